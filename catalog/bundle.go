@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/blang/semver/v4"
+)
+
+// Bundle is one release of an operator.
+type Bundle struct {
+	Name    string
+	Package string
+	Version semver.Version
+	// Release is the release field of the olm.package property.
+	Release string
+	Image   string
+	// Deprecation is the message from olm.deprecations, which only informs.
+	Deprecation string
+	Position    Position
+
+	// Properties holds what OLM sees of the bundle: all but olm.bundle.object and
+	// olm.csv.metadata. AddProperty keeps it and the five fields below it in step.
+	Properties []Property
+	// APIs has one element for each olm.gvk property, repeats included.
+	APIs         []API
+	Labels       []string
+	Requirements []*Requirement
+	// Prohibited is set by the olm.deprecated property, which bars a bundle from every solution.
+	Prohibited bool
+	// MaxOpenShiftVersion has the olm.maxOpenShiftVersion properties, of which one is allowed.
+	MaxOpenShiftVersion []Property
+
+	// CSV is nil where the catalog holds neither the CSV nor its metadata.
+	CSV *CSV
+	// Manifests is empty where the catalog does not embed them.
+	Manifests []Manifest
+
+	celOnce  sync.Once
+	celInput map[string]any
+}
+
+// CSV holds the facts of a ClusterServiceVersion that decide where it can run.
+type CSV struct {
+	MinKubeVersion string
+	NativeAPIs     []API
+	// InstallModes has the supported modes. It is nil where the CSV lists none at all, and empty
+	// where it lists only unsupported ones.
+	InstallModes []string
+	// Architectures has those that the CSV's labels mark as supported.
+	Architectures  []string
+	OwnsAPIService bool
+	// SkipRange is the olm.skipRange annotation. OLM follows only the channel entry's.
+	SkipRange string
+	Position  Position
+}
+
+// Manifest identifies one object that a bundle installs.
+type Manifest struct {
+	API      API
+	Name     string
+	Position Position
+}
+
+// CompareBundles orders bundles by version, oldest first. Build metadata, release and name break ties.
+func CompareBundles(a, b *Bundle) int {
+	if c := a.Version.Compare(b.Version); c != 0 {
+		return c
+	}
+	return cmp.Or(
+		slices.CompareFunc(a.Version.Build, b.Version.Build, compareNumerals),
+		compareNumerals(a.Release, b.Release),
+		strings.Compare(a.Name, b.Name),
+	)
+}
+
+func compareNumerals(a, b string) int {
+	return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+}
+
+// VersionString is the version with its release, which tells the bundle from its siblings.
+func (b *Bundle) VersionString() string {
+	if b.Release != "" {
+		return b.Version.String() + "-" + b.Release
+	}
+	return b.Version.String()
+}
+
+// API is a Kubernetes group, version and kind. The core group is "".
+type API struct {
+	Group, Version, Kind string
+}
+
+// ParseAPI reads GROUP/VERSION/KIND, or VERSION/KIND for the core group.
+func ParseAPI(s string) (API, error) {
+	switch parts := strings.Split(s, "/"); {
+	case slices.Contains(parts, "") || strings.ContainsAny(s, " \t,"):
+	case len(parts) == 3:
+		return API{parts[0], parts[1], parts[2]}, nil
+	case len(parts) == 2 && parts[0] == "v1":
+		return API{"", parts[0], parts[1]}, nil
+	}
+	return API{}, fmt.Errorf("%q is not an API: write GROUP/VERSION/KIND, such as monitoring.coreos.com/v1/ServiceMonitor", s)
+}
+
+// APIOf returns the API of an object with the given apiVersion and kind.
+func APIOf(apiVersion, kind string) API {
+	if group, version, ok := strings.Cut(apiVersion, "/"); ok {
+		return API{group, version, kind}
+	}
+	return API{"", apiVersion, kind}
+}
+
+// GroupVersion is the apiVersion of the API's objects.
+func (a API) GroupVersion() string {
+	if a.Group == "" {
+		return a.Version
+	}
+	return a.Group + "/" + a.Version
+}
+
+func (a API) String() string { return a.GroupVersion() + "/" + a.Kind }

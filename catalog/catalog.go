@@ -1,0 +1,106 @@
+// Package catalog is the model of a file-based catalog: packages, channels, bundles and
+// requirements, each with its place in a file. It does no I/O; package load fills it.
+//
+// A loaded catalog is not changed again, and may be read from several goroutines.
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Position is a place in a file. Line is 0 where it is not known.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Catalog is the content of one CatalogSource or ClusterCatalog.
+type Catalog struct {
+	Name string
+	// Priority and Namespace rank catalogs against each other. They belong to the cluster's
+	// object, so whoever loads the files sets them.
+	Priority  int
+	Namespace string
+
+	// Packages is sorted by name.
+	Packages []*Package
+	// Faults is what operator-registry refuses in objects that name no package.
+	Faults []Fault
+	// Warnings is what operator-registry accepts although it is most likely a mistake.
+	Warnings []Fault
+}
+
+// Package returns the package with the given name, or nil.
+func (c *Catalog) Package(name string) *Package {
+	i, found := slices.BinarySearchFunc(c.Packages, name, func(p *Package, name string) int { return strings.Compare(p.Name, name) })
+	if !found {
+		return nil
+	}
+	return c.Packages[i]
+}
+
+// Package is one operator in all of its versions.
+type Package struct {
+	Name           string
+	DefaultChannel string
+	// Channels is in OLM's order of preference: the default channel, then the others by name.
+	Channels []*Channel
+	// Bundles is in the order of the files.
+	Bundles []*Bundle
+	// Deprecation is the message from olm.deprecations, or empty.
+	Deprecation string
+	// Faults is what operator-registry refuses. Only in a package with faults can an entry
+	// lack its bundle.
+	Faults   []Fault
+	Position Position
+}
+
+// Broken reports whether operator-registry refuses the package, and so its whole catalog.
+func (p *Package) Broken() bool { return len(p.Faults) > 0 }
+
+// Channel returns the channel with the given name, or nil.
+func (p *Package) Channel(name string) *Channel {
+	if i := slices.IndexFunc(p.Channels, func(c *Channel) bool { return c.Name == name }); i >= 0 {
+		return p.Channels[i]
+	}
+	return nil
+}
+
+// Bundle returns the bundle with the given name, or nil.
+func (p *Package) Bundle(name string) *Bundle {
+	if i := slices.IndexFunc(p.Bundles, func(b *Bundle) bool { return b.Name == name }); i >= 0 {
+		return p.Bundles[i]
+	}
+	return nil
+}
+
+// FaultKind sorts faults by what has to be mended.
+type FaultKind int
+
+// The kinds of fault.
+const (
+	FaultInvalid FaultKind = iota // any that has no kind of its own
+	FaultHeads                    // a channel with no head or several
+	FaultCycle                    // a replaces chain that meets itself
+	FaultRange                    // a version range that does not parse
+)
+
+// Fault is something wrong at one place in a catalog.
+type Fault struct {
+	Kind     FaultKind
+	Position Position
+	// Bundle names the bundle concerned, if there is one.
+	Bundle  string
+	Message string
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("%s: %s", f.Position, f.Message) }

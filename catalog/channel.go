@@ -1,0 +1,113 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+// Channel is a named upgrade graph over some of a package's bundles.
+type Channel struct {
+	Name    string
+	Entries []*Entry
+	// Deprecation is the message from olm.deprecations, or empty.
+	Deprecation string
+	Position    Position
+}
+
+// Entry is a bundle's place in one channel: the edges that lead to it.
+type Entry struct {
+	Name      string
+	Replaces  string
+	Skips     []string
+	SkipRange Range
+	Bundle    *Bundle
+	Position  Position
+}
+
+// Entry returns the entry with the given name, or nil.
+func (c *Channel) Entry(name string) *Entry {
+	if i := slices.IndexFunc(c.Entries, func(e *Entry) bool { return e.Name == name }); i >= 0 {
+		return c.Entries[i]
+	}
+	return nil
+}
+
+// Heads returns the entries that no entry replaces or skips. A sound channel has exactly one.
+// A skipRange plays no part.
+func (c *Channel) Heads() []*Entry {
+	superseded := c.SkippedBy()
+	for _, e := range c.Entries {
+		superseded[e.Replaces] = e
+	}
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return superseded[e.Name] != nil })
+}
+
+// SkippedBy maps each name in a skips list to an entry that lists it.
+func (c *Channel) SkippedBy() map[string]*Entry {
+	skipped := map[string]*Entry{}
+	for _, e := range c.Entries {
+		for _, name := range e.Skips {
+			skipped[name] = e
+		}
+	}
+	return skipped
+}
+
+// Walk follows replaces from the head for as long as it names an entry. Where the channel has no
+// single head, or the walk meets itself, it returns the fault and the entries up to there.
+func (c *Channel) Walk() ([]*Entry, *Fault) {
+	heads := c.Heads()
+	if len(heads) != 1 {
+		return nil, c.headsFault(heads)
+	}
+	byName := make(map[string]*Entry, len(c.Entries))
+	for _, e := range c.Entries {
+		byName[e.Name] = e
+	}
+	var walk []*Entry
+	step := map[*Entry]int{}
+	for e := heads[0]; e != nil; e = byName[e.Replaces] {
+		if first, seen := step[e]; seen {
+			last := walk[len(walk)-1]
+			return walk, &Fault{FaultCycle, last.Position, last.Name, fmt.Sprintf(
+				"channel %s has a cycle in its replaces chain, through %s", c.Name, listEntries(walk[first:]))}
+		}
+		step[e] = len(walk)
+		walk = append(walk, e)
+	}
+	return walk, nil
+}
+
+// Chain returns the entries that OLM v0 chooses from, best first: the walk from the head without
+// the entries that any entry skips. Version numbers play no part.
+func (c *Channel) Chain() ([]*Entry, *Fault) {
+	walk, fault := c.Walk()
+	skipped := c.SkippedBy()
+	return slices.DeleteFunc(walk, func(e *Entry) bool { return skipped[e.Name] != nil }), fault
+}
+
+func (c *Channel) headsFault(heads []*Entry) *Fault {
+	fault := &Fault{Kind: FaultHeads, Position: c.Position}
+	switch {
+	case len(c.Entries) == 0:
+		fault.Kind, fault.Message = FaultInvalid, fmt.Sprintf("channel %s has no entries", c.Name)
+	case len(heads) == 0:
+		fault.Message = fmt.Sprintf("channel %s has no head: every entry is replaced or skipped, so its edges form a cycle", c.Name)
+	default:
+		fault.Message = fmt.Sprintf("channel %s has %d heads, %s: all but one must be replaced or skipped", c.Name, len(heads), listEntries(heads))
+		if slices.ContainsFunc(c.Edges(), func(e Edge) bool { return e.Kind == EdgeSkipRange && slices.Contains(heads, e.From) }) {
+			fault.Message += ", and a skipRange does not count"
+		}
+	}
+	return fault
+}
+
+func listEntries(entries []*Entry) string {
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name
+	}
+	return phrase.And(phrase.Few(names, 6))
+}

@@ -1,0 +1,118 @@
+package load
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/operator-framework/operator-registry/alpha/property"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+)
+
+const architectureLabel = "operatorframework.io/arch."
+
+func (o *object) readCSVMetadata(value document.Value) {
+	if value.IsNull() {
+		o.faultf(value, "the olm.csv.metadata of %s has no value", o.name)
+		return
+	}
+	metadata, err := document.Decode[property.CSVMetadata](value)
+	// An embedded CSV is what gets installed, so it wins over the metadata.
+	if o.check(err) && o.bundle.CSV == nil {
+		o.bundle.CSV = csvFacts(metadata, positionOf(value))
+	}
+}
+
+func csvFacts(m property.CSVMetadata, at catalog.Position) *catalog.CSV {
+	csv := &catalog.CSV{
+		MinKubeVersion: m.MinKubeVersion,
+		OwnsAPIService: len(m.APIServiceDefinitions.Owned) > 0,
+		SkipRange:      m.Annotations[v1alpha1.SkipRangeAnnotationKey],
+		Position:       at,
+	}
+	for _, api := range m.NativeAPIs {
+		csv.NativeAPIs = append(csv.NativeAPIs, catalog.API(api))
+	}
+	if len(m.InstallModes) > 0 {
+		csv.InstallModes = []string{}
+	}
+	for _, mode := range m.InstallModes {
+		if mode.Supported {
+			csv.InstallModes = append(csv.InstallModes, string(mode.Type))
+		}
+	}
+	for label, value := range m.Labels {
+		if name, ok := strings.CutPrefix(label, architectureLabel); ok && value == "supported" {
+			csv.Architectures = append(csv.Architectures, name)
+		}
+	}
+	slices.Sort(csv.Architectures)
+	return csv
+}
+
+// readManifest reads an olm.bundle.object: one manifest, in base64.
+func (o *object) readManifest(value document.Value) {
+	embedded, err := document.Decode[property.BundleObject](value)
+	if !o.check(err) {
+		return
+	}
+	at, first := positionOf(value), true
+	err = document.Each("manifest", embedded.Data, func(doc document.Value) error {
+		if !first { // operator-registry reads one document.
+			return nil
+		}
+		first = false
+		text := func(v document.Value) string {
+			s, _ := document.Decode[string](v) // operator-registry takes any YAML here.
+			return s
+		}
+		m := catalog.Manifest{
+			API:      catalog.APIOf(text(doc.Field("apiVersion")), text(doc.Field("kind"))),
+			Name:     text(doc.Field("metadata").Field("name")),
+			Position: at,
+		}
+		o.bundle.Manifests = append(o.bundle.Manifests, m)
+		if m.API.Kind == v1alpha1.ClusterServiceVersionKind {
+			o.readCSV(doc, value)
+		}
+		return nil
+	})
+	if err != nil {
+		o.faultf(value, "an olm.bundle.object of %s does not parse: %v", o.name, err)
+	}
+}
+
+// csvManifest is the part of a ClusterServiceVersion that olm.csv.metadata would carry for us.
+type csvManifest struct {
+	Metadata struct {
+		Labels      map[string]string `json:"labels"`
+		Annotations struct {
+			SkipRange string `json:"olm.skipRange"`
+		} `json:"annotations"`
+	} `json:"metadata"`
+	Spec struct {
+		MinKubeVersion document.Text                  `json:"minKubeVersion"`
+		NativeAPIs     []metav1.GroupVersionKind      `json:"nativeAPIs"`
+		InstallModes   []v1alpha1.InstallMode         `json:"installModes"`
+		APIServices    v1alpha1.APIServiceDefinitions `json:"apiservicedefinitions"`
+	} `json:"spec"`
+}
+
+func (o *object) readCSV(doc, at document.Value) {
+	csv, err := document.Decode[csvManifest](doc)
+	if err != nil {
+		o.warnings = append(o.warnings, o.faultOf(at.Errorf("the CSV of %s cannot be read, so its needs are not checked: %v", o.name, err)))
+		return
+	}
+	o.bundle.CSV = csvFacts(property.CSVMetadata{
+		Annotations:           map[string]string{v1alpha1.SkipRangeAnnotationKey: csv.Metadata.Annotations.SkipRange},
+		Labels:                csv.Metadata.Labels,
+		MinKubeVersion:        string(csv.Spec.MinKubeVersion),
+		NativeAPIs:            csv.Spec.NativeAPIs,
+		InstallModes:          csv.Spec.InstallModes,
+		APIServiceDefinitions: csv.Spec.APIServices,
+	}, positionOf(at))
+}

@@ -1,0 +1,181 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+)
+
+// fileObjects is what one file holds, before its objects are tied to each other.
+type fileObjects struct {
+	objects  []*object
+	warnings []catalog.Fault
+}
+
+// An object is one document of a known schema, or one that has none.
+type object struct {
+	schema, pkg, name string
+	position          catalog.Position
+	faults            []catalog.Fault
+	warnings          []catalog.Fault
+
+	defaultChannel string
+	channel        *catalog.Channel
+	bundle         *catalog.Bundle
+	versioned      bool // whether the bundle's version could be read
+	deprecations   []deprecation
+}
+
+type deprecation struct {
+	declcfg.DeprecationEntry
+	position catalog.Position
+}
+
+func positionOf(v document.Value) catalog.Position {
+	return catalog.Position{File: v.File, Line: v.Line}
+}
+
+func readObjects(file string, text []byte) (*fileObjects, error) {
+	var out fileObjects
+	err := document.Each(file, text, func(doc document.Value) error {
+		if !doc.IsObject() {
+			return doc.Errorf("not a catalog object: expected fields such as schema and name")
+		}
+		o := readObject(doc)
+		out.warnings = append(out.warnings, o.warnings...)
+		if o.pkg != "" || len(o.faults) > 0 {
+			out.objects = append(out.objects, o)
+		}
+		return nil
+	})
+	return &out, err
+}
+
+func readObject(doc document.Value) *object {
+	o := &object{position: positionOf(doc)}
+	o.warnOfRepeat(doc, `is a "---" missing above it?`)
+	o.schema = field[string](o, doc, "schema")
+	o.name = o.readName(doc, "name")
+	o.pkg = o.readName(doc, "package")
+	switch o.schema {
+	case declcfg.SchemaPackage:
+		o.pkg = o.name
+		o.defaultChannel = o.readName(doc, "defaultChannel")
+		field[*declcfg.Icon](o, doc, "icon")
+		field[string](o, doc, "description")
+	case declcfg.SchemaChannel:
+		o.readChannel(doc)
+	case declcfg.SchemaBundle:
+		o.readBundle(doc)
+	case declcfg.SchemaDeprecation:
+		for _, item := range o.items(doc, "entries") {
+			entry, err := document.Decode[declcfg.DeprecationEntry](item)
+			if o.check(err) {
+				o.deprecations = append(o.deprecations, deprecation{entry, positionOf(item)})
+			}
+		}
+	case "":
+		o.faultf(doc, "an object has no schema field")
+		return o
+	default:
+		o.pkg = ""
+		return o
+	}
+	if o.pkg == "" {
+		o.faultf(doc, "%s %q names no package", o.schema, o.name)
+	}
+	return o
+}
+
+func (o *object) readChannel(doc document.Value) {
+	o.channel = &catalog.Channel{Name: o.name, Position: o.position}
+	if o.name == "" {
+		o.faultf(doc, "a channel has no name")
+	}
+	seen := map[string]bool{}
+	for _, item := range o.items(doc, "entries") {
+		o.warnOfRepeat(item, `is a "-" missing before it?`)
+		e, err := document.Decode[declcfg.ChannelEntry](item)
+		switch {
+		case !o.check(err) && e.Name == "":
+			continue
+		case e.Name == "":
+			o.faultf(item, "channel %s has an entry with no name", o.name)
+			continue
+		case seen[e.Name]:
+			o.faultf(item, "channel %s has a duplicate entry for %s", o.name, e.Name)
+			continue
+		}
+		seen[e.Name] = true
+		entry := &catalog.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, Position: positionOf(item)}
+		for _, skip := range e.Skips {
+			if skip == "" {
+				o.faultf(item.Field("skips"), "%s has an empty name in its skips", e.Name)
+			}
+		}
+		if e.SkipRange != "" {
+			if entry.SkipRange, err = catalog.ParseRange(e.SkipRange); err != nil {
+				o.faults = append(o.faults, catalog.Fault{Kind: catalog.FaultRange, Position: positionOf(item.Field("skipRange")),
+					Bundle: e.Name, Message: fmt.Sprintf("skipRange of %s: %v", e.Name, err)})
+			}
+		}
+		o.channel.Entries = append(o.channel.Entries, entry)
+	}
+}
+
+// field decodes one field, and records a fault if it has the wrong type.
+func field[T any](o *object, parent document.Value, name string) T {
+	value, err := document.Decode[T](parent.Field(name))
+	o.check(err)
+	return value
+}
+
+// readName reads a name. An unquoted 3.10 is a fault, and still names its object, so that
+// no further faults follow from it.
+func (o *object) readName(doc document.Value, key string) string {
+	name, err := document.Decode[string](doc.Field(key))
+	if o.check(err) {
+		return name
+	}
+	text, _ := document.Decode[document.Text](doc.Field(key))
+	return string(text)
+}
+
+func (o *object) items(parent document.Value, name string) []document.Value {
+	items, err := parent.Field(name).Items()
+	o.check(err)
+	return items
+}
+
+// check records err as a fault, and reports whether there was none.
+func (o *object) check(err error) bool {
+	if err != nil {
+		o.faults = append(o.faults, o.faultOf(err))
+	}
+	return err == nil
+}
+
+func (o *object) faultOf(err error) catalog.Fault {
+	fault := catalog.Fault{Position: o.position, Message: err.Error()}
+	if placed, ok := errors.AsType[*document.Error](err); ok {
+		fault.Position.Line, fault.Message = placed.Line, placed.Message
+	}
+	if o.schema == declcfg.SchemaBundle {
+		fault.Bundle = o.name
+	}
+	return fault
+}
+
+func (o *object) faultf(at document.Value, format string, args ...any) {
+	o.check(at.Errorf(format, args...))
+}
+
+func (o *object) warnOfRepeat(v document.Value, question string) {
+	if again, ok := v.Repeated(); ok {
+		o.warnings = append(o.warnings, o.faultOf(again.Errorf("%q appears twice in one object, and only the last counts: %s", again.Key, question)))
+	}
+}

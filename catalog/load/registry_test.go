@@ -1,0 +1,128 @@
+package load_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/model"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/shared"
+)
+
+func registryModel(t testing.TB, dir string) model.Model {
+	config, err := declcfg.LoadFS(t.Context(), os.DirFS(dir))
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := declcfg.ConvertToModel(*config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+func TestCorpusLoadsAsInOperatorRegistry(t *testing.T) {
+	corpus := shared.Path(t, "corpus")
+	type counts struct{ Packages, Channels, Bundles int }
+	var recorded map[string]counts
+	text, _ := os.ReadFile(filepath.Join(corpus, "counts.json"))
+	if err := json.Unmarshal(text, &recorded); err != nil || len(recorded) == 0 {
+		t.Fatalf("counts.json: %v", err)
+	}
+	for name, want := range recorded {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c, err := load.Path(filepath.Join(corpus, name))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if faults := allFaults(c); len(faults)+len(c.Warnings) > 0 {
+				t.Fatal(faults, c.Warnings)
+			}
+			reference := registryModel(t, filepath.Join(corpus, name))
+			got := counts{Packages: len(c.Packages)}
+			for _, p := range c.Packages {
+				got.Channels += len(p.Channels)
+				got.Bundles += len(p.Bundles)
+				if p.DefaultChannel != reference[p.Name].DefaultChannel.Name {
+					t.Errorf("%s: default channel is %s", p.Name, p.DefaultChannel)
+				}
+				for _, ch := range p.Channels {
+					compareChannel(t, ch, reference[p.Name].Channels[ch.Name])
+				}
+			}
+			if got != want {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+		})
+	}
+}
+
+func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel) {
+	if head, _ := reference.Head(); len(ch.Entries) != len(reference.Bundles) || ch.Heads()[0].Name != head.Name {
+		t.Errorf("%s: entries or head differ", ch.Position)
+	}
+	for _, e := range ch.Entries {
+		want, b := reference.Bundles[e.Name], e.Bundle
+		properties := want.PropertiesP
+		var csv struct {
+			Spec struct{ MinKubeVersion string }
+		}
+		if json.Unmarshal([]byte(want.CsvJSON), &csv) != nil {
+			csv.Spec.MinKubeVersion = properties.CSVMetadatas[0].MinKubeVersion
+		}
+		if e.Replaces != want.Replaces || !slices.Equal(e.Skips, want.Skips) || e.SkipRange.String() != want.SkipRange ||
+			b.Version.String() != want.Version.String() || b.Image != want.Image || len(b.APIs) != len(properties.GVKs) ||
+			len(b.Requirements) != len(properties.GVKsRequired)+len(properties.PackagesRequired) ||
+			len(b.Manifests) != len(want.Objects) || b.CSV.MinKubeVersion != csv.Spec.MinKubeVersion ||
+			(b.Deprecation != "") != (want.Deprecation != nil) {
+			t.Errorf("%s: %s differs from operator-registry's", e.Position, e.Name)
+		}
+	}
+}
+
+func TestRefusesWhatOperatorRegistryRefuses(t *testing.T) {
+	text, err := os.ReadFile(shared.Path(t, "olm/validate.jsonl"))
+	if err != nil || len(text) == 0 {
+		t.Fatal("no cases: ", err)
+	}
+	for line := range bytes.Lines(text) {
+		var c struct {
+			ID, Refused string
+			Catalogs    []struct{ Blobs []json.RawMessage }
+		}
+		if err := json.Unmarshal(line, &c); err != nil {
+			t.Fatal(err)
+		}
+		loaded, err := load.Reader(c.ID, bytes.NewReader(slices.Concat(c.Catalogs[0].Blobs...)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if faults := allFaults(loaded); (len(faults) > 0) != (c.Refused != "") {
+			t.Errorf("%s: our faults are %v, operator-registry's %q", c.ID, faults, c.Refused)
+		}
+	}
+}
+
+func BenchmarkLoad(b *testing.B) {
+	dir := shared.Path(b, "corpus/community/v4.18")
+	b.Run("olmsim", func(b *testing.B) {
+		for b.Loop() {
+			if _, err := load.Path(dir); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("operator-registry", func(b *testing.B) {
+		for b.Loop() {
+			registryModel(b, dir)
+		}
+	})
+}

@@ -1,0 +1,114 @@
+// Package document reads streams of YAML or JSON documents as values that know their line.
+//
+// YAML is rewritten as JSON with every token on the line that it had, so that one decoder, and
+// one way of naming a place, serves both.
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxFileSize is the size of the largest file that is read.
+const MaxFileSize = 1 << 30
+
+// Error is a problem at a place in a file. Line is 0 where it concerns the whole file.
+type Error struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: %s", e.File, e.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
+}
+
+// FileError words a failure to reach a file without the name of the system call.
+func FileError(name string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// ReadFile returns the text of a file.
+func ReadFile(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	defer func() { _ = f.Close() }()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	return Read(name, f, info.Size())
+}
+
+// Read returns the text in r. Size is how many bytes to expect, or 0.
+func Read(name string, r io.Reader, size int64) ([]byte, error) {
+	tooLarge := &Error{File: name, Message: "larger than the limit of 1 GiB for one file"}
+	if size > MaxFileSize {
+		return nil, tooLarge
+	}
+	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	_, err := text.ReadFrom(transform.NewReader(io.LimitReader(r, MaxFileSize+1), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, FileError(name, err)
+	}
+	if text.Len() > MaxFileSize {
+		return nil, tooLarge
+	}
+	return text.Bytes(), nil
+}
+
+var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
+
+// Each calls visit with every document of text that is not empty. A value, and any bytes taken
+// from it, are valid only until visit returns.
+//
+// As in operator-registry, the content decides the format, and the file's name does not.
+func Each(name string, text []byte, visit func(Value) error) error {
+	if jsonStart.Match(text) && !bytes.Contains(text, []byte("\n---")) {
+		return eachJSON(name, text, 1, visit)
+	}
+	return eachYAML(name, text, visit)
+}
+
+func eachJSON(name string, text []byte, line int, visit func(Value) error) error {
+	s := newScanner(name, text, line)
+	for {
+		v, err := s.value(indexedDepth)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+			return &Error{name, line + countLines(text, syntax.ByteOffset), "not valid JSON: " + syntax.Err.Error()}
+		}
+		if err != nil {
+			return &Error{name, s.line, "not valid JSON: " + err.Error()}
+		}
+		if v.IsNull() {
+			continue
+		}
+		if err := visit(v); err != nil {
+			return err
+		}
+	}
+}
+
+func countLines(text []byte, upTo int64) int {
+	return bytes.Count(text[:min(int(upTo), len(text))], []byte{'\n'})
+}

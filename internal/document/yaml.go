@@ -1,0 +1,246 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// maxDepth is the JSON decoder's own limit on nesting.
+	maxDepth = 10000
+	// Aliases may add this many bytes to a file, on top of aliasFactor times its size.
+	aliasAllowance = 16 << 20
+	aliasFactor    = 4
+)
+
+func eachYAML(name string, text []byte, visit func(Value) error) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	w := jsonWriter{file: name, budget: aliasAllowance + aliasFactor*len(text)}
+	for {
+		var doc yaml.Node
+		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return yamlError(name, text, w.line+1, err)
+		}
+		root := doc.Content[0]
+		w.out, w.line = w.out[:0], root.Line
+		if err := w.node(root, 0); err != nil {
+			return err
+		}
+		if err := eachJSON(name, w.out, root.Line, visit); err != nil {
+			return err
+		}
+	}
+}
+
+var (
+	yamlLine      = regexp.MustCompile(`^line (\d+): `)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// yamlError finds the line of a parser's error, which names none for a bad character, an unknown
+// anchor or the first line. The document in error starts at or after line from.
+func yamlError(name string, text []byte, from int, err error) error {
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	line, offset := from, -1
+	if m := yamlLine.FindStringSubmatch(message); m != nil {
+		line, _ = strconv.Atoi(m[1])
+		message = message[len(m[0]):]
+	} else if m := unknownAnchor.FindStringSubmatch(message); m != nil {
+		offset = bytes.Index(text, []byte("*"+m[1]))
+	} else {
+		offset = bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) })
+	}
+	if offset >= 0 {
+		line = 1 + countLines(text, int64(offset))
+	}
+	return &Error{name, line, "not valid YAML: " + message}
+}
+
+// A jsonWriter rewrites YAML nodes as JSON, keeping each on its line.
+type jsonWriter struct {
+	file   string
+	out    []byte
+	line   int
+	budget int // what aliases may still add
+	alias  int // how many aliases are being expanded
+}
+
+// enter moves to a node's line and charges it to the limits.
+func (w *jsonWriter) enter(n *yaml.Node, depth int) error {
+	for ; w.line < n.Line; w.line++ {
+		w.out = append(w.out, '\n')
+	}
+	if depth > maxDepth {
+		return &Error{w.file, w.line, "nested deeper than the limit of 10000 levels"}
+	}
+	if w.alias > 0 {
+		return w.charge(len(n.Value))
+	}
+	return nil
+}
+
+func (w *jsonWriter) charge(size int) error {
+	const perNode = 4
+	if w.budget -= size + perNode; w.budget < 0 {
+		return &Error{w.file, w.line, "YAML aliases expand past the limit of 16 MiB plus four times the file's size"}
+	}
+	return nil
+}
+
+func (w *jsonWriter) node(n *yaml.Node, depth int) error {
+	if err := w.enter(n, depth); err != nil {
+		return err
+	}
+	switch n.Kind {
+	case yaml.AliasNode:
+		w.alias++
+		defer func() { w.alias-- }()
+		return w.node(n.Alias, depth)
+	case yaml.MappingNode:
+		w.out = append(w.out, '{')
+		if err := w.members(n, depth, nil); err != nil {
+			return err
+		}
+		w.out = append(w.out, '}')
+	case yaml.SequenceNode:
+		w.out = append(w.out, '[')
+		for i, item := range n.Content {
+			if i > 0 {
+				w.out = append(w.out, ',')
+			}
+			if err := w.node(item, depth+1); err != nil {
+				return err
+			}
+		}
+		w.out = append(w.out, ']')
+	default:
+		return w.scalar(n)
+	}
+	return nil
+}
+
+// members writes a mapping's own pairs and then those that it merges in with "<<". Taken is nil
+// for the outermost mapping; in a merged one it holds the keys that are already written.
+func (w *jsonWriter) members(n *yaml.Node, depth int, taken map[string]bool) error {
+	var merges []*yaml.Node
+	for i := 0; i < len(n.Content); i += 2 {
+		key, value := n.Content[i], n.Content[i+1]
+		if key.Tag == "!!merge" {
+			merges = append(merges, value)
+		} else if err := w.member(key, value, depth, taken); err != nil {
+			return err
+		}
+	}
+	if taken == nil && merges == nil {
+		return nil
+	}
+	if taken == nil {
+		taken = map[string]bool{}
+	}
+	for i := 0; i < len(n.Content); i += 2 {
+		taken[n.Content[i].Value] = true
+	}
+	for _, merged := range merges {
+		if err := w.merge(merged, depth+1, taken); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *jsonWriter) member(key, value *yaml.Node, depth int, taken map[string]bool) error {
+	if key.Kind == yaml.AliasNode {
+		key = key.Alias
+		if err := w.charge(len(key.Value)); err != nil {
+			return err
+		}
+	}
+	if key.Kind != yaml.ScalarNode {
+		return &Error{w.file, key.Line, "a key is a list or an object (an unfilled {{ template }}?)"}
+	}
+	if taken[key.Value] {
+		return w.charge(len(key.Value))
+	}
+	if !bytes.HasSuffix(bytes.TrimRight(w.out, "\n"), []byte{'{'}) {
+		w.out = append(w.out, ',')
+	}
+	if err := w.enter(key, depth); err != nil {
+		return err
+	}
+	w.quote(key.Value)
+	w.out = append(w.out, ':')
+	return w.node(value, depth+1)
+}
+
+func (w *jsonWriter) merge(n *yaml.Node, depth int, taken map[string]bool) error {
+	w.alias++
+	defer func() { w.alias-- }()
+	if err := w.enter(n, depth); err != nil {
+		return err
+	}
+	switch n.Kind {
+	case yaml.AliasNode:
+		return w.merge(n.Alias, depth+1, taken)
+	case yaml.MappingNode:
+		return w.members(n, depth, taken)
+	case yaml.SequenceNode:
+		for _, item := range n.Content {
+			if err := w.merge(item, depth+1, taken); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
+		return &Error{w.file, n.Line, `"<<" can only merge objects`}
+	}
+}
+
+func (w *jsonWriter) quote(s string) {
+	w.out, _ = jsontext.AppendQuote(w.out, s) // The parser has refused invalid UTF-8.
+}
+
+// yaml11Booleans are the words that Kubernetes' tools, opm among them, read as booleans.
+var yaml11Booleans = map[string]bool{
+	"true": true, "True": true, "TRUE": true, "false": false, "False": false, "FALSE": false,
+	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
+	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
+}
+
+func (w *jsonWriter) scalar(n *yaml.Node) error {
+	if len(n.Value) <= len("false") && (n.Style == 0 || n.Tag == "!!bool") {
+		if b, ok := yaml11Booleans[n.Value]; ok {
+			w.out = strconv.AppendBool(w.out, b)
+			return nil
+		}
+	}
+	switch n.Tag {
+	case "!!null":
+		w.out = append(w.out, "null"...)
+	case "!!int", "!!float":
+		// A number keeps its spelling where JSON allows, so that 4.10 can be told from 4.1.
+		if raw := jsontext.Value(n.Value); raw.Kind() == '0' && raw.IsValid() {
+			w.out = append(w.out, raw...)
+			return nil
+		}
+		var f float64
+		if err := n.Decode(&f); err != nil || math.IsInf(f, 0) || math.IsNaN(f) {
+			return &Error{w.file, n.Line, strconv.Quote(n.Value) + " is not a number that JSON can hold: put it in quotes"}
+		}
+		w.out = strconv.AppendFloat(w.out, f, 'f', -1, 64)
+	default:
+		w.quote(n.Value)
+	}
+	return nil
+}
