@@ -28,8 +28,14 @@ var lenient = json.JoinOptions(
 // Decode reads v into a T, passing over fields that T lacks. An absent value gives the zero T.
 func Decode[T any](v Value) (T, error) { return decode[T](v, lenient) }
 
-// DecodeStrict is Decode for formats of our own, in which an unknown or repeated field is a mistake.
-func DecodeStrict[T any](v Value) (T, error) { return decode[T](v, json.RejectUnknownMembers(true)) }
+var strict = json.JoinOptions(
+	json.RejectUnknownMembers(true),
+	json.WithUnmarshalers(json.UnmarshalFunc(func(raw []byte, s *string) error { return (*Text)(s).UnmarshalJSON(raw) })),
+)
+
+// DecodeStrict is Decode for formats of our own. An unknown or repeated field is a mistake, and
+// every string is read as a Text.
+func DecodeStrict[T any](v Value) (T, error) { return decode[T](v, strict) }
 
 func decode[T any](v Value, options json.Options) (T, error) {
 	var out T
@@ -82,7 +88,7 @@ func fieldNames(t reflect.Type) []string {
 		return nil
 	}
 	var names []string
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			names = append(names, name)
 		}
@@ -95,6 +101,8 @@ func expectation(t reflect.Type) string {
 		return ""
 	}
 	switch t.Kind() {
+	case reflect.Pointer:
+		return expectation(t.Elem())
 	case reflect.String:
 		return "text"
 	case reflect.Bool:

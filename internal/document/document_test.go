@@ -71,14 +71,14 @@ func TestBadInputNamesItsLine(t *testing.T) {
 func TestDecodeErrors(t *testing.T) {
 	type item struct {
 		Name    string `json:"name"`
-		Version Text   `json:"version"`
+		Version string `json:"version"`
 	}
 	type doc struct {
 		Items []item `json:"items"`
 	}
 	for input, want := range map[string]string{
 		"items:\n- version: 1.30":         "[{ 1.30}]",
-		"items:\n- name: a\n- name: 3.10": "f:3: items.1.name is the number 3.10, expected text: put it in quotes",
+		"items:\n- name: a\n- name: yes":  "f:3: items.1.name is the boolean true, expected text: put it in quotes",
 		"items:\n- version: [1]":          "f:2: items.0.version is a list, expected text",
 		"items:\n- name: a\n  verison: b": `f:3: unknown field "items.0.verison"; the nearest is "version"`,
 		"items: a":                        "f:1: items is text, expected a list",

@@ -1,0 +1,70 @@
+package cluster
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/olmsim/olmsim/catalog"
+)
+
+//go:embed builtin.txt
+var builtinTable string
+
+const oldestMinor = 13
+
+// A span is the first and last Kubernetes minor that serve an API.
+type span struct{ first, last int }
+
+// builtins is what Kubernetes serves with its default feature gates.
+type builtins struct {
+	spans  map[catalog.API]span
+	groups map[string]bool
+	newest int
+}
+
+var builtin = sync.OnceValue(func() *builtins {
+	b := &builtins{spans: map[catalog.API]span{}, groups: map[string]bool{}}
+	for line := range strings.Lines(builtinTable) {
+		var name string
+		var s span
+		if _, err := fmt.Sscan(line, &name, &s.first, &s.last); err != nil {
+			continue // a comment
+		}
+		api, _ := catalog.ParseAPI(name)
+		b.spans[api], b.groups[api.Group], b.newest = s, true, max(b.newest, s.last)
+	}
+	return b
+})
+
+// serves treats a minor beyond the table as the newest in it.
+func (b *builtins) serves(api catalog.API, minor int) bool {
+	s, known := b.spans[api]
+	return known && s.first <= minor && min(minor, b.newest) <= s.last
+}
+
+// absence says why a minor does not serve an API of a built-in group, as a relative clause.
+func (b *builtins) absence(api catalog.API, minor int) string {
+	s, known := b.spans[api]
+	switch {
+	case !known:
+		return "which Kubernetes does not serve by default"
+	case minor < s.first:
+		return fmt.Sprintf("which came with Kubernetes 1.%d", s.first)
+	}
+	text := fmt.Sprintf("which Kubernetes 1.%d removed", s.last+1)
+	var successor catalog.API
+	for other := range b.spans {
+		related := other.Kind == api.Kind && (other.Group == api.Group || api.Group == "extensions")
+		if related && b.serves(other, minor) && version.CompareKubeAwareVersionStrings(other.Version, successor.Version) > 0 {
+			successor = other
+		}
+	}
+	if successor.Kind != "" {
+		text += " in favour of " + successor.GroupVersion()
+	}
+	return text
+}

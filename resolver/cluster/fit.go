@@ -1,0 +1,183 @@
+package cluster
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/coreos/go-semver/semver"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+// Code names a kind of reason why a bundle cannot be installed.
+type Code string
+
+// The reasons that lie in a bundle and the cluster alone.
+const (
+	MinKubeVersion   Code = "min-kube-version"
+	NativeAPI        Code = "native-api"
+	APINotServed     Code = "api-not-served"
+	InstallMode      Code = "install-mode"
+	OpenShiftRelease Code = "openshift-version"
+	Architecture     Code = "architecture"
+)
+
+// Reason is one thing that keeps a bundle off a cluster.
+type Reason struct {
+	Code Code
+	// Message continues a sentence that starts with the bundle: "needs Kubernetes 1.20.0, cluster is 1.19.0".
+	Message string
+	// Missing is set where installing this API on the cluster would do away with the reason.
+	Missing catalog.API
+}
+
+// Fit is the verdict on a bundle. It fits if there are no reasons: unknown is not unfit.
+type Fit struct {
+	Reasons []Reason
+	// Doubts are what may still go wrong, worded like a reason's message.
+	Doubts []string
+}
+
+func (f *Fit) refuse(code Code, format string, args ...any) *Reason {
+	reason := Reason{Code: code, Message: fmt.Sprintf(format, args...)}
+	i := slices.IndexFunc(f.Reasons, func(r Reason) bool { return r.Message == reason.Message })
+	if i < 0 {
+		i, f.Reasons = len(f.Reasons), append(f.Reasons, reason)
+	}
+	return &f.Reasons[i]
+}
+
+func (f *Fit) doubt(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Doubts, text) {
+		f.Doubts = append(f.Doubts, text)
+	}
+}
+
+// Fit decides whether a bundle can run on the cluster, leaving its dependencies aside.
+// The reasons that stop an installation come before those that let it proceed.
+func (c *Cluster) Fit(b *catalog.Bundle) Fit {
+	var f Fit
+	if c == nil {
+		return f
+	}
+	if !c.kube.IsZero() {
+		c.fitManifests(b, &f)
+		c.fitKubeVersion(b, &f)
+		c.fitNativeAPIs(b, &f)
+	}
+	c.fitInstallModes(b, &f)
+	c.fitOpenShift(b, &f)
+	c.fitArchitectures(b, &f)
+	if b.CSV == nil {
+		f.doubt("has no CSV metadata in the catalog, so what it needs of the cluster is not known")
+	}
+	return f
+}
+
+// minKube parses with the library that OLM uses here. The result is nil if nothing is declared.
+func minKube(b *catalog.Bundle) (*semver.Version, error) {
+	if b.CSV == nil || b.CSV.MinKubeVersion == "" {
+		return nil, nil
+	}
+	return semver.NewVersion(strings.TrimPrefix(b.CSV.MinKubeVersion, "v"))
+}
+
+func (c *Cluster) fitKubeVersion(b *catalog.Bundle, f *Fit) {
+	least, err := minKube(b)
+	if err != nil {
+		f.refuse(MinKubeVersion, "has the minKubeVersion %q, which OLM cannot parse: it must be MAJOR.MINOR.PATCH", b.CSV.MinKubeVersion)
+	}
+	if least == nil {
+		return
+	}
+	server := semver.Version{Major: 1, Minor: int64(c.kube.minor), Patch: int64(c.kube.patch)}
+	if c.kube.patch == anyPatch {
+		server.Patch = math.MaxInt64
+	}
+	if server.LessThan(*least) {
+		f.refuse(MinKubeVersion, "needs Kubernetes %s, cluster is %s", least, c.kube)
+	} else if c.kube.patch == anyPatch && least.Major == 1 && least.Minor == server.Minor && least.Patch > 0 {
+		f.doubt("needs Kubernetes %s; the cluster's patch was not given, and is assumed to be the latest", least)
+	}
+}
+
+func (c *Cluster) fitNativeAPIs(b *catalog.Bundle, f *Fit) {
+	if b.CSV == nil {
+		return
+	}
+	for _, api := range b.CSV.NativeAPIs {
+		switch {
+		case c.Serves(api):
+		case builtin().groups[api.Group]:
+			f.refuse(NativeAPI, "needs the API %s, %s", api, builtin().absence(api, c.kube.minor))
+		default:
+			f.refuse(NativeAPI, "needs the API %s, which the cluster does not serve", api).Missing = api
+		}
+	}
+}
+
+// convertedKinds are those whose apiVersion does not matter, because OLM decodes and resends them.
+var convertedKinds = []string{
+	"ClusterServiceVersion", "Secret", "ConfigMap", "Service", "ServiceAccount",
+	"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding",
+}
+
+func (c *Cluster) fitManifests(b *catalog.Bundle, f *Fit) {
+	for _, m := range b.Manifests {
+		switch {
+		case m.API.Version == "" || slices.Contains(convertedKinds, m.API.Kind) || c.Serves(m.API) || slices.Contains(b.APIs, m.API):
+		case builtin().groups[m.API.Group]:
+			f.refuse(APINotServed, "has a manifest of %s, %s", m.API, builtin().absence(m.API, c.kube.minor))
+		default:
+			f.doubt("has a manifest of %s: the install fails unless the cluster serves that API", m.API)
+		}
+	}
+}
+
+func (c *Cluster) fitInstallModes(b *catalog.Bundle, f *Fit) {
+	if b.CSV == nil || b.CSV.InstallModes == nil {
+		return
+	}
+	for _, mode := range c.installModes {
+		if !slices.Contains(b.CSV.InstallModes, mode) {
+			f.refuse(InstallMode, "lacks the install mode %s, which the namespace's OperatorGroup needs", mode)
+		}
+	}
+}
+
+func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
+	if !c.IsOpenShift() || len(b.MaxOpenShiftVersion) == 0 {
+		return
+	}
+	limit, err := maxOpenShift(b)
+	if err != nil {
+		f.doubt("%v, which blocks every minor upgrade of the cluster", err)
+		return
+	}
+	misread := ""
+	if limit.misread != "" {
+		misread = fmt.Sprintf(" (its unquoted %s reaches OLM as %s)", limit.misread, limit)
+	}
+	switch order := compareOpenShift(c.openShift.release, limit.release); {
+	case order > 0:
+		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misread, c.openShift)
+	case order == 0:
+		f.doubt("has the olm.maxOpenShiftVersion %s%s, which blocks the cluster's next minor upgrade", limit, misread)
+	}
+}
+
+func (c *Cluster) fitArchitectures(b *catalog.Bundle, f *Fit) {
+	if b.CSV == nil || len(c.architectures) == 0 {
+		return
+	}
+	supported := b.CSV.Architectures
+	if len(supported) == 0 {
+		supported = []string{"amd64"}
+	}
+	if !slices.ContainsFunc(supported, func(a string) bool { return slices.Contains(c.architectures, a) }) {
+		f.refuse(Architecture, "needs %s nodes, cluster has %s", phrase.Or(supported), phrase.And(c.architectures))
+	}
+}

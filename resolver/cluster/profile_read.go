@@ -1,0 +1,125 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+const (
+	profileAPIVersion = "olmsim/v1"
+	profileKind       = "ClusterProfile"
+)
+
+type profileFile struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Profile
+}
+
+// architectures are the values of the node label kubernetes.io/arch.
+var architectures = []string{"amd64", "arm64", "ppc64le", "s390x", "arm", "386", "riscv64", "loong64", "ppc64", "mips64le"}
+
+// ParseProfile reads a profile in YAML or JSON. Errors name it as file.
+func ParseProfile(file string, text []byte) (*Profile, error) {
+	var p *Profile
+	err := document.Each(file, text, func(doc document.Value) (err error) {
+		if p != nil {
+			return doc.Errorf("a second document: a profile describes one cluster")
+		}
+		p, err = decodeProfile(doc)
+		return err
+	})
+	if err == nil && p == nil {
+		err = fmt.Errorf("%s: the file is empty, expected a %s", file, profileKind)
+	}
+	return p, err
+}
+
+func decodeProfile(doc document.Value) (*Profile, error) {
+	// The header goes first: a later format is refused as such, not for one of its new fields.
+	kind, _ := document.Decode[string](doc.Field("kind"))
+	version, _ := document.Decode[document.Text](doc.Field("apiVersion"))
+	if kind != profileKind {
+		return nil, doc.Field("kind").Errorf("not a profile: kind is %q, expected %s", kind, profileKind)
+	}
+	if version != profileAPIVersion {
+		return nil, doc.Field("apiVersion").Errorf("apiVersion is %q, and this olmsim reads only %s", version, profileAPIVersion)
+	}
+	file, err := document.DecodeStrict[profileFile](doc)
+	if err != nil {
+		return nil, err
+	}
+	p := &file.Profile
+	namespaces := map[string]bool{}
+	return p, cmp.Or(
+		checkEach(doc, "architectures", p.Architectures, func(name *string, _ catalog.Position) string {
+			if slices.Contains(architectures, *name) {
+				return ""
+			}
+			return fmt.Sprintf("unknown architecture %q: use Go's names, such as %s", *name, phrase.Or(architectures[:4]))
+		}),
+		checkEach(doc, "operatorGroups", p.OperatorGroups, func(g *OperatorGroup, _ catalog.Position) string {
+			if namespaces[g.Namespace] {
+				return fmt.Sprintf("a second OperatorGroup for namespace %q: OLM installs nothing where there are two", g.Namespace)
+			}
+			namespaces[g.Namespace] = true
+			return ""
+		}),
+		checkEach(doc, "installed", p.Installed, (*Installed).check),
+		checkEach(doc, "subscriptions", p.Subscriptions, (*Subscription).check),
+		checkEach(doc, "extensions", p.Extensions, (*Extension).check),
+	)
+}
+
+// checkEach gives check each decoded item of a list with its place, and returns the first complaint.
+func checkEach[T any](doc document.Value, key string, decoded []T, check func(*T, catalog.Position) string) error {
+	items, _ := doc.Field(key).Items()
+	for i, item := range items {
+		if complaint := check(&decoded[i], catalog.Position{File: item.File, Line: item.Line}); complaint != "" {
+			return item.Errorf("%s", complaint)
+		}
+	}
+	return nil
+}
+
+func (i *Installed) check(at catalog.Position) string {
+	i.Position = at
+	i.Version = strings.TrimPrefix(i.Version, "v")
+	if i.Bundle == "" {
+		return "an installed entry names no bundle"
+	}
+	if _, err := semver.Parse(i.Version); i.Version != "" && err != nil {
+		return fmt.Sprintf("version %q of %s is not MAJOR.MINOR.PATCH", i.Version, i.Bundle)
+	}
+	return ""
+}
+
+func (s *Subscription) check(at catalog.Position) string {
+	s.Position = at
+	if s.Package == "" {
+		return "a subscription names no package"
+	}
+	for _, mode := range []Approval{"", Automatic, Manual} {
+		if strings.EqualFold(string(s.Approval), string(mode)) {
+			s.Approval = mode
+			return ""
+		}
+	}
+	return fmt.Sprintf("approval is %q, expected %s or %s", s.Approval, Automatic, Manual)
+}
+
+func (e *Extension) check(at catalog.Position) string {
+	e.Position = at
+	if e.Package == "" {
+		return "an extension names no package"
+	}
+	return ""
+}
