@@ -3,6 +3,7 @@ package phrase
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -43,3 +44,12 @@ func Agree(n int, one, many string) string {
 
 // OneLine collapses every run of white space, so that a catalog's prose fits in a sentence.
 func OneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
+// Ends shortens items to at most limit by leaving out the middle.
+func Ends(items []string, limit int) []string {
+	if len(items) <= limit {
+		return items
+	}
+	half := (limit - 1) / 2
+	return slices.Concat(items[:half], []string{fmt.Sprintf("(%d more)", len(items)-2*half)}, items[len(items)-half:])
+}

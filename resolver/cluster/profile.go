@@ -132,3 +132,33 @@ func (g OperatorGroup) installModes() []string {
 	}
 	return []string{"SingleNamespace"}
 }
+
+// Namespaces returns the namespaces in which something is installed or asked for, sorted.
+// Entries that name none count as one namespace, "".
+func (p *Profile) Namespaces() []string {
+	var names []string
+	for _, each := range p.Installed {
+		names = append(names, each.Namespace)
+	}
+	for _, each := range p.Subscriptions {
+		names = append(names, each.Namespace)
+	}
+	for _, each := range p.Extensions {
+		names = append(names, each.Namespace)
+	}
+	if len(names) == 0 {
+		for _, each := range p.OperatorGroups {
+			names = append(names, each.Namespace)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Narrow drops what is installed or asked for in other namespaces.
+func (p *Profile) Narrow(namespace string) {
+	p.OperatorGroups = slices.DeleteFunc(p.OperatorGroups, func(each OperatorGroup) bool { return each.Namespace != namespace })
+	p.Installed = slices.DeleteFunc(p.Installed, func(each Installed) bool { return each.Namespace != namespace })
+	p.Subscriptions = slices.DeleteFunc(p.Subscriptions, func(each Subscription) bool { return each.Namespace != namespace })
+	p.Extensions = slices.DeleteFunc(p.Extensions, func(each Extension) bool { return each.Namespace != namespace })
+}

@@ -1,0 +1,270 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A sentence is about some offers, and may bring up others.
+type sentence struct {
+	text         string
+	about, leads []Offer
+	told         bool
+}
+
+// Sentences tells the conflict from the demands to the contradiction. Each sentence about a
+// bundle follows the one that brings that bundle up.
+func (c *Conflict) Sentences() []string {
+	n := newNamer(c.Catalogs, c.offers())
+	rest := slices.Concat(n.bars(c.Bars), n.needs(c.Needs))
+	about := map[Offer][]*sentence{}
+	for _, s := range rest {
+		for _, o := range s.about {
+			about[o] = append(about[o], s)
+		}
+	}
+	var lines []string
+	var tell func(*sentence)
+	tell = func(s *sentence) {
+		if s.told {
+			return
+		}
+		s.told = true
+		if s.text != "" {
+			lines = append(lines, s.text)
+		}
+		for _, o := range s.leads {
+			for _, next := range about[o] {
+				tell(next)
+			}
+		}
+	}
+	tell(&sentence{leads: c.Supposed})
+	// What is already there comes before what is asked for.
+	for _, orphans := range []bool{true, false} {
+		for _, d := range c.Demands {
+			if orphans == (d.Subscription == "") {
+				tell(&sentence{text: n.demand(d, c.Demands), leads: d.Options})
+			}
+		}
+	}
+	for _, l := range c.Limits {
+		if l.Package == "" {
+			lines = append(lines, n.oneOwner(l))
+		}
+	}
+	return append(lines, onePerPackage(c.Limits)...)
+}
+
+func (c *Conflict) offers() []Offer {
+	all := slices.Clone(c.Supposed)
+	for _, d := range c.Demands {
+		all = append(all, d.Options...)
+	}
+	for _, need := range c.Needs {
+		all = append(all, need.Providers...)
+	}
+	return all
+}
+
+func (n namer) demand(d Demand, all []Demand) string {
+	if d.Subscription == "" {
+		return fmt.Sprintf("The CSV %s is installed and no subscription refers to it, so OLM must keep it.", d.Options[0].Bundle.Name)
+	}
+	start := "The subscription to " + d.Subscription
+	if len(d.Options) == 0 {
+		return fmt.Sprintf("%s finds nothing: %s.", start, d.Lack)
+	}
+	if last := d.Options[len(d.Options)-1]; last.installed() {
+		upgrades := slices.DeleteFunc(slices.Clone(d.Options), func(o Offer) bool { return o.Bundle.Name == last.Bundle.Name })
+		if len(upgrades) == 0 {
+			return fmt.Sprintf("%s has %s installed, and no upgrade from it.", start, Name(last.Bundle))
+		}
+		names, _ := n.list(upgrades, phrase.Or)
+		return fmt.Sprintf("%s keeps %s or upgrades it to %s.", start, Name(last.Bundle), strings.TrimPrefix(names, last.Bundle.Package+" "))
+	}
+	if slices.ContainsFunc(all, func(o Demand) bool {
+		return o.Subscription == "" && o.Options[0].Bundle.Package == d.Options[0].Bundle.Package
+	}) {
+		return start + " does not adopt that CSV: it installs a copy of its own."
+	}
+	names, count := n.list(d.Options, phrase.Or)
+	if d.Pinned {
+		return fmt.Sprintf("%s must start with %s, its startingCSV.", start, names)
+	}
+	return fmt.Sprintf("%s %s %s.", start, phrase.Agree(count, "can only take", "can take"), names)
+}
+
+// say makes a sentence of offers and a predicate in the singular, such as "needs db".
+func (n namer) say(offers []Offer, predicate string) *sentence {
+	subject, count := n.list(offers, phrase.And)
+	if rest, ok := strings.CutPrefix(subject, "the "); ok {
+		subject = "The " + rest
+	}
+	return &sentence{text: subject + " " + Conjugate(predicate, count) + ".", about: offers}
+}
+
+// Conjugate fits a predicate in the singular to a subject of count things.
+func Conjugate(predicate string, count int) string {
+	verb, rest, _ := strings.Cut(predicate, " ")
+	switch {
+	case count == 1:
+		return predicate
+	case verb == "has":
+		return "have " + rest
+	case verb == "is":
+		return "are " + rest
+	}
+	return strings.TrimSuffix(verb, "s") + " " + rest
+}
+
+// Deprecated is the predicate for a bundle with the olm.deprecated property.
+const Deprecated = "is marked olm.deprecated, which OLM refuses to install or keep"
+
+func (n namer) bars(bars []Bar) []*sentence {
+	predicate := func(b Bar) string {
+		if len(b.Reasons) == 0 {
+			return Deprecated
+		}
+		return b.Reasons[0].Message
+	}
+	// All that lack a newer Kubernetes fail for one reason, whichever version each of them names.
+	tooOld := func(b Bar) bool {
+		return len(b.Reasons) > 0 && b.Reasons[0].Code == cluster.MinKubeVersion && strings.HasPrefix(predicate(b), "needs")
+	}
+	var sentences []*sentence
+	for _, group := range groupBy(bars, func(b Bar) string {
+		if tooOld(b) {
+			return b.Bundle.Package
+		}
+		return predicate(b)
+	}) {
+		var offers []Offer
+		for _, b := range group {
+			offers = append(offers, b.Offer)
+		}
+		text := predicate(group[0])
+		if slices.ContainsFunc(group, func(b Bar) bool { return predicate(b) != text }) {
+			least := slices.MinFunc(group, func(a, b Bar) int { return minKube(a.Bundle).Compare(minKube(b.Bundle)) })
+			text = strings.Replace(predicate(least), ",", " or later,", 1)
+		}
+		sentences = append(sentences, n.say(offers, text))
+	}
+	return sentences
+}
+
+func minKube(b *catalog.Bundle) semver.Version {
+	v, _ := semver.ParseTolerant(b.CSV.MinKubeVersion)
+	return v
+}
+
+// maxRanges is how many different ranges of one dependency get a sentence each.
+const maxRanges = 2
+
+func (n namer) needs(needs []Need) []*sentence {
+	type pair struct{ dependent, dependency string }
+	var sentences []*sentence
+	var single []Need
+	for _, group := range groupBy(needs, func(need Need) pair { return pair{need.Bundle.Package, need.Requirement.Package} }) {
+		byText := groupBy(group, func(need Need) string { return need.Requirement.String() })
+		dependents := groupBy(group, func(need Need) Offer { return need.Offer })
+		// Where each release names its own range of one dependency, the ranges are not the point.
+		if pkg := group[0].Requirement.Package; pkg != "" && len(byText) > maxRanges && len(dependents) == len(group) {
+			sentences = append(sentences, n.need(group, fmt.Sprintf("a version of %s (%d different ranges)", pkg, len(byText))))
+		} else {
+			single = append(single, group...)
+		}
+	}
+	for _, group := range groupBy(single, func(need Need) string { return need.Requirement.String() }) {
+		sentences = append(sentences, n.need(group, group[0].Requirement.String()))
+	}
+	return sentences
+}
+
+func (n namer) need(group []Need, what string) *sentence {
+	var dependents, providers []Offer
+	var messages []string
+	for _, need := range group {
+		dependents, providers = append(dependents, need.Offer), append(providers, need.Providers...)
+		if m := phrase.OneLine(need.Requirement.FailureMessage); m != "" && !slices.Contains(messages, `"`+m+`"`) {
+			messages = append(messages, `"`+m+`"`)
+		}
+	}
+	predicate := "needs " + what
+	if len(messages) > 0 {
+		predicate += " (" + strings.Join(phrase.Few(messages, 3), ", ") + ")"
+	}
+	if len(providers) > 0 {
+		names, _ := n.list(providers, phrase.Or)
+		predicate += ", met only by " + names
+	} else {
+		predicate += ", " + Unmet(n.catalogs, group[0])
+	}
+	if group[0].Served {
+		predicate += "; that the cluster serves it does not count for OLM"
+	}
+	s := n.say(dependents, predicate)
+	s.leads = providers
+	return s
+}
+
+// Unmet says, as a clause, why a need has no providers.
+func Unmet(catalogs []*catalog.Catalog, need Need) string {
+	if len(need.Unoffered) > 0 {
+		return fmt.Sprintf("met only by %s, which OLM never picks (skipped, or off the replaces chain)", Names(catalogs, need.Unoffered, phrase.Or))
+	}
+	name := need.Requirement.Package
+	if name == "" {
+		return "which nothing in the catalogs provides"
+	}
+	var others []*catalog.Bundle
+	for _, c := range catalogs {
+		if pkg := c.Package(name); pkg != nil {
+			others = append(others, pkg.Bundles...)
+		}
+	}
+	if len(others) == 0 {
+		return "but no catalog has " + name
+	}
+	return "which none of " + Names(catalogs, others, phrase.And) + " meets"
+}
+
+func (n namer) oneOwner(l Limit) string {
+	owners := slices.DeleteFunc(slices.Clone(l.Offers), func(o Offer) bool { return !n.mentions(o) })
+	twice := slices.DeleteFunc(slices.Clone(owners), func(o Offer) bool {
+		return !slices.Contains(o.Bundle.APIs[slices.Index(o.Bundle.APIs, l.API)+1:], l.API)
+	})
+	var packages []string
+	for _, group := range groupBy(owners, func(o Offer) string { return cmp.Or(o.Bundle.Package, o.Bundle.Name) }) {
+		packages = append(packages, cmp.Or(group[0].Bundle.Package, group[0].Bundle.Name))
+	}
+	var sentences []string
+	if len(twice) > 0 {
+		sentences = append(sentences, n.say(twice, fmt.Sprintf("lists the API %s twice, which OLM counts as two owners", l.API)).text)
+	}
+	if len(packages) > 1 || len(twice) == 0 {
+		sentences = append(sentences, n.say(owners, fmt.Sprintf("owns the API %s, which can have only one owner in a namespace", l.API)).text)
+	}
+	return strings.Join(sentences, " ")
+}
+
+func onePerPackage(limits []Limit) []string {
+	var packages []string
+	for _, l := range limits {
+		if l.Package != "" {
+			packages = append(packages, l.Package)
+		}
+	}
+	if len(packages) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("A namespace can hold only one copy of %s%s.", phrase.Agree(len(packages), "", "each of "), phrase.And(packages))}
+}

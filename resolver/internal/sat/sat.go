@@ -1,0 +1,79 @@
+// Package sat adds to gini the two things that resolution needs: at-most-one constraints that can
+// be switched off, and minimal conflicts.
+package sat
+
+import (
+	"slices"
+
+	"github.com/go-air/gini"
+	"github.com/go-air/gini/z"
+)
+
+// Lit is a variable or its negation.
+type Lit = z.Lit
+
+// Formula is a conjunction of clauses.
+type Formula struct{ solver *gini.Gini }
+
+// New returns an empty formula.
+func New() Formula { return Formula{gini.New()} }
+
+// Var returns a new variable.
+func (f Formula) Var() Lit { return f.solver.Lit() }
+
+// Clause requires one of lits to hold.
+func (f Formula) Clause(lits ...Lit) {
+	for _, lit := range lits {
+		f.solver.Add(lit)
+	}
+	f.solver.Add(z.LitNull)
+}
+
+// AtMostOne requires, where guard holds, that at most one of lits does. A literal that is listed
+// twice counts twice. The encoding is sequential, so linear in size.
+func (f Formula) AtMostOne(guard Lit, lits []Lit) {
+	earlier := f.Var() // true if one of the literals so far is
+	for _, lit := range lits {
+		f.Clause(guard.Not(), earlier.Not(), lit.Not())
+		next := f.Var()
+		f.Clause(earlier.Not(), next)
+		f.Clause(lit.Not(), next)
+		earlier = next
+	}
+}
+
+// Satisfiable reports whether the formula has a solution in which all of assumed hold.
+func (f Formula) Satisfiable(assumed ...Lit) bool {
+	f.solver.Assume(assumed...)
+	return f.solver.Solve() == 1
+}
+
+// Shrink takes assumptions that cannot all hold, and returns a subset that cannot either and from
+// which none can be dropped. It first tries to drop each of the unwanted sets whole, in order,
+// which steers it to one conflict among several.
+func (f Formula) Shrink(assumed []Lit, unwanted [][]Lit) []Lit {
+	drop := func(lits []Lit) bool {
+		dropped := make(map[Lit]bool, len(lits))
+		for _, lit := range lits {
+			dropped[lit] = true
+		}
+		rest := slices.DeleteFunc(slices.Clone(assumed), func(lit Lit) bool { return dropped[lit] })
+		if len(rest) < len(assumed) && f.Satisfiable(rest...) {
+			return false
+		}
+		assumed = rest
+		return true
+	}
+	for _, lits := range unwanted {
+		drop(lits)
+	}
+	var bisect func([]Lit)
+	bisect = func(lits []Lit) {
+		if !drop(lits) && len(lits) > 1 {
+			bisect(lits[len(lits)/2:])
+			bisect(lits[:len(lits)/2])
+		}
+	}
+	bisect(assumed)
+	return assumed
+}

@@ -1,0 +1,97 @@
+package resolver
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A steering brings stock OLM to an answer that can run.
+type steering struct {
+	// text is an imperative, or empty if stock OLM needs no help.
+	text string
+	// request has the settings that text asks for, and step is what a person lets happen in it.
+	request Request
+	step    Step
+}
+
+// steer looks for settings under which stock OLM does as well as ours, a satisfiable step of the
+// default behaviour for req. Each is proved by resolving with it.
+func (r *Resolver) steer(req Request, ours Step) (steering, bool) {
+	req.Stock = true
+	stock := r.Step(req)
+	if runs(stock) {
+		return steering{r.holdLater(req), req, stock}, true
+	}
+	// Pinning one bundle can move another, so if pinning those that differ fails, all are pinned.
+	differing := slices.DeleteFunc(ours.Changes(), stock.has)
+	for _, picks := range [][]Pick{differing, ours.Changes()} {
+		if req.V1 {
+			picks = slices.DeleteFunc(slices.Clone(ours.Picks), stock.has)
+		}
+		pinned, text := pin(req, picks)
+		if step := r.Step(pinned); text != "" && runs(step) {
+			return steering{text, pinned, step}, true
+		}
+	}
+	if !req.V1 && stock.Satisfiable && len(ours.Changes()) == 0 {
+		return steering{holdText(stock.unfit()[0]), req, ours}, true
+	}
+	return steering{}, false
+}
+
+func runs(s Step) bool { return s.Satisfiable && len(s.unfit()) == 0 }
+
+// holdLater warns of an unfit bundle that stock OLM comes to in a later step.
+func (r *Resolver) holdLater(req Request) string {
+	if req.Cluster == nil {
+		return ""
+	}
+	for step := range r.onward(req) {
+		if unfit := step.unfit(); len(unfit) > 0 {
+			return holdText(unfit[0])
+		}
+	}
+	return ""
+}
+
+func holdText(unfit Pick) string {
+	if unfit.v1 {
+		return fmt.Sprintf("keep the version range of %s below %s", unfit.Bundle.Package, unfit.Bundle.Version)
+	}
+	return "set Manual approval and do not approve the InstallPlan for " + unfit.Bundle.Name
+}
+
+// pin makes the request ask for exactly these picks, as far as OLM has a setting for it.
+func pin(req Request, picks []Pick) (Request, string) {
+	req = req.clone()
+	var pins []string
+	for _, p := range picks {
+		if req.V1 {
+			if e := req.extension(p.Bundle.Package); e != nil {
+				e.Version = p.Bundle.Version.String()
+				pins = append(pins, fmt.Sprintf("%s to %s", e.Package, e.Version))
+			}
+			continue
+		}
+		if p.Action != Install { // startingCSV does not count once something is installed.
+			continue
+		}
+		text := "startingCSV " + p.Bundle.Name
+		if req.subscription(p.Bundle.Package) == nil {
+			text += fmt.Sprintf(" in a subscription to %s/%s, made first", p.Bundle.Package, p.Channel)
+		}
+		sub := req.subscribe(p)
+		sub.StartingCSV, sub.Approval = p.Bundle.Name, cluster.Manual
+		pins = append(pins, text)
+	}
+	switch {
+	case len(pins) == 0:
+		return req, ""
+	case req.V1:
+		return req, "pin the version of " + phrase.And(pins)
+	}
+	return req, fmt.Sprintf("set %s, with Manual approval, and approve only the first InstallPlan", phrase.And(pins))
+}

@@ -1,0 +1,56 @@
+package resolver
+
+import (
+	"fmt"
+
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/internal/olmv1"
+)
+
+// warnings lists what a person should know about the bundles of a step.
+func warnings(req Request, step Step) []string {
+	var out []string
+	for _, p := range step.Picks {
+		for _, reason := range p.Fit.Reasons {
+			if p.Action == Keep {
+				out = append(out, fmt.Sprintf("%s stays installed although it %s", p.Bundle.Name, reason.Message))
+			} else {
+				out = append(out, p.Bundle.Name+" "+reason.Message)
+			}
+		}
+		// A kept bundle that no catalog has is there whatever it needs.
+		if p.Action != Keep || p.Bundle.CSV != nil || len(p.Bundle.MaxOpenShiftVersion) > 0 {
+			for _, doubt := range p.Fit.Doubts {
+				out = append(out, p.Bundle.Name+" "+doubt)
+			}
+		}
+		if req.V1 && p.Action != Keep {
+			for _, reason := range olmv1.Refusals(p.Bundle) {
+				out = append(out, p.Bundle.Name+" "+reason.Message)
+			}
+		}
+		out = append(out, p.deprecations()...)
+	}
+	return out
+}
+
+func (p Pick) deprecations() []string {
+	var out []string
+	add := func(subject, message string) {
+		if message != "" {
+			out = append(out, fmt.Sprintf("%s is deprecated: %s", subject, phrase.OneLine(message)))
+		}
+	}
+	b := p.Bundle
+	if p.home != nil {
+		add("package "+p.home.Name, p.home.Deprecation)
+		if c := p.home.Channel(p.Channel); c != nil {
+			add(fmt.Sprintf("channel %s/%s", p.home.Name, c.Name), c.Deprecation)
+		}
+		if listed := p.home.Bundle(b.Name); listed != nil {
+			b = listed
+		}
+	}
+	add(b.Name, b.Deprecation)
+	return out
+}
