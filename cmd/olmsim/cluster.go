@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// clusterFlags describe a cluster. They override the profile.
+type clusterFlags struct {
+	cmd                   *cobra.Command
+	kube, openShift, file string
+	apis                  []string
+}
+
+func (f *clusterFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
+	cmd.Flags().StringVar(&f.kube, "kube", "", "the cluster's Kubernetes `VERSION`, such as 1.30 or v1.30.5-gke.1014001")
+	cmd.Flags().StringVar(&f.openShift, "openshift", "", "the cluster's OpenShift `VERSION`, such as 4.16")
+	cmd.Flags().StringVar(&f.file, "profile", "", "a cluster profile `FILE`")
+	cmd.Flags().StringSliceVar(&f.apis, "api", nil, "one more API that the cluster serves, as `GROUP/VERSION/KIND`")
+}
+
+func (f *clusterFlags) profile(c *console) (*cluster.Profile, error) {
+	p := &cluster.Profile{}
+	if f.cmd.Flags().Changed("profile") {
+		text, err := document.ReadFile(f.file)
+		if err != nil {
+			return nil, err
+		}
+		if p, err = cluster.ParseProfile(f.file, text); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.override(p); err != nil {
+		return nil, err
+	}
+	c.notes(p.Cluster("").Assumptions())
+	return p, nil
+}
+
+func (f *clusterFlags) override(p *cluster.Profile) (err error) {
+	// An empty value, as from an unset shell variable, must not pass for "no cluster".
+	var kube cluster.KubeVersion
+	if f.cmd.Flags().Changed("kube") {
+		if kube, err = cluster.ParseKubeVersion(f.kube); err != nil {
+			return fmt.Errorf("--kube: %w", err)
+		}
+	}
+	var openShift cluster.OpenShiftVersion
+	if f.cmd.Flags().Changed("openshift") {
+		if openShift, err = cluster.ParseOpenShiftVersion(f.openShift); err != nil {
+			return fmt.Errorf("--openshift: %w", err)
+		}
+	}
+	p.MoveTo(kube, openShift)
+	for _, text := range f.apis {
+		api, err := catalog.ParseAPI(text)
+		if err != nil {
+			return fmt.Errorf("--api: %w", err)
+		}
+		p.APIs = append(p.APIs, api)
+	}
+	return nil
+}
+
+// behaviourFlags pick the OLM to simulate.
+type behaviourFlags struct {
+	stock bool
+	olm   *oneOf
+}
+
+func (f *behaviourFlags) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.stock, "stock", false, "do exactly what unmodified OLM does, which ignores the cluster as it picks")
+	f.olm = addOneOf(cmd, "olm", "", "the OLM generation", "v0", "v1")
+}
+
+func (f *behaviourFlags) v1() bool { return f.olm.value == "v1" }

@@ -1,0 +1,152 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+// A diagram is one channel as DOT and Mermaid both draw it. Its ids are ours, so that no name
+// from a catalog is ever syntax.
+type diagram struct {
+	id, title string
+	boxes     []box
+	lines     []line
+}
+
+type box struct {
+	id    string
+	label []string
+	class string // head, excluded, stranded, or empty
+}
+
+type line struct {
+	from, to string
+	kind     catalog.EdgeKind
+	taken    bool
+}
+
+// diagrams draws a skipRange once, in its entry's box, and as a line only where OLM follows it.
+func diagrams(g *graph.Graph) []diagram {
+	var all []diagram
+	for _, pkg := range g.Packages {
+		for _, c := range pkg.Channels {
+			d := diagram{id: fmt.Sprint("c", len(all)), title: pkg.Source.Name + " / " + c.Source.Name + setting(g.Cluster, g.Stock, g.V1)}
+			ids, nodes := map[*catalog.Entry]string{}, map[*catalog.Entry]*graph.Node{}
+			for i, n := range c.Nodes {
+				ids[n.Entry], nodes[n.Entry] = fmt.Sprintf("%sn%d", d.id, i), n
+				d.boxes = append(d.boxes, boxOf(ids[n.Entry], c, n))
+			}
+			for _, e := range c.Edges {
+				follows := func(m graph.Move) bool { return m.To == nodes[e.To] && m.Edge == e.Kind }
+				if from := nodes[e.From]; e.Kind != catalog.EdgeSkipRange || follows(from.Next) || follows(from.StockNext) {
+					d.lines = append(d.lines, line{ids[e.From], ids[e.To], e.Kind, follows(from.Next)})
+				}
+			}
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+func boxOf(id string, c *graph.Channel, n *graph.Node) box {
+	b := box{id: id, label: []string{n.Entry.Name}}
+	if r := n.Entry.SkipRange.String(); r != "" {
+		b.label = append(b.label, "skipRange "+r)
+	}
+	if n == c.Head.To {
+		b.class, b.label = "head", append(b.label, "head")
+	}
+	if n.Stranded {
+		b.class, b.label = "stranded", append(b.label, "no way forward")
+	}
+	for _, reason := range n.Reasons {
+		b.class, b.label = "excluded", append(b.label, strings.Split(wordwrap.WrapString("✗ "+Plain(reason.Message), 50), "\n")...)
+	}
+	if n.Entry.Bundle != nil && n.Entry.Bundle.Deprecation != "" {
+		b.label = append(b.label, "deprecated")
+	}
+	return b
+}
+
+func joinLabel(lines []string, escape func(string) string, separator string) string {
+	escaped := make([]string, len(lines))
+	for i, l := range lines {
+		escaped[i] = escape(Plain(l))
+	}
+	return `"` + strings.Join(escaped, separator) + `"`
+}
+
+var (
+	dotEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, `&`, `&amp;`)
+	dotClasses = map[string]string{
+		"head":     `, color="#1a7f37", penwidth=3`,
+		"excluded": `, color="#cf222e", style="rounded,dashed"`,
+		"stranded": `, color="#9a6700", peripheries=2`,
+	}
+)
+
+// GraphDOT writes a graph for Graphviz. The edges that OLM follows are bold.
+func GraphDOT(out *bytes.Buffer, g *graph.Graph) {
+	label := func(lines ...string) string { return joinLabel(lines, dotEscaper.Replace, `\n`) }
+	out.WriteString("digraph olmsim {\n  rankdir=BT;\n  node [shape=box, style=rounded];\n")
+	for _, d := range diagrams(g) {
+		fmt.Fprintf(out, "  subgraph cluster_%s {\n    label=%s;\n    labelloc=b;\n", d.id, label(d.title))
+		for _, b := range d.boxes {
+			fmt.Fprintf(out, "    %s [label=%s%s];\n", b.id, label(b.label...), dotClasses[b.class])
+		}
+		for _, l := range d.lines {
+			look := `style=dashed, color="#8c959f"`
+			if l.taken {
+				look = "style=bold"
+			}
+			fmt.Fprintf(out, "    %s -> %s [label=%q, %s];\n", l.from, l.to, l.kind, look)
+		}
+		out.WriteString("  }\n")
+	}
+	out.WriteString("}\n")
+}
+
+// escapeMermaid writes all but the plainest characters as entity codes, since a label may be
+// read as HTML and as Markdown.
+func escapeMermaid(s string) string {
+	var out strings.Builder
+	for _, r := range s {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" .,-+/✗", r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, "#%d;", r)
+		}
+	}
+	return out.String()
+}
+
+// GraphMermaid writes a graph as a Mermaid flowchart. The edges that OLM follows are thick.
+func GraphMermaid(out *bytes.Buffer, g *graph.Graph) {
+	label := func(lines ...string) string { return joinLabel(lines, escapeMermaid, "<br>") }
+	out.WriteString(`flowchart BT
+  classDef head stroke:#1a7f37,stroke-width:3px
+  classDef excluded stroke:#cf222e,stroke-dasharray:4
+  classDef stranded stroke:#9a6700,stroke-width:2px
+`)
+	for _, d := range diagrams(g) {
+		fmt.Fprintf(out, "  subgraph %s [%s]\n    direction BT\n", d.id, label(d.title))
+		for _, b := range d.boxes {
+			fmt.Fprintf(out, "    %s[%s]%s\n", b.id, label(b.label...), strings.TrimSuffix(":::"+b.class, ":::"))
+		}
+		for _, l := range d.lines {
+			look := "-.->"
+			if l.taken {
+				look = "==>"
+			}
+			fmt.Fprintf(out, "    %s %s|%s| %s\n", l.from, look, l.kind, l.to)
+		}
+		out.WriteString("  end\n")
+	}
+}

@@ -1,0 +1,111 @@
+package report
+
+import (
+	"bytes"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+type graphJSON struct {
+	Packages []packageJSON `json:"packages"`
+}
+
+type packageJSON struct {
+	Name           string        `json:"name"`
+	Catalog        string        `json:"catalog"`
+	DefaultChannel string        `json:"defaultChannel"`
+	Deprecation    string        `json:"deprecation,omitempty"`
+	Faults         []string      `json:"faults"`
+	Channels       []channelJSON `json:"channels"`
+}
+
+type channelJSON struct {
+	Name        string     `json:"name"`
+	Head        string     `json:"head"`
+	StockHead   string     `json:"stockHead"`
+	V0Head      *string    `json:"v0Head,omitzero"`
+	Deprecation string     `json:"deprecation,omitempty"`
+	Bundles     []nodeJSON `json:"bundles"`
+	Edges       []edgeJSON `json:"edges"`
+	Exits       []exitJSON `json:"exits"`
+	DeadEnd     bool       `json:"deadEnd"`
+}
+
+type nodeJSON struct {
+	Name        string       `json:"name"`
+	Version     string       `json:"version"`
+	Installable bool         `json:"installable"`
+	Next        string       `json:"next"`
+	StockNext   string       `json:"stockNext"`
+	V0Next      *string      `json:"v0Next,omitzero"`
+	Reasons     []reasonJSON `json:"reasons"`
+	Skipped     bool         `json:"skipped"`
+	OffChain    bool         `json:"offChain"`
+	Stranded    bool         `json:"stranded"`
+	Deprecation string       `json:"deprecation,omitempty"`
+}
+
+type reasonJSON struct {
+	Code    cluster.Code `json:"code"`
+	Message string       `json:"message"`
+}
+
+type edgeJSON struct {
+	From string           `json:"from"`
+	To   string           `json:"to"`
+	Kind catalog.EdgeKind `json:"kind"`
+}
+
+type exitJSON struct {
+	Channel string           `json:"channel"`
+	To      string           `json:"to"`
+	Kind    catalog.EdgeKind `json:"kind"`
+	Open    bool             `json:"open"`
+}
+
+// GraphJSON writes a graph as JSON.
+func GraphJSON(out *bytes.Buffer, g *graph.Graph) {
+	var doc graphJSON
+	for _, p := range g.Packages {
+		pkg := packageJSON{Name: p.Source.Name, Catalog: p.Catalog, DefaultChannel: p.Source.DefaultChannel, Deprecation: p.Source.Deprecation}
+		for _, fault := range p.Source.Faults {
+			pkg.Faults = append(pkg.Faults, fault.Error())
+		}
+		for _, c := range p.Channels {
+			pkg.Channels = append(pkg.Channels, channelToJSON(c, g.V1))
+		}
+		doc.Packages = append(doc.Packages, pkg)
+	}
+	writeJSON(out, doc)
+}
+
+func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
+	underV0 := func(m graph.Move) *string {
+		if !v1 {
+			return nil
+		}
+		return new(m.Name())
+	}
+	out := channelJSON{Name: c.Source.Name, Head: c.Head.Name(), StockHead: c.StockHead.Name(), V0Head: underV0(c.V0Head),
+		Deprecation: c.Source.Deprecation, DeadEnd: c.DeadEnd}
+	for _, n := range c.Nodes {
+		node := nodeJSON{Name: n.Entry.Name, Installable: len(n.Reasons) == 0, Next: n.Next.Name(), StockNext: n.StockNext.Name(),
+			V0Next: underV0(n.V0Next), Skipped: n.Skipped, OffChain: n.OffChain, Stranded: n.Stranded}
+		if b := n.Entry.Bundle; b != nil {
+			node.Version, node.Deprecation = b.Version.String(), b.Deprecation
+		}
+		for _, reason := range n.Reasons {
+			node.Reasons = append(node.Reasons, reasonJSON{reason.Code, reason.Message})
+		}
+		out.Bundles = append(out.Bundles, node)
+	}
+	for _, e := range c.Edges {
+		out.Edges = append(out.Edges, edgeJSON{e.From.Name, e.To.Name, e.Kind})
+	}
+	for _, e := range c.Exits {
+		out.Exits = append(out.Exits, exitJSON{e.Channel, e.To.Name, e.Edge, e.Open})
+	}
+	return out
+}

@@ -1,0 +1,155 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+// A row is one node of a channel in text.
+type row struct {
+	mark          string
+	style         style
+	version, text string
+	// generic is the text with the row above not named. A run of rows that share it is folded.
+	generic string
+}
+
+// shortestFold is the number of like rows from which all but the first and last are folded.
+const shortestFold = 6
+
+func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
+	const widestVersion = 30
+	// wayOut has, for each entry, the best one that OLM would consider moving it to.
+	nodes, wayOut := map[*catalog.Entry]*graph.Node{}, map[*catalog.Entry]*graph.Node{}
+	for _, n := range c.Nodes {
+		nodes[n.Entry] = n
+	}
+	for _, e := range c.Edges {
+		if old := wayOut[e.From]; old == nil || old.Skipped || old.OffChain {
+			wayOut[e.From] = nodes[e.To]
+		}
+	}
+	rows := make([]row, len(c.Nodes))
+	column := 0
+	for i, n := range c.Nodes {
+		var above *graph.Node
+		if i > 0 {
+			above = c.Nodes[i-1]
+		}
+		rows[i] = rowOf(g, c, n, above, wayOut[n.Entry])
+		column = max(column, min(columns(rows[i].version), widestVersion))
+	}
+	write := func(r row) { p.row(r.style, "  "+r.mark+" "+pad(r.version, column+1), plain, r.text) }
+	for i := 0; i < len(rows); {
+		write(rows[i])
+		end := i + 1
+		for !edges && end < len(rows) && rows[end].mark == rows[i].mark && rows[end].generic == rows[i].generic {
+			end++
+		}
+		if edges {
+			p.declaredEdges(c.Nodes[i].Entry, column)
+		}
+		if end-i < shortestFold {
+			i++
+			continue
+		}
+		var folded []string
+		for _, r := range rows[i+1 : end-1] {
+			folded = append(folded, r.version)
+		}
+		likewise := "likewise"
+		if rows[i].generic != rows[i].text {
+			likewise = "each → the one before"
+		}
+		p.row(faint, "  ⋮ ", faint, fmt.Sprintf("%d more, %s: %s", len(folded), likewise, strings.Join(folded, ", ")))
+		write(rows[end-1])
+		i = end
+	}
+}
+
+func (p *Page) declaredEdges(e *catalog.Entry, column int) {
+	var parts []string
+	if e.Replaces != "" {
+		parts = append(parts, "replaces "+e.Replaces)
+	}
+	if len(e.Skips) > 0 {
+		parts = append(parts, "skips "+strings.Join(e.Skips, ", "))
+	}
+	if e.SkipRange.String() != "" {
+		parts = append(parts, "skipRange "+e.SkipRange.String())
+	}
+	if len(parts) > 0 {
+		p.row(plain, "    "+pad("", column+1), faint, strings.Join(parts, "; "))
+	}
+}
+
+func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
+	r := row{mark: "○", version: version(n)}
+	var parts []string
+	if n == c.Head.To {
+		r.mark, r.style, parts = "●", green, []string{"head"}
+		if n != c.Nodes[0] && g.Cluster != nil && !g.Stock {
+			parts[0] = "head on this cluster"
+		}
+	}
+	if n.Stranded {
+		r.mark, r.style = "!", yellow
+	}
+	for _, reason := range n.Reasons {
+		r.mark, r.style, parts = "✗", red, append(parts, reason.Message)
+	}
+	if n.Stranded {
+		parts = append(parts, "no way forward: "+whyStranded(g, wayOut))
+	}
+	if n.Next.To != nil {
+		parts = append(parts, arrow(n.Next))
+	}
+	if g.V1 && n.V0Next.To != n.Next.To {
+		parts = append(parts, "under v0 "+arrow(n.V0Next))
+	}
+	switch {
+	case g.V1:
+	case n.Skipped:
+		parts = append(parts, "skipped")
+	case n.OffChain:
+		parts = append(parts, "off the replaces chain")
+	}
+	if message := n.Entry.Bundle.Deprecation; message != "" {
+		parts = append(parts, "deprecated: "+phrase.OneLine(message))
+	}
+	r.text = strings.Join(parts, "; ")
+	if r.generic = r.text; above != nil && n.Next.To == above && n.Next.Edge == catalog.EdgeReplaces {
+		r.generic = strings.Replace(r.text, arrow(n.Next), "↑", 1)
+	}
+	return r
+}
+
+func arrow(m graph.Move) string {
+	switch {
+	case m.To == nil:
+		return "it stays"
+	case m.Edge == catalog.EdgeReplaces || m.Edge == "":
+		return "→ " + version(m.To)
+	}
+	return fmt.Sprintf("→ %s (%s)", version(m.To), m.Edge)
+}
+
+func whyStranded(g *graph.Graph, wayOut *graph.Node) string {
+	switch {
+	case wayOut == nil:
+		return "no edge leads out of it"
+	case len(wayOut.Reasons) > 0:
+		return version(wayOut) + " is excluded"
+	case g.V1:
+		return version(wayOut) + " ranks lower"
+	case wayOut.Skipped:
+		return version(wayOut) + " is skipped"
+	case wayOut.OffChain:
+		return version(wayOut) + " is off the replaces chain"
+	}
+	return version(wayOut) + " cannot be resolved"
+}

@@ -1,0 +1,150 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// ResolveText writes the result of each request: the answer, then why, then what to do.
+func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result) {
+	for i, result := range results {
+		p.namespaceHeading(result.Namespace, len(results))
+		if result.Satisfiable {
+			p.step(requests[i], result)
+		} else {
+			p.explanation(red, result.Explanation)
+		}
+		p.stock(result)
+		p.remedies(result)
+	}
+}
+
+func (p *Page) namespaceHeading(namespace string, of int) {
+	if namespace != "" || of > 1 {
+		p.gap()
+		p.text(bold, "== namespace "+namespaceName(namespace))
+	}
+}
+
+func (p *Page) explanation(s style, lines []string) {
+	p.text(s, lines[0])
+	p.gap()
+	p.sentences(lines[1:])
+}
+
+// setting says for whom an answer holds: " on Kubernetes 1.30 with stock OLM v1".
+func setting(c *cluster.Cluster, stock, v1 bool) string {
+	text := ""
+	if c != nil {
+		text = " on " + c.String()
+	}
+	switch {
+	case stock && v1:
+		return text + " with stock OLM v1"
+	case stock:
+		return text + " with stock OLM"
+	case v1:
+		return text + " with OLM v1"
+	}
+	return text
+}
+
+func (p *Page) step(req resolver.Request, r resolver.Result) {
+	count := map[resolver.Action]int{}
+	var rows [][]string
+	for _, pick := range r.Picks {
+		count[pick.Action]++
+		rows = append(rows, []string{string(pick.Action), pick.Bundle.Name, pickDetail(req, pick)})
+	}
+	var changes []string
+	for _, action := range []resolver.Action{resolver.Install, resolver.Upgrade} {
+		if count[action] > 0 {
+			changes = append(changes, phrase.Count(count[action], string(action)))
+		}
+	}
+	switch where := setting(req.Cluster, req.Stock, req.V1); {
+	case len(rows) == 0:
+		p.text(bold, "Nothing is subscribed or installed.")
+		return
+	case len(changes) == 0:
+		p.text(bold, "Nothing changes"+where+".")
+	default:
+		p.text(bold, phrase.And(changes)+where+".")
+	}
+	p.gap()
+	p.table(rows, func(i int) style {
+		if r.Picks[i].Action == resolver.Keep {
+			return plain
+		}
+		return green
+	})
+	p.gap()
+	if r.Varies {
+		p.text(yellow, "OLM's own answer can vary: it takes competing subscriptions in a random order, and this is one of the outcomes.")
+	}
+	for _, warning := range r.Warnings {
+		p.row(yellow, "Warning: ", plain, warning)
+	}
+	p.trimGap()
+}
+
+func pickDetail(req resolver.Request, pick resolver.Pick) string {
+	var parts []string
+	if pick.From != nil {
+		parts = append(parts, "replaces "+pick.From.VersionString())
+	}
+	if pick.Action != resolver.Keep {
+		parts = append(parts, fmt.Sprintf("channel %s of %s", pick.Channel, pick.Catalog))
+	}
+	if pick.RequiredBy != nil {
+		parts = append(parts, "required by "+pick.RequiredBy.Name)
+	}
+	if over := pick.PassedOver; over != nil {
+		if reasons := req.Cluster.Fit(over).Reasons; len(reasons) > 0 && !req.Stock {
+			parts = append(parts, over.VersionString()+" "+reasons[0].Message)
+		} else {
+			parts = append(parts, fmt.Sprintf("%s is held back (see olmsim why %s)", over.VersionString(), over.Name))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func (p *Page) stock(r resolver.Result) {
+	if r.Stock.Outcome == "" {
+		return
+	}
+	p.gap()
+	p.text(yellow, "Stock OLM "+r.Stock.Outcome+".")
+	if r.Stock.Avoid != "" {
+		p.text(plain, "On a real cluster, "+r.Stock.Avoid+".")
+	}
+}
+
+func (p *Page) remedies(r resolver.Result) {
+	if len(r.Remedies)+len(r.Hints) == 0 {
+		return
+	}
+	p.gap()
+	switch len(r.Remedies) {
+	case 0:
+	case 1:
+		p.text(bold, "This works:")
+	case 2:
+		p.text(bold, "Either of these works:")
+	default:
+		p.text(bold, "Any one of these works:")
+	}
+	for _, remedy := range r.Remedies {
+		p.row(plain, "  - ", plain, remedy.Text)
+		for _, command := range remedy.Commands {
+			p.command(command)
+		}
+	}
+	for _, hint := range r.Hints {
+		p.row(faint, "Hint: ", plain, hint+".")
+	}
+}

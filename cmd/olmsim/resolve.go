@@ -1,0 +1,45 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/resolver"
+)
+
+func resolveCommand(c *console) *cobra.Command {
+	var flags requestFlags
+	var strict bool
+	cmd := &cobra.Command{
+		Use:   "resolve [NAME=]CATALOG...",
+		Short: "Show the next step that OLM takes, or why there is none",
+		Example: `  olmsim resolve catalog --subscribe app/stable --kube 1.30
+  olmsim resolve catalog --subscribe app --installed app.v1.0.0 --openshift 4.16
+  olmsim resolve catalog --profile cluster.yaml -o json`,
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else, or pick a bundle that cannot run")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		r, requests, err := flags.requests(c, args)
+		if err != nil {
+			return err
+		}
+		var results []resolver.Result
+		for _, req := range requests {
+			results = append(results, r.Resolve(req))
+		}
+		if format.value == "json" {
+			report.ResolveJSON(&c.result, results)
+		} else {
+			report.ResolveText(c.page(), requests, results)
+		}
+		if slices.ContainsFunc(results, func(r resolver.Result) bool { return !r.Satisfiable || strict && r.Stock.Outcome != "" }) {
+			return errBadAnswer
+		}
+		return nil
+	}
+	return cmd
+}

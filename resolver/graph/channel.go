@@ -1,0 +1,126 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A builder builds the channels of one package.
+type builder struct {
+	Options
+	resolver *resolver.Resolver
+	catalog  string
+	pkg      *catalog.Package
+	// targets has, for each channel, the entries that an edge can lead to, best first.
+	targets map[*catalog.Channel][]*catalog.Entry
+}
+
+func (b *builder) channel(source *catalog.Channel) *Channel {
+	c := &Channel{Source: source, Nodes: orderedNodes(source), Edges: source.Edges()}
+	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
+	if b.pkg.Broken() {
+		for _, n := range c.Nodes {
+			n.Skipped, n.OffChain = false, false
+			n.Reasons = []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
+		}
+		return c
+	}
+	nodes := make(map[string]*Node, len(c.Nodes))
+	for _, n := range c.Nodes {
+		nodes[n.Entry.Name] = n
+	}
+	moves := func(installed *catalog.Bundle) (ours, stock, v0 Move) {
+		move := func(stock, v1 bool) Move {
+			pick, ok := b.resolve(source, installed, stock, v1)
+			if !ok {
+				return Move{}
+			}
+			m := Move{To: nodes[pick.Bundle.Name], Pick: pick}
+			if installed != nil {
+				m.Edge = m.To.Entry.EdgeFrom(installed)
+			}
+			return m
+		}
+		ours = move(b.Stock, b.V1)
+		if stock = ours; b.Cluster != nil && !b.Stock {
+			stock = move(true, b.V1)
+		}
+		if b.V1 {
+			v0 = move(b.Stock, false)
+		}
+		return ours, stock, v0
+	}
+	c.Head, c.StockHead, c.V0Head = moves(nil)
+	for i, n := range c.Nodes {
+		bundle := n.Entry.Bundle
+		if b.V1 {
+			n.Reasons = resolver.ObstaclesV1(bundle, b.Cluster)
+		} else {
+			n.Reasons = b.resolver.Obstacles(b.catalog, source.Name, bundle, b.Cluster)
+		}
+		n.Next, n.StockNext, n.V0Next = moves(bundle)
+		// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
+		behind := c.Head.To != nil && catalog.CompareBundles(bundle, c.Head.To.Entry.Bundle) < 0
+		n.Stranded = n.Next.To == nil && n != c.Head.To && (i > 0 || b.V1) && (behind || len(n.Reasons) == 0 && c.Head.To != nil)
+	}
+	b.findExits(c)
+	return c
+}
+
+// resolve returns what a subscription to a channel changes to, if it changes.
+func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (resolver.Pick, bool) {
+	req := resolver.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
+	if v1 {
+		req.Extensions = []resolver.Extension{{Installed: installed,
+			Extension: cluster.Extension{Package: b.pkg.Name, Channels: []string{channel.Name}, Catalogs: []string{b.catalog}}}}
+	} else {
+		req.Subscriptions = []resolver.Subscription{{Installed: installed,
+			Subscription: cluster.Subscription{Package: b.pkg.Name, Channel: channel.Name, Catalog: b.catalog}}}
+	}
+	pick := b.resolver.Step(req).Pick(b.pkg.Name)
+	if pick == nil || pick.Action == resolver.Keep {
+		return resolver.Pick{}, false
+	}
+	return *pick, true
+}
+
+// orderedNodes lists the walk from the head in its own order, and puts each other entry before the
+// first of the walk that is older.
+func orderedNodes(c *catalog.Channel) []*Node {
+	walk, _ := c.Walk()
+	skipped := c.SkippedBy()
+	onWalk := make(map[*catalog.Entry]bool, len(walk))
+	for _, e := range walk {
+		onWalk[e] = true
+	}
+	rest := slices.DeleteFunc(slices.Clone(c.Entries), func(e *catalog.Entry) bool { return onWalk[e] })
+	slices.SortStableFunc(rest, newerFirst)
+
+	nodes := make([]*Node, 0, len(c.Entries))
+	for len(walk)+len(rest) > 0 {
+		from := &walk
+		if len(walk) == 0 || len(rest) > 0 && len(nodes) > 0 && newerFirst(rest[0], walk[0]) < 0 {
+			from = &rest
+		}
+		e := (*from)[0]
+		*from = (*from)[1:]
+		nodes = append(nodes, &Node{Entry: e, Skipped: skipped[e.Name] != nil, OffChain: !onWalk[e]})
+	}
+	return nodes
+}
+
+// newerFirst puts entries that lack a bundle last.
+func newerFirst(a, b *catalog.Entry) int {
+	switch {
+	case a.Bundle == b.Bundle:
+		return 0
+	case a.Bundle == nil:
+		return 1
+	case b.Bundle == nil:
+		return -1
+	}
+	return catalog.CompareBundles(b.Bundle, a.Bundle)
+}

@@ -1,0 +1,114 @@
+// Package graph builds the upgrade graph of a channel on a cluster. Every verdict in it comes from
+// the resolver, asked about a namespace that holds nothing else.
+package graph
+
+import (
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// Options says what to build a graph of, and for whom.
+type Options struct {
+	// Package and Channel narrow the graph if they are set.
+	Package, Channel string
+	// Cluster may be nil, which constrains nothing.
+	Cluster *cluster.Cluster
+	// Stock makes Head and Next those of unmodified OLM.
+	Stock bool
+	// V1 asks for OLM v1 instead of v0.
+	V1 bool
+}
+
+// Graph is the channels of some packages.
+type Graph struct {
+	Options
+	// Packages is in the order of the catalogs, then by name.
+	Packages []*Package
+}
+
+// Package is one package of one catalog.
+type Package struct {
+	Catalog  string
+	Source   *catalog.Package
+	Channels []*Channel
+}
+
+// Channel is one channel's graph. In a broken package it has nodes and edges, but no head and no moves.
+type Channel struct {
+	Source *catalog.Channel
+	// Nodes is every entry, from the head of the channel backwards.
+	Nodes []*Node
+	Edges []catalog.Edge
+	// Head is what a fresh subscription gets, and StockHead what it gets from stock OLM.
+	Head, StockHead Move
+	// V0Head is set under OLM v1: it is what v0 does instead.
+	V0Head Move
+	// Exits are the other channels that have an edge out of the head.
+	Exits []Exit
+	// DeadEnd is set where another channel is further ahead, and the head has no exit.
+	DeadEnd bool
+}
+
+// Node is one entry of a channel.
+type Node struct {
+	Entry *catalog.Entry
+	// Reasons is why the bundle cannot be installed. There are none if it can.
+	Reasons []cluster.Reason
+	// Next is where an installation of the bundle goes, and StockNext where stock OLM takes it.
+	Next, StockNext Move
+	// V0Next is set under OLM v1: it is what v0 does instead.
+	V0Next Move
+	// Skipped and OffChain mark the entries that OLM v0 moves from but never to.
+	Skipped, OffChain bool
+	// Stranded is set where an installation has no way forward although it is not at the head.
+	Stranded bool
+}
+
+// Move is where one resolution leads. To is nil where it leads nowhere.
+type Move struct {
+	To *Node
+	// Edge is the kind of edge that an upgrade follows.
+	Edge catalog.EdgeKind
+	// Pick tells what becomes of To on the cluster.
+	Pick resolver.Pick
+}
+
+// Name returns the name of the bundle that the move leads to, or "".
+func (m Move) Name() string {
+	if m.To == nil {
+		return ""
+	}
+	return m.To.Entry.Name
+}
+
+// Exit is an edge from one channel's head into another channel.
+type Exit struct {
+	Channel string
+	To      *catalog.Entry
+	Edge    catalog.EdgeKind
+	// Open is false where the resolver does not take the edge, because To cannot be installed.
+	Open bool
+}
+
+// Build returns the graph of the catalogs' packages. All of the catalogs provide dependencies.
+func Build(catalogs []*catalog.Catalog, options Options) *Graph {
+	g := &Graph{Options: options}
+	r := resolver.New(catalogs...)
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && pkg.Channel(options.Channel) == nil {
+				continue
+			}
+			b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg}
+			p := &Package{Catalog: c.Name, Source: pkg}
+			for _, channel := range pkg.Channels {
+				if options.Channel == "" || options.Channel == channel.Name {
+					p.Channels = append(p.Channels, b.channel(channel))
+				}
+			}
+			g.Packages = append(g.Packages, p)
+		}
+	}
+	return g
+}
