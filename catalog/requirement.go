@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // RequirementKind tells which property a requirement came from.
@@ -54,6 +55,9 @@ func (b *Bundle) require(p Property, kind RequirementKind, t test, invalid error
 		return r
 	}
 	r.text = t.String()
+	if kind == RequiresConstraint && strings.HasPrefix(r.text, "(") {
+		r.text = r.text[1 : len(r.text)-1]
+	}
 	r.narrow(t)
 	return r
 }

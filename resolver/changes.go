@@ -3,11 +3,9 @@ package resolver
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
@@ -17,8 +15,9 @@ import (
 type change struct {
 	// text is an imperative. It is empty for a new cluster version, which is named once the
 	// bundles that it must run are known.
-	text     string
-	commands []string
+	text string
+	// deletes has the objects that the change removes.
+	deletes []object
 	// caution is what the change costs.
 	caution string
 	// apply works on a clone.
@@ -54,12 +53,8 @@ func clusterChanges(c *cluster.Cluster, unfit []explain.Bar) []alternatives {
 	if len(additions) > 1 {
 		additions = append(additions, provide(allAPIs))
 	}
-	seen := map[string]bool{}
-	return []alternatives{upgrades, slices.DeleteFunc(additions, func(c change) bool {
-		repeated := seen[c.text]
-		seen[c.text] = true
-		return repeated
-	})}
+	distinct := group.Map(group.By(additions, func(c change) string { return c.text }), func(same []change) change { return same[0] })
+	return []alternatives{upgrades, distinct}
 }
 
 func provide(apis []catalog.API) change {
@@ -81,7 +76,7 @@ func (p *problem) resubscribe(sub Subscription) []alternatives {
 	}
 	var here, elsewhere alternatives
 	if sub.Installed == nil && sub.StartingCSV != "" {
-		here = append(here, edit("drop the startingCSV of "+sub.Package, func(s *Subscription) { s.StartingCSV = "" }))
+		here = append(here, edit("drop the startingCSV "+sub.StartingCSV, func(s *Subscription) { s.StartingCSV = "" }))
 	}
 	for _, source := range p.ranked(p.source(sub.Catalog), p.Namespace) {
 		pkg := source.Package(sub.Package)
@@ -121,9 +116,9 @@ func newestFirst(pkg *catalog.Package) []*catalog.Channel {
 
 func (p *problem) deleteOrphan(orphan *catalog.Bundle) change {
 	c := change{
-		text:     "delete the CSV " + orphan.Name,
-		commands: []string{kubectlDelete(p.Namespace, "csv", orphan.Name)},
-		caution:  "this stops that operator; its CRDs and custom resources stay",
+		text:    "delete the CSV " + orphan.Name,
+		deletes: []object{{csvResource, orphan.Name}},
+		caution: "this stops that operator; its CRDs and custom resources stay",
 		apply: func(req *Request) {
 			req.Orphans = slices.DeleteFunc(req.Orphans, func(b *catalog.Bundle) bool { return b == orphan })
 		},
@@ -136,8 +131,8 @@ func (p *problem) deleteOrphan(orphan *catalog.Bundle) change {
 
 func (p *problem) unsubscribe(sub Subscription) change {
 	c := change{
-		text:     "remove the subscription to " + sub.String(),
-		commands: []string{kubectlDelete(p.Namespace, subscriptionResource, sub.objectName())},
+		text:    "remove the subscription to " + sub.String(),
+		deletes: []object{{subscriptionResource, sub.objectName()}},
 		apply: func(req *Request) {
 			i := slices.Index(req.Subscriptions, sub)
 			req.Subscriptions = slices.Delete(req.Subscriptions, i, i+1)
@@ -145,23 +140,9 @@ func (p *problem) unsubscribe(sub Subscription) change {
 	}
 	if sub.Installed != nil {
 		c.text = "uninstall " + sub.Package
-		c.commands = append(c.commands, kubectlDelete(p.Namespace, "csv", sub.Installed.Name))
+		c.deletes = append(c.deletes, object{csvResource, sub.Installed.Name})
+	} else if slices.ContainsFunc(p.Orphans, func(b *catalog.Bundle) bool { return b.Package == sub.Package }) {
+		c.caution = "a CSV that is left in place gets no upgrades"
 	}
 	return c
-}
-
-// subscriptionResource is spelt out because Knative and ACM have Subscriptions too.
-const subscriptionResource = "subscription.operators.coreos.com"
-
-func kubectlDelete(namespace, resource string, names ...string) string {
-	var flags []string
-	if namespace != "" {
-		flags = []string{"-n", namespace}
-	}
-	words := slices.Concat(names, flags)
-	// A name from a catalog must not be taken for a flag such as --all.
-	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "-") }) {
-		words = slices.Concat(flags, []string{"--"}, names)
-	}
-	return "kubectl delete " + resource + " " + shellescape.QuoteCommand(words)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
 	"github.com/olmsim/olmsim/resolver/internal/sat"
@@ -115,16 +116,7 @@ func (n *node) offer() explain.Offer {
 }
 
 // offers lists nodes without regard to their channels.
-func offers(nodes []*node) []explain.Offer {
-	var out []explain.Offer
-	seen := map[explain.Offer]bool{}
-	for _, n := range nodes {
-		if o := n.offer(); !seen[o] {
-			seen[o], out = true, append(out, o)
-		}
-	}
-	return out
-}
+func offers(nodes []*node) []explain.Offer { return group.Distinct(group.Map(nodes, (*node).offer)) }
 
 func channelNames(packages ...*catalog.Package) []string {
 	var names []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
 )
@@ -28,7 +29,7 @@ func (r *Resolver) diagnose(req Request) diagnosis {
 	p := r.newProblem(req)
 	faults := p.allFaults()
 	if len(faults) > 0 {
-		culprits := slices.DeleteFunc(slices.Clone(p.demands), func(c *choice) bool { return len(p.alone(c).allFaults()) == 0 })
+		culprits := slices.DeleteFunc(slices.Clone(p.demands), func(c *choice) bool { return len(p.only(c).allFaults()) == 0 })
 		if len(culprits) == 0 {
 			culprits = p.demands
 		}
@@ -48,6 +49,7 @@ func (r *Resolver) diagnose(req Request) diagnosis {
 	unfit := slices.DeleteFunc(slices.Clone(conflict.Bars), func(b explain.Bar) bool { return len(b.Reasons) == 0 })
 	d := p.blame(culprits, conflict.Sentences(), len(unfit) > 0)
 	d.unfit = unfit
+	d.hints = p.sameVersionHints(culprits)
 	var missing []string
 	for _, need := range conflict.Needs {
 		if text := need.Requirement.String(); len(need.Providers) == 0 && !slices.Contains(missing, text) {
@@ -62,6 +64,29 @@ func (r *Resolver) diagnose(req Request) diagnosis {
 	return d
 }
 
+// sameVersionHints tells how an orphan can come back under its subscription at the version that it
+// has. Otherwise OLM installs the head over its data, whether or not any edge leads there.
+func (p *problem) sameVersionHints(culprits []*choice) []string {
+	var hints []string
+	for _, c := range culprits {
+		if c.subscription != nil {
+			continue
+		}
+		orphan := c.nodes[0].bundle
+		req := apply(p.withStock(true), p.deleteOrphan(orphan))
+		sub := req.subscription(orphan.Package)
+		if sub == nil || sub.Installed != nil {
+			continue
+		}
+		fresh := p.Step(req)
+		sub.StartingCSV = orphan.Name
+		if pick := fresh.Pick(orphan.Package); runs(fresh) && pick.Bundle.Name != orphan.Name && runs(p.Step(req)) {
+			hints = append(hints, fmt.Sprintf("to come back at the same version and upgrade from there, first set startingCSV %s", orphan.Name))
+		}
+	}
+	return hints
+}
+
 const mendHint = "mend the catalog at the place named"
 
 // allFaults returns the faults in the catalogs that stand between the problem and an answer.
@@ -69,27 +94,9 @@ func (p *problem) allFaults() []catalog.Fault {
 	return slices.Concat(p.faults, p.solve(p.demands).brokenPicks())
 }
 
-// alone returns the problem of one demand by itself.
-func (p *problem) alone(c *choice) *problem {
-	req := p.Request
-	req.Subscriptions, req.Orphans = nil, nil
-	if c.subscription != nil {
-		req.Subscriptions = []Subscription{*c.subscription}
-	} else {
-		req.Orphans = []*catalog.Bundle{c.nodes[0].bundle}
-	}
-	return p.newProblem(req)
-}
-
 func faultLines(faults []catalog.Fault) []string {
 	const most = 5
-	var lines []string
-	seen := map[catalog.Fault]bool{}
-	for _, f := range faults {
-		if !seen[f] {
-			seen[f], lines = true, append(lines, f.Error())
-		}
-	}
+	lines := group.Distinct(group.Map(faults, catalog.Fault.Error))
 	if len(lines) > most {
 		lines = append(lines[:most-1], fmt.Sprintf("and %d more faults", len(lines)-most+1))
 	}
@@ -135,12 +142,8 @@ func (p *problem) blame(culprits []*choice, causes []string, byCluster bool) dia
 
 func headline(subs []*Subscription, orphans []*catalog.Bundle, where string) string {
 	var names []string
-	verb := "installed"
 	for _, sub := range subs {
 		names = append(names, sub.Package)
-		if sub.Installed != nil {
-			verb = "resolved"
-		}
 	}
 	if len(slices.Compact(slices.Clone(names))) < len(names) {
 		for i, sub := range subs {
@@ -151,15 +154,20 @@ func headline(subs []*Subscription, orphans []*catalog.Bundle, where string) str
 	for _, b := range orphans {
 		csvs = append(csvs, b.Name)
 	}
-	switch {
-	case len(subs) == 0:
+	if len(subs) == 0 {
 		return fmt.Sprintf("Nothing can be installed or upgraded%s because of %s.", where, phrase.And(csvs))
-	case len(subs) == 1 && len(orphans) == 1 && orphans[0].Package == subs[0].Package:
-		return fmt.Sprintf("%s cannot be %s: the CSV %s exists and is not referenced by a subscription.", names[0], verb, csvs[0])
-	case len(orphans) > 0:
-		return fmt.Sprintf("%s cannot be %s%s beside %s.", phrase.And(names), verb, where, phrase.And(csvs))
 	}
-	return fmt.Sprintf("%s cannot be %s%s%s.", phrase.And(names), verb, phrase.Agree(len(names), "", " together"), where)
+	failure := phrase.And(names) + " cannot be installed" + phrase.Agree(len(names), "", " together")
+	if slices.ContainsFunc(subs, func(sub *Subscription) bool { return sub.Installed != nil }) {
+		failure = phrase.And(names) + phrase.Agree(len(names), " can be neither kept nor upgraded", " cannot be in one namespace")
+	}
+	switch {
+	case len(subs) == 1 && len(orphans) == 1 && orphans[0].Package == subs[0].Package:
+		return fmt.Sprintf("%s: the CSV %s exists and is not referenced by a subscription.", failure, csvs[0])
+	case len(orphans) > 0:
+		return fmt.Sprintf("%s%s beside %s.", failure, where, phrase.And(csvs))
+	}
+	return failure + where + "."
 }
 
 func blocker(subs []*Subscription, orphans []*catalog.Bundle) string {

@@ -92,7 +92,7 @@ func (p *problem) unmet(need *choice) string {
 	r := need.requirement
 	text := "needs " + r.String()
 	if r.FailureMessage != "" {
-		text += ` ("` + phrase.OneLine(r.FailureMessage) + `")`
+		text += ` (it says: "` + phrase.OneLine(r.FailureMessage) + `")`
 	}
 	if len(need.nodes) == 0 {
 		return text + ", " + explain.Unmet(p.catalogs, explain.Need{Requirement: r, Unoffered: need.unoffered})

@@ -85,6 +85,20 @@ func (r *Resolver) newProblem(req Request) *problem {
 	return p
 }
 
+// only returns the problem of some demands by themselves.
+func (p *problem) only(demands ...*choice) *problem {
+	req := p.Request
+	req.Subscriptions, req.Orphans = nil, nil
+	for _, c := range demands {
+		if c.subscription != nil {
+			req.Subscriptions = append(req.Subscriptions, *c.subscription)
+		} else {
+			req.Orphans = append(req.Orphans, c.nodes[0].bundle)
+		}
+	}
+	return p.newProblem(req)
+}
+
 func (p *problem) node(c *candidate) *node {
 	n := p.nodeOf[c]
 	if n == nil {

@@ -1,11 +1,13 @@
 package resolver
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
 )
@@ -14,8 +16,8 @@ import (
 type Remedy struct {
 	// Text says what to do and what OLM does then.
 	Text string
-	// Commands carry out the removals that Text asks for.
-	Commands []string
+	// Command carries out the removals that Text asks for, if there are any.
+	Command string
 
 	// proof is the state after the remedy, in which stock OLM picks only bundles that can run.
 	proof Request
@@ -30,82 +32,123 @@ func (r *Resolver) remedies(req Request, d diagnosis) (remedies []Remedy, hints 
 	hints = append(d.hints, r.olderCluster(req, d.unfit)...)
 	var made []change
 	for {
-		kinds := append(clusterChanges(req.Cluster, d.unfit), d.changes...)
-		for _, removal := range d.removals {
-			kinds = append(kinds, alternatives{removal})
+		works, futile := r.tryEach(req, made, d)
+		if len(works)+len(made) == 0 && futile != "" {
+			hints = append(hints, futile)
 		}
-		var futile string
-		for _, kind := range kinds {
-			for _, c := range kind {
-				remedy, doubt := r.try(req, made, c)
-				if remedy != nil {
-					remedies = append(remedies, *remedy)
-					break
-				}
-				if futile == "" {
-					futile = doubt
-				}
+		switch {
+		case len(works) > 0 && len(made) > 0:
+			return []Remedy{r.shortest(req, append(made, works[0]))}, hints
+		case len(works) > 0:
+			for _, c := range works[:min(len(works), maxRemedies)] {
+				remedy, _ := r.try(req, []change{c})
+				remedies = append(remedies, *remedy)
+			}
+			return remedies, hints
+		case len(d.removals) > 0:
+			made = append(made, d.removals[0])
+			if rest := apply(req, made...); !r.Step(rest).Satisfiable {
+				d = r.diagnose(rest)
+				continue
 			}
 		}
-		if len(remedies) > 0 {
-			return remedies[:min(len(remedies), maxRemedies)], hints
+		if len(hints) == 0 {
+			hints = []string{"no other channel, cluster version or removal that was tried gives a solution"}
 		}
-		if futile != "" {
-			return nil, append(hints, futile)
-		}
-		if len(d.removals) == 0 {
-			return nil, hints
-		}
-		made, req = append(made, d.removals[0]), d.removals[0].on(req)
-		if r.Step(req).Satisfiable {
-			return nil, hints
-		}
-		d = r.diagnose(req)
+		return nil, hints
 	}
 }
 
-func (c change) on(req Request) Request {
+// tryEach returns the first change of each kind that works after those already made.
+func (r *Resolver) tryEach(req Request, made []change, d diagnosis) (works []change, futile string) {
+	kinds := append(clusterChanges(req.Cluster, d.unfit), d.changes...)
+	for _, removal := range d.removals {
+		kinds = append(kinds, alternatives{removal})
+	}
+	for _, kind := range kinds {
+		for _, c := range kind {
+			remedy, doubt := r.try(req, append(slices.Clip(made), c))
+			if remedy != nil {
+				works = append(works, c)
+				break
+			}
+			futile = cmp.Or(futile, doubt)
+		}
+	}
+	return works, futile
+}
+
+// shortest returns the remedy of changes that work together, less those that it can do without.
+func (r *Resolver) shortest(req Request, changes []change) Remedy {
+	best, _ := r.try(req, changes)
+	for i := len(changes) - 2; i >= 0; i-- {
+		fewer := slices.Concat(changes[:i], changes[i+1:])
+		if remedy, _ := r.try(req, fewer); remedy != nil {
+			best, changes = remedy, fewer
+		}
+	}
+	return *best
+}
+
+func apply(req Request, changes ...change) Request {
 	req = req.clone()
-	c.apply(&req)
+	for _, c := range changes {
+		c.apply(&req)
+	}
 	return req
 }
 
-// try makes one more change, and returns a remedy if stock OLM can then be brought to an answer
-// that runs. If only we would find one, it returns a sentence that says so.
-func (r *Resolver) try(req Request, made []change, last change) (remedy *Remedy, futile string) {
-	changed := last.on(req)
-	ours := r.Step(changed.withStock(false))
+// try makes changes, and returns a remedy if stock OLM can then be brought to an answer that
+// runs. If only we would find one, it returns a sentence that says so.
+func (r *Resolver) try(req Request, changes []change) (remedy *Remedy, futile string) {
+	req = apply(req.withStock(false), changes...)
+	ours := r.Step(req)
 	if len(ours.Picks) == 0 { // Removing everything is no remedy.
 		return nil, ""
 	}
-	if last.text == "" {
-		last.text = "upgrade the cluster to " + changed.Cluster.Least(bundlesOf(ours.Changes()))
-	}
-	remedy = &Remedy{}
 	var texts, cautions []string
-	for _, c := range append(slices.Clip(made), last) {
-		texts, remedy.Commands = append(texts, c.text), append(remedy.Commands, c.commands...)
+	var deletes []object
+	for _, c := range changes {
+		if c.text == "" {
+			c.text = "upgrade the cluster to " + req.Cluster.Least(bundlesOf(ours.Changes()))
+		}
+		texts, deletes = append(texts, c.text), append(deletes, c.deletes...)
 		if c.caution != "" && !slices.Contains(cautions, c.caution) {
 			cautions = append(cautions, c.caution)
 		}
 	}
-	way, ok := r.steer(changed, ours)
+	text := phrase.And(texts)
+	way, ok := r.steer(req, ours)
 	if !ok {
-		stock := r.compareWithStock(changed.withStock(false), ours)
-		return nil, fmt.Sprintf("it is not enough to %s: stock OLM then %s, and nothing avoids that", phrase.And(texts), stock.action)
+		return nil, fmt.Sprintf("it is not enough to %s: stock OLM then %s, and nothing avoids that", text, r.compareWithStock(req, ours).action)
 	}
-	remedy.proof = way.request
-	remedy.Text = phrase.And(texts)
 	if way.text != "" {
-		remedy.Text += ", and " + way.text
+		text += ", and " + way.text
 	}
-	if changes := way.step.Changes(); len(changes) > 0 {
-		remedy.Text += "; OLM then installs " + explain.Names(r.catalogs, bundlesOf(changes), phrase.And)
+	if installs := r.installs(way.step); installs != "" {
+		text += "; OLM then installs " + installs
 	}
 	if len(cautions) > 0 {
-		remedy.Text += " (" + strings.Join(cautions, "; ") + ")"
+		text += " (" + strings.Join(cautions, "; ") + ")"
 	}
-	return remedy, ""
+	return &Remedy{Text: text, Command: kubectlDelete(req.Namespace, deletes), proof: way.request}, ""
+}
+
+// installs names what a step brings, dependencies last.
+func (r *Resolver) installs(step Step) string {
+	var asked, required []*catalog.Bundle
+	for _, p := range step.Changes() {
+		if p.RequiredBy == nil {
+			asked = append(asked, p.Bundle)
+		} else {
+			required = append(required, p.Bundle)
+		}
+	}
+	text := explain.Names(r.catalogs, asked, phrase.And)
+	if len(required) > 0 {
+		text += ", with " + explain.Names(r.catalogs, required, phrase.And) + phrase.Agree(len(required), " as a dependency", " as dependencies")
+	}
+	return strings.TrimPrefix(text, ", with ")
 }
 
 // olderCluster gives a hint where an older cluster would do. Clusters do not go back, so it is no remedy.
@@ -122,9 +165,5 @@ func (r *Resolver) olderCluster(req Request, unfit []explain.Bar) []string {
 }
 
 func bundlesOf(picks []Pick) []*catalog.Bundle {
-	bundles := make([]*catalog.Bundle, len(picks))
-	for i, p := range picks {
-		bundles[i] = p.Bundle
-	}
-	return bundles
+	return group.Map(picks, func(p Pick) *catalog.Bundle { return p.Bundle })
 }

@@ -46,6 +46,7 @@ func (r *Resolver) Resolve(req Request) Result {
 	if result.Satisfiable {
 		result.Varies = !req.V1 && r.newProblem(req).varies()
 		result.Warnings = warnings(req, result.Step)
+		result.Unchecked = req.Cluster.Unchecked(bundlesOf(result.Changes()))
 		return result
 	}
 	d := r.diagnose(req)

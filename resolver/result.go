@@ -54,6 +54,8 @@ type Result struct {
 	Stock  Stock
 	// Warnings are about the bundles of a satisfiable step.
 	Warnings []string
+	// Unchecked is what could not be judged about them.
+	Unchecked []string
 
 	// Explanation, for an unsatisfiable step, is a headline and then a chain of sentences from
 	// what was asked for to the contradiction.
@@ -80,8 +82,8 @@ func (s Step) has(p Pick) bool {
 	return slices.ContainsFunc(s.Picks, func(q Pick) bool { return q.Bundle.Name == p.Bundle.Name && q.Catalog == p.Catalog })
 }
 
-// unfit returns the changes that cannot run on the cluster.
-func (s Step) unfit() []Pick {
+// Unfit returns the changes that cannot run on the cluster.
+func (s Step) Unfit() []Pick {
 	return slices.DeleteFunc(s.Changes(), func(p Pick) bool { return len(p.Fit.Reasons) == 0 })
 }
 

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/olmsim/olmsim/catalog"
 )
@@ -24,21 +25,34 @@ type decision struct {
 
 // solve returns the solution that OLM finds when it takes the demands in the given order, or nil.
 //
-// OLM picks, for each choice, the best candidate with which a solution still exists. If taking the
-// best one that clashes with no earlier pick gets through, that is the same answer and the solver
-// need not run; most requests are of that kind.
+// OLM picks, for each choice, the best candidate with which a solution still exists. Taking the
+// best one that clashes with no earlier pick gives the same answer whenever it gets through, and
+// for most requests it does. Where it gets stuck, the solver finds the first pick that was wrong
+// and the right one in its place, and the search starts again from the picks that are settled.
 func (p *problem) solve(demands []*choice) *solution {
 	if len(p.faults) > 0 {
 		return nil
 	}
-	if s := p.search(demands, func(...*node) bool { return true }); s != nil || !p.solvable() {
-		return s
+	var settled []*node
+	for {
+		s, complete := p.search(demands, settled)
+		if complete {
+			return s
+		}
+		if settled == nil && !p.solvable() {
+			return nil
+		}
+		wrong := len(settled) + sort.Search(len(s.nodes)-len(settled), func(i int) bool { return !p.solvable(s.nodes[:len(settled)+i+1]...) })
+		before := slices.Clip(s.nodes[:wrong])
+		options := s.decisions[slices.IndexFunc(s.decisions, func(d decision) bool { return d.node == s.nodes[wrong] })].nodes
+		right := slices.IndexFunc(options, func(n *node) bool { return !p.barred(n) && p.solvable(append(before, n)...) })
+		settled = append(before, options[right])
 	}
-	return p.search(demands, p.solvable)
 }
 
-func (p *problem) search(demands []*choice, solvable func(...*node) bool) *solution {
-	s := &solution{chosen: map[*node]bool{}, taken: map[claim]*node{}}
+// search works through OLM's queue of open choices. Its first picks are the settled ones.
+func (p *problem) search(demands []*choice, settled []*node) (s *solution, complete bool) {
+	s = &solution{chosen: map[*node]bool{}, taken: map[claim]*node{}}
 	// Orphans are in from the start, and their needs queue beside the subscriptions.
 	var queue []*choice
 	for _, c := range demands {
@@ -48,7 +62,7 @@ func (p *problem) search(demands []*choice, solvable func(...*node) bool) *solut
 		}
 		orphan := c.nodes[0]
 		if p.barred(orphan) || s.clashes(orphan) {
-			return nil
+			return s, false
 		}
 		s.pick(c, orphan)
 		queue = append(queue, orphan.needs...)
@@ -59,16 +73,17 @@ func (p *problem) search(demands []*choice, solvable func(...*node) bool) *solut
 			s.decisions = append(s.decisions, decision{c, options[i], true})
 			continue
 		}
-		i := slices.IndexFunc(options, func(n *node) bool {
-			return !p.barred(n) && !s.clashes(n) && solvable(append(s.nodes, n)...)
-		})
+		if len(s.nodes) < len(settled) {
+			options = settled[len(s.nodes):]
+		}
+		i := slices.IndexFunc(options, func(n *node) bool { return !p.barred(n) && !s.clashes(n) })
 		if i < 0 {
-			return nil
+			return s, false
 		}
 		s.pick(c, options[i])
 		queue = append(queue, options[i].needs...)
 	}
-	return s
+	return s, true
 }
 
 func (s *solution) clashes(n *node) bool {

@@ -26,23 +26,19 @@ func (r *Resolver) steer(req Request, ours Step) (steering, bool) {
 		return steering{r.holdLater(req), req, stock}, true
 	}
 	// Pinning one bundle can move another, so if pinning those that differ fails, all are pinned.
-	differing := slices.DeleteFunc(ours.Changes(), stock.has)
-	for _, picks := range [][]Pick{differing, ours.Changes()} {
-		if req.V1 {
-			picks = slices.DeleteFunc(slices.Clone(ours.Picks), stock.has)
-		}
+	for _, picks := range [][]Pick{slices.DeleteFunc(slices.Clone(ours.Picks), stock.has), ours.Picks} {
 		pinned, text := pin(req, picks)
 		if step := r.Step(pinned); text != "" && runs(step) {
 			return steering{text, pinned, step}, true
 		}
 	}
 	if !req.V1 && stock.Satisfiable && len(ours.Changes()) == 0 {
-		return steering{holdText(stock.unfit()[0]), req, ours}, true
+		return steering{holdText(stock.Unfit()[0]), req, ours}, true
 	}
 	return steering{}, false
 }
 
-func runs(s Step) bool { return s.Satisfiable && len(s.unfit()) == 0 }
+func runs(s Step) bool { return s.Satisfiable && len(s.Unfit()) == 0 }
 
 // holdLater warns of an unfit bundle that stock OLM comes to in a later step.
 func (r *Resolver) holdLater(req Request) string {
@@ -50,7 +46,7 @@ func (r *Resolver) holdLater(req Request) string {
 		return ""
 	}
 	for step := range r.onward(req) {
-		if unfit := step.unfit(); len(unfit) > 0 {
+		if unfit := step.Unfit(); len(unfit) > 0 {
 			return holdText(unfit[0])
 		}
 	}
@@ -67,7 +63,7 @@ func holdText(unfit Pick) string {
 // pin makes the request ask for exactly these picks, as far as OLM has a setting for it.
 func pin(req Request, picks []Pick) (Request, string) {
 	req = req.clone()
-	var pins []string
+	var pins, added []string
 	for _, p := range picks {
 		if req.V1 {
 			if e := req.extension(p.Bundle.Package); e != nil {
@@ -79,13 +75,12 @@ func pin(req Request, picks []Pick) (Request, string) {
 		if p.Action != Install { // startingCSV does not count once something is installed.
 			continue
 		}
-		text := "startingCSV " + p.Bundle.Name
 		if req.subscription(p.Bundle.Package) == nil {
-			text += fmt.Sprintf(" in a subscription to %s/%s, made first", p.Bundle.Package, p.Channel)
+			added = append(added, p.Bundle.Package+"/"+p.Channel)
 		}
 		sub := req.subscribe(p)
 		sub.StartingCSV, sub.Approval = p.Bundle.Name, cluster.Manual
-		pins = append(pins, text)
+		pins = append(pins, p.Bundle.Name)
 	}
 	switch {
 	case len(pins) == 0:
@@ -93,5 +88,9 @@ func pin(req Request, picks []Pick) (Request, string) {
 	case req.V1:
 		return req, "pin the version of " + phrase.And(pins)
 	}
-	return req, fmt.Sprintf("set %s, with Manual approval, and approve only the first InstallPlan", phrase.And(pins))
+	text := fmt.Sprintf("set startingCSV %s with Manual approval, approving only that InstallPlan", phrase.And(pins))
+	if len(added) > 0 { // One made earlier would have its own upgrade in the same plan as the rest.
+		text = fmt.Sprintf("subscribe to %s at the same time, and %s", phrase.And(added), text)
+	}
+	return req, text
 }

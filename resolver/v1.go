@@ -54,7 +54,7 @@ func (r *Resolver) diagnoseV1(req Request) diagnosis {
 		}
 		failing = append(failing, e.Package)
 		if e.Installed != nil {
-			verb = "resolved"
+			verb = "kept or upgraded"
 		}
 		r.explainV1(req, e, choice, &d)
 		d.changes = append(d.changes, r.changesV1(e, choice)...)

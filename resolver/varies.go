@@ -1,15 +1,70 @@
 package resolver
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/group"
+)
 
 // exhaustiveDemands is the number of demands up to which every order of them is tried.
 const exhaustiveDemands = 5
 
-// varies reports whether another order of the demands gives another answer. With more than
-// exhaustiveDemands of them, it tries each one first and each one last.
+// varies reports whether another order of the demands gives another answer.
 func (p *problem) varies() bool {
+	if len(p.demands) < 2 || !p.contested(p.solve(p.demands)) {
+		return false
+	}
+	return slices.ContainsFunc(p.independentGroups(), func(demands []*choice) bool { return len(demands) > 1 && p.only(demands...).orderMatters() })
+}
+
+// independentGroups splits the demands into groups that have no bearing on each other.
+func (p *problem) independentGroups() [][]*choice {
+	parent := map[*node]*node{}
+	root := func(n *node) *node {
+		top := n
+		for parent[top] != nil {
+			top = parent[top]
+		}
+		if top != n {
+			parent[n] = top
+		}
+		return top
+	}
+	join := func(a, b *node) {
+		if a, b = root(a), root(b); a != b {
+			parent[b] = a
+		}
+	}
+	claimant, joined := map[claim]*node{}, map[*pool]bool{}
+	joinPool := func(n *node, c *choice) {
+		for _, other := range c.nodes {
+			if join(n, other); joined[c.pool] {
+				break
+			}
+		}
+		joined[c.pool] = true
+	}
+	for _, n := range p.nodes {
+		for c := range n.claims {
+			claimant[c] = cmp.Or(claimant[c], n)
+			join(claimant[c], n)
+		}
+		for _, c := range n.needs {
+			joinPool(n, c)
+		}
+	}
+	for _, c := range p.demands {
+		joinPool(c.nodes[0], c)
+	}
+	return group.By(p.demands, func(c *choice) *node { return root(c.nodes[0]) })
+}
+
+// orderMatters tries every order of up to exhaustiveDemands demands. Of more, it tries each one
+// first and each one last.
+func (p *problem) orderMatters() bool {
 	first := p.solve(p.demands)
-	if len(p.demands) < 2 || !p.contested(first) {
+	if !p.contested(first) {
 		return false
 	}
 	answer := p.stepOf(first).key()

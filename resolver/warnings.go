@@ -18,11 +18,8 @@ func warnings(req Request, step Step) []string {
 				out = append(out, p.Bundle.Name+" "+reason.Message)
 			}
 		}
-		// A kept bundle that no catalog has is there whatever it needs.
-		if p.Action != Keep || p.Bundle.CSV != nil || len(p.Bundle.MaxOpenShiftVersion) > 0 {
-			for _, doubt := range p.Fit.Doubts {
-				out = append(out, p.Bundle.Name+" "+doubt)
-			}
+		for _, doubt := range p.Fit.Doubts {
+			out = append(out, p.Bundle.Name+" "+doubt)
 		}
 		if req.V1 && p.Action != Keep {
 			for _, reason := range olmv1.Refusals(p.Bundle) {

@@ -49,8 +49,13 @@ func (p *problem) whyChosen(s *solution, b subject, a *Answer) {
 			continue
 		}
 		switch sub := d.subscription; {
+		case d.requirement != nil && d.earlier:
+			a.say(CauseRequired, "It also meets the need of %s for %s.", explain.Name(d.owner.bundle), d.requirement)
+		case d.requirement != nil && n.installed():
+			a.say(CauseRequired, "%s needs %s, and what is installed comes first.", explain.Name(d.owner.bundle), d.requirement)
 		case d.requirement != nil:
-			a.say(CauseRequired, "%s needs %s, and this is %s.", explain.Name(d.owner.bundle), d.requirement, provider(d))
+			a.say(CauseRequired, "%s needs %s, and this is the first provider that can be installed (catalog %s, channel %s).",
+				explain.Name(d.owner.bundle), d.requirement, n.source.Name, n.channel.Name)
 		case sub == nil:
 			a.say(CauseInstalled, "No subscription refers to it, so OLM neither upgrades nor removes it.")
 		case sub.Installed != nil && sub.Installed.Name == b.Name && d.nodes[0] == n:
@@ -58,8 +63,8 @@ func (p *problem) whyChosen(s *solution, b subject, a *Answer) {
 		case sub.Installed != nil && sub.Installed.Name == b.Name:
 			a.say(CauseInstalled, "The subscription to %s has an upgrade from it, which cannot be taken.", sub)
 		case sub.Installed != nil:
-			a.say(CauseSubscribed, "In %s/%s it has a %s edge from %s, and of those that have an edge and can be installed it is nearest the head.",
-				sub.Package, n.channel.Name, n.entry.EdgeFrom(sub.Installed), sub.Installed.VersionString())
+			a.say(CauseSubscribed, "It has a %s edge from %s, and no upgrade that can be taken is nearer the head of %s.",
+				n.entry.EdgeFrom(sub.Installed), sub.Installed.VersionString(), n.channel.Name)
 		case sub.StartingCSV != "":
 			a.say(CauseSubscribed, "It is the startingCSV of the subscription to %s.", sub)
 		case n.channel.chain[0] == n.candidate:
@@ -72,16 +77,6 @@ func (p *problem) whyChosen(s *solution, b subject, a *Answer) {
 			a.Lines = append(a.Lines, p.whatStops(s, i, first)...)
 		}
 	}
-}
-
-func provider(d decision) string {
-	switch {
-	case d.node.installed():
-		return "installed already"
-	case d.earlier:
-		return "chosen already"
-	}
-	return fmt.Sprintf("the first provider that can be installed (catalog %s, channel %s)", d.node.source.Name, d.node.channel.Name)
 }
 
 // whyPassedOver explains a candidate of the i-th decision that was not taken.
@@ -195,13 +190,13 @@ func whyOffChain(b subject, channels []*catalog.Channel, a *Answer) bool {
 	}
 	c := channels[0]
 	by := c.SkippedBy()[b.Name]
-	if walk, _ := c.Walk(); by != nil && slices.Contains(walk, c.Entry(b.Name)) {
-		a.say(CauseSkipped, "It is skipped by %s in %s, and OLM takes a skipped entry only as a startingCSV.", by.Name, c.Name)
-	} else if by != nil {
-		a.say(CauseSkipped, "It is skipped by %s, and off the replaces chain of %s; OLM takes such an entry only as a startingCSV.", by.Name, c.Name)
-	} else {
-		a.say(CauseOffChain, "It is off the replaces chain of %s, and OLM takes such an entry only as a startingCSV.", c.Name)
+	if walk, _ := c.Walk(); by == nil || !slices.Contains(walk, c.Entry(b.Name)) {
+		a.say(CauseOffChain, "It is off the replaces chain of %s: following replaces from the head never comes to it.", c.Name)
 	}
+	if by != nil {
+		a.say(CauseSkipped, "It is skipped by %s in %s.", by.Name, c.Name)
+	}
+	a.say(a.Cause, "OLM upgrades from such an entry, but installs it only as a startingCSV.")
 	return true
 }
 

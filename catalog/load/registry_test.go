@@ -89,19 +89,8 @@ func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel)
 }
 
 func TestRefusesWhatOperatorRegistryRefuses(t *testing.T) {
-	text, err := os.ReadFile(shared.Path(t, "olm/validate.jsonl"))
-	if err != nil || len(text) == 0 {
-		t.Fatal("no cases: ", err)
-	}
-	for line := range bytes.Lines(text) {
-		var c struct {
-			ID, Refused string
-			Catalogs    []struct{ Blobs []json.RawMessage }
-		}
-		if err := json.Unmarshal(line, &c); err != nil {
-			t.Fatal(err)
-		}
-		loaded, err := load.Reader(c.ID, bytes.NewReader(slices.Concat(c.Catalogs[0].Blobs...)))
+	for _, c := range shared.Cases(t, "validate.jsonl") {
+		loaded, err := load.Reader(c.ID, bytes.NewReader(c.Catalogs[0].Blobs.Stream()))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -29,14 +29,18 @@ const (
 // errBadAnswer ends a command that has printed its answer, and the answer is bad.
 var errBadAnswer = errors.New("the answer is bad")
 
-func main() { os.Exit(run(context.Background(), os.Args[1:])) }
+func main() {
+	c := &console{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	c.colour = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	os.Exit(c.run(context.Background(), os.Args[1:]))
+}
 
 // A console is where a command reads and writes.
 type console struct {
-	stdin io.Reader
+	stdin          io.Reader
+	stdout, stderr io.Writer
 	// result is held back until the command ends, so that an error comes with no result at all.
 	result bytes.Buffer
-	stderr io.Writer
 	colour bool
 }
 
@@ -53,9 +57,7 @@ func (c *console) notes(notes []string) {
 	}
 }
 
-func run(ctx context.Context, args []string) int {
-	c := &console{stdin: os.Stdin, stderr: os.Stderr}
-	c.colour = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func (c *console) run(ctx context.Context, args []string) int {
 	root := rootCommand(c)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -64,7 +66,7 @@ func run(ctx context.Context, args []string) int {
 		code, err = exitBad, nil
 	}
 	if err == nil {
-		_, err = c.result.WriteTo(os.Stdout)
+		_, err = c.result.WriteTo(c.stdout)
 	}
 	if err != nil {
 		c.tell("olmsim", "%v", err)

@@ -71,10 +71,37 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 	c.fitInstallModes(b, &f)
 	c.fitOpenShift(b, &f)
 	c.fitArchitectures(b, &f)
-	if b.CSV == nil {
-		f.doubt("has no CSV metadata in the catalog, so what it needs of the cluster is not known")
-	}
 	return f
+}
+
+// Unchecked lists what Fit cannot judge about these bundles for lack of data.
+func (c *Cluster) Unchecked(bundles []*catalog.Bundle) []string {
+	if len(bundles) == 0 {
+		return nil
+	}
+	if c == nil {
+		return []string{"whether bundles can run, because no cluster was given"}
+	}
+	lacking := func(lacks func(*catalog.Bundle) bool) string {
+		var names []string
+		for _, b := range bundles {
+			if lacks(b) {
+				names = append(names, b.Name)
+			}
+		}
+		if len(names) > 2 {
+			return phrase.Count(len(names), "bundle")
+		}
+		return phrase.And(names)
+	}
+	var unchecked []string
+	if names := lacking(func(b *catalog.Bundle) bool { return b.CSV == nil }); names != "" {
+		unchecked = append(unchecked, "anything about the cluster, for "+names+" (no CSV metadata in the catalog)")
+	}
+	if names := lacking(func(b *catalog.Bundle) bool { return b.CSV != nil && len(b.Manifests) == 0 }); names != "" {
+		unchecked = append(unchecked, "removed APIs, for "+names+" (no manifests in the catalog)")
+	}
+	return unchecked
 }
 
 // minKube parses with the library that OLM uses here. The result is nil if nothing is declared.

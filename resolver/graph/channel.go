@@ -34,12 +34,9 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	}
 	moves := func(installed *catalog.Bundle) (ours, stock, v0 Move) {
 		move := func(stock, v1 bool) Move {
-			pick, ok := b.resolve(source, installed, stock, v1)
-			if !ok {
-				return Move{}
-			}
-			m := Move{To: nodes[pick.Bundle.Name], Pick: pick}
-			if installed != nil {
+			to, step := b.resolve(source, installed, stock, v1)
+			m := Move{To: nodes[to], Step: step}
+			if installed != nil && m.To != nil {
 				m.Edge = m.To.Entry.EdgeFrom(installed)
 			}
 			return m
@@ -70,8 +67,9 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	return c
 }
 
-// resolve returns what a subscription to a channel changes to, if it changes.
-func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (resolver.Pick, bool) {
+// resolve returns the step of a subscription to a channel, and the name of the bundle that it
+// changes to, which is empty if it does not change.
+func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (string, resolver.Step) {
 	req := resolver.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
 	if v1 {
 		req.Extensions = []resolver.Extension{{Installed: installed,
@@ -80,11 +78,11 @@ func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, s
 		req.Subscriptions = []resolver.Subscription{{Installed: installed,
 			Subscription: cluster.Subscription{Package: b.pkg.Name, Channel: channel.Name, Catalog: b.catalog}}}
 	}
-	pick := b.resolver.Step(req).Pick(b.pkg.Name)
-	if pick == nil || pick.Action == resolver.Keep {
-		return resolver.Pick{}, false
+	step := b.resolver.Step(req)
+	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != resolver.Keep {
+		return pick.Bundle.Name, step
 	}
-	return *pick, true
+	return "", step
 }
 
 // orderedNodes lists the walk from the head in its own order, and puts each other entry before the

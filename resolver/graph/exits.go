@@ -26,8 +26,8 @@ func (b *builder) findExits(c *Channel) {
 			continue
 		}
 		exit := Exit{Channel: other.Name, To: targets[i]}
-		if pick, ok := b.resolve(other, head, b.Stock, b.V1); ok {
-			exit.To, exit.Open = other.Entry(pick.Bundle.Name), true
+		if to, _ := b.resolve(other, head, b.Stock, b.V1); to != "" {
+			exit.To, exit.Open = other.Entry(to), true
 		}
 		exit.Edge = exit.To.EdgeFrom(head)
 		c.Exits = append(c.Exits, exit)

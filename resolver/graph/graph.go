@@ -25,6 +25,8 @@ type Graph struct {
 	Options
 	// Packages is in the order of the catalogs, then by name.
 	Packages []*Package
+	// Unchecked is what could not be judged about their bundles.
+	Unchecked []string
 }
 
 // Package is one package of one catalog.
@@ -70,8 +72,8 @@ type Move struct {
 	To *Node
 	// Edge is the kind of edge that an upgrade follows.
 	Edge catalog.EdgeKind
-	// Pick tells what becomes of To on the cluster.
-	Pick resolver.Pick
+	// Step is the whole resolution, dependencies included.
+	Step resolver.Step
 }
 
 // Name returns the name of the bundle that the move leads to, or "".
@@ -95,6 +97,7 @@ type Exit struct {
 func Build(catalogs []*catalog.Catalog, options Options) *Graph {
 	g := &Graph{Options: options}
 	r := resolver.New(catalogs...)
+	var bundles []*catalog.Bundle
 	for _, c := range catalogs {
 		for _, pkg := range c.Packages {
 			if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && pkg.Channel(options.Channel) == nil {
@@ -107,8 +110,23 @@ func Build(catalogs []*catalog.Catalog, options Options) *Graph {
 					p.Channels = append(p.Channels, b.channel(channel))
 				}
 			}
-			g.Packages = append(g.Packages, p)
+			g.Packages, bundles = append(g.Packages, p), append(bundles, p.bundles()...)
 		}
 	}
+	g.Unchecked = options.Cluster.Unchecked(bundles)
 	return g
+}
+
+// bundles returns the bundles that the package's channels in the graph list.
+func (p *Package) bundles() []*catalog.Bundle {
+	var bundles []*catalog.Bundle
+	seen := map[*catalog.Bundle]bool{nil: true}
+	for _, c := range p.Channels {
+		for _, e := range c.Source.Entries {
+			if !seen[e.Bundle] {
+				seen[e.Bundle], bundles = true, append(bundles, e.Bundle)
+			}
+		}
+	}
+	return bundles
 }

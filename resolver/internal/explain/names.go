@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -21,11 +22,11 @@ func Name(b *catalog.Bundle) string {
 // The catalogs tell which versions lie between two others.
 func Names(catalogs []*catalog.Catalog, bundles []*catalog.Bundle, join func([]string) string) string {
 	var parts []string
-	for _, group := range groupBy(bundles, func(b *catalog.Bundle) string { return cmp.Or(b.Package, b.Name) }) {
-		if group[0].Package == "" {
-			parts = append(parts, group[0].Name)
+	for _, alike := range group.By(bundles, func(b *catalog.Bundle) string { return cmp.Or(b.Package, b.Name) }) {
+		if alike[0].Package == "" {
+			parts = append(parts, alike[0].Name)
 		} else {
-			parts = append(parts, group[0].Package+" "+versions(catalogs, group, join))
+			parts = append(parts, alike[0].Package+" "+versions(catalogs, alike, join))
 		}
 	}
 	return join(phrase.Few(parts, 6))
@@ -69,32 +70,20 @@ func versions(catalogs []*catalog.Catalog, bundles []*catalog.Bundle, join func(
 	return join(runs)
 }
 
-// groupBy splits items by key, keeping the order in which keys and items first appear.
-func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
-	var groups [][]T
-	index := map[K]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, ok := index[k]; !ok {
-			index[k], groups = len(groups), append(groups, nil)
-		}
-		groups[index[k]] = append(groups[index[k]], item)
-	}
-	return groups
-}
-
 // A namer names the offers of one conflict. It says where an offer comes from only if a namesake
 // from elsewhere plays another part.
 type namer struct {
-	catalogs  []*catalog.Catalog
-	namesakes map[string][]Offer
+	catalogs   []*catalog.Catalog
+	namesakes  map[string][]Offer
+	perPackage map[string]int
 }
 
 func newNamer(catalogs []*catalog.Catalog, offers []Offer) namer {
-	n := namer{catalogs, map[string][]Offer{}}
+	n := namer{catalogs, map[string][]Offer{}, map[string]int{}}
 	for _, o := range offers {
 		if name := Name(o.Bundle); !slices.Contains(n.namesakes[name], o) {
 			n.namesakes[name] = append(n.namesakes[name], o)
+			n.perPackage[o.Bundle.Package]++
 		}
 	}
 	return n
@@ -105,15 +94,16 @@ func (n namer) mentions(o Offer) bool { return slices.Contains(n.namesakes[Name(
 // list names offers, and returns how many things it has named.
 func (n namer) list(offers []Offer, join func([]string) string) (string, int) {
 	listed := map[Offer]bool{}
+	onlyInstalled := true
 	for _, o := range offers {
-		listed[o] = true
+		listed[o], onlyInstalled = true, onlyInstalled && o.installed()
 	}
 	format := func(o Offer) string {
 		namesakes := n.namesakes[Name(o.Bundle)]
 		all := !slices.ContainsFunc(namesakes, func(other Offer) bool { return !listed[other] })
 		allInCatalogs := !slices.ContainsFunc(namesakes, func(other Offer) bool { return !listed[other] && !other.installed() })
 		switch {
-		case o.installed() && (!all || len(namesakes) == 1):
+		case o.installed() && (!all || onlyInstalled):
 			return "installed"
 		case all || allInCatalogs && len(n.catalogs) == 1:
 			return ""
@@ -122,10 +112,10 @@ func (n namer) list(offers []Offer, join func([]string) string) (string, int) {
 	}
 	var parts []string
 	distinct := map[string]bool{}
-	for _, group := range groupBy(offers, format) {
-		origin := format(group[0])
+	for _, alike := range group.By(offers, format) {
+		origin := format(alike[0])
 		var bundles []*catalog.Bundle
-		for _, o := range group {
+		for _, o := range alike {
 			bundles, distinct[origin+Name(o.Bundle)] = append(bundles, o.Bundle), true
 		}
 		if names := Names(n.catalogs, bundles, join); origin == "installed" {

@@ -9,6 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -141,19 +142,19 @@ func (n namer) bars(bars []Bar) []*sentence {
 		return len(b.Reasons) > 0 && b.Reasons[0].Code == cluster.MinKubeVersion && strings.HasPrefix(predicate(b), "needs")
 	}
 	var sentences []*sentence
-	for _, group := range groupBy(bars, func(b Bar) string {
+	for _, alike := range group.By(bars, func(b Bar) string {
 		if tooOld(b) {
 			return b.Bundle.Package
 		}
 		return predicate(b)
 	}) {
 		var offers []Offer
-		for _, b := range group {
+		for _, b := range alike {
 			offers = append(offers, b.Offer)
 		}
-		text := predicate(group[0])
-		if slices.ContainsFunc(group, func(b Bar) bool { return predicate(b) != text }) {
-			least := slices.MinFunc(group, func(a, b Bar) int { return minKube(a.Bundle).Compare(minKube(b.Bundle)) })
+		text := predicate(alike[0])
+		if slices.ContainsFunc(alike, func(b Bar) bool { return predicate(b) != text }) {
+			least := slices.MinFunc(alike, func(a, b Bar) int { return minKube(a.Bundle).Compare(minKube(b.Bundle)) })
 			text = strings.Replace(predicate(least), ",", " or later,", 1)
 		}
 		sentences = append(sentences, n.say(offers, text))
@@ -173,26 +174,26 @@ func (n namer) needs(needs []Need) []*sentence {
 	type pair struct{ dependent, dependency string }
 	var sentences []*sentence
 	var single []Need
-	for _, group := range groupBy(needs, func(need Need) pair { return pair{need.Bundle.Package, need.Requirement.Package} }) {
-		byText := groupBy(group, func(need Need) string { return need.Requirement.String() })
-		dependents := groupBy(group, func(need Need) Offer { return need.Offer })
+	for _, alike := range group.By(needs, func(need Need) pair { return pair{need.Bundle.Package, need.Requirement.Package} }) {
+		byText := group.By(alike, func(need Need) string { return need.Requirement.String() })
+		dependents := group.By(alike, func(need Need) Offer { return need.Offer })
 		// Where each release names its own range of one dependency, the ranges are not the point.
-		if pkg := group[0].Requirement.Package; pkg != "" && len(byText) > maxRanges && len(dependents) == len(group) {
-			sentences = append(sentences, n.need(group, fmt.Sprintf("a version of %s (%d different ranges)", pkg, len(byText))))
+		if pkg := alike[0].Requirement.Package; pkg != "" && len(byText) > maxRanges && len(dependents) == len(alike) {
+			sentences = append(sentences, n.need(alike, fmt.Sprintf("a version of %s (%d different ranges)", pkg, len(byText))))
 		} else {
-			single = append(single, group...)
+			single = append(single, alike...)
 		}
 	}
-	for _, group := range groupBy(single, func(need Need) string { return need.Requirement.String() }) {
-		sentences = append(sentences, n.need(group, group[0].Requirement.String()))
+	for _, alike := range group.By(single, func(need Need) string { return need.Requirement.String() }) {
+		sentences = append(sentences, n.need(alike, alike[0].Requirement.String()))
 	}
 	return sentences
 }
 
-func (n namer) need(group []Need, what string) *sentence {
+func (n namer) need(alike []Need, what string) *sentence {
 	var dependents, providers []Offer
 	var messages []string
-	for _, need := range group {
+	for _, need := range alike {
 		dependents, providers = append(dependents, need.Offer), append(providers, need.Providers...)
 		if m := phrase.OneLine(need.Requirement.FailureMessage); m != "" && !slices.Contains(messages, `"`+m+`"`) {
 			messages = append(messages, `"`+m+`"`)
@@ -200,15 +201,16 @@ func (n namer) need(group []Need, what string) *sentence {
 	}
 	predicate := "needs " + what
 	if len(messages) > 0 {
-		predicate += " (" + strings.Join(phrase.Few(messages, 3), ", ") + ")"
+		predicate += " (it says: " + strings.Join(phrase.Few(messages, 3), ", ") + ")"
 	}
 	if len(providers) > 0 {
-		names, _ := n.list(providers, phrase.Or)
-		predicate += ", met only by " + names
+		if names, _ := n.list(providers, phrase.Or); names != what {
+			predicate += ", met only by " + names
+		}
 	} else {
-		predicate += ", " + Unmet(n.catalogs, group[0])
+		predicate += ", " + Unmet(n.catalogs, alike[0])
 	}
-	if group[0].Served {
+	if alike[0].Served {
 		predicate += "; that the cluster serves it does not count for OLM"
 	}
 	s := n.say(dependents, predicate)
@@ -234,7 +236,7 @@ func Unmet(catalogs []*catalog.Catalog, need Need) string {
 	if len(others) == 0 {
 		return "but no catalog has " + name
 	}
-	return "which none of " + Names(catalogs, others, phrase.And) + " meets"
+	return fmt.Sprintf("but no %s in the catalogs meets that (the newest is %s)", name, slices.MaxFunc(others, catalog.CompareBundles).VersionString())
 }
 
 func (n namer) oneOwner(l Limit) string {
@@ -242,16 +244,22 @@ func (n namer) oneOwner(l Limit) string {
 	twice := slices.DeleteFunc(slices.Clone(owners), func(o Offer) bool {
 		return !slices.Contains(o.Bundle.APIs[slices.Index(o.Bundle.APIs, l.API)+1:], l.API)
 	})
-	var packages []string
-	for _, group := range groupBy(owners, func(o Offer) string { return cmp.Or(o.Bundle.Package, o.Bundle.Name) }) {
-		packages = append(packages, cmp.Or(group[0].Bundle.Package, group[0].Bundle.Name))
+	// Where every version that has come up owns the API, the package's name says enough.
+	var parties []string
+	for _, alike := range group.By(owners, func(o Offer) string { return cmp.Or(o.Bundle.Package, o.Bundle.Name) }) {
+		party := alike[0].Bundle.Package
+		if party == "" || len(alike) < n.perPackage[party] {
+			party, _ = n.list(alike, phrase.Or)
+		}
+		parties = append(parties, party)
 	}
 	var sentences []string
 	if len(twice) > 0 {
 		sentences = append(sentences, n.say(twice, fmt.Sprintf("lists the API %s twice, which OLM counts as two owners", l.API)).text)
 	}
-	if len(packages) > 1 || len(twice) == 0 {
-		sentences = append(sentences, n.say(owners, fmt.Sprintf("owns the API %s, which can have only one owner in a namespace", l.API)).text)
+	if len(parties) > 1 {
+		sentences = append(sentences, fmt.Sprintf("A namespace allows one owner of %s, and %s %s own it.",
+			l.API, phrase.And(parties), phrase.Agree(len(parties)-1, "both", "all")))
 	}
 	return strings.Join(sentences, " ")
 }

@@ -9,7 +9,8 @@ import (
 )
 
 type graphJSON struct {
-	Packages []packageJSON `json:"packages"`
+	Packages  []packageJSON `json:"packages"`
+	Unchecked []string      `json:"unchecked"`
 }
 
 type packageJSON struct {
@@ -67,7 +68,7 @@ type exitJSON struct {
 
 // GraphJSON writes a graph as JSON.
 func GraphJSON(out *bytes.Buffer, g *graph.Graph) {
-	var doc graphJSON
+	doc := graphJSON{Unchecked: g.Unchecked}
 	for _, p := range g.Packages {
 		pkg := packageJSON{Name: p.Source.Name, Catalog: p.Catalog, DefaultChannel: p.Source.DefaultChannel, Deprecation: p.Source.Deprecation}
 		for _, fault := range p.Source.Faults {

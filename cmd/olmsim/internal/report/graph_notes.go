@@ -21,7 +21,7 @@ func (p *Page) channelNotes(g *graph.Graph, pkg *graph.Package, c *graph.Channel
 	if c.Head.To == nil {
 		p.text(red, "A fresh subscription gets nothing from this channel.")
 	}
-	for _, note := range stockNotes(c) {
+	for _, note := range stockNotes(c, g.V1) {
 		p.text(yellow, note)
 	}
 	if g.V1 && c.V0Head.To != c.Head.To {
@@ -31,43 +31,33 @@ func (p *Page) channelNotes(g *graph.Graph, pkg *graph.Package, c *graph.Channel
 }
 
 // stockNotes tells where stock OLM takes someone from what runs to what does not, or fails to follow us.
-func stockNotes(c *graph.Channel) []string {
+func stockNotes(c *graph.Channel, v1 bool) []string {
 	var notes []string
-	switch pick := c.StockHead.Pick; {
-	case pick.Fate() != "":
-		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s, which %s.", version(c.StockHead.To), pick.Fate()))
-	case c.StockHead.To != c.Head.To:
-		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", cmp.Or(version(c.StockHead.To), "nothing"), otherwise(c.StockHead)))
+	if outcome := stockOutcome(c.StockHead, c.Head, v1); outcome != "" {
+		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", cmp.Or(version(c.StockHead.To), "nothing"), outcome))
 	}
-
-	var targets []graph.Move
+	var moved []*graph.Node // the first to each target
 	sources := map[*graph.Node][]string{}
 	for _, n := range slices.Backward(c.Nodes) {
-		move := n.StockNext
-		if len(n.Reasons) > 0 || move.To == n.Next.To && move.Pick.Fate() == "" {
-			continue
+		if to := n.StockNext.To; len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, v1) != "" {
+			if sources[to] == nil {
+				moved = append(moved, n)
+			}
+			sources[to] = append(sources[to], version(n))
 		}
-		if sources[move.To] == nil {
-			targets = append(targets, move)
-		}
-		sources[move.To] = append(sources[move.To], version(n))
 	}
 	const most = 3
 	harm := ""
-	for _, move := range targets[:min(len(targets), most)] {
-		from := phrase.And(phrase.Few(sources[move.To], 4))
-		switch fate := move.Pick.Fate(); {
-		case fate != "":
-			notes = append(notes, fmt.Sprintf("Stock OLM would move %s to %s, which %s.", from, version(move.To), fate))
-			harm = cmp.Or(harm, move.Pick.Harm())
-		case move.To == nil:
-			notes = append(notes, fmt.Sprintf("Stock OLM would not move %s%s.", from, otherwise(move)))
-		default:
-			notes = append(notes, fmt.Sprintf("Stock OLM would move %s to %s%s.", from, version(move.To), otherwise(move)))
+	for _, n := range moved[:min(len(moved), most)] {
+		move := n.StockNext
+		action := "not move " + phrase.And(phrase.Few(sources[move.To], 4))
+		if move.To != nil {
+			action = strings.TrimPrefix(action, "not ") + " to " + version(move.To)
 		}
+		notes, harm = append(notes, fmt.Sprintf("Stock OLM would %s%s.", action, stockOutcome(move, n.Next, v1))), cmp.Or(harm, move.Step.Harm())
 	}
-	if len(targets) > most {
-		notes = append(notes, fmt.Sprintf("It differs on %s: see stockNext in the JSON.", phrase.Count(len(targets)-most, "more move")))
+	if len(moved) > most {
+		notes = append(notes, fmt.Sprintf("It differs on %s: see stockNext in the JSON.", phrase.Count(len(moved)-most, "more move")))
 	}
 	if harm != "" {
 		notes = append(notes, strings.ToUpper(harm[:1])+harm[1:]+".")
@@ -75,13 +65,21 @@ func stockNotes(c *graph.Channel) []string {
 	return notes
 }
 
-// otherwise gives the cause of a stock move that differs from ours although its own bundle fits.
-func otherwise(m graph.Move) string {
+// stockOutcome is the clause that says what is amiss with a stock move, or "" if nothing is.
+func stockOutcome(stock, ours graph.Move, v1 bool) string {
+	if unfit := stock.Step.Unfit(); len(unfit) > 0 && stock.To != nil {
+		if own := stock.Step.Pick(stock.To.Entry.Bundle.Package); own.Fate() != "" {
+			return ", which " + own.Fate()
+		}
+		return fmt.Sprintf(" with %s, which %s", unfit[0].Bundle.Name, unfit[0].Fate())
+	}
 	switch {
-	case m.To != nil && len(m.To.Reasons) > 0:
-		return ", which " + m.To.Reasons[0].Message
-	case m.To == nil:
-		return ": it finds no solution"
+	case stock.To == ours.To:
+		return ""
+	case stock.To != nil && len(stock.To.Reasons) > 0:
+		return ", which " + stock.To.Reasons[0].Message
+	case v1:
+		return ": it refuses its own first choice, and tries no other"
 	}
 	return ": it does not count APIs that the cluster serves"
 }
@@ -93,9 +91,9 @@ func (p *Page) exits(c *graph.Channel) {
 	}
 	var exits []string
 	for _, e := range c.Exits {
-		text := fmt.Sprintf("%s (→ %s)", e.Channel, e.To.Bundle.VersionString())
+		text := fmt.Sprintf("%s (→%s)", e.Channel, e.To.Bundle.VersionString())
 		if !e.Open {
-			text = fmt.Sprintf("%s (✗ %s)", e.Channel, e.To.Bundle.VersionString())
+			text = fmt.Sprintf("%s (✗%s)", e.Channel, e.To.Bundle.VersionString())
 		}
 		exits = append(exits, text)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -99,8 +100,8 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
 	if n.Stranded {
 		r.mark, r.style = "!", yellow
 	}
-	for _, reason := range n.Reasons {
-		r.mark, r.style, parts = "✗", red, append(parts, reason.Message)
+	if len(n.Reasons) > 0 {
+		r.mark, r.style, parts = "✗", red, append(parts, foldReasons(n.Reasons)...)
 	}
 	if n.Stranded {
 		parts = append(parts, "no way forward: "+whyStranded(g, wayOut))
@@ -152,4 +153,23 @@ func whyStranded(g *graph.Graph, wayOut *graph.Node) string {
 		return version(wayOut) + " is off the replaces chain"
 	}
 	return version(wayOut) + " cannot be resolved"
+}
+
+// foldReasons makes one clause of the reasons that differ only in the API that they name.
+func foldReasons(reasons []cluster.Reason) []string {
+	const lead = "needs the API "
+	var texts, apis []string
+	for i, reason := range reasons {
+		head, tail, _ := strings.Cut(reason.Message, ", ")
+		api, ok := strings.CutPrefix(head, lead)
+		if !ok {
+			texts = append(texts, reason.Message)
+			continue
+		}
+		apis = append(apis, api)
+		if i+1 == len(reasons) || !strings.HasPrefix(reasons[i+1].Message, lead) || !strings.HasSuffix(reasons[i+1].Message, ", "+tail) {
+			texts, apis = append(texts, fmt.Sprintf("needs the %s %s, %s", phrase.Agree(len(apis), "API", "APIs"), phrase.And(apis), tail)), nil
+		}
+	}
+	return texts
 }

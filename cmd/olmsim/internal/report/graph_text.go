@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -29,7 +30,7 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 			p.gap()
 			p.text(red, title(pkg)+" is broken, and OLM would not get to see it:")
 			p.gap()
-			p.sentences(phrase.Few(faultTexts(pkg.Source.Faults), 10))
+			p.sentences(phrase.Few(group.Map(pkg.Source.Faults, catalog.Fault.Error), 10))
 			continue
 		}
 		for _, c := range pkg.Channels {
@@ -45,15 +46,9 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 			p.channelNotes(g, pkg, c)
 		}
 	}
+	p.gap()
+	p.unchecked(g.Unchecked)
 	p.trimGap()
-}
-
-func faultTexts(faults []catalog.Fault) []string {
-	texts := make([]string, len(faults))
-	for i, fault := range faults {
-		texts[i] = fault.Error()
-	}
-	return texts
 }
 
 func (p *Page) summary(g *graph.Graph, title func(*graph.Package) string) {
@@ -80,6 +75,7 @@ func (p *Page) summary(g *graph.Graph, title func(*graph.Package) string) {
 	})
 	p.gap()
 	p.text(faint, "  ● head   ○ can be installed   ✗ excluded   ! no way forward   → where it goes next")
+	p.text(faint, "  HEAD is that of the CHANNEL named; +N counts the other channels.")
 }
 
 // tally counts a package's bundles, and those that are excluded or stranded in any channel.

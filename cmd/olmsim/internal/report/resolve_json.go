@@ -16,6 +16,7 @@ type resolveJSON struct {
 	Varies      bool         `json:"varies"`
 	Stock       stockJSON    `json:"stock"`
 	Warnings    []string     `json:"warnings"`
+	Unchecked   []string     `json:"unchecked"`
 	Explanation []string     `json:"explanation"`
 	Remedies    []string     `json:"remedies"`
 	Hints       []string     `json:"hints"`
@@ -63,6 +64,7 @@ func ResolveJSON(out *bytes.Buffer, results []resolver.Result) {
 		add(&outcomes, one.Stock.Outcome)
 		add(&ways, one.Stock.Avoid)
 		add(&all.Warnings, one.Warnings...)
+		add(&all.Unchecked, one.Unchecked...)
 		add(&all.Explanation, one.Explanation...)
 		add(&all.Remedies, one.Remedies...)
 		add(&all.Hints, one.Hints...)
@@ -96,7 +98,7 @@ func oneNamespace(r resolver.Result) resolveJSON {
 	out := resolveJSON{
 		Namespace: r.Namespace, Satisfiable: r.Satisfiable, Varies: r.Varies,
 		Stock:    stockJSON{Differs: r.Stock.Differs, Satisfiable: r.Stock.Satisfiable, Outcome: r.Stock.Outcome, Avoid: r.Stock.Avoid},
-		Warnings: r.Warnings, Explanation: r.Explanation, Hints: r.Hints,
+		Warnings: r.Warnings, Unchecked: r.Unchecked, Explanation: r.Explanation, Hints: r.Hints,
 	}
 	for _, p := range r.Picks {
 		b := bundleJSON{Name: p.Bundle.Name, Package: p.Bundle.Package, Version: p.Bundle.Version.String(),
@@ -111,8 +113,8 @@ func oneNamespace(r resolver.Result) resolveJSON {
 	}
 	for _, remedy := range r.Remedies {
 		text := remedy.Text
-		if len(remedy.Commands) > 0 {
-			text += ": " + strings.Join(remedy.Commands, " && ")
+		if remedy.Command != "" {
+			text += ": " + remedy.Command
 		}
 		out.Remedies = append(out.Remedies, text)
 	}

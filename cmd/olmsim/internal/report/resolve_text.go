@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -13,13 +14,33 @@ import (
 func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result) {
 	for i, result := range results {
 		p.namespaceHeading(result.Namespace, len(results))
+		start := p.out.Len()
 		if result.Satisfiable {
 			p.step(requests[i], result)
 		} else {
 			p.explanation(red, result.Explanation)
 		}
 		p.stock(result)
-		p.remedies(result)
+		p.gap()
+		p.unchecked(result.Unchecked)
+		// Remedies after the first are left to the JSON where they would not fit on a screen.
+		for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
+			p.out.Truncate(end)
+			p.remedies(result, shown)
+			if shown <= 1 || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
+				break
+			}
+		}
+		p.trimGap()
+	}
+}
+
+// screenful is the number of lines that the account of a failure tries to keep to.
+const screenful = 15
+
+func (p *Page) unchecked(items []string) {
+	if len(items) > 0 {
+		p.text(faint, "Not checked: "+strings.Join(items, "; ")+".")
 	}
 }
 
@@ -89,7 +110,6 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 	for _, warning := range r.Warnings {
 		p.row(yellow, "Warning: ", plain, warning)
 	}
-	p.trimGap()
 }
 
 func pickDetail(req resolver.Request, pick resolver.Pick) string {
@@ -124,24 +144,18 @@ func (p *Page) stock(r resolver.Result) {
 	}
 }
 
-func (p *Page) remedies(r resolver.Result) {
-	if len(r.Remedies)+len(r.Hints) == 0 {
-		return
+func (p *Page) remedies(r resolver.Result, shown int) {
+	if shown > 0 {
+		heading := []string{"This works", "Either of these works", "Any one of these works"}[min(shown, 3)-1]
+		if rest := len(r.Remedies) - shown; rest > 0 {
+			heading += fmt.Sprintf(" (-o json lists %d more)", rest)
+		}
+		p.text(bold, heading+":")
 	}
-	p.gap()
-	switch len(r.Remedies) {
-	case 0:
-	case 1:
-		p.text(bold, "This works:")
-	case 2:
-		p.text(bold, "Either of these works:")
-	default:
-		p.text(bold, "Any one of these works:")
-	}
-	for _, remedy := range r.Remedies {
+	for _, remedy := range r.Remedies[:shown] {
 		p.row(plain, "  - ", plain, remedy.Text)
-		for _, command := range remedy.Commands {
-			p.command(command)
+		if remedy.Command != "" {
+			p.command(remedy.Command)
 		}
 	}
 	for _, hint := range r.Hints {

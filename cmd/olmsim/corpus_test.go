@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/olmsim/olmsim/internal/shared"
+)
+
+func TestCorpusGraphs(t *testing.T) {
+	for _, name := range []string{"community/v4.16", "community/v4.18", "vendor/gatekeeper/v4.14", "vendor/kueue/v4.18"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			args := []string{"graph", shared.Path(t, "corpus/"+name), "--kube", "1.24"}
+			text, stderr, code := olmsim(t, args...)
+			if code != 0 || stderr != "" {
+				t.Fatal(code, stderr)
+			}
+			checkWidth(t, text)
+			if again, _, _ := olmsim(t, args...); again != text {
+				t.Error("a second run gave other output")
+			}
+			if _, err := exec.LookPath("dot"); err != nil {
+				t.Skip("Graphviz is not installed, so the DOT output is not checked")
+			}
+			diagram, _, _ := olmsim(t, append(args, "-o", "dot")...)
+			dot := exec.CommandContext(t.Context(), "dot", "-Tcanon")
+			dot.Stdin = strings.NewReader(diagram)
+			if out, err := dot.CombinedOutput(); err != nil {
+				t.Errorf("Graphviz: %v: %.500s", err, out)
+			}
+		})
+	}
+}
+
+func TestRecordedFailuresFitOnAScreen(t *testing.T) {
+	dir := t.TempDir()
+	total, short := 0, 0
+	measure := func(args ...string) {
+		text, stderr, code := olmsim(t, args...)
+		if code != exitBad {
+			t.Fatal(args, code, stderr)
+		}
+		if total++; strings.Count(text, "\n") <= 15 {
+			short++
+		}
+	}
+	for _, c := range shared.Cases(t, "generated.jsonl") {
+		if c.Stock.Satisfiable && c.OnCluster.Satisfiable {
+			continue
+		}
+		args := caseArguments(t, c, dir)
+		if !c.Stock.Satisfiable {
+			measure(append(slices.Clip(args), "--stock")...)
+		}
+		if !c.OnCluster.Satisfiable {
+			measure(append(args, "--kube", c.Cluster.Kube, "--api", strings.Join(c.Cluster.APIs, ","))...)
+		}
+	}
+	t.Logf("%d of %d texts have at most 15 lines", short, total)
+	if total == 0 || short*100 < total*95 {
+		t.Error("that is less than 95%")
+	}
+}
+
+func caseArguments(t *testing.T, c shared.Case, dir string) []string {
+	args := []string{"resolve"}
+	for _, source := range c.Catalogs {
+		file := filepath.Join(dir, source.Name)
+		if err := os.WriteFile(file, source.Blobs.Stream(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		args = append(args, file, fmt.Sprintf("--priority=%s=%d", source.Name, source.Priority))
+	}
+	for _, i := range c.Installed {
+		flag := "--installed"
+		if i.Orphan {
+			flag = "--orphan"
+		}
+		args = append(args, flag, i.Catalog+":"+i.Name)
+	}
+	for _, s := range c.Subscriptions {
+		args = append(args, "--subscribe", strings.TrimSuffix(s.Catalog+":"+s.Package+"/"+s.Channel+"@"+s.StartingCSV, "@"))
+	}
+	return args
+}
