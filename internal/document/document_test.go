@@ -49,7 +49,8 @@ func TestBadInputNamesItsLine(t *testing.T) {
 		merges += fmt.Sprintf("a%d: &a%[1]d {<<: [*a%d, *a%[2]d]}\n", i, i-1)
 	}
 	for input, want := range map[string]string{
-		"a: 1\nb: 2\n\tc: 3":                 "not valid YAML",
+		"a: 1\nb: 2\n\tc: 3":                 "(line 3 is indented with a tab)",
+		"a:\u00a01\nb: 2":                    "(line 1 has a no-break space)",
 		"a: 1\nb: \x00":                      "f:2: not valid YAML",
 		"a: 1\nb: *nope":                     "f:2: not valid YAML: unknown anchor",
 		"a: 1\nb: {{ x }}":                   "f:2: a key is a list or an object",
@@ -77,12 +78,12 @@ func TestDecodeErrors(t *testing.T) {
 		Items []item `json:"items"`
 	}
 	for input, want := range map[string]string{
-		"items:\n- version: 1.30":         "[{ 1.30}]",
-		"items:\n- name: a\n- name: yes":  "f:3: items.1.name is the boolean true, expected text: put it in quotes",
-		"items:\n- version: [1]":          "f:2: items.0.version is a list, expected text",
-		"items:\n- name: a\n  verison: b": `f:3: unknown field "items.0.verison"; the nearest is "version"`,
-		"items: a":                        "f:1: items is text, expected a list",
-		"items:\n- name: a\n  name: b":    "f:3: items.0.name: duplicate object member name",
+		"items:\n- version: 1.30":        "[{ 1.30}]",
+		"items:\n- name: a\n- name: yes": "f:3: items.1.name is the boolean true, expected text: put it in quotes",
+		"items:\n- version: [1]":         "f:2: items.0.version is a list, expected text",
+		"items:\n- name: a\n  vrsion: b": `f:3: unknown field "items.0.vrsion"; the nearest is "version"`,
+		"items: a":                       "f:1: items is text, expected a list",
+		"items:\n- name: a\n  name: b":   "f:3: items.0.name: duplicate object member name",
 	} {
 		var got string
 		err := Each("f", []byte(input), func(v Value) error {

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -65,7 +66,26 @@ func yamlError(name string, text []byte, from int, err error) error {
 	if offset >= 0 {
 		line = 1 + countLines(text, int64(offset))
 	}
-	return &Error{name, line, "not valid YAML: " + message}
+	return &Error{name, line, "not valid YAML: " + message + hardToSee(text, line)}
+}
+
+// hardToSee names a cause near a line that an editor does not show, or that comes with pasting.
+func hardToSee(text []byte, line int) string {
+	n := 0
+	for l := range bytes.Lines(text) {
+		switch n++; {
+		case n < line-1:
+		case n > line+1:
+			return ""
+		case bytes.HasPrefix(bytes.TrimLeft(l, " "), []byte("\t")):
+			return fmt.Sprintf(" (line %d is indented with a tab)", n)
+		case bytes.ContainsRune(l, '\u00a0'):
+			return fmt.Sprintf(" (line %d has a no-break space)", n)
+		case bytes.HasPrefix(l, []byte("```")):
+			return fmt.Sprintf(" (line %d is a Markdown fence)", n)
+		}
+	}
+	return ""
 }
 
 // A jsonWriter rewrites YAML nodes as JSON, keeping each on its line.
