@@ -49,7 +49,8 @@ type CSV struct {
 	// InstallModes has the supported modes. It is nil where the CSV lists none at all, and empty
 	// where it lists only unsupported ones.
 	InstallModes []string
-	// Architectures has those that the CSV's labels mark as supported.
+	// Architectures has those that the CSV's labels mark as supported, or amd64 if they mark
+	// none. It is empty where the labels are not known.
 	Architectures  []string
 	OwnsAPIService bool
 	// SkipRange is the olm.skipRange annotation. OLM follows only the channel entry's.

@@ -26,9 +26,9 @@ func (p Position) String() string {
 // Catalog is the content of one CatalogSource or ClusterCatalog.
 type Catalog struct {
 	Name string
-	// Priority and Namespace rank catalogs against each other. They belong to the cluster's
-	// object, so whoever loads the files sets them.
-	Priority  int
+	// Priority and Namespace belong to the cluster's object, so whoever loads the files sets them.
+	Priority int
+	// Namespace is the only namespace that sees the catalog, or empty for a global one.
 	Namespace string
 
 	// Packages is sorted by name.

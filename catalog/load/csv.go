@@ -49,7 +49,9 @@ func csvFacts(m property.CSVMetadata, at catalog.Position) *catalog.CSV {
 			csv.Architectures = append(csv.Architectures, name)
 		}
 	}
-	slices.Sort(csv.Architectures)
+	if slices.Sort(csv.Architectures); csv.Architectures == nil {
+		csv.Architectures = []string{"amd64"}
+	}
 	return csv
 }
 

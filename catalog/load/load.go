@@ -7,6 +7,7 @@ package load
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -31,7 +32,7 @@ func Path(path string) (*catalog.Catalog, error) {
 		return nil, document.FileError(path, err)
 	}
 	if info.IsDir() {
-		return directory(path, path)
+		return directory(context.Background(), path, path)
 	}
 	text, err := document.ReadFile(path)
 	if err != nil {
@@ -58,7 +59,7 @@ func single(file string, text []byte) (*catalog.Catalog, error) {
 }
 
 // directory loads the files under root. Positions name them as if root were label.
-func directory(root, label string) (*catalog.Catalog, error) {
+func directory(ctx context.Context, root, label string) (*catalog.Catalog, error) {
 	files, err := listFiles(root, label)
 	if err != nil {
 		return nil, err
@@ -70,7 +71,9 @@ func directory(root, label string) (*catalog.Catalog, error) {
 	// The largest files go first, so that no core is left with one of them at the end.
 	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(b.size, a.size) }) {
 		group.Go(func() error {
-			objects[f.index], errs[f.index] = f.read()
+			if errs[f.index] = context.Cause(ctx); errs[f.index] == nil {
+				objects[f.index], errs[f.index] = f.read()
+			}
 			return nil
 		})
 	}

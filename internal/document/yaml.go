@@ -238,6 +238,12 @@ var yaml11Booleans = map[string]bool{
 	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
 }
 
+// IsYAMLBoolean reports whether a word is read as a boolean unless it is quoted.
+func IsYAMLBoolean(word string) bool {
+	_, ok := yaml11Booleans[word]
+	return ok
+}
+
 func (w *jsonWriter) scalar(n *yaml.Node) error {
 	if len(n.Value) <= len("false") && (n.Style == 0 || n.Tag == "!!bool") {
 		if b, ok := yaml11Booleans[n.Value]; ok {
