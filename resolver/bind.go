@@ -1,24 +1,35 @@
 package resolver
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/olmv1"
 )
 
 // Requests ties a profile to the resolver's catalogs, and returns a request for each namespace, by
-// name. For OLM v1, each subscription is read as an extension. The notes say what had to be assumed.
+// name. For OLM v1, a profile with no extensions has its subscriptions read as such. The notes say
+// what had to be assumed.
 //
 // An entry from a file describes a cluster as it is, so its channel may well be gone from the
 // catalog. An entry with no position was typed in, and an unknown name in it is an error.
 func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Request, notes []string, err error) {
 	b := &binder{Resolver: r, profile: profile, v1: v1, requests: map[string]*Request{}}
-	for _, sub := range profile.Subscriptions {
+	subscriptions, installed := profile.Subscriptions, profile.Installed
+	if v1 && slices.ContainsFunc(profile.Extensions, func(e cluster.Extension) bool { return !typedIn(e.Position) }) {
+		if len(subscriptions) > 0 {
+			b.notef("the profile's subscriptions belong to OLM v0, and are left out under v1")
+		}
+		subscriptions = nil
+		installed = slices.DeleteFunc(slices.Clone(installed), hasOwnProperties)
+	}
+	for _, sub := range subscriptions {
 		if err := b.subscribe(sub); err != nil {
 			return nil, nil, placed(sub.Position, err)
 		}
@@ -28,9 +39,9 @@ func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Reque
 			return nil, nil, placed(e.Position, err)
 		}
 	}
-	for _, installed := range profile.Installed {
-		if err := b.install(installed); err != nil {
-			return nil, nil, placed(installed.Position, err)
+	for _, each := range installed {
+		if err := b.install(each); err != nil {
+			return nil, nil, placed(each.Position, err)
 		}
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(b.requests)) {
@@ -40,7 +51,7 @@ func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Reque
 }
 
 func placed(at catalog.Position, err error) error {
-	if typedIn(at) {
+	if _, hasPlace := errors.AsType[*document.Error](err); hasPlace || typedIn(at) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", at, err)
@@ -64,7 +75,7 @@ func (b *binder) notef(format string, args ...any) {
 
 func (b *binder) request(namespace string) *Request {
 	if b.requests[namespace] == nil {
-		b.requests[namespace] = &Request{Namespace: namespace, Cluster: b.profile.Cluster(namespace), V1: b.v1}
+		b.requests[namespace] = &Request{Namespace: namespace, Cluster: b.profile.Cluster(namespace), V1: b.v1, Phases: map[*catalog.Bundle]cluster.Status{}}
 	}
 	return b.requests[namespace]
 }
@@ -117,7 +128,10 @@ func (b *binder) extend(e cluster.Extension) error {
 		return fmt.Errorf("a second extension for %s: OLM v1 installs a package once", e.Package)
 	}
 	req.Extensions = append(req.Extensions, Extension{Extension: e})
-	return nil
+	if e.Installed == nil {
+		return nil
+	}
+	return b.install(cluster.Installed{Bundle: e.Installed.Bundle, Package: e.Package, Version: e.Installed.Version, Namespace: e.Namespace, Position: e.Position})
 }
 
 // catalogFor returns the name of the catalog to take a package from, given the name that was asked for.

@@ -2,7 +2,6 @@ package resolver
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -23,6 +22,7 @@ func (b *binder) install(installed cluster.Installed) error {
 	if err != nil {
 		return err
 	}
+	req.Phases[bundle] = installed.Status
 	var slot **catalog.Bundle
 	if sub := req.subscription(bundle.Package); sub != nil {
 		slot = &sub.Installed
@@ -70,10 +70,51 @@ func (b *binder) identify(req *Request, installed cluster.Installed) (*catalog.B
 			}
 		}
 	}
-	if best != nil {
+	switch {
+	case hasOwnProperties(installed):
+		return asInstalled(installed, best)
+	case best != nil:
 		return best, nil
 	}
 	return b.makeUp(req, installed)
+}
+
+func hasOwnProperties(installed cluster.Installed) bool {
+	return installed.Provides != nil || installed.Properties != nil
+}
+
+// asInstalled builds a bundle from the properties that its CSV has. Listed, which may be nil, is
+// its namesake in a catalog, and only tells what a profile does not keep.
+func asInstalled(installed cluster.Installed, listed *catalog.Bundle) (*catalog.Bundle, error) {
+	bundle := &catalog.Bundle{Name: installed.Bundle, Package: installed.Package, Position: installed.Position}
+	if listed != nil {
+		bundle.Version, bundle.Manifests, bundle.Deprecation = listed.Version, listed.Manifests, listed.Deprecation
+		if listed.CSV != nil {
+			bundle.CSV = new(*listed.CSV)
+		}
+	}
+	if bundle.CSV != nil || installed.MinKubeVersion != "" || installed.NativeAPIs != nil {
+		bundle.CSV = cmp.Or(bundle.CSV, &catalog.CSV{})
+		bundle.CSV.MinKubeVersion, bundle.CSV.NativeAPIs = installed.MinKubeVersion, installed.NativeAPIs
+	}
+	if version, err := semver.Parse(installed.Version); err == nil {
+		bundle.Version = version
+	} else if listed == nil && installed.Package != "" {
+		return nil, fmt.Errorf("no catalog has %s, so it needs its version", installed.Bundle)
+	}
+	var properties []cluster.Property
+	if bundle.Package != "" {
+		properties = append(properties, cluster.Property(property.MustBuildPackage(bundle.Package, bundle.Version.String())))
+	}
+	for _, api := range installed.Provides {
+		properties = append(properties, cluster.Property(property.MustBuildGVK(api.Group, api.Version, api.Kind)))
+	}
+	for _, p := range append(properties, installed.Properties...) {
+		if err := bundle.AddProperty(catalog.Property{Type: p.Type, Value: p.Value, Position: installed.Position}); err != nil {
+			return nil, err
+		}
+	}
+	return bundle, nil
 }
 
 var versionedName = regexp.MustCompile(`^(.+?)[.-]v?(\d+\.\d+\.\d+.*)$`)
@@ -97,9 +138,8 @@ func (b *binder) makeUp(req *Request, installed cluster.Installed) (*catalog.Bun
 		b.notef("no catalog has %s, so it is taken to be %s %s, with no APIs or requirements; it may be a typo%s",
 			installed.Bundle, pkg, version, b.nearestBundle(installed.Bundle))
 	}
-	bundle := &catalog.Bundle{Name: installed.Bundle, Package: pkg, Version: version, Position: installed.Position}
-	value, _ := json.Marshal(property.Package{PackageName: pkg, Version: version.String()})
-	return bundle, bundle.AddProperty(catalog.Property{Type: property.TypePackage, Value: value})
+	installed.Package, installed.Version = pkg, version.String()
+	return asInstalled(installed, nil)
 }
 
 // packageOf guesses the package of a bundle whose name starts with stem, from its siblings' names.

@@ -18,6 +18,8 @@ type change struct {
 	text string
 	// deletes has the objects that the change removes.
 	deletes []object
+	// command does the rest of the change, where one can.
+	command string
 	// caution is what the change costs.
 	caution string
 	// apply works on a clone.

@@ -13,6 +13,7 @@ import (
 // A diagnosis is why a request has no solution, and what might give it one.
 type diagnosis struct {
 	lines []string
+	stuck bool
 	// changes are worth trying. Removals are too, and are taken as steps towards a remedy if
 	// nothing works alone.
 	changes  []alternatives
@@ -27,6 +28,9 @@ func (r *Resolver) diagnose(req Request) diagnosis {
 		return r.diagnoseV1(req)
 	}
 	p := r.newProblem(req)
+	if upgrade, ok := p.failedUpgrade(); ok {
+		return p.diagnoseStuck(upgrade)
+	}
 	faults := p.allFaults()
 	if len(faults) > 0 {
 		culprits := slices.DeleteFunc(slices.Clone(p.demands), func(c *choice) bool { return len(p.only(c).allFaults()) == 0 })

@@ -32,8 +32,12 @@ func kubectlDelete(namespace string, objects []object) string {
 	if o := objects[0]; len(objects) == 1 && !strings.HasPrefix(o.name, "-") {
 		words = []string{o.resource, o.name}
 	}
+	return kubectl(namespace, "delete", words...)
+}
+
+func kubectl(namespace, verb string, words ...string) string {
 	if namespace != "" {
 		words = append(words, "-n", namespace)
 	}
-	return "kubectl delete " + shellescape.QuoteCommand(words)
+	return "kubectl " + verb + " " + shellescape.QuoteCommand(words)
 }

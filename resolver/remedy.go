@@ -16,7 +16,7 @@ import (
 type Remedy struct {
 	// Text says what to do and what OLM does then.
 	Text string
-	// Command carries out the removals that Text asks for, if there are any.
+	// Command carries out the removals and edits that Text asks for, if there are any.
 	Command string
 
 	// proof is the state after the remedy, in which stock OLM picks only bundles that can run.
@@ -24,7 +24,7 @@ type Remedy struct {
 }
 
 // maxRemedies keeps the list short enough to choose from.
-const maxRemedies = 3
+const maxRemedies = 4
 
 // remedies tries each change that the diagnosis suggests. If none works alone there is more than
 // one conflict: it then makes the first removal, and tries again on what is left.
@@ -106,13 +106,14 @@ func (r *Resolver) try(req Request, changes []change) (remedy *Remedy, futile st
 	if len(ours.Picks) == 0 { // Removing everything is no remedy.
 		return nil, ""
 	}
-	var texts, cautions []string
+	var texts, cautions, commands []string
 	var deletes []object
 	for _, c := range changes {
 		if c.text == "" {
 			c.text = "upgrade the cluster to " + req.Cluster.Least(bundlesOf(ours.Changes()))
 		}
 		texts, deletes = append(texts, c.text), append(deletes, c.deletes...)
+		commands = append(commands, c.command)
 		if c.caution != "" && !slices.Contains(cautions, c.caution) {
 			cautions = append(cautions, c.caution)
 		}
@@ -131,7 +132,8 @@ func (r *Resolver) try(req Request, changes []change) (remedy *Remedy, futile st
 	if len(cautions) > 0 {
 		text += " (" + strings.Join(cautions, "; ") + ")"
 	}
-	return &Remedy{Text: text, Command: kubectlDelete(req.Namespace, deletes), proof: way.request}, ""
+	commands = slices.DeleteFunc(append(commands, kubectlDelete(req.Namespace, deletes)), func(c string) bool { return c == "" })
+	return &Remedy{Text: text, Command: strings.Join(commands, " && "), proof: way.request}, ""
 }
 
 // installs names what a step brings, dependencies last.

@@ -18,6 +18,8 @@ type Request struct {
 	Extensions    []Extension
 	// Orphans are installed bundles that no subscription or extension refers to.
 	Orphans []*catalog.Bundle
+	// Phases has the state of those installed bundles for which it is known.
+	Phases map[*catalog.Bundle]cluster.Status
 	// Cluster may be nil, which constrains nothing.
 	Cluster *cluster.Cluster
 	// Stock asks for what unmodified OLM does. The cluster then only judges the outcome.
@@ -125,4 +127,9 @@ func (req Request) installed() []*catalog.Bundle {
 		all = append(all, e.Installed)
 	}
 	return slices.DeleteFunc(all, func(b *catalog.Bundle) bool { return b == nil })
+}
+
+// manual reports whether the namespace's InstallPlans wait for approval, which one subscription is enough for.
+func (req Request) manual() bool {
+	return slices.ContainsFunc(req.Subscriptions, func(s Subscription) bool { return s.Approval == cluster.Manual })
 }

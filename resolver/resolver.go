@@ -45,12 +45,13 @@ func (r *Resolver) Resolve(req Request) Result {
 	result.Stock = r.compareWithStock(req, result.Step)
 	if result.Satisfiable {
 		result.Varies = !req.V1 && r.newProblem(req).varies()
+		result.NeedsApproval = req.manual() && len(result.Changes()) > 0
 		result.Warnings = warnings(req, result.Step)
 		result.Unchecked = req.Cluster.Unchecked(bundlesOf(result.Changes()))
 		return result
 	}
 	d := r.diagnose(req)
-	result.Explanation = d.lines
+	result.Explanation, result.Stuck = d.lines, d.stuck
 	result.Remedies, result.Hints = r.remedies(req, d)
 	return result
 }
@@ -70,11 +71,14 @@ func (r *Resolver) pkg(catalogName, name string) *catalog.Package {
 	return nil
 }
 
-// ranked returns the catalogs in the order in which OLM v0 looks for a dependency of a bundle from
-// own, which is nil for an installed one.
+// ranked returns the catalogs that a namespace sees, in the order in which OLM v0 looks for a
+// dependency of a bundle from own, which is nil for an installed one.
 func (r *Resolver) ranked(own *source, namespace string) []*source {
 	local := func(s *source) bool { return s.Namespace != "" && s.Namespace == namespace }
-	return slices.SortedFunc(slices.Values(r.sources), func(a, b *source) int {
+	visible := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool {
+		return namespace != "" && s.Namespace != "" && s != own && !local(s)
+	})
+	return slices.SortedFunc(slices.Values(visible), func(a, b *source) int {
 		return cmp.Or(
 			trueFirst(a == own, b == own),
 			cmp.Compare(b.Priority, a.Priority),

@@ -51,12 +51,16 @@ type Result struct {
 	// Varies is set where OLM's own answer was found to depend on the order, which is random, in
 	// which it takes the subscriptions. Step is then one of the possible answers.
 	Varies bool
-	Stock  Stock
+	// NeedsApproval is set where a Manual subscription makes the step wait for a person.
+	NeedsApproval bool
+	Stock         Stock
 	// Warnings are about the bundles of a satisfiable step.
 	Warnings []string
 	// Unchecked is what could not be judged about them.
 	Unchecked []string
 
+	// Stuck is set where an upgrade has failed halfway. Remedies are then the ways out.
+	Stuck bool
 	// Explanation, for an unsatisfiable step, is a headline and then a chain of sentences from
 	// what was asked for to the contradiction.
 	Explanation []string

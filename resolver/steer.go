@@ -33,7 +33,7 @@ func (r *Resolver) steer(req Request, ours Step) (steering, bool) {
 		}
 	}
 	if !req.V1 && stock.Satisfiable && len(ours.Changes()) == 0 {
-		return steering{holdText(stock.Unfit()[0]), req, ours}, true
+		return steering{holdText(req, stock.Unfit()[0]), req, ours}, true
 	}
 	return steering{}, false
 }
@@ -47,15 +47,18 @@ func (r *Resolver) holdLater(req Request) string {
 	}
 	for step := range r.onward(req) {
 		if unfit := step.Unfit(); len(unfit) > 0 {
-			return holdText(unfit[0])
+			return holdText(req, unfit[0])
 		}
 	}
 	return ""
 }
 
-func holdText(unfit Pick) string {
+func holdText(req Request, unfit Pick) string {
 	if unfit.v1 {
 		return fmt.Sprintf("keep the version range of %s below %s", unfit.Bundle.Package, unfit.Bundle.Version)
+	}
+	if req.manual() {
+		return "do not approve the InstallPlan for " + unfit.Bundle.Name
 	}
 	return "set Manual approval and do not approve the InstallPlan for " + unfit.Bundle.Name
 }

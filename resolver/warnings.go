@@ -11,6 +11,7 @@ import (
 func warnings(req Request, step Step) []string {
 	var out []string
 	for _, p := range step.Picks {
+		out = append(out, req.notRunning(p)...)
 		for _, reason := range p.Fit.Reasons {
 			if p.Action == Keep {
 				out = append(out, fmt.Sprintf("%s stays installed although it %s", p.Bundle.Name, reason.Message))
@@ -29,6 +30,17 @@ func warnings(req Request, step Step) []string {
 		out = append(out, p.deprecations()...)
 	}
 	return out
+}
+
+// notRunning warns of a CSV that is there and does not run, whatever its Subscription reports.
+func (req Request) notRunning(p Pick) []string {
+	if status := req.Phases[p.From]; status.Failing() {
+		return []string{fmt.Sprintf("%s is %s: upgrading from it leaves the namespace stuck until that CSV is deleted", p.From.Name, status)}
+	}
+	if status := req.Phases[p.Bundle]; p.Action == Keep && status.Failing() {
+		return []string{fmt.Sprintf("%s is %s: the operator does not run, even if its Subscription says AtLatestKnown", p.Bundle.Name, status)}
+	}
+	return nil
 }
 
 func (p Pick) deprecations() []string {

@@ -65,6 +65,9 @@ func (r *Resolver) Why(req Request, catalogName, name string) (Answer, error) {
 		return Answer{}, err
 	}
 	pick := step.Pick(b.Package)
+	if i := slices.IndexFunc(step.Picks, func(p Pick) bool { return p.Bundle.Name == name }); i >= 0 { // A CSV made by hand has no package.
+		pick = &step.Picks[i]
+	}
 	a := Answer{Namespace: req.Namespace, Satisfiable: step.Satisfiable}
 	a.Involved = pick != nil || req.subscription(b.Package) != nil || req.extension(b.Package) != nil
 	a.Chosen = pick != nil && pick.Bundle.Name == name && (pick.Action == Keep || pick.Catalog == b.source.Name)
@@ -95,7 +98,11 @@ func (r *Resolver) Why(req Request, catalogName, name string) (Answer, error) {
 		a.say(CauseUnsatisfiable, "Nothing at all is chosen: %s", lines[0])
 		a.Lines = append(a.Lines, lines[1:]...)
 	}
-	r.whyInTheEnd(req, step, b, &a)
+	if a.Chosen {
+		a.Lines = append(a.Lines, warnings(req, Step{Picks: []Pick{*pick}})...)
+	} else {
+		r.whyInTheEnd(req, step, b, &a)
+	}
 	return a, nil
 }
 
@@ -119,10 +126,6 @@ func whyHeadline(b subject, pick *Pick, chosen bool) string {
 
 // whyInTheEnd adds what later steps, and stock OLM, do with the bundle.
 func (r *Resolver) whyInTheEnd(req Request, step Step, b subject, a *Answer) {
-	if a.Chosen {
-		a.Lines = append(a.Lines, warnings(req, Step{Picks: []Pick{*step.Pick(b.Package)}})...)
-		return
-	}
 	var path []string
 	for later := range r.onward(req) {
 		if p := later.Pick(b.Package); p != nil && p.Action != Keep {
@@ -144,7 +147,7 @@ func (r *Resolver) subject(req Request, step Step, catalogName, name string) (su
 		return subject{}, r.unknownCatalog(catalogName)
 	}
 	var found []subject
-	for _, s := range r.ranked(nil, req.Namespace) {
+	for _, s := range r.ranked(nil, "") {
 		for _, pkg := range s.Packages {
 			if b := pkg.Bundle(name); b != nil && (catalogName == "" || catalogName == s.Name) {
 				found = append(found, subject{b, s})

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -36,14 +37,15 @@ func (f *clusterFlags) profile(c *console) (*cluster.Profile, error) {
 			return nil, err
 		}
 	}
-	if err := f.override(p); err != nil {
-		return nil, err
-	}
-	c.notes(p.Cluster("").Assumptions())
-	return p, nil
+	return p, f.override(c, p)
 }
 
-func (f *clusterFlags) override(p *cluster.Profile) (err error) {
+func (f *clusterFlags) given() bool {
+	return slices.ContainsFunc([]string{"kube", "openshift", "profile", "api"}, f.cmd.Flags().Changed)
+}
+
+// override applies the flags to a profile, and tells what is then not known of the cluster.
+func (f *clusterFlags) override(c *console, p *cluster.Profile) (err error) {
 	// An empty value, as from an unset shell variable, must not pass for "no cluster".
 	var kube cluster.KubeVersion
 	if f.cmd.Flags().Changed("kube") {
@@ -63,8 +65,11 @@ func (f *clusterFlags) override(p *cluster.Profile) (err error) {
 		if err != nil {
 			return fmt.Errorf("--api: %w", err)
 		}
-		p.APIs = append(p.APIs, api)
+		if !slices.Contains(p.APIs, api) {
+			p.APIs = append(p.APIs, api)
+		}
 	}
+	c.notes(slices.Concat(p.Gaps, p.Cluster("").Assumptions()))
 	return nil
 }
 

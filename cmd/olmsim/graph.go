@@ -43,7 +43,7 @@ func graphCommand(c *console) *cobra.Command {
 		if known := profile.Namespaces(); namespace != "" && !slices.Contains(known, namespace) {
 			return fmt.Errorf("the profile has nothing in namespace %q%s", namespace, phrase.DidYouMean(namespace, known))
 		}
-		loaded, err := catalogs.load(c, args)
+		loaded, err := catalogs.load(c, args, catalogsOf(profile, behaviour.v1(), namespace))
 		if err != nil {
 			return err
 		}

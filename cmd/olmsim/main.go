@@ -32,6 +32,7 @@ var errBadAnswer = errors.New("the answer is bad")
 func main() {
 	c := &console{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	c.colour = term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	c.interactive = term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
 	os.Exit(c.run(context.Background(), os.Args[1:]))
 }
 
@@ -41,7 +42,8 @@ type console struct {
 	stdout, stderr io.Writer
 	// result is held back until the command ends, so that an error comes with no result at all.
 	result bytes.Buffer
-	colour bool
+	// colour is whether stdout takes it, and interactive whether a person watches stderr.
+	colour, interactive bool
 }
 
 func (c *console) page() *report.Page { return report.NewPage(&c.result, c.colour) }
@@ -104,7 +106,7 @@ Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
 	}
 	root.SetOut(&c.result)
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c))
+	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c), profileCommand(c))
 	return root
 }
 

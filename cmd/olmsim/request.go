@@ -49,7 +49,7 @@ func (f *requestFlags) requests(c *console, args []string) (*resolver.Resolver, 
 	if err := f.addTo(profile); err != nil {
 		return nil, nil, err
 	}
-	catalogs, err := f.catalogs.load(c, args)
+	catalogs, err := f.catalogs.load(c, args, catalogsOf(profile, f.behaviour.v1(), f.namespace))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -143,7 +143,14 @@ func (f *requestFlags) addSubscription(p *cluster.Profile, namespace, text strin
 	if catalogName != "" {
 		e.Catalogs = []string{catalogName}
 	}
-	p.Extensions = append(slices.DeleteFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == pkg && old.Position.File != "" }), e)
+	if i := slices.IndexFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == pkg && old.Position.File != "" }); i >= 0 {
+		old := p.Extensions[i]
+		if e.Installed = old.Installed; catalogName == "" {
+			e.Catalogs = old.Catalogs
+		}
+		e.Position, p.Extensions = old.Position, slices.Delete(p.Extensions, i, i+1)
+	}
+	p.Extensions = append(p.Extensions, e)
 	return nil
 }
 

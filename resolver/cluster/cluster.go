@@ -17,6 +17,7 @@ type Cluster struct {
 	openShift     OpenShiftVersion
 	architectures []string
 	apis          map[catalog.API]bool
+	apiVersions   []string
 	// installModes is what the OperatorGroup of the namespace at hand demands.
 	installModes []string
 }
@@ -37,9 +38,18 @@ func (c *Cluster) String() string {
 // IsOpenShift reports whether the cluster is known to be OpenShift.
 func (c *Cluster) IsOpenShift() bool { return c != nil && !c.openShift.IsZero() }
 
-// Serves reports whether the cluster is known to serve an API.
+// Serves reports whether the cluster serves an API, as far as is known.
 func (c *Cluster) Serves(api catalog.API) bool {
-	return c != nil && (c.apis[api] || builtin().serves(api, c.kube.minor) || c.IsOpenShift() && openShiftServes(api))
+	return c != nil && (c.surelyServes(api) || c.presumablyServes(api))
+}
+
+func (c *Cluster) surelyServes(api catalog.API) bool {
+	return c.apis[api] || builtin().serves(api, c.kube.minor) || c.IsOpenShift() && openShiftServes(api)
+}
+
+// presumablyServes reports whether an API's group and version are served, with kinds that are not known.
+func (c *Cluster) presumablyServes(api catalog.API) bool {
+	return len(c.apiVersions) > 0 && slices.Contains(c.apiVersions, api.GroupVersion()) && !c.surelyServes(api)
 }
 
 // Assumptions lists what the answers for this cluster take on trust.

@@ -42,6 +42,8 @@ func TestFit(t *testing.T) {
 		{"kubeVersion: 1.30", "native route.openshift.io/v1/Route", "native-api"},
 		{"openshiftVersion: 4.17", "native route.openshift.io/v1/Route", ""},
 		{"kubeVersion: 1.30\napis: [example.com/v1/X]", "native X; native /v1/Pod", ""},
+		{"kubeVersion: 1.30\napiVersions: [example.com/v1]", "native X", "doubt: needs the API example.com/v1/X; the cluster serves example.com/v1"},
+		{"kubeVersion: 1.30\ncrds: [{name: xs.example.com, kind: X, served: [v1]}]", "native X", ""},
 		{"kubeVersion: 1.24", pdb, ""},
 		{"kubeVersion: 1.25", pdb + ";" + pdb, "api-not-served: has a manifest of policy/v1beta1/PodDisruptionBudget, which Kubernetes 1.25 removed in favour of policy/v1"},
 		{"kubeVersion: 1.15", "manifest apiextensions.k8s.io/v1/CustomResourceDefinition", "api-not-served: has a manifest of apiextensions.k8s.io/v1/CustomResourceDefinition, which came with Kubernetes 1.16"},
@@ -179,5 +181,43 @@ func TestBadProfiles(t *testing.T) {
 func TestUnquotedChannelKeepsItsDigits(t *testing.T) {
 	if got := mustProfile(t, "subscriptions: [{package: a, channel: 3.10}]").Subscriptions[0].Channel; got != "3.10" {
 		t.Errorf("got %q", got)
+	}
+}
+
+// Every field of the format is in this file, which later releases must go on reading as it is.
+func TestFormatV1SurvivesWriting(t *testing.T) {
+	text, err := os.ReadFile("testdata/v1.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := ParseProfile("v1.yaml", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	asJSON, _ := p.JSON()
+	if p, err = ParseProfile("v1.json", asJSON); err != nil {
+		t.Fatal(err)
+	}
+	if again, err := p.YAML(); err != nil || string(again) != string(text) {
+		t.Errorf("got %v:\n%s", err, again)
+	}
+}
+
+func TestSetServedLeavesOutWhatIsBuiltIn(t *testing.T) {
+	var apis []catalog.API
+	for _, name := range []string{"batch/v1beta1/CronJob", "route.openshift.io/v1/Route", "a.io/v1/A", "a.io/v1/A"} {
+		api, _ := catalog.ParseAPI(name)
+		apis = append(apis, api)
+	}
+	for version, want := range map[string]string{
+		"":                      "[a.io/v1/A route.openshift.io/v1/Route] [a.io/v2]",
+		"kubeVersion: 1.21":     "[a.io/v1/A route.openshift.io/v1/Route] [a.io/v2]",
+		"kubeVersion: 1.25":     "[a.io/v1/A batch/v1beta1/CronJob route.openshift.io/v1/Route] [a.io/v2]",
+		"openshiftVersion: 4.8": "[a.io/v1/A] [a.io/v2]",
+	} {
+		p := mustProfile(t, version)
+		if p.SetServed(apis, []string{"apps/v1", "a.io/v1", "a.io/v2"}); fmt.Sprint(p.APIs, p.APIVersions) != want {
+			t.Errorf("%s: got %v %v", version, p.APIs, p.APIVersions)
+		}
 	}
 }

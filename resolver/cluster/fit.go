@@ -9,6 +9,7 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -71,6 +72,7 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 	c.fitInstallModes(b, &f)
 	c.fitOpenShift(b, &f)
 	c.fitArchitectures(b, &f)
+	c.doubtKinds(b, &f)
 	return f
 }
 
@@ -146,6 +148,21 @@ func (c *Cluster) fitNativeAPIs(b *catalog.Bundle, f *Fit) {
 	}
 }
 
+func (c *Cluster) doubtKinds(b *catalog.Bundle, f *Fit) {
+	if len(c.apiVersions) == 0 {
+		return
+	}
+	apis := group.Map(b.Requirements, func(r *catalog.Requirement) catalog.API { return r.API })
+	if b.CSV != nil {
+		apis = append(apis, b.CSV.NativeAPIs...)
+	}
+	for _, api := range apis {
+		if c.presumablyServes(api) {
+			f.doubt("needs the API %s; the cluster serves %s, and is assumed to have that kind in it", api, api.GroupVersion())
+		}
+	}
+}
+
 // convertedKinds are those whose apiVersion does not matter, because OLM decodes and resends them.
 var convertedKinds = []string{
 	"ClusterServiceVersion", "Secret", "ConfigMap", "Service", "ServiceAccount",
@@ -197,13 +214,10 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 }
 
 func (c *Cluster) fitArchitectures(b *catalog.Bundle, f *Fit) {
-	if b.CSV == nil || len(c.architectures) == 0 {
+	if b.CSV == nil || len(b.CSV.Architectures) == 0 || len(c.architectures) == 0 {
 		return
 	}
 	supported := b.CSV.Architectures
-	if len(supported) == 0 {
-		supported = []string{"amd64"}
-	}
 	if !slices.ContainsFunc(supported, func(a string) bool { return slices.Contains(c.architectures, a) }) {
 		f.refuse(Architecture, "needs %s nodes, cluster has %s", phrase.Or(supported), phrase.And(c.architectures))
 	}

@@ -1,9 +1,14 @@
 package cluster
 
 import (
-	"slices"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // Profile is a cluster as a file that users keep.
@@ -12,11 +17,44 @@ type Profile struct {
 	OpenShiftVersion OpenShiftVersion `json:"openshiftVersion,omitzero"`
 	Architectures    []string         `json:"architectures,omitempty"`
 	// APIs are served in addition to the built-in ones of the version.
-	APIs           []catalog.API   `json:"apis,omitempty"`
-	OperatorGroups []OperatorGroup `json:"operatorGroups,omitempty"`
-	Installed      []Installed     `json:"installed,omitempty"`
-	Subscriptions  []Subscription  `json:"subscriptions,omitempty"`
-	Extensions     []Extension     `json:"extensions,omitempty"`
+	APIs []catalog.API `json:"apis,omitempty"`
+	// APIVersions are served groups and versions whose kinds are not known. Any kind counts as served.
+	APIVersions []string `json:"apiVersions,omitempty"`
+	CRDs        []CRD    `json:"crds,omitempty"`
+	// Catalogs are the CatalogSources of OLM v0, and ClusterCatalogs those of OLM v1.
+	Catalogs        []Catalog       `json:"catalogs,omitempty"`
+	ClusterCatalogs []Catalog       `json:"clusterCatalogs,omitempty"`
+	OperatorGroups  []OperatorGroup `json:"operatorGroups,omitempty"`
+	Installed       []Installed     `json:"installed,omitempty"`
+	Subscriptions   []Subscription  `json:"subscriptions,omitempty"`
+	Extensions      []Extension     `json:"extensions,omitempty"`
+	// Gaps says what could not be read from the cluster. Every answer repeats it.
+	Gaps []string `json:"gaps,omitempty"`
+}
+
+// CRD is a CustomResourceDefinition on the cluster.
+type CRD struct {
+	// Name is PLURAL.GROUP.
+	Name   string   `json:"name"`
+	Kind   string   `json:"kind"`
+	Served []string `json:"served,omitempty"`
+	// Stored has every version that was ever the storage version, until someone migrates.
+	Stored []string `json:"stored,omitempty"`
+}
+
+// APIs returns what the CRD serves.
+func (c CRD) APIs() []catalog.API {
+	_, apiGroup, _ := strings.Cut(c.Name, ".")
+	return group.Map(c.Served, func(version string) catalog.API { return catalog.API{Group: apiGroup, Version: version, Kind: c.Kind} })
+}
+
+// Catalog is a catalog on the cluster.
+type Catalog struct {
+	Name string `json:"name"`
+	// Namespace is the only namespace that sees the catalog, or empty for a global one.
+	Namespace string `json:"namespace,omitempty"`
+	Image     string `json:"image,omitempty"`
+	Priority  int    `json:"priority,omitzero"`
 }
 
 // OperatorGroup says which namespaces the operators of one namespace watch.
@@ -37,9 +75,42 @@ type Installed struct {
 	Version string `json:"version,omitempty"`
 	// Orphan is set where no subscription refers to the bundle although one names its package.
 	Orphan bool `json:"orphan,omitzero"`
+	Status
+
+	// Provides and Properties are what the CSV was installed with, beyond its package and version.
+	// If either is present, even empty, they count and the catalog's do not; so do the two below.
+	Provides       []catalog.API `json:"provides,omitzero"`
+	Properties     []Property    `json:"properties,omitzero"`
+	MinKubeVersion string        `json:"minKubeVersion,omitempty"`
+	NativeAPIs     []catalog.API `json:"nativeAPIs,omitempty"`
 
 	// Position is where the entry was read from. It is zero for one from the command line.
 	Position catalog.Position `json:"-"`
+}
+
+// Property is a property of an installed bundle, as in a catalog.
+type Property struct {
+	Type  string          `json:"type"`
+	Value json.RawMessage `json:"value"`
+}
+
+// Status is the state of a ClusterServiceVersion. An empty phase is unknown.
+type Status struct {
+	Phase v1alpha1.ClusterServiceVersionPhase `json:"phase,omitempty"`
+	// Reason is OLM's code for why it is in that phase.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Failing reports whether the CSV is known not to run, and not to be on its way.
+func (s Status) Failing() bool {
+	return s.Phase == v1alpha1.CSVPhasePending || s.Phase == v1alpha1.CSVPhaseFailed
+}
+
+func (s Status) String() string {
+	if s.Reason == "" {
+		return string(s.Phase)
+	}
+	return fmt.Sprintf("%s (%s)", s.Phase, s.Reason)
 }
 
 // Subscription asks OLM v0 for a package.
@@ -70,9 +141,17 @@ type Extension struct {
 	Namespace     string `json:"namespace,omitempty"`
 	// Catalogs are the catalogs that the extension selects. Empty means all.
 	Catalogs []string `json:"catalogs,omitempty"`
+	// Installed is the extension's bundle. An entry in the profile's own list does as well.
+	Installed *InstalledBundle `json:"installed,omitzero"`
 
 	// Position is where the entry was read from. It is zero for one from the command line.
 	Position catalog.Position `json:"-"`
+}
+
+// InstalledBundle is what an extension has installed.
+type InstalledBundle struct {
+	Bundle  string `json:"bundle"`
+	Version string `json:"version,omitempty"`
 }
 
 // Approval is a subscription's installPlanApproval. Empty means Automatic.
@@ -83,82 +162,3 @@ const (
 	Automatic Approval = "Automatic"
 	Manual    Approval = "Manual"
 )
-
-// MoveTo sets the profile's versions to those that are not zero. Where only one is given, the
-// other follows it.
-func (p *Profile) MoveTo(kube KubeVersion, openShift OpenShiftVersion) {
-	switch {
-	case !openShift.IsZero():
-		if openShift != p.OpenShiftVersion || !kube.IsZero() {
-			p.KubeVersion, p.OpenShiftVersion = kube, openShift
-		}
-	case !kube.IsZero():
-		p.KubeVersion = kube
-		if !p.OpenShiftVersion.IsZero() && p.OpenShiftVersion.Kube().minor != kube.minor {
-			p.OpenShiftVersion = kube.openShift()
-		}
-	}
-}
-
-// Cluster returns the cluster as operators in a namespace meet it, or nil if the profile says
-// nothing that could keep a bundle off it.
-func (p *Profile) Cluster(namespace string) *Cluster {
-	c := &Cluster{kube: p.KubeVersion, openShift: p.OpenShiftVersion, architectures: p.Architectures}
-	if c.kube.IsZero() && c.IsOpenShift() {
-		c.kube = c.openShift.Kube()
-	}
-	for _, group := range p.OperatorGroups {
-		if group.Namespace == namespace {
-			c.installModes = group.installModes()
-		}
-	}
-	if c.kube.IsZero() && len(p.APIs)+len(c.architectures)+len(c.installModes) == 0 {
-		return nil
-	}
-	return c.Serving(p.APIs...)
-}
-
-func (g OperatorGroup) installModes() []string {
-	own := slices.Contains(g.Targets, g.Namespace)
-	switch {
-	case len(g.Targets) == 0:
-		return []string{"AllNamespaces"}
-	case len(g.Targets) > 1 && own:
-		return []string{"MultiNamespace", "OwnNamespace"}
-	case len(g.Targets) > 1:
-		return []string{"MultiNamespace"}
-	case own:
-		return []string{"OwnNamespace"}
-	}
-	return []string{"SingleNamespace"}
-}
-
-// Namespaces returns the namespaces in which something is installed or asked for, sorted.
-// Entries that name none count as one namespace, "".
-func (p *Profile) Namespaces() []string {
-	var names []string
-	for _, each := range p.Installed {
-		names = append(names, each.Namespace)
-	}
-	for _, each := range p.Subscriptions {
-		names = append(names, each.Namespace)
-	}
-	for _, each := range p.Extensions {
-		names = append(names, each.Namespace)
-	}
-	if len(names) == 0 {
-		for _, each := range p.OperatorGroups {
-			names = append(names, each.Namespace)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// Narrow drops what is installed or asked for in other namespaces.
-func (p *Profile) Narrow(namespace string) {
-	p.OperatorGroups = slices.DeleteFunc(p.OperatorGroups, func(each OperatorGroup) bool { return each.Namespace != namespace })
-	p.Installed = slices.DeleteFunc(p.Installed, func(each Installed) bool { return each.Namespace != namespace })
-	p.Subscriptions = slices.DeleteFunc(p.Subscriptions, func(each Subscription) bool { return each.Namespace != namespace })
-	p.Extensions = slices.DeleteFunc(p.Extensions, func(each Extension) bool { return each.Namespace != namespace })
-}

@@ -73,6 +73,14 @@ func decodeProfile(doc document.Value) (*Profile, error) {
 			namespaces[g.Namespace] = true
 			return ""
 		}),
+		checkEach(doc, "crds", p.CRDs, func(c *CRD, _ catalog.Position) string {
+			if !strings.Contains(c.Name, ".") || c.Kind == "" {
+				return "a CRD needs its kind, and its name as PLURAL.GROUP"
+			}
+			return ""
+		}),
+		checkEach(doc, "catalogs", p.Catalogs, distinctNames()),
+		checkEach(doc, "clusterCatalogs", p.ClusterCatalogs, distinctNames()),
 		checkEach(doc, "installed", p.Installed, (*Installed).check),
 		checkEach(doc, "subscriptions", p.Subscriptions, (*Subscription).check),
 		checkEach(doc, "extensions", p.Extensions, (*Extension).check),
@@ -90,11 +98,27 @@ func checkEach[T any](doc document.Value, key string, decoded []T, check func(*T
 	return nil
 }
 
+func distinctNames() func(*Catalog, catalog.Position) string {
+	seen := map[string]bool{"": true}
+	return func(c *Catalog, _ catalog.Position) string {
+		if seen[c.Name] {
+			return fmt.Sprintf("a catalog needs a name of its own, not %q", c.Name)
+		}
+		seen[c.Name] = true
+		return ""
+	}
+}
+
+var phases = []string{"Pending", "InstallReady", "Installing", "Succeeded", "Failed", "Replacing", "Deleting", "Unknown"}
+
 func (i *Installed) check(at catalog.Position) string {
 	i.Position = at
 	i.Version = strings.TrimPrefix(i.Version, "v")
 	if i.Bundle == "" {
 		return "an installed entry names no bundle"
+	}
+	if i.Phase != "" && !slices.Contains(phases, string(i.Phase)) {
+		return fmt.Sprintf("unknown phase %q%s", i.Phase, phrase.DidYouMean(string(i.Phase), phases))
 	}
 	if _, err := semver.Parse(i.Version); i.Version != "" && err != nil {
 		return fmt.Sprintf("version %q of %s is not MAJOR.MINOR.PATCH", i.Version, i.Bundle)
@@ -120,6 +144,12 @@ func (e *Extension) check(at catalog.Position) string {
 	e.Position = at
 	if e.Package == "" {
 		return "an extension names no package"
+	}
+	if e.Installed != nil {
+		installed := Installed{Bundle: e.Installed.Bundle, Version: e.Installed.Version}
+		complaint := installed.check(at)
+		e.Installed.Version = installed.Version
+		return complaint
 	}
 	return ""
 }

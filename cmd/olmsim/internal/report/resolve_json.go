@@ -10,16 +10,18 @@ import (
 )
 
 type resolveJSON struct {
-	Namespace   string       `json:"namespace,omitempty"`
-	Satisfiable bool         `json:"satisfiable"`
-	Bundles     []bundleJSON `json:"bundles"`
-	Varies      bool         `json:"varies"`
-	Stock       stockJSON    `json:"stock"`
-	Warnings    []string     `json:"warnings"`
-	Unchecked   []string     `json:"unchecked"`
-	Explanation []string     `json:"explanation"`
-	Remedies    []string     `json:"remedies"`
-	Hints       []string     `json:"hints"`
+	Namespace     string       `json:"namespace,omitempty"`
+	Satisfiable   bool         `json:"satisfiable"`
+	Bundles       []bundleJSON `json:"bundles"`
+	Varies        bool         `json:"varies"`
+	NeedsApproval bool         `json:"needsApproval"`
+	Stuck         bool         `json:"stuck"`
+	Stock         stockJSON    `json:"stock"`
+	Warnings      []string     `json:"warnings"`
+	Unchecked     []string     `json:"unchecked"`
+	Explanation   []string     `json:"explanation"`
+	Remedies      []string     `json:"remedies"`
+	Hints         []string     `json:"hints"`
 	// Namespaces has each namespace's own answer, where there are several.
 	Namespaces []resolveJSON `json:"namespaces,omitempty"`
 }
@@ -57,6 +59,8 @@ func ResolveJSON(out *bytes.Buffer, results []resolver.Result) {
 		all.Namespaces = append(all.Namespaces, one)
 		all.Satisfiable = all.Satisfiable && one.Satisfiable
 		all.Varies = all.Varies || one.Varies
+		all.NeedsApproval = all.NeedsApproval || one.NeedsApproval
+		all.Stuck = all.Stuck || one.Stuck
 		all.Bundles = append(all.Bundles, one.Bundles...)
 		all.Stock.Differs = all.Stock.Differs || one.Stock.Differs
 		all.Stock.Satisfiable = all.Stock.Satisfiable && one.Stock.Satisfiable
@@ -96,7 +100,7 @@ func namespaceName(namespace string) string { return cmp.Or(namespace, "(unnamed
 
 func oneNamespace(r resolver.Result) resolveJSON {
 	out := resolveJSON{
-		Namespace: r.Namespace, Satisfiable: r.Satisfiable, Varies: r.Varies,
+		Namespace: r.Namespace, Satisfiable: r.Satisfiable, Varies: r.Varies, NeedsApproval: r.NeedsApproval, Stuck: r.Stuck,
 		Stock:    stockJSON{Differs: r.Stock.Differs, Satisfiable: r.Stock.Satisfiable, Outcome: r.Stock.Outcome, Avoid: r.Stock.Avoid},
 		Warnings: r.Warnings, Unchecked: r.Unchecked, Explanation: r.Explanation, Hints: r.Hints,
 	}

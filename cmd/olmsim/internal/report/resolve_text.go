@@ -27,7 +27,7 @@ func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result
 		for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
 			p.out.Truncate(end)
 			p.remedies(result, shown)
-			if shown <= 1 || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
+			if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
 				break
 			}
 		}
@@ -104,6 +104,9 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 		return green
 	})
 	p.gap()
+	if r.NeedsApproval {
+		p.text(plain, "The InstallPlan waits for approval: a subscription in the namespace is Manual.")
+	}
 	if r.Varies {
 		p.text(yellow, "OLM's own answer can vary: it takes competing subscriptions in a random order, and this is one of the outcomes.")
 	}

@@ -1,0 +1,210 @@
+package collect
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// pageSize is small because a CRD or a CSV can take a megabyte.
+const pageSize = "100"
+
+// A server is a cluster's API server. The only request that it can make is a GET.
+type server struct {
+	client *rest.RESTClient
+	host   string
+	// namespace is the one to fall back on where listing all is not allowed.
+	namespace string
+}
+
+// Live reads a cluster as kubectl would find it. The file and the context may be empty.
+// What it is not allowed to list becomes a gap in the profile.
+func (s *Snapshot) Live(ctx context.Context, kubeconfig, contextName string) error {
+	srv, err := connect(kubeconfig, contextName)
+	if err != nil {
+		return err
+	}
+	if err := s.readServer(ctx, srv); err != nil {
+		switch {
+		case ctx.Err() != nil:
+			err = context.Cause(ctx)
+		case apierrors.IsUnauthorized(err):
+			err = errors.New("the credentials were refused (Unauthorized): log in again")
+		}
+		return fmt.Errorf("reading the cluster at %s: %w", srv.host, err)
+	}
+	return nil
+}
+
+func connect(kubeconfig, contextName string) (*server, error) {
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	rules.ExplicitPath, rules.MigrationRules = kubeconfig, nil
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: contextName})
+	config, err := loader.ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, errors.New("no cluster to read: give --kubeconfig, files of kubectl's output, or --kube")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	config = dynamic.ConfigFor(config)
+	config.UserAgent, config.QPS, config.Burst, config.WarningHandler = "olmsim", 50, 100, rest.NoWarnings{}
+	client, err := rest.UnversionedRESTClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("kubeconfig: %w", err)
+	}
+	namespace, _, err := loader.Namespace()
+	return &server{client, client.Get().URL().Host, namespace}, err
+}
+
+func (srv *server) get(ctx context.Context, path string, params url.Values) ([]byte, error) {
+	request := srv.client.Get().AbsPath(path).SetHeader("Accept", "application/json")
+	for name, value := range params {
+		request.Param(name, value[0])
+	}
+	return request.Do(ctx).Raw()
+}
+
+func getJSON[T any](ctx context.Context, srv *server, path string) (T, error) {
+	var value T
+	body, err := srv.get(ctx, path, nil)
+	if err == nil && json.Unmarshal(body, &value) != nil {
+		err = fmt.Errorf("%s is not the answer of a Kubernetes API server", path)
+	}
+	return value, err
+}
+
+func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
+	info, err := getJSON[version.Info](ctx, srv, "/version")
+	if err != nil {
+		return err
+	}
+	if err := s.kube.see(cluster.ParseKubeVersion, info.GitVersion, srv.host); err != nil {
+		return err
+	}
+	if err := s.discover(ctx, srv); apierrors.IsForbidden(err) {
+		s.gapf("not allowed to list the cluster's APIs")
+	} else if err != nil {
+		return err
+	}
+	for _, k := range kinds {
+		if err := s.list(ctx, srv, k); err != nil {
+			return fmt.Errorf("listing %s: %w", k.resource, err)
+		}
+	}
+	return nil
+}
+
+func apiPath(groupVersion string) string {
+	if groupVersion == "v1" {
+		return "/api/v1"
+	}
+	return "/apis/" + groupVersion
+}
+
+func (s *Snapshot) discover(ctx context.Context, srv *server) error {
+	groups, err := getJSON[metav1.APIGroupList](ctx, srv, "/apis")
+	if err != nil {
+		return err
+	}
+	groupVersions := []string{"v1"}
+	for _, g := range groups.Groups {
+		for _, v := range g.Versions {
+			groupVersions = append(groupVersions, v.GroupVersion)
+		}
+	}
+	lists := make([]metav1.APIResourceList, len(groupVersions))
+	var requests errgroup.Group
+	requests.SetLimit(8)
+	for i, each := range groupVersions {
+		requests.Go(func() error {
+			// An aggregated API that is down is still listed, with its kinds unknown.
+			lists[i], _ = getJSON[metav1.APIResourceList](ctx, srv, apiPath(each))
+			return ctx.Err()
+		})
+	}
+	if err := requests.Wait(); err != nil {
+		return err
+	}
+	s.groupVersions = append(s.groupVersions, groupVersions...)
+	for i, list := range lists {
+		for _, resource := range list.APIResources {
+			if !strings.Contains(resource.Name, "/") {
+				s.apis = append(s.apis, catalog.APIOf(groupVersions[i], resource.Kind))
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) list(ctx context.Context, srv *server, k kind) error {
+	api := k.api
+	if !slices.Contains(s.apis, api) {
+		i := slices.IndexFunc(s.apis, func(served catalog.API) bool { return served.Group == api.Group && served.Kind == api.Kind })
+		if i >= 0 {
+			api = s.apis[i]
+		} else if len(s.apis) > 0 && !slices.Contains(s.groupVersions, api.GroupVersion()) {
+			return nil
+		}
+	}
+	base := apiPath(api.GroupVersion())
+	err := s.readPages(ctx, srv, path.Join(base, k.resource), api)
+	switch {
+	case err == nil || apierrors.IsNotFound(err):
+		s.allCSVs = s.allCSVs || api.Kind == csvKind
+		return nil
+	case !apierrors.IsForbidden(err):
+		return err
+	case k.namespaced:
+		if err := s.readPages(ctx, srv, path.Join(base, "namespaces", srv.namespace, k.resource), api); !apierrors.IsForbidden(err) {
+			s.gapf("not allowed to list %s outside namespace %s", k.resource, srv.namespace)
+			return err
+		}
+	}
+	s.gapf("not allowed to list %s", k.resource)
+	return nil
+}
+
+func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, api catalog.API) error {
+	params := url.Values{"limit": {pageSize}}
+	if api.Kind == csvKind { // Each operator for all namespaces has a copy in every one.
+		params.Set("labelSelector", "!"+v1alpha1.CopiedLabelKey)
+	}
+	for {
+		body, err := srv.get(ctx, path, params)
+		if err != nil {
+			return err
+		}
+		var next string
+		err = document.Each(path, body, func(page document.Value) error {
+			next, _ = document.Decode[string](page.Field("metadata").Field("continue"))
+			counted, err := s.readObject(page, api)
+			if !counted {
+				return page.Errorf("not a list of %ss", api.Kind)
+			}
+			return err
+		})
+		if err != nil || next == "" {
+			return err
+		}
+		params.Set("continue", next)
+	}
+}

@@ -1,0 +1,165 @@
+package collect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/operator-framework/api/crds"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"github.com/olmsim/olmsim/internal/shared"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeFile(t *testing.T, text []byte) string {
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, os.WriteFile(path, text, 0o600))
+	return path
+}
+
+func profileText(t *testing.T, s *Snapshot) string {
+	p, err := s.Profile()
+	must(t, err)
+	text, err := p.YAML()
+	must(t, err)
+	return string(text)
+}
+
+func liveProfile(t *testing.T, kubeconfig []byte) string {
+	var s Snapshot
+	must(t, s.Live(t.Context(), writeFile(t, kubeconfig), ""))
+	return profileText(t, &s)
+}
+
+func expectLines(t *testing.T, text string, want ...string) {
+	t.Helper()
+	for _, line := range want {
+		if !strings.Contains(text, line) {
+			t.Errorf("lacks %q:\n%s", line, text)
+		}
+	}
+}
+
+func TestRecordedDumps(t *testing.T) {
+	var s Snapshot
+	must(t, s.Path(shared.Path(t, "kube/kubectl")))
+	text := profileText(t, &s)
+	expectLines(t, text, "kubeVersion: v1.33.4", "architectures: [amd64, arm64]", "served: [v1, v1beta1], stored: [v1]", "priority: -400", "approval: Manual")
+	if strings.Contains(text, "must-not-reach") || strings.Contains(text, "namespace: default") || strings.Count(text, "\n") > 30 {
+		t.Errorf("holds a secret or a copied CSV, or is long:\n%s", text)
+	}
+}
+
+// startServer starts a real kube-apiserver with OLM's CRDs.
+func startServer(t *testing.T) *envtest.Environment {
+	dir := os.Getenv("KUBEBUILDER_ASSETS")
+	if program, err := exec.LookPath("kube-apiserver"); dir == "" && err == nil {
+		dir = filepath.Dir(program)
+	}
+	for _, program := range []string{"kube-apiserver", "etcd", "kubectl"} {
+		if _, err := os.Stat(filepath.Join(dir, program)); err != nil {
+			t.Skip("needs kube-apiserver, etcd and kubectl in one directory, on PATH or named by KUBEBUILDER_ASSETS")
+		}
+	}
+	t.Setenv("KUBEBUILDER_ASSETS", dir)
+	t.Setenv("HOME", t.TempDir())
+	env := &envtest.Environment{
+		CRDs:                     []*apiextensionsv1.CustomResourceDefinition{crds.ClusterServiceVersion(), crds.Subscription(), crds.CatalogSource(), crds.OperatorGroup()},
+		ControlPlaneStartTimeout: 2 * time.Minute,
+		UseExistingCluster:       new(false),
+	}
+	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	_, err := env.Start()
+	must(t, err)
+	t.Cleanup(func() { _ = env.Stop() })
+	return env
+}
+
+func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
+	env := startServer(t)
+	admin, err := env.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, nil)
+	must(t, err)
+	control, err := admin.Kubectl()
+	must(t, err)
+	kubectl := func(args ...string) []byte {
+		stdout, stderr, err := control.Run(args...)
+		if err != nil {
+			message, _ := io.ReadAll(stderr)
+			t.Fatalf("kubectl %s: %v: %s", args, err, message)
+		}
+		out, _ := io.ReadAll(stdout)
+		return out
+	}
+	kubectl("create", "-f", "testdata/objects.yaml")
+	kubectl("patch", "-n", "team-a", "subscription/my-app", "--subresource", "status", "--type", "merge",
+		"-p", `{"status":{"installedCSV":"app.v1.0.0","lastUpdated":"2026-01-01T00:00:00Z"}}`)
+	kubectl("patch", "-n", "team-a", "csv/app.v1.0.0", "--subresource", "status", "--type", "merge", "-p", `{"status":{"phase":"Succeeded"}}`)
+	var nodes []byte // more than a page, with another architecture on the last
+	for i := range 101 {
+		nodes = fmt.Appendf(nodes, "---\n{apiVersion: v1, kind: Node, metadata: {name: n%03d, labels: {kubernetes.io/arch: %s}}}\n", i, []string{"amd64", "s390x"}[i/100])
+	}
+	kubectl("create", "-f", writeFile(t, nodes))
+
+	var dumps Snapshot
+	for _, command := range []string{"version", "api-resources", "api-versions", "get -A -o yaml csv,subscriptions,catalogsources,operatorgroups,crds,nodes"} {
+		must(t, dumps.Text(command, kubectl(strings.Fields(command)...)))
+	}
+	kubeconfig, err := admin.KubeConfig()
+	must(t, err)
+	live := liveProfile(t, kubeconfig)
+	if want := profileText(t, &dumps); live != want {
+		t.Errorf("live:\n%s\nfrom dumps:\n%s", live, want)
+	}
+	expectLines(t, live, "architectures: [amd64, s390x]", "phase: Succeeded", "name: my-app", "{namespace: team-a, targets: [team-a]}")
+	if strings.Contains(live, "hunter2") || strings.Count(live, "bundle: app.v1.0.0") != 1 {
+		t.Errorf("holds a secret or a copied CSV:\n%s", live)
+	}
+
+	viewer, err := env.AddUser(envtest.User{Name: "viewer"}, nil)
+	must(t, err)
+	kubeconfig, err = viewer.KubeConfig()
+	must(t, err)
+	expectLines(t, liveProfile(t, kubeconfig),
+		"not allowed to list nodes", "not allowed to list subscriptions outside namespace default", "not allowed to list clusterserviceversions\n")
+}
+
+func TestServerThatFails(t *testing.T) {
+	for want, handler := range map[string]http.HandlerFunc{
+		"the credentials were refused":              func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
+		"not the answer of a Kubernetes API server": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") },
+		"too slow": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
+	} {
+		var methods []string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			methods = append(methods, r.Method)
+			handler(w, r)
+		}))
+		kubeconfig := writeFile(t, fmt.Appendf(nil,
+			"{clusters: [{name: c, cluster: {server: %q}}], contexts: [{name: x, context: {cluster: c}}]}", server.URL))
+		ctx, cancel := context.WithTimeoutCause(t.Context(), time.Second, errors.New("too slow"))
+		err := new(Snapshot).Live(ctx, kubeconfig, "x")
+		cancel()
+		server.Close()
+		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(methods, []string{http.MethodGet}) {
+			t.Errorf("got %v after %s, want %s", err, methods, want)
+		}
+	}
+}

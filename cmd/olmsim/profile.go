@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+type profileFlags struct {
+	cluster             clusterFlags
+	kubeconfig, context string
+	timeout             time.Duration
+}
+
+func profileCommand(c *console) *cobra.Command {
+	var flags profileFlags
+	cmd := &cobra.Command{
+		Use:   "profile [DUMP...]",
+		Short: "Write a cluster profile from a live cluster, or from kubectl's output",
+		Long: `Write a cluster profile. With no DUMP and no cluster flag, read the cluster of the current
+kubeconfig context; olmsim only reads.
+
+A DUMP is a file, a directory such as a must-gather, or - for stdin. It holds the output of
+kubectl version, api-resources or api-versions, or of kubectl get with -o yaml or -o json.`,
+		Example: `  olmsim profile > cluster.yaml
+  olmsim profile must-gather/ version.json > cluster.yaml`,
+	}
+	flags.cluster.register(cmd)
+	cmd.Flags().StringVar(&flags.kubeconfig, "kubeconfig", "", "read the cluster of this kubeconfig `FILE`")
+	cmd.Flags().StringVar(&flags.context, "context", "", "read the cluster of this kubeconfig `CONTEXT`")
+	cmd.Flags().DurationVar(&flags.timeout, "timeout", 2*time.Minute, "how long reading a cluster may take")
+	format := addOneOf(cmd, "output", "o", "the format", "yaml", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p, err := flags.profile(cmd, c, args)
+		if err != nil {
+			return err
+		}
+		write := p.YAML
+		if format.value == "json" {
+			write = p.JSON
+		}
+		text, err := write()
+		if err != nil {
+			return err
+		}
+		// Dumps can hold what no cluster would. Better to say so now than when the profile is used.
+		if _, err := cluster.ParseProfile("the profile", text); err != nil {
+			return fmt.Errorf("the input does not make a valid profile: %w", err)
+		}
+		c.result.Write(text)
+		return nil
+	}
+	return cmd
+}
+
+func (f *profileFlags) profile(cmd *cobra.Command, c *console, dumps []string) (*cluster.Profile, error) {
+	live := cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
+	switch {
+	case !live && len(dumps) == 0 && f.cluster.given():
+		return f.cluster.profile(c)
+	case cmd.Flags().Changed("profile"):
+		return nil, errors.New("--profile cannot be merged with dumps or a live cluster")
+	}
+	var snapshot collect.Snapshot
+	if live || len(dumps) == 0 {
+		ctx, cancel := context.WithTimeoutCause(cmd.Context(), f.timeout, fmt.Errorf("timed out after %s (see --timeout)", f.timeout))
+		defer cancel()
+		if err := snapshot.Live(ctx, f.kubeconfig, f.context); err != nil {
+			return nil, err
+		}
+	}
+	for _, dump := range dumps {
+		if err := readDump(c, &snapshot, dump); err != nil {
+			return nil, err
+		}
+	}
+	p, err := snapshot.Profile()
+	if err != nil {
+		return nil, err
+	}
+	return p, f.cluster.override(c, p)
+}
+
+func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
+	if dump != stdinSource {
+		return snapshot.Path(dump)
+	}
+	text, err := document.Read("stdin", c.stdin, 0)
+	if err != nil {
+		return err
+	}
+	return snapshot.Text("stdin", text)
+}
