@@ -91,6 +91,7 @@ const (
 	FaultInvalid FaultKind = iota // any that has no kind of its own
 	FaultHeads                    // a channel with no head or several
 	FaultCycle                    // a replaces chain that meets itself
+	FaultDubious                  // a warning about the text of a file, such as a repeated key
 	FaultRange                    // a version range that does not parse
 )
 

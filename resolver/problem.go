@@ -170,7 +170,7 @@ func (p *problem) reach() {
 		for _, r := range n.bundle.Requirements {
 			if r.Invalid != nil {
 				p.faults = append(p.faults, *r.Invalid)
-			} else if !p.metByCluster(r) {
+			} else if !p.metByCluster(r) && (p.granted == nil || !p.granted(r)) {
 				n.needs = append(n.needs, &choice{pool: p.poolFor(n.source, r), owner: n, requirement: r})
 			}
 		}

@@ -19,6 +19,7 @@ import (
 type Resolver struct {
 	catalogs []*catalog.Catalog
 	sources  []*source
+	granted  func(*catalog.Requirement) bool
 }
 
 // New returns a resolver over catalogs, whose names must differ.
@@ -28,6 +29,12 @@ func New(catalogs ...*catalog.Catalog) *Resolver {
 		r.sources = append(r.sources, newSource(c))
 	}
 	return r
+}
+
+// Granting returns a resolver that takes some requirements as met by a catalog that it has not
+// been given. The two share their indexes.
+func (r *Resolver) Granting(granted func(*catalog.Requirement) bool) *Resolver {
+	return &Resolver{r.catalogs, r.sources, granted}
 }
 
 // Step returns what is present after one resolution, and spends no time on why.

@@ -106,7 +106,7 @@ type csvManifest struct {
 func (o *object) readCSV(doc, at document.Value) {
 	csv, err := document.Decode[csvManifest](doc)
 	if err != nil {
-		o.warnings = append(o.warnings, o.faultOf(at.Errorf("the CSV of %s cannot be read, so its needs are not checked: %v", o.name, err)))
+		o.warnf(at, "the CSV of %s cannot be read, so its needs are not checked: %v", o.name, err)
 		return
 	}
 	o.bundle.CSV = csvFacts(property.CSVMetadata{

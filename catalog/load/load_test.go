@@ -93,7 +93,7 @@ func TestFaults(t *testing.T) {
 		edit("name: stable", "name: 3.10"):                                                "f:7: name is the number 3.10, expected text: put it in quotes",
 		edit("name: stable", "name: on"):                                                  "f:7: name is the boolean true, expected text",
 		edit("example.com/a:2", "example.com/A:2"):                                        `f:24: image "example.com/A:2" of a.v2`,
-		edit("schema: olm.package", "kind: Package"):                                      "f:1: an object has no schema field",
+		edit("schema: olm.package", "kind: Package"):                                      "f:1: a document has no schema field",
 		sound + "- {type: other}":                                                         `f:28: property "other" has no value`,
 		sound + "- {type: olm.bundle.object, value: {data: '!'}}":                         "f:28: olm.bundle.object.data",
 		sound + "- type: olm.csv.metadata\n  value:\n    minKubeVersion: 1.30":            "f:30: olm.csv.metadata.minKubeVersion is the number 1.30",
@@ -151,7 +151,7 @@ func TestDirectory(t *testing.T) {
 	err := os.CopyFS(dir, fstest.MapFS{
 		"a/package.yml":  {Data: []byte(head)},
 		"a/sub/bundles":  {Data: []byte("schema: olm.bundle" + bundles)},
-		"a/README.md":    {Data: []byte("Just prose.")},
+		"a/README.md":    {Data: []byte("Prose: not: YAML.")},
 		"a/.indexignore": {Data: []byte("*.md\r\n")},
 	})
 	if err != nil {
@@ -168,7 +168,7 @@ func TestDirectory(t *testing.T) {
 	if err := os.Remove(filepath.Join(dir, "a/.indexignore")); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := load.Path(dir); err == nil || !strings.Contains(err.Error(), "README.md:1: not a catalog object") || !strings.Contains(err.Error(), ".indexignore") {
+	if _, err := load.Path(dir); err == nil || !strings.Contains(err.Error(), "README.md:1: not valid YAML") || !strings.Contains(err.Error(), ".indexignore") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -42,9 +42,6 @@ func positionOf(v document.Value) catalog.Position {
 func readObjects(file string, text []byte) (*fileObjects, error) {
 	var out fileObjects
 	err := document.Each(file, text, func(doc document.Value) error {
-		if !doc.IsObject() {
-			return doc.Errorf("not a catalog object: expected fields such as schema and name")
-		}
 		o := readObject(doc)
 		out.warnings = append(out.warnings, o.warnings...)
 		if o.pkg != "" || len(o.faults) > 0 {
@@ -79,7 +76,7 @@ func readObject(doc document.Value) *object {
 			}
 		}
 	case "":
-		o.faultf(doc, "an object has no schema field")
+		o.faultf(doc, "a document has no schema field (list a file that is not part of the catalog in %s)", ignoreFile)
 		return o
 	default:
 		o.pkg = ""
@@ -176,6 +173,12 @@ func (o *object) faultf(at document.Value, format string, args ...any) {
 
 func (o *object) warnOfRepeat(v document.Value, question string) {
 	if again, ok := v.Repeated(); ok {
-		o.warnings = append(o.warnings, o.faultOf(again.Errorf("%q appears twice in one object, and only the last counts: %s", again.Key, question)))
+		o.warnf(again, "%q appears twice in one object, and only the last counts (%s)", again.Key, question)
 	}
+}
+
+func (o *object) warnf(at document.Value, format string, args ...any) {
+	warning := o.faultOf(at.Errorf(format, args...))
+	warning.Kind = catalog.FaultDubious
+	o.warnings = append(o.warnings, warning)
 }

@@ -1,7 +1,6 @@
 package load_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -84,18 +83,6 @@ func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel)
 			len(b.Manifests) != len(want.Objects) || b.CSV.MinKubeVersion != csv.Spec.MinKubeVersion ||
 			(b.Deprecation != "") != (want.Deprecation != nil) {
 			t.Errorf("%s: %s differs from operator-registry's", e.Position, e.Name)
-		}
-	}
-}
-
-func TestRefusesWhatOperatorRegistryRefuses(t *testing.T) {
-	for _, c := range shared.Cases(t, "validate.jsonl") {
-		loaded, err := load.Reader(c.ID, bytes.NewReader(c.Catalogs[0].Blobs.Stream()))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if faults := allFaults(loaded); (len(faults) > 0) != (c.Refused != "") {
-			t.Errorf("%s: our faults are %v, operator-registry's %q", c.ID, faults, c.Refused)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 // Cluster is what decides whether a bundle can run. It is never changed once made.
@@ -34,6 +35,20 @@ func (c *Cluster) String() string {
 	}
 	return "this cluster"
 }
+
+// Minor returns the cluster's minor version, which on OpenShift is OpenShift's. It is empty if unknown.
+func (c *Cluster) Minor() string {
+	switch {
+	case c.IsOpenShift():
+		return c.openShift.String()
+	case c == nil || c.kube.IsZero():
+		return ""
+	}
+	return c.kube.release.String()
+}
+
+// HasArchitectures reports whether the architectures of the cluster's nodes are known.
+func (c *Cluster) HasArchitectures() bool { return c != nil && len(c.architectures) > 0 }
 
 // IsOpenShift reports whether the cluster is known to be OpenShift.
 func (c *Cluster) IsOpenShift() bool { return c != nil && !c.openShift.IsZero() }
@@ -102,7 +117,7 @@ func (c *Cluster) Newer(bundles []*catalog.Bundle) []*Cluster {
 	const horizon = 12
 	last := max(builtin().newest, c.kube.minor)
 	for _, b := range bundles {
-		if v, err := minKube(b); err == nil && v != nil && v.Major == 1 && v.Minor <= int64(builtin().newest+horizon) {
+		if v, err := declared.MinKube(b); err == nil && v != nil && v.Major == 1 && v.Minor <= int64(builtin().newest+horizon) {
 			last = max(last, int(v.Minor))
 		}
 	}
@@ -138,7 +153,7 @@ func (c *Cluster) minors(first, last int) []*Cluster {
 func (c *Cluster) Least(bundles []*catalog.Bundle) string {
 	var patch int64
 	for _, b := range bundles {
-		if v, err := minKube(b); err == nil && v != nil && v.Major == 1 && v.Minor == int64(c.kube.minor) {
+		if v, err := declared.MinKube(b); err == nil && v != nil && v.Major == 1 && v.Minor == int64(c.kube.minor) {
 			patch = max(patch, v.Patch)
 		}
 	}

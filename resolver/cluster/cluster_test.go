@@ -159,7 +159,7 @@ func TestMoveToKeepsVersionsTogether(t *testing.T) {
 func TestBadProfiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":           "f: the file is empty",
-		"kind: List": `f:1: not a profile: kind is "List"`,
+		"kind: List": `f:1: kind is "List"`,
 		"apiVersion: olmsim/v2\nkind: ClusterProfile\nnew: 1":   `f:1: apiVersion is "olmsim/v2"`,
 		header + "kubeVerison: 1.30":                            `f:3: unknown field "kubeVerison"; the nearest is "kubeVersion"`,
 		header + "kubeVersion: 1.3":                             "f:3: kubeVersion: 1.3 is older than 1.13, the oldest Kubernetes known; if 1.30 was meant",
@@ -218,6 +218,29 @@ func TestSetServedLeavesOutWhatIsBuiltIn(t *testing.T) {
 		p := mustProfile(t, version)
 		if p.SetServed(apis, []string{"apps/v1", "a.io/v1", "a.io/v2"}); fmt.Sprint(p.APIs, p.APIVersions) != want {
 			t.Errorf("%s: got %v %v", version, p.APIs, p.APIVersions)
+		}
+	}
+}
+
+func TestRange(t *testing.T) {
+	for flags, want := range map[[2]string]string{
+		{"", ""}:               "[]",
+		{"1.27.3..1.29", ""}:   "[Kubernetes 1.27.3 Kubernetes 1.28 Kubernetes 1.29]",
+		{"1.30..1.30", ""}:     "[Kubernetes 1.30]",
+		{"", "4.9..4.10"}:      "[OpenShift 4.9 OpenShift 4.10]",
+		{"", "4.22..5.1"}:      "[OpenShift 4.22 OpenShift 5.0 OpenShift 5.1]",
+		{"", "4.23..5.1"}:      "[OpenShift 4.23 OpenShift 5.1]",
+		{"1.30..1.29", ""}:     "the range 1.30..1.29 must run upwards, over at most 100 minors",
+		{"", "4.1..4.9999"}:    "the range 4.1..4.9999 must run upwards, over at most 100 minors",
+		{"1.29..1.30", "4.16"}: "give a range of Kubernetes or of OpenShift versions, not 1.29..1.30 and 4.16",
+	} {
+		profiles, err := new(Profile).Range(flags[0], flags[1])
+		var clusters []string
+		for _, p := range profiles {
+			clusters = append(clusters, p.Cluster("").String())
+		}
+		if got := fmt.Sprint(clusters); err == nil && got != want || err != nil && err.Error() != want {
+			t.Errorf("%q: got %s, %v", flags, got, err)
 		}
 	}
 }

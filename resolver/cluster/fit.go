@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 // Code names a kind of reason why a bundle cannot be installed.
@@ -106,16 +106,8 @@ func (c *Cluster) Unchecked(bundles []*catalog.Bundle) []string {
 	return unchecked
 }
 
-// minKube parses with the library that OLM uses here. The result is nil if nothing is declared.
-func minKube(b *catalog.Bundle) (*semver.Version, error) {
-	if b.CSV == nil || b.CSV.MinKubeVersion == "" {
-		return nil, nil
-	}
-	return semver.NewVersion(strings.TrimPrefix(b.CSV.MinKubeVersion, "v"))
-}
-
 func (c *Cluster) fitKubeVersion(b *catalog.Bundle, f *Fit) {
-	least, err := minKube(b)
+	least, err := declared.MinKube(b)
 	if err != nil {
 		f.refuse(MinKubeVersion, "has the minKubeVersion %q, which OLM cannot parse: it must be MAJOR.MINOR.PATCH", b.CSV.MinKubeVersion)
 	}
@@ -196,16 +188,16 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() || len(b.MaxOpenShiftVersion) == 0 {
 		return
 	}
-	limit, err := maxOpenShift(b)
+	limit, err := declared.MaxOpenShift(b)
 	if err != nil {
 		f.doubt("%v, which blocks every minor upgrade of the cluster", err)
 		return
 	}
 	misread := ""
-	if limit.misread != "" {
-		misread = fmt.Sprintf(" (its unquoted %s reaches OLM as %s)", limit.misread, limit)
+	if limit.Misread {
+		misread = fmt.Sprintf(" (its unquoted %s reaches OLM as %s)", limit.Written, limit)
 	}
-	switch order := compareOpenShift(c.openShift.release, limit.release); {
+	switch order := compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor}); {
 	case order > 0:
 		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misread, c.openShift)
 	case order == 0:

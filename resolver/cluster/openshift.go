@@ -1,14 +1,10 @@
 package cluster
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/blang/semver/v4"
-
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/document"
 )
 
 // everyKind stands for the kinds of a group that grows with each release.
@@ -54,37 +50,4 @@ var openShiftKinds = map[string]string{
 func openShiftServes(api catalog.API) bool {
 	kinds := openShiftKinds[api.GroupVersion()]
 	return kinds == everyKind || slices.Contains(strings.Fields(kinds), api.Kind)
-}
-
-// An openShiftLimit is a bundle's olm.maxOpenShiftVersion as OLM reads it.
-type openShiftLimit struct {
-	release
-	// misread is set where the author wrote 4.10 as a number.
-	misread string
-}
-
-// maxOpenShift returns the zero limit for a bundle without one, and an error for a limit that OLM
-// cannot read, which blocks every minor upgrade of the cluster.
-func maxOpenShift(b *catalog.Bundle) (openShiftLimit, error) {
-	switch n := len(b.MaxOpenShiftVersion); {
-	case n == 0:
-		return openShiftLimit{}, nil
-	case n > 1:
-		return openShiftLimit{}, fmt.Errorf("has %d olm.maxOpenShiftVersion properties", n)
-	}
-	raw := b.MaxOpenShiftVersion[0].Value
-	var text document.Text
-	var limit openShiftLimit
-	if text.UnmarshalJSON(raw) == nil && raw[0] != '"' && strings.Contains(string(text), ".") && strings.HasSuffix(string(text), "0") {
-		limit.misread = string(text)
-		text = document.Text(strings.TrimSuffix(strings.TrimRight(string(text), "0"), "."))
-	}
-	v, err := semver.ParseTolerant(string(text))
-	if err != nil || v.Patch != 0 || len(v.Pre) > 0 || v.Major > 1e6 || v.Minor > 1e6 {
-		return openShiftLimit{}, fmt.Errorf("has the olm.maxOpenShiftVersion %s, not MAJOR.MINOR", raw)
-	}
-	if limit.release = (release{int(v.Major), int(v.Minor)}); limit.String() == limit.misread {
-		limit.misread = ""
-	}
-	return limit, nil
 }

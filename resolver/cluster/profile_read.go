@@ -27,33 +27,20 @@ type profileFile struct {
 // architectures are the values of the node label kubernetes.io/arch.
 var architectures = []string{"amd64", "arm64", "ppc64le", "s390x", "arm", "386", "riscv64", "loong64", "ppc64", "mips64le"}
 
-// ParseProfile reads a profile in YAML or JSON. Errors name it as file.
-func ParseProfile(file string, text []byte) (*Profile, error) {
-	var p *Profile
-	err := document.Each(file, text, func(doc document.Value) (err error) {
-		if p != nil {
-			return doc.Errorf("a second document: a profile describes one cluster")
+// SetArchitectures sets the architectures of the cluster's nodes, if it knows them all.
+func (p *Profile) SetArchitectures(names ...string) error {
+	for _, name := range names {
+		if !slices.Contains(architectures, name) {
+			return fmt.Errorf("unknown architecture %q: use Go's names, such as %s", name, phrase.Or(architectures[:4]))
 		}
-		p, err = decodeProfile(doc)
-		return err
-	})
-	if err == nil && p == nil {
-		err = fmt.Errorf("%s: the file is empty, expected a %s", file, profileKind)
 	}
-	return p, err
+	p.Architectures = names
+	return nil
 }
 
-func decodeProfile(doc document.Value) (*Profile, error) {
-	// The header goes first: a later format is refused as such, not for one of its new fields.
-	kind, _ := document.Decode[string](doc.Field("kind"))
-	version, _ := document.Decode[document.Text](doc.Field("apiVersion"))
-	if kind != profileKind {
-		return nil, doc.Field("kind").Errorf("not a profile: kind is %q, expected %s", kind, profileKind)
-	}
-	if version != profileAPIVersion {
-		return nil, doc.Field("apiVersion").Errorf("apiVersion is %q, and this olmsim reads only %s", version, profileAPIVersion)
-	}
-	file, err := document.DecodeStrict[profileFile](doc)
+// ParseProfile reads a profile in YAML or JSON. Errors carry the name of its file.
+func ParseProfile(name string, text []byte) (*Profile, error) {
+	file, doc, err := document.Own[profileFile](name, text, profileAPIVersion, profileKind)
 	if err != nil {
 		return nil, err
 	}
@@ -61,10 +48,10 @@ func decodeProfile(doc document.Value) (*Profile, error) {
 	namespaces := map[string]bool{}
 	return p, cmp.Or(
 		checkEach(doc, "architectures", p.Architectures, func(name *string, _ catalog.Position) string {
-			if slices.Contains(architectures, *name) {
-				return ""
+			if err := new(Profile).SetArchitectures(*name); err != nil {
+				return err.Error()
 			}
-			return fmt.Sprintf("unknown architecture %q: use Go's names, such as %s", *name, phrase.Or(architectures[:4]))
+			return ""
 		}),
 		checkEach(doc, "operatorGroups", p.OperatorGroups, func(g *OperatorGroup, _ catalog.Position) string {
 			if namespaces[g.Namespace] {

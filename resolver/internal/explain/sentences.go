@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/blang/semver/v4"
+	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 // A sentence is about some offers, and may bring up others.
@@ -162,9 +163,10 @@ func (n namer) bars(bars []Bar) []*sentence {
 	return sentences
 }
 
+// minKube is for a bundle whose minKubeVersion is known to parse.
 func minKube(b *catalog.Bundle) semver.Version {
-	v, _ := semver.ParseTolerant(b.CSV.MinKubeVersion)
-	return v
+	v, _ := declared.MinKube(b)
+	return *v
 }
 
 // maxRanges is how many different ranges of one dependency get a sentence each.

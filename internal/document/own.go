@@ -1,0 +1,35 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Own reads a file in one of our own formats: a single document with the given apiVersion and kind,
+// decoded as by DecodeStrict. It also returns the document, for the places of its parts.
+func Own[T any](name string, text []byte, apiVersion, kind string) (T, Value, error) {
+	var zero T
+	var doc Value
+	err := Each(name, text, func(v Value) error {
+		if !doc.IsNull() {
+			return v.Errorf("a second document: the file may hold only one %s", kind)
+		}
+		doc = Of(v.File, v.Line, slices.Clone(v.raw))
+		return nil
+	})
+	if err != nil {
+		return zero, doc, err
+	}
+	if doc.IsNull() {
+		return zero, doc, fmt.Errorf("%s: the file is empty, expected a %s", name, kind)
+	}
+	// The header goes first: a later format is refused as such, not for one of its new fields.
+	if found, _ := Decode[Text](doc.Field("kind")); string(found) != kind {
+		return zero, doc, doc.Field("kind").Errorf("kind is %q, expected %s", found, kind)
+	}
+	if found, _ := Decode[Text](doc.Field("apiVersion")); string(found) != apiVersion {
+		return zero, doc, doc.Field("apiVersion").Errorf("apiVersion is %q, and this olmsim reads only %s", found, apiVersion)
+	}
+	value, err := DecodeStrict[T](doc)
+	return value, doc, err
+}

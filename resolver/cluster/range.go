@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxRange is the number of minors in the longest range.
+const maxRange = 100
+
+// Range returns the profile at each version that kube or openShift names, oldest first. Either may be
+// empty, one version, or a range of minors such as 1.27..1.34; a range must be given alone.
+func (p *Profile) Range(kube, openShift string) ([]*Profile, error) {
+	kubes, err := parseRange(kube, ParseKubeVersion, KubeVersion.minorsTo)
+	if err != nil {
+		return nil, err
+	}
+	openShifts, err := parseRange(openShift, ParseOpenShiftVersion, OpenShiftVersion.minorsTo)
+	if err != nil {
+		return nil, err
+	}
+	if kube != "" && openShift != "" && len(kubes)*len(openShifts) > 1 {
+		return nil, fmt.Errorf("give a range of Kubernetes or of OpenShift versions, not %s and %s", kube, openShift)
+	}
+	var profiles []*Profile
+	for _, k := range kubes {
+		for _, o := range openShifts {
+			moved := *p
+			moved.MoveTo(k, o)
+			profiles = append(profiles, &moved)
+		}
+	}
+	return profiles, nil
+}
+
+func parseRange[V fmt.Stringer](text string, parse func(string) (V, error), between func(V, V) []V) ([]V, error) {
+	if text == "" {
+		return make([]V, 1), nil
+	}
+	from, to, isRange := strings.Cut(text, "..")
+	first, err := parse(from)
+	if err != nil || !isRange {
+		return []V{first}, err
+	}
+	last, err := parse(to)
+	if err != nil {
+		return nil, err
+	}
+	versions := between(first, last)
+	if len(versions) == 0 || len(versions) > maxRange {
+		return nil, fmt.Errorf("the range %s must run upwards, over at most %d minors", text, maxRange)
+	}
+	return versions, nil
+}
+
+// minorsTo keeps the patches of both ends.
+func (v KubeVersion) minorsTo(last KubeVersion) []KubeVersion {
+	if v.minor > last.minor {
+		return nil
+	}
+	versions := []KubeVersion{v}
+	for minor := v.minor + 1; minor < last.minor && len(versions) <= maxRange; minor++ {
+		versions = append(versions, kubeMinor(minor))
+	}
+	if last != v {
+		versions = append(versions, last)
+	}
+	return versions
+}
+
+// minorsTo passes through 5.0 in place of 4.23 on the way to a 5.
+func (v OpenShiftVersion) minorsTo(last OpenShiftVersion) []OpenShiftVersion {
+	var versions []OpenShiftVersion
+	for ; compareOpenShift(v.release, last.release) <= 0 || v.major == last.major && v.minor <= last.minor; v.minor++ {
+		if len(versions) > 0 && last.major == 5 && v.major == 4 && v.minor >= lastOf4.minor {
+			v.release = release{5, v.minor - lastOf4.minor}
+		}
+		if versions = append(versions, v); len(versions) > maxRange || compareOpenShift(v.release, last.release) == 0 {
+			break
+		}
+	}
+	return versions
+}

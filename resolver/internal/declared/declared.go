@@ -1,0 +1,57 @@
+// Package declared reads the cluster versions that a bundle declares, as OLM reads them.
+package declared
+
+import (
+	"fmt"
+	"strings"
+
+	blang "github.com/blang/semver/v4"
+	"github.com/coreos/go-semver/semver"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+)
+
+// MinKube parses with the library that OLM uses here. The result is nil if nothing is declared.
+func MinKube(b *catalog.Bundle) (*semver.Version, error) {
+	if b.CSV == nil || b.CSV.MinKubeVersion == "" {
+		return nil, nil
+	}
+	return semver.NewVersion(strings.TrimPrefix(b.CSV.MinKubeVersion, "v"))
+}
+
+// OpenShiftLimit is an olm.maxOpenShiftVersion.
+type OpenShiftLimit struct {
+	Major, Minor int
+	// Written is the value as its author wrote it.
+	Written string
+	// Misread is set where that is a number such as 4.10, which reaches OLM as 4.1.
+	Misread bool
+}
+
+func (l OpenShiftLimit) String() string { return fmt.Sprintf("%d.%d", l.Major, l.Minor) }
+
+// MaxOpenShift returns nil if nothing is declared. Its error is a predicate of the bundle, for a
+// limit that OLM cannot read, which blocks every minor upgrade of the cluster.
+func MaxOpenShift(b *catalog.Bundle) (*OpenShiftLimit, error) {
+	switch n := len(b.MaxOpenShiftVersion); {
+	case n == 0:
+		return nil, nil
+	case n > 1:
+		return nil, fmt.Errorf("has %d olm.maxOpenShiftVersion properties", n)
+	}
+	raw := b.MaxOpenShiftVersion[0].Value
+	var written document.Text
+	_ = written.UnmarshalJSON(raw) // Anything but text or a number fails below, as empty.
+	read := string(written)
+	if raw[0] != '"' && strings.Contains(read, ".") {
+		read = strings.TrimSuffix(strings.TrimRight(read, "0"), ".")
+	}
+	v, err := blang.ParseTolerant(read)
+	if err != nil || v.Patch != 0 || len(v.Pre) > 0 || v.Major > 1e6 || v.Minor > 1e6 {
+		return nil, fmt.Errorf("has the olm.maxOpenShiftVersion %s, not MAJOR.MINOR", raw)
+	}
+	limit := &OpenShiftLimit{Major: int(v.Major), Minor: int(v.Minor), Written: string(written)}
+	limit.Misread = read != limit.Written && limit.String() != limit.Written
+	return limit, nil
+}
