@@ -16,7 +16,7 @@ lint:
 
 # Holds the binary to real OLM's answers.
 corpus: build
-	$(SHARED)/olm/run bin/olmsim $(addprefix $(SHARED)/olm/,generated.jsonl real.jsonl v1.jsonl)
+	$(SHARED)/olm/run bin/olmsim
 
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 5x -benchmem ./...

@@ -123,7 +123,10 @@ func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs
 	}
 	var catalogs []*catalog.Catalog
 	for _, a := range parsed {
-		loaded, err := f.loadOne(c, a)
+		loaded, err := f.read(c, a)
+		if err == nil && len(loaded.Packages) == 0 {
+			err = noPackages(a, loaded)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +148,7 @@ func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs
 	return catalogs, nil
 }
 
-func (f *catalogFlags) loadOne(c *console, a catalogArg) (loaded *catalog.Catalog, err error) {
+func (f *catalogFlags) read(c *console, a catalogArg) (*catalog.Catalog, error) {
 	ctx, options := f.cmd.Context(), load.Options{CAFile: f.caFile}
 	if load.IsImage(a.source) {
 		// An interrupt must get the chance to remove what is half unpacked.
@@ -159,17 +162,16 @@ func (f *catalogFlags) loadOne(c *console, a catalogArg) (loaded *catalog.Catalo
 		}
 	}
 	if a.source == stdinSource {
-		loaded, err = load.Reader("stdin", c.stdin)
-	} else {
-		loaded, err = load.Source(ctx, a.source, options)
+		return load.Reader("stdin", c.stdin)
 	}
-	switch {
-	case err != nil || len(loaded.Packages) > 0:
-		return loaded, err
-	case len(loaded.Faults) > 0:
-		return nil, fmt.Errorf("%w, and catalog %s has no package", loaded.Faults[0], a.name)
+	return load.Source(ctx, a.source, options)
+}
+
+func noPackages(a catalogArg, loaded *catalog.Catalog) error {
+	if len(loaded.Faults) > 0 {
+		return fmt.Errorf("%w, and catalog %s has no package", loaded.Faults[0], a.name)
 	}
-	return nil, fmt.Errorf("%s: no packages: expected olm.package, olm.channel and olm.bundle objects", a.source)
+	return fmt.Errorf("%s: no packages: expected olm.package, olm.channel and olm.bundle objects", a.source)
 }
 
 func (f *catalogFlags) parsePriorities(names []string) (map[string]int, error) {

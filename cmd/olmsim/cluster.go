@@ -3,11 +3,13 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -15,7 +17,7 @@ import (
 type clusterFlags struct {
 	cmd                   *cobra.Command
 	kube, openShift, file string
-	apis                  []string
+	apis, architectures   []string
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
@@ -24,53 +26,82 @@ func (f *clusterFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.openShift, "openshift", "", "the cluster's OpenShift `VERSION`, such as 4.16")
 	cmd.Flags().StringVar(&f.file, "profile", "", "a cluster profile `FILE`")
 	cmd.Flags().StringSliceVar(&f.apis, "api", nil, "one more API that the cluster serves, as `GROUP/VERSION/KIND`")
-}
-
-func (f *clusterFlags) profile(c *console) (*cluster.Profile, error) {
-	p := &cluster.Profile{}
-	if f.cmd.Flags().Changed("profile") {
-		text, err := document.ReadFile(f.file)
-		if err != nil {
-			return nil, err
-		}
-		if p, err = cluster.ParseProfile(f.file, text); err != nil {
-			return nil, err
-		}
-	}
-	return p, f.override(c, p)
+	cmd.Flags().StringSliceVar(&f.architectures, "arch", nil, "the `ARCHITECTURE` of the cluster's nodes, such as arm64")
 }
 
 func (f *clusterFlags) given() bool {
-	return slices.ContainsFunc([]string{"kube", "openshift", "profile", "api"}, f.cmd.Flags().Changed)
+	return slices.ContainsFunc([]string{"kube", "openshift", "profile", "api", "arch"}, f.cmd.Flags().Changed)
+}
+
+// read returns the profile's file, or an empty profile.
+func (f *clusterFlags) read() (*cluster.Profile, error) {
+	if !f.cmd.Flags().Changed("profile") {
+		return &cluster.Profile{}, nil
+	}
+	text, err := document.ReadFile(f.file)
+	if err != nil {
+		return nil, err
+	}
+	return cluster.ParseProfile(f.file, text)
+}
+
+// profile returns the one cluster that the file and the flags describe.
+func (f *clusterFlags) profile(c *console) (*cluster.Profile, error) {
+	p, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	return f.overrideOne(c, p)
+}
+
+// clusters returns each cluster of a range, or none if nothing describes one.
+func (f *clusterFlags) clusters(c *console) ([]*cluster.Cluster, error) {
+	p, err := f.read()
+	if err != nil {
+		return nil, err
+	}
+	profiles, err := f.override(c, p)
+	clusters := group.Map(profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
+	return slices.DeleteFunc(clusters, func(c *cluster.Cluster) bool { return c == nil }), err
+}
+
+func (f *clusterFlags) overrideOne(c *console, p *cluster.Profile) (*cluster.Profile, error) {
+	if strings.Contains(f.kube+f.openShift, "..") {
+		return nil, fmt.Errorf("%s takes one cluster version, not a range", f.cmd.Name())
+	}
+	profiles, err := f.override(c, p)
+	if err != nil {
+		return nil, err
+	}
+	return profiles[0], nil
 }
 
 // override applies the flags to a profile, and tells what is then not known of the cluster.
-func (f *clusterFlags) override(c *console, p *cluster.Profile) (err error) {
+func (f *clusterFlags) override(c *console, p *cluster.Profile) ([]*cluster.Profile, error) {
 	// An empty value, as from an unset shell variable, must not pass for "no cluster".
-	var kube cluster.KubeVersion
-	if f.cmd.Flags().Changed("kube") {
-		if kube, err = cluster.ParseKubeVersion(f.kube); err != nil {
-			return fmt.Errorf("--kube: %w", err)
+	for _, name := range []string{"kube", "openshift"} {
+		if flag := f.cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return nil, fmt.Errorf("--%s is empty", name)
 		}
 	}
-	var openShift cluster.OpenShiftVersion
-	if f.cmd.Flags().Changed("openshift") {
-		if openShift, err = cluster.ParseOpenShiftVersion(f.openShift); err != nil {
-			return fmt.Errorf("--openshift: %w", err)
-		}
-	}
-	p.MoveTo(kube, openShift)
 	for _, text := range f.apis {
 		api, err := catalog.ParseAPI(text)
 		if err != nil {
-			return fmt.Errorf("--api: %w", err)
+			return nil, fmt.Errorf("--api: %w", err)
 		}
-		if !slices.Contains(p.APIs, api) {
-			p.APIs = append(p.APIs, api)
+		p.APIs = group.Distinct(append(p.APIs, api))
+	}
+	if len(f.architectures) > 0 {
+		if err := p.SetArchitectures(f.architectures...); err != nil {
+			return nil, fmt.Errorf("--arch: %w", err)
 		}
 	}
-	c.notes(slices.Concat(p.Gaps, p.Cluster("").Assumptions()))
-	return nil
+	profiles, err := p.Range(f.kube, f.openShift)
+	if err != nil {
+		return nil, err
+	}
+	c.notes(slices.Concat(p.Gaps, profiles[len(profiles)-1].Cluster("").Assumptions()))
+	return profiles, nil
 }
 
 // behaviourFlags pick the OLM to simulate.

@@ -85,7 +85,7 @@ func (f *profileFlags) profile(cmd *cobra.Command, c *console, dumps []string) (
 	if err != nil {
 		return nil, err
 	}
-	return p, f.cluster.override(c, p)
+	return f.cluster.overrideOne(c, p)
 }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {

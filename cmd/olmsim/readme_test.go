@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -28,6 +29,19 @@ func TestReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
 func TestDocumentedProfileParses(t *testing.T) {
 	m := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "../../docs/clusters.md"))
 	if _, err := cluster.ParseProfile("clusters.md", []byte(m[1])); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestManualListsTheRules(t *testing.T) {
+	if table, _, _ := olmsim(t, "check", "--rules", "-o", "markdown"); !strings.Contains(readDoc(t, "../../docs/check.md"), "\n"+table+"\n") {
+		t.Error("docs/check.md must hold the output of: olmsim check --rules -o markdown")
+	}
+}
+
+func TestDocumentedConfigurationParses(t *testing.T) {
+	m := regexp.MustCompile("(?s)```yaml\n(apiVersion: olmsim.*?)```").FindStringSubmatch(readDoc(t, "../../docs/check.md"))
+	if _, err := check.ParseConfig("check.md", []byte(m[1])); err != nil {
 		t.Error(err)
 	}
 }

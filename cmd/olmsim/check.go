@@ -1,0 +1,164 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/check"
+)
+
+const defaultConfig = ".olmsim.yaml"
+
+type checkFlags struct {
+	catalogs catalogFlags
+	cluster  clusterFlags
+
+	with, only, skip, packages []string
+	base, releases, config     string
+	failOn                     *oneOf
+}
+
+func checkCommand(c *console) *cobra.Command {
+	var f checkFlags
+	var listRules bool
+	cmd := &cobra.Command{
+		Use:   "check [NAME=]PATH...",
+		Short: "Find what will go wrong for the users of a catalog",
+		Long: `Find what will go wrong for the users of a catalog.
+
+--kube and --openshift also take a range of minors. In a PATH, --with or --base, {version} stands for
+each of those minors.`,
+		Example: `  olmsim check catalog --kube 1.27..1.34
+  olmsim check 'catalogs/v{version}' --openshift 4.16..4.18 --base origin/main -o github`,
+	}
+	f.catalogs.register(cmd)
+	f.cluster.register(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.with, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
+	flags.StringVar(&f.base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
+	flags.StringSliceVar(&f.only, "rule", nil, "run only these rules, by `ID`")
+	flags.StringSliceVar(&f.skip, "skip", nil, "do not run these rules, by `ID`")
+	flags.StringSliceVar(&f.packages, "package", nil, "check only this `PACKAGE`")
+	flags.StringVar(&f.releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
+	flags.StringVar(&f.config, "config", defaultConfig, "the configuration `FILE`")
+	flags.BoolVar(&listRules, "rules", false, "list the rules")
+	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "sarif", "junit", "markdown", "github")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if listRules {
+			return writeRules(c, format.value)
+		}
+		config, err := f.readConfig(cmd)
+		if err != nil {
+			return err
+		}
+		in, cleanUp, err := f.input(c, config, args)
+		defer cleanUp()
+		if err != nil {
+			return err
+		}
+		r := check.Run(in.Input)
+		in.relabel(r)
+		for _, s := range r.Unused {
+			c.tell("note", "%s: this suppression of %s matches nothing", s.Position, s.Rule)
+		}
+		threshold := f.threshold(cmd, config)
+		writeCheck(c, format.value, r, threshold)
+		if r.Fails(threshold) {
+			return errBadAnswer
+		}
+		return nil
+	}
+	return cmd
+}
+
+func writeRules(c *console, format string) error {
+	switch format {
+	case "text":
+		report.RulesText(c.page(), check.Rules())
+	case "json":
+		report.RulesJSON(&c.result, check.Rules())
+	case "markdown":
+		report.RulesMarkdown(&c.result, check.Rules())
+	default:
+		return errors.New("--rules takes -o text, json or markdown")
+	}
+	return nil
+}
+
+func writeCheck(c *console, format string, r *check.Report, threshold check.Severity) {
+	switch format {
+	case "json":
+		report.CheckJSON(&c.result, r)
+	case "sarif":
+		report.CheckSARIF(&c.result, r)
+	case "junit":
+		report.CheckJUnit(&c.result, r, threshold)
+	case "markdown":
+		report.CheckMarkdown(&c.result, r)
+	case "github":
+		report.CheckGitHub(&c.result, r)
+	default:
+		report.CheckText(c.page(), r)
+	}
+}
+
+func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) check.Severity {
+	if !cmd.Flags().Changed("fail-on") {
+		return cmp.Or(config.FailOn, check.Error)
+	}
+	var threshold check.Severity
+	if threshold.UnmarshalText([]byte(f.failOn.value)) != nil {
+		return check.Error + 1 // never
+	}
+	return threshold
+}
+
+// readConfig reads the configuration, and gives its targets to the flags that were not set.
+func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
+	text, err := document.ReadFile(f.config)
+	if errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("config") {
+		return &check.Config{}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	config, err := check.ParseConfig(f.config, text)
+	if err != nil {
+		return nil, err
+	}
+	beside := func(path string) string {
+		if path == "" || filepath.IsAbs(path) || load.IsImage(path) {
+			return path
+		}
+		return filepath.Join(filepath.Dir(f.config), path)
+	}
+	t := &config.Targets
+	t.Paths = group.Map(t.Paths, beside)
+	defaults := map[string][]string{
+		"with": group.Map(t.With, beside), "releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
+	}
+	if !slices.ContainsFunc([]string{"kube", "openshift", "profile"}, cmd.Flags().Changed) {
+		defaults["kube"], defaults["openshift"] = []string{t.Kube}, []string{t.OpenShift}
+	}
+	for name, values := range defaults {
+		if cmd.Flags().Changed(name) {
+			continue
+		}
+		for _, value := range slices.DeleteFunc(values, func(v string) bool { return v == "" }) {
+			if err := cmd.Flags().Set(name, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return config, nil
+}

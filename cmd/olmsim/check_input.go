@@ -1,0 +1,230 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/gitbase"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+const versionPlaceholder = "{version}"
+
+// checkInput is the input of a check while it is being loaded.
+type checkInput struct {
+	check.Input
+	flags   *checkFlags
+	console *console
+	// loaded keeps a source that several targets share from being read again.
+	loaded map[string]*catalog.Catalog
+	// checkouts maps the place of each path's git base to a name for it. They lie under scratch.
+	checkouts map[string]string
+	scratch   string
+}
+
+// input loads all that the check needs. The function that it returns must be called even on error.
+func (f *checkFlags) input(c *console, config *check.Config, paths []string) (*checkInput, func(), error) {
+	in := &checkInput{flags: f, console: c, loaded: map[string]*catalog.Catalog{}, checkouts: map[string]string{}}
+	return in, func() { _ = os.RemoveAll(in.scratch) }, in.load(config, paths)
+}
+
+func (in *checkInput) load(config *check.Config, paths []string) (err error) {
+	f := in.flags
+	skip := f.skip
+	if len(f.only) == 0 {
+		skip = slices.Concat(skip, config.Skip)
+	}
+	if in.Rules, err = check.Select(f.only, skip); err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		paths = config.Targets.Paths
+	}
+	switch {
+	case len(in.Rules) == 0:
+		return errors.New("no rule is left to run")
+	case len(paths) == 0:
+		return errors.New("give a PATH to check")
+	case f.base == "" && f.catalogs.cmd.Flags().Changed("base"):
+		return errors.New("--base is empty")
+	}
+	in.Packages, in.Severities, in.Suppressions = f.packages, config.Severities, config.Suppress
+
+	clusters, err := f.cluster.clusters(in.console)
+	if err != nil {
+		return err
+	}
+	groups := [][]*cluster.Cluster{clusters}
+	if slices.ContainsFunc(slices.Concat(paths, f.with, []string{f.base}), func(s string) bool { return strings.Contains(s, versionPlaceholder) }) {
+		if len(clusters) == 0 || clusters[0].Minor() == "" {
+			return fmt.Errorf("%s needs --kube or --openshift", versionPlaceholder)
+		}
+		groups = group.By(clusters, (*cluster.Cluster).Minor)
+	}
+	for _, each := range groups {
+		t, err := in.target(paths, each)
+		if err != nil {
+			return err
+		}
+		in.Targets = append(in.Targets, t)
+	}
+	return in.loadReleases()
+}
+
+func (in *checkInput) target(paths []string, clusters []*cluster.Cluster) (check.Target, error) {
+	t := check.Target{Clusters: clusters}
+	expand := func(s string) string {
+		if len(clusters) == 0 {
+			return s
+		}
+		return strings.ReplaceAll(s, versionPlaceholder, clusters[0].Minor())
+	}
+	var args []catalogArg
+	for _, text := range slices.Concat(paths, in.flags.with) {
+		a, err := parseCatalogArg(expand(text))
+		if err != nil {
+			return t, err
+		}
+		// Many a package's file is catalog.yaml, and a check does not turn on their names.
+		for slices.ContainsFunc(args, func(b catalogArg) bool { return b.name == a.name }) {
+			a.name += "'"
+		}
+		args = append(args, a)
+	}
+	priorities, err := in.flags.catalogs.parsePriorities(group.Map(args, func(a catalogArg) string { return a.name }))
+	if err != nil {
+		return t, err
+	}
+	for i, a := range args {
+		c, err := in.catalog(a)
+		if err == nil && len(c.Packages) == 0 && (len(c.Faults) == 0 || i >= len(paths)) {
+			err = noPackages(a, c)
+		}
+		if err != nil {
+			return t, err
+		}
+		if c.Priority = priorities[a.name]; i < len(paths) {
+			t.Catalogs = append(t.Catalogs, c)
+		} else {
+			t.With = append(t.With, c)
+		}
+	}
+	if in.flags.base != "" {
+		t.Base, err = in.base(expand(in.flags.base), args[:len(paths)])
+	}
+	return t, err
+}
+
+func (in *checkInput) catalog(a catalogArg) (*catalog.Catalog, error) {
+	if in.loaded[a.source] == nil {
+		c, err := in.flags.catalogs.read(in.console, a)
+		if err != nil {
+			return nil, err
+		}
+		in.loaded[a.source] = c
+	}
+	named := *in.loaded[a.source]
+	named.Name = a.name
+	return &named, nil
+}
+
+// base loads a path or an image, or else each of the checked paths as it was at a git ref.
+func (in *checkInput) base(base string, checked []catalogArg) ([]*catalog.Catalog, error) {
+	if _, err := os.Stat(base); err == nil || base == stdinSource || load.IsImage(base) {
+		c, err := in.catalog(catalogArg{checked[0].name, base})
+		return []*catalog.Catalog{c}, err
+	}
+	var catalogs []*catalog.Catalog
+	for _, a := range checked {
+		place, err := in.checkout(base, a.source)
+		c := &catalog.Catalog{Name: a.name}
+		switch {
+		case errors.Is(err, gitbase.ErrNoRevision):
+			return nil, fmt.Errorf("--base %s: no such file or directory, and %w", base, err)
+		case errors.Is(err, fs.ErrNotExist):
+			in.console.tell("note", "%s has no %s, so all of it is new", base, a.source)
+		case err != nil:
+			return nil, err
+		default:
+			if c, err = in.catalog(catalogArg{a.name, place}); err != nil {
+				return nil, errors.New(in.relabelText(err.Error()))
+			}
+		}
+		catalogs = append(catalogs, c)
+	}
+	return catalogs, nil
+}
+
+func (in *checkInput) checkout(ref, path string) (place string, err error) {
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", ref, path)
+	}
+	if in.scratch == "" {
+		if in.scratch, err = os.MkdirTemp("", "olmsim-base-"); err != nil {
+			return "", err
+		}
+	}
+	dir, err := os.MkdirTemp(in.scratch, "")
+	if err != nil {
+		return "", err
+	}
+	if place, err = gitbase.Checkout(in.flags.catalogs.cmd.Context(), ref, path, dir); err == nil {
+		in.checkouts[place] = strings.TrimSuffix(path, "/")
+	}
+	return place, err
+}
+
+func (in *checkInput) relabelText(text string) string {
+	for place, path := range in.checkouts {
+		text = strings.ReplaceAll(text, place, in.flags.base+":"+path)
+	}
+	return text
+}
+
+// relabel names the files of a git base by their ref, not by where they were put.
+func (in *checkInput) relabel(r *check.Report) {
+	for _, findings := range [][]check.Finding{r.Findings, r.Existing, r.Suppressed} {
+		for i := range findings {
+			findings[i].Position.File = in.relabelText(findings[i].Position.File)
+		}
+	}
+}
+
+// loadReleases also makes sure that each --package exists.
+func (in *checkInput) loadReleases() error {
+	var checked, known []string
+	for _, t := range in.Targets {
+		for i, c := range slices.Concat(t.Catalogs, t.Base) {
+			names := group.Map(c.Packages, func(p *catalog.Package) string { return p.Name })
+			if known = append(known, names...); i < len(t.Catalogs) {
+				checked = append(checked, names...)
+			}
+		}
+	}
+	for _, name := range in.Packages {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("unknown package %q%s", name, phrase.DidYouMean(name, known))
+		}
+	}
+	if len(in.Packages) > 0 {
+		checked = in.Packages
+	}
+	if !in.flags.catalogs.cmd.Flags().Changed("releases") {
+		return nil
+	}
+	text, err := document.ReadFile(in.flags.releases)
+	if err == nil {
+		in.Releases, err = check.ParseReleases(in.flags.releases, text, group.Distinct(checked))
+	}
+	return err
+}
