@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ type Bundle struct {
 	CSV *CSV
 	// Manifests is empty where the catalog does not embed them.
 	Manifests []Manifest
+	// OpenShiftVersions is the com.redhat.openshift.versions of a bundle directory's annotations, or empty.
+	OpenShiftVersions string
 
 	celOnce  sync.Once
 	celInput map[string]any
@@ -63,6 +66,10 @@ type Manifest struct {
 	API      API
 	Name     string
 	Position Position
+	// Content is the object as JSON, with its lines counted from Position. It is kept only on request.
+	Content []byte
+	// Direct is set for a manifest that is applied without OLM, so that no kind is converted.
+	Direct bool
 }
 
 // CompareBundles orders bundles by version, oldest first. Build metadata, release and name break ties.
@@ -87,4 +94,15 @@ func (b *Bundle) VersionString() string {
 		return b.Version.String() + "-" + b.Release
 	}
 	return b.Version.String()
+}
+
+var versionedName = regexp.MustCompile(`^(.+?)[.-]v?(\d+\.\d+\.\d+.*)$`)
+
+// SplitName guesses a bundle's version from its name, and returns what comes before it too.
+// Both are empty if the name holds no version.
+func SplitName(name string) (stem, version string) {
+	if m := versionedName.FindStringSubmatch(name); m != nil {
+		return m[1], m[2]
+	}
+	return "", ""
 }

@@ -31,6 +31,10 @@ type Catalog struct {
 	// Namespace is the only namespace that sees the catalog, or empty for a global one.
 	Namespace string
 
+	Form Form
+	// Notes says what was assumed in making a graph of bundle directories or a template.
+	Notes []string
+
 	// Packages is sorted by name.
 	Packages []*Package
 	// Faults is what operator-registry refuses in objects that name no package.
@@ -38,6 +42,20 @@ type Catalog struct {
 	// Warnings is what operator-registry accepts although it is most likely a mistake.
 	Warnings []Fault
 }
+
+// Form tells what a catalog was made from.
+type Form int
+
+// The forms.
+const (
+	// FormCatalog is anything that has an upgrade graph.
+	FormCatalog Form = iota
+	// FormBundle is one bundle by itself.
+	FormBundle
+	// FormManifests is plain manifests. They make one bundle with no version, in a package with
+	// no name and no channels.
+	FormManifests
+)
 
 // Package returns the package with the given name, or nil.
 func (c *Catalog) Package(name string) *Package {

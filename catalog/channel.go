@@ -11,6 +11,8 @@ import (
 type Channel struct {
 	Name    string
 	Entries []*Entry
+	// LeftOut has the bundle directories that name the channel, and that its head does not lead back to.
+	LeftOut []*Bundle
 	// Deprecation is the message from olm.deprecations, or empty.
 	Deprecation string
 	Position    Position

@@ -3,7 +3,6 @@ package resolver
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/blang/semver/v4"
@@ -117,17 +116,8 @@ func asInstalled(installed cluster.Installed, listed *catalog.Bundle) (*catalog.
 	return bundle, nil
 }
 
-var versionedName = regexp.MustCompile(`^(.+?)[.-]v?(\d+\.\d+\.\d+.*)$`)
-
-func splitName(name string) (stem, version string) {
-	if m := versionedName.FindStringSubmatch(name); m != nil {
-		return m[1], m[2]
-	}
-	return "", ""
-}
-
 func (b *binder) makeUp(req *Request, installed cluster.Installed) (*catalog.Bundle, error) {
-	stem, guessed := splitName(installed.Bundle)
+	stem, guessed := catalog.SplitName(installed.Bundle)
 	pkg := cmp.Or(installed.Package, b.packageOf(req, stem))
 	version, err := semver.Parse(cmp.Or(installed.Version, guessed))
 	if err != nil || pkg == "" {
@@ -149,7 +139,7 @@ func (b *binder) packageOf(req *Request, stem string) string {
 	for _, c := range b.catalogs {
 		for _, pkg := range c.Packages {
 			if !slices.ContainsFunc(pkg.Bundles, func(sibling *catalog.Bundle) bool {
-				other, _ := splitName(sibling.Name)
+				other, _ := catalog.SplitName(sibling.Name)
 				return stem != "" && other == stem
 			}) {
 				continue

@@ -17,6 +17,8 @@ func (p Pick) Fate() string {
 		return ""
 	}
 	switch code := p.Fit.Reasons[0].Code; {
+	case p.Fit.Reasons[0].Unlisted:
+		return "runs where its authors did not publish it"
 	case code == cluster.OpenShiftRelease:
 		return "blocks the cluster's next upgrade"
 	case code == cluster.Architecture:

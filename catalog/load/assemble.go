@@ -39,7 +39,9 @@ func assemble(files []*fileObjects) *catalog.Catalog {
 // An assembly is a package under construction.
 type assembly struct {
 	*catalog.Package
-	bundles  map[string]*catalog.Bundle
+	bundles map[string]*catalog.Bundle
+	// listed has the bundles that are in a channel, or need not be.
+	listed   map[string]bool
 	warnings []catalog.Fault
 }
 
@@ -48,7 +50,7 @@ func (a *assembly) faultf(at catalog.Position, bundle, format string, args ...an
 }
 
 func assemblePackage(name string, objects []*object) *assembly {
-	a := &assembly{Package: &catalog.Package{Name: name, Position: objects[0].position}, bundles: map[string]*catalog.Bundle{}}
+	a := &assembly{Package: &catalog.Package{Name: name, Position: objects[0].position}, bundles: map[string]*catalog.Bundle{}, listed: map[string]bool{}}
 	type identity struct{ schema, name string }
 	first := map[identity]*object{}
 	versions := map[string]*catalog.Bundle{}
@@ -68,9 +70,9 @@ func assemblePackage(name string, objects []*object) *assembly {
 		}
 		if b := o.bundle; b != nil {
 			a.Bundles = append(a.Bundles, b)
-			a.bundles[b.Name] = b
+			a.bundles[b.Name], a.listed[b.Name] = b, o.unlisted
 		}
-		if b := o.bundle; o.versioned {
+		if b := o.bundle; o.versioned && !o.unlisted {
 			if twin := versions[b.VersionString()]; twin != nil {
 				a.faultf(b.Position, b.Name, "%s has the same version as %s, %s", b.Name, twin.Name, b.VersionString())
 			}
@@ -112,10 +114,9 @@ func (a *assembly) declare(o *object) {
 
 // link gives each entry its bundle, and checks that entries and bundles account for each other.
 func (a *assembly) link() {
-	listed := map[string]bool{}
 	for _, c := range a.Channels {
 		for _, e := range c.Entries {
-			listed[e.Name] = true
+			a.listed[e.Name] = true
 			if e.Bundle = a.bundles[e.Name]; e.Bundle == nil {
 				a.faultf(e.Position, e.Name, "channel %s lists %s, but package %s has no such bundle", c.Name, e.Name, a.Name)
 			}
@@ -123,7 +124,7 @@ func (a *assembly) link() {
 		a.checkChain(c)
 	}
 	for _, b := range a.Bundles {
-		if !listed[b.Name] {
+		if !a.listed[b.Name] {
 			a.faultf(b.Position, b.Name, "%s is in no channel", b.Name)
 		}
 	}

@@ -44,7 +44,11 @@ func (o *object) readBundle(doc document.Value) {
 		o.check(err)
 		o.checkImage(item, related.Image)
 	}
-	for _, r := range b.Requirements {
+	o.warnOfRequirements()
+}
+
+func (o *object) warnOfRequirements() {
+	for _, r := range o.bundle.Requirements {
 		if r.Invalid != nil {
 			o.warnings = append(o.warnings, *r.Invalid)
 		}

@@ -61,29 +61,42 @@ func (o *object) readManifest(value document.Value) {
 	if !o.check(err) {
 		return
 	}
-	at, first := positionOf(value), true
+	first := true
 	err = document.Each("manifest", embedded.Data, func(doc document.Value) error {
-		if !first { // operator-registry reads one document.
-			return nil
+		if first { // operator-registry reads one document.
+			m := manifestOf(doc)
+			if m.Position = positionOf(value); o.keep {
+				m.Content = doc.JSON()
+			}
+			o.addManifest(m, doc, value)
 		}
 		first = false
-		text := func(v document.Value) string {
-			s, _ := document.Decode[string](v) // operator-registry takes any YAML here.
-			return s
-		}
-		m := catalog.Manifest{
-			API:      catalog.APIOf(text(doc.Field("apiVersion")), text(doc.Field("kind"))),
-			Name:     text(doc.Field("metadata").Field("name")),
-			Position: at,
-		}
-		o.bundle.Manifests = append(o.bundle.Manifests, m)
-		if m.API.Kind == v1alpha1.ClusterServiceVersionKind {
-			o.readCSV(doc, value)
-		}
 		return nil
 	})
 	if err != nil {
 		o.faultf(value, "an olm.bundle.object of %s does not parse: %v", o.name, err)
+	}
+}
+
+// textOf is for fields in which operator-registry takes any YAML.
+func textOf(v document.Value) string {
+	text, _ := document.Decode[document.Text](v)
+	return string(text)
+}
+
+func manifestOf(doc document.Value) catalog.Manifest {
+	return catalog.Manifest{
+		API:      catalog.APIOf(textOf(doc.Field("apiVersion")), textOf(doc.Field("kind"))),
+		Name:     textOf(doc.Field("metadata").Field("name")),
+		Position: positionOf(doc),
+	}
+}
+
+// addManifest adds a manifest to the bundle. If it is the CSV, its facts are placed at the given value.
+func (o *object) addManifest(m catalog.Manifest, doc, at document.Value) {
+	o.bundle.Manifests = append(o.bundle.Manifests, m)
+	if m.API.Kind == v1alpha1.ClusterServiceVersionKind {
+		o.readCSV(doc, at)
 	}
 }
 

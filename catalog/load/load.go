@@ -1,4 +1,4 @@
-// Package load reads file-based catalogs into the model.
+// Package load reads file-based catalogs, bundle directories, templates and images into the model.
 //
 // Input that does not parse, or that passes a limit, is an error. Input that parses and is not a
 // valid catalog loads, with what operator-registry would refuse recorded as faults, so that one
@@ -25,97 +25,135 @@ import (
 
 const ignoreFile = ".indexignore"
 
-// Path loads a file, or all the files under a directory that no .indexignore excludes.
+// Path loads a file or a directory, in any of the forms that Source describes.
 func Path(path string) (*catalog.Catalog, error) {
+	return (&loader{ctx: context.Background()}).path(path)
+}
+
+// Reader loads one stream of YAML or JSON. Positions name it as file.
+func Reader(file string, r io.Reader) (*catalog.Catalog, error) {
+	return Options{}.Reader(context.Background(), file, r)
+}
+
+// A loader is one call's options, and what it has read for them.
+type loader struct {
+	ctx context.Context
+	Options
+	// supplied has the bundles under Options.Bundles, once they have been read.
+	supplied []*bundleDir
+}
+
+func (l *loader) path(path string) (*catalog.Catalog, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, document.FileError(path, err)
 	}
 	if info.IsDir() {
-		return directory(context.Background(), path, path)
+		return l.directory(place{path, path})
 	}
 	text, err := document.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	return single(path, text)
+	return l.single(path, text)
 }
 
-// Reader loads one stream of YAML or JSON. Positions name it as file.
-func Reader(file string, r io.Reader) (*catalog.Catalog, error) {
-	text, err := document.Read(file, r, 0)
+func (l *loader) single(file string, text []byte) (*catalog.Catalog, error) {
+	objects, err := readObjects(file, text, l.Manifests)
 	if err != nil {
 		return nil, err
 	}
-	return single(file, text)
+	if objects.template != nil {
+		return l.loneTemplate(file, *objects.template)
+	}
+	return assembleFiles(file, []*fileObjects{objects}), nil
 }
 
-func single(file string, text []byte) (*catalog.Catalog, error) {
-	objects, err := readObjects(file, text)
+// A place is a path on disk, and the name that positions give it.
+type place struct{ path, label string }
+
+func (p place) join(name string) place {
+	return place{filepath.Join(p.path, name), filepath.Join(p.label, name)}
+}
+
+func (p place) read() ([]byte, error) {
+	r, err := os.Open(p.path)
+	if err != nil {
+		return nil, document.FileError(p.label, err)
+	}
+	defer func() { _ = r.Close() }()
+	info, err := r.Stat()
+	if err != nil {
+		return nil, document.FileError(p.label, err)
+	}
+	return document.Read(p.label, r, info.Size())
+}
+
+func (l *loader) directory(root place) (*catalog.Catalog, error) {
+	if c, ok, err := l.bundleTree(root); ok {
+		return c, err
+	}
+	files, err := listFiles(root)
 	if err != nil {
 		return nil, err
 	}
-	return assemble([]*fileObjects{objects}), nil
-}
-
-// directory loads the files under root. Positions name them as if root were label.
-func directory(ctx context.Context, root, label string) (*catalog.Catalog, error) {
-	files, err := listFiles(root, label)
-	if err != nil {
-		return nil, err
-	}
-	objects := make([]*fileObjects, len(files))
-	errs := make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	// The largest files go first, so that no core is left with one of them at the end.
-	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(b.size, a.size) }) {
-		group.Go(func() error {
-			if errs[f.index] = context.Cause(ctx); errs[f.index] == nil {
-				objects[f.index], errs[f.index] = f.read()
+	order := slices.SortedStableFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(b.size, a.size) })
+	objects := make([]*fileObjects, len(files))
+	_, err = parallel(l.ctx, order, func(f file) (_ struct{}, err error) {
+		objects[f.index], err = f.objects(l.Manifests)
+		return struct{}{}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return assembleFiles(root.label, objects), nil
+}
+
+// parallel maps items on every core. Of several errors it returns the first item's, so always the same.
+func parallel[T, U any](ctx context.Context, items []T, f func(T) (U, error)) ([]U, error) {
+	results, errs := make([]U, len(items)), make([]error, len(items))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		workers.Go(func() error {
+			if errs[i] = context.Cause(ctx); errs[i] == nil {
+				results[i], errs[i] = f(item)
 			}
 			return nil
 		})
 	}
-	_ = group.Wait() // The first error is taken by name below, so that it is always the same.
-	if err := cmp.Or(errs...); err != nil {
-		return nil, err
-	}
-	return assemble(objects), nil
+	_ = workers.Wait()
+	return results, cmp.Or(errs...)
 }
 
 type file struct {
-	index       int
-	path, label string
-	size        int64
+	place
+	index int
+	size  int64
 }
 
-func (f file) read() (*fileObjects, error) {
-	r, err := os.Open(f.path)
-	if err != nil {
-		return nil, document.FileError(f.label, err)
-	}
-	defer func() { _ = r.Close() }()
-	text, err := document.Read(f.label, r, f.size)
+func (f file) objects(keepManifests bool) (*fileObjects, error) {
+	text, err := f.read()
 	if err != nil {
 		return nil, err
 	}
-	objects, err := readObjects(f.label, text)
+	objects, err := readObjects(f.label, text, keepManifests)
 	if err != nil && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(f.path)) {
 		err = fmt.Errorf("%w (like opm, olmsim reads every file in a catalog: list this one in %s)", err, ignoreFile)
 	}
 	return objects, err
 }
 
-func listFiles(root, label string) ([]file, error) {
-	tree := os.DirFS(root)
+func listFiles(root place) ([]file, error) {
+	tree := os.DirFS(root.path)
 	ignored, err := ignore.NewMatcher(tree, ignoreFile)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", label, err)
+		return nil, fmt.Errorf("%s: %w", root.label, err)
 	}
 	var files []file
 	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		f := file{index: len(files), path: filepath.Join(root, name), label: filepath.Join(label, name)}
+		f := file{index: len(files), place: root.join(name)}
 		if err != nil {
 			return document.FileError(f.label, err)
 		}

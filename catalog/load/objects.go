@@ -14,6 +14,8 @@ import (
 type fileObjects struct {
 	objects  []*object
 	warnings []catalog.Fault
+	// template is set where the file is a catalog template.
+	template *document.Value
 }
 
 // An object is one document of a known schema, or one that has none.
@@ -22,6 +24,13 @@ type object struct {
 	position          catalog.Position
 	faults            []catalog.Fault
 	warnings          []catalog.Fault
+
+	// keep is whether to keep the content of manifests.
+	keep bool
+	// plain has the manifests of a document that is a Kubernetes object or a list of them.
+	plain []catalog.Manifest
+	// unlisted lets a bundle be in no channel.
+	unlisted bool
 
 	defaultChannel string
 	channel        *catalog.Channel
@@ -39,10 +48,13 @@ func positionOf(v document.Value) catalog.Position {
 	return catalog.Position{File: v.File, Line: v.Line}
 }
 
-func readObjects(file string, text []byte) (*fileObjects, error) {
+func readObjects(file string, text []byte, keep bool) (*fileObjects, error) {
 	var out fileObjects
 	err := document.Each(file, text, func(doc document.Value) error {
-		o := readObject(doc)
+		o := readObject(doc, keep)
+		if o.schema == basicSchema || o.schema == semverSchema {
+			out.template = new(document.Of(doc.File, doc.Line, doc.Lined()))
+		}
 		out.warnings = append(out.warnings, o.warnings...)
 		if o.pkg != "" || len(o.faults) > 0 {
 			out.objects = append(out.objects, o)
@@ -52,8 +64,8 @@ func readObjects(file string, text []byte) (*fileObjects, error) {
 	return &out, err
 }
 
-func readObject(doc document.Value) *object {
-	o := &object{position: positionOf(doc)}
+func readObject(doc document.Value, keep bool) *object {
+	o := &object{position: positionOf(doc), keep: keep}
 	o.warnOfRepeat(doc, `is a "---" missing above it?`)
 	o.schema = field[string](o, doc, "schema")
 	o.name = o.readName(doc, "name")
@@ -76,6 +88,9 @@ func readObject(doc document.Value) *object {
 			}
 		}
 	case "":
+		if keep {
+			o.plain = plainManifests(doc)
+		}
 		o.faultf(doc, "a document has no schema field (list a file that is not part of the catalog in %s)", ignoreFile)
 		return o
 	default:
@@ -159,7 +174,7 @@ func (o *object) check(err error) bool {
 func (o *object) faultOf(err error) catalog.Fault {
 	fault := catalog.Fault{Position: o.position, Message: err.Error()}
 	if placed, ok := errors.AsType[*document.Error](err); ok {
-		fault.Position.Line, fault.Message = placed.Line, placed.Message
+		fault.Position, fault.Message = catalog.Position{File: placed.File, Line: placed.Line}, placed.Message
 	}
 	if o.schema == declcfg.SchemaBundle {
 		fault.Bundle = o.name

@@ -2,6 +2,7 @@ package load_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -84,6 +85,38 @@ func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel)
 			(b.Deprecation != "") != (want.Deprecation != nil) {
 			t.Errorf("%s: %s differs from operator-registry's", e.Position, e.Name)
 		}
+	}
+}
+
+// Many of the corpus's bundle directories are in its catalogs too, as opm rendered them.
+func TestBundleDirectoriesGiveWhatOpmRendered(t *testing.T) {
+	made, err := load.Path(shared.Path(t, "corpus/bundles"))
+	must(t, err)
+	rendered, err := load.Path(shared.Path(t, "corpus/community/v4.18"))
+	must(t, err)
+	facts := func(b *catalog.Bundle) string {
+		text := fmt.Sprint(b.Version, b.CSV.MinKubeVersion, b.CSV.InstallModes, b.CSV.Architectures)
+		for _, p := range b.Properties {
+			text += p.Type + string(p.Value)
+		}
+		return text
+	}
+	compared := 0
+	for _, pkg := range made.Packages {
+		if pkg.Broken() {
+			t.Error(pkg.Faults)
+		}
+		twin := rendered.Package(pkg.Name)
+		for _, b := range pkg.Bundles {
+			if twin != nil && twin.Bundle(b.Name) != nil {
+				if compared++; facts(b) != facts(twin.Bundle(b.Name)) {
+					t.Errorf("%s:\n got %s\nwant %s", b.Name, facts(b), facts(twin.Bundle(b.Name)))
+				}
+			}
+		}
+	}
+	if t.Logf("%d packages, %d bundles compared", len(made.Packages), compared); compared == 0 {
+		t.Error("nothing was compared")
 	}
 }
 

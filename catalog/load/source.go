@@ -14,10 +14,24 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load/internal/image"
+	"github.com/olmsim/olmsim/internal/document"
 )
 
-// Options says how Source reaches registries.
+// Options says what to load beyond the source itself, and how to reach registries.
 type Options struct {
+	// Manifests keeps the content of every manifest, and lets the source be plain manifests.
+	Manifests bool
+	// Bundles are directories in which to look for the bundles of a template, and for the
+	// manifests of a catalog that has none.
+	Bundles []string
+	// Pull gets from their images the bundles that are not found there, of Packages if that is not empty.
+	Pull     bool
+	Packages []string
+	// Known are catalogs that tell which bundle an image of a template is.
+	Known []*catalog.Catalog
+	// OpenShift, a minor such as 4.16, picks among a package directory's templates. The default is the newest.
+	OpenShift string
+
 	// CAFile has more certificate authorities to trust, in PEM.
 	CAFile string
 	// CacheDir is where pulled catalogs are kept, by digest. If it is empty, none are.
@@ -83,12 +97,31 @@ func hasAt(file string, offset int64, magics ...string) bool {
 	return false
 }
 
-// Source loads a directory, a file or an image. An image is HOST/REPOSITORY with a tag or digest,
+// Reader loads one stream of YAML or JSON. Positions name it as file.
+func (options Options) Reader(ctx context.Context, file string, r io.Reader) (*catalog.Catalog, error) {
+	text, err := document.Read(file, r, 0)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{ctx: ctx, Options: options}
+	return l.supply(l.single(file, text))
+}
+
+// Source loads a directory, a file or an image. A directory is a file-based catalog, less what an
+// .indexignore excludes, or a bundle, a package directory of bundles, or a directory of those. A
+// file is a catalog or a template.
+//
+// An image, of a catalog or of a bundle, is HOST/REPOSITORY with a tag or digest,
 // the directory of an OCI layout, or an archive from "docker save". It may also be spelt
 // docker://REFERENCE, oci:DIRECTORY[:TAG] or docker-archive:FILE[:NAME:TAG].
 func Source(ctx context.Context, source string, options Options) (*catalog.Catalog, error) {
+	l := &loader{ctx: ctx, Options: options}
+	return l.supply(l.source(source))
+}
+
+func (l *loader) source(source string) (*catalog.Catalog, error) {
 	if !IsImage(source) {
-		c, err := Path(source)
+		c, err := l.path(source)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && untaggedImage.MatchString(source):
 			err = fmt.Errorf("%w (if this is an image, add its tag, such as :latest)", err)
@@ -99,18 +132,18 @@ func Source(ctx context.Context, source string, options Options) (*catalog.Catal
 		}
 		return c, err
 	}
-	unpacked, err := unpack(ctx, withPrefix(source), options)
+	unpacked, err := l.unpack(withPrefix(source))
 	source = strings.TrimPrefix(source, registryPrefix)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
 	defer unpacked.Close()
-	return directory(ctx, unpacked.Dir, source)
+	return l.directory(place{unpacked.Dir, source})
 }
 
-func unpack(ctx context.Context, source string, options Options) (image.Unpacked, error) {
+func (l *loader) unpack(source string) (image.Unpacked, error) {
 	if reference, ok := strings.CutPrefix(source, registryPrefix); ok {
-		return image.Registry(options).Pull(ctx, reference)
+		return image.Registry{CAFile: l.CAFile, CacheDir: l.CacheDir, Progress: l.Progress}.Pull(l.ctx, reference)
 	}
 	_, path, _ := strings.Cut(source, ":")
 	tag := ""
@@ -121,7 +154,7 @@ func unpack(ctx context.Context, source string, options Options) (image.Unpacked
 	case !exists(path):
 		return image.Unpacked{}, errors.New("no such file or directory")
 	case strings.HasPrefix(source, layoutPrefix):
-		return image.Layout(ctx, path, tag)
+		return image.Layout(l.ctx, path, tag)
 	}
-	return image.Archive(ctx, path, tag)
+	return image.Archive(l.ctx, path, tag)
 }

@@ -263,3 +263,25 @@ func TestPrivateAuthority(t *testing.T) {
 	must(t, os.WriteFile(ca, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	expect(t, ref, load.Options{CAFile: ca}, "packages a.")
 }
+
+func TestBundleImages(t *testing.T) {
+	r := newRegistry(t)
+	ref := r.direct + "/bundle:abc"
+	imagetest.Push(t, ref, imagetest.Image(t, "operators.operatorframework.io.bundle.mediatype.v1", files{
+		file("etc/passwd", "-> /nowhere"),
+		file("manifests/csv.yaml", "{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: a.v1.0.0}, spec: {version: 1.0.0, minKubeVersion: 1.25.0}}"),
+		file("metadata/annotations.yaml", "annotations: {operators.operatorframework.io.bundle.package.v1: a, operators.operatorframework.io.bundle.channels.v1: s}"),
+	}))
+	expect(t, ref, load.Options{}, "packages a.")
+
+	for _, text := range []string{
+		strings.ReplaceAll(fbctest.JSON("a/s: 1.0.0"), "example.com/a", ref),
+		"{schema: olm.semver, stable: {bundles: [{image: '" + ref + "'}]}}",
+	} {
+		c, err := load.Options{Pull: true}.Reader(t.Context(), "f", strings.NewReader(text))
+		must(t, err)
+		if b := c.Package("a").Bundles[0]; len(b.Manifests) != 1 || b.CSV.MinKubeVersion != "1.25.0" || c.Package("a").Broken() {
+			t.Errorf("%s gives %+v", text, b)
+		}
+	}
+}

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -27,12 +25,22 @@ const stdinSource = "-"
 type catalogFlags struct {
 	cmd        *cobra.Command
 	priorities []string
-	caFile     string
+	options    load.Options
+	// add is a bundle directory to publish, at placement.
+	add       string
+	placement load.Placement
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
-	cmd.Flags().StringVar(&f.caFile, "ca-file", "", "a PEM `FILE` of certificate authorities to trust for registries")
+	cmd.Flags().StringVar(&f.options.CAFile, "ca-file", "", "a PEM `FILE` of certificate authorities to trust for registries")
+	cmd.Flags().StringArrayVar(&f.options.Bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
+	cmd.Flags().BoolVar(&f.options.Pull, "pull", false, "pull the images of the bundles that are not at hand")
+	cmd.Flags().StringVar(&f.add, "add", "", "answer as if this bundle `DIRECTORY` were published")
+	cmd.Flags().StringSliceVar(&f.placement.Channels, "add-channel", nil, "a `CHANNEL` for the bundle of --add")
+	cmd.Flags().StringVar(&f.placement.Replaces, "add-replaces", "", "the `BUNDLE` that the bundle of --add replaces")
+	cmd.Flags().StringSliceVar(&f.placement.Skips, "add-skips", nil, "a `BUNDLE` that the bundle of --add skips")
+	cmd.Flags().StringVar(&f.placement.SkipRange, "add-skip-range", "", "the skipRange of the bundle of --add, as a `RANGE`")
 	f.cmd = cmd
 }
 
@@ -70,6 +78,8 @@ type clusterCatalogs struct {
 	all []cluster.Catalog
 	// visible are those that bear on the namespace asked about.
 	visible []cluster.Catalog
+	// openShift is the minor of the cluster, if it is OpenShift.
+	openShift string
 }
 
 // catalogsOf takes an empty namespace for every one. A cluster without ClusterCatalogs is asked
@@ -81,7 +91,7 @@ func catalogsOf(p *cluster.Profile, v1 bool, namespace string) clusterCatalogs {
 	}
 	return clusterCatalogs{all, slices.DeleteFunc(slices.Clone(all), func(c cluster.Catalog) bool {
 		return namespace != "" && c.Namespace != "" && c.Namespace != namespace
-	})}
+	}), openShiftMinor(p.Cluster(""))}
 }
 
 // parseCatalogArgs reads the arguments or, if there are none, takes the images of the cluster's catalogs.
@@ -121,24 +131,28 @@ func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs
 	if err != nil {
 		return nil, err
 	}
-	var catalogs []*catalog.Catalog
-	for _, a := range parsed {
-		loaded, err := f.read(c, a)
-		if err == nil && len(loaded.Packages) == 0 {
-			err = noPackages(a, loaded)
+	f.options.OpenShift = onCluster.openShift
+	catalogs, err := f.readAll(c, parsed)
+	if err != nil {
+		return nil, err
+	}
+	for i, a := range parsed {
+		loaded := catalogs[i]
+		if len(loaded.Packages) == 0 {
+			return nil, noPackages(a, loaded)
 		}
-		if err != nil {
-			return nil, err
-		}
-		loaded.Name = a.name
 		if i := slices.IndexFunc(onCluster.all, func(c cluster.Catalog) bool { return c.Name == a.name }); i >= 0 {
 			loaded.Priority, loaded.Namespace = onCluster.all[i].Priority, onCluster.all[i].Namespace
 		}
 		if priority, ok := priorities[a.name]; ok {
 			loaded.Priority = priority
 		}
+	}
+	if catalogs, err = f.publish(c, catalogs); err != nil {
+		return nil, err
+	}
+	for _, loaded := range catalogs {
 		warnOfFaults(c, loaded)
-		catalogs = append(catalogs, loaded)
 	}
 	missing := slices.DeleteFunc(group.Map(onCluster.visible, func(c cluster.Catalog) string { return c.Name }), func(name string) bool { return slices.Contains(names, name) })
 	if len(missing) > 0 {
@@ -146,25 +160,6 @@ func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs
 			phrase.And(missing), phrase.Agree(len(missing), "it", "them"))
 	}
 	return catalogs, nil
-}
-
-func (f *catalogFlags) read(c *console, a catalogArg) (*catalog.Catalog, error) {
-	ctx, options := f.cmd.Context(), load.Options{CAFile: f.caFile}
-	if load.IsImage(a.source) {
-		// An interrupt must get the chance to remove what is half unpacked.
-		var stop, done func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		options.Progress, done = c.progress(a.name)
-		defer done()
-		if dir, err := os.UserCacheDir(); err == nil {
-			options.CacheDir = filepath.Join(dir, "olmsim", "images")
-		}
-	}
-	if a.source == stdinSource {
-		return load.Reader("stdin", c.stdin)
-	}
-	return load.Source(ctx, a.source, options)
 }
 
 func noPackages(a catalogArg, loaded *catalog.Catalog) error {

@@ -22,9 +22,9 @@ type checkFlags struct {
 	catalogs catalogFlags
 	cluster  clusterFlags
 
-	with, only, skip, packages []string
-	base, releases, config     string
-	failOn                     *oneOf
+	with, only, enable, skip, packages []string
+	base, releases, config             string
+	failOn, olm                        *oneOf
 }
 
 func checkCommand(c *console) *cobra.Command {
@@ -32,8 +32,9 @@ func checkCommand(c *console) *cobra.Command {
 	var listRules bool
 	cmd := &cobra.Command{
 		Use:   "check [NAME=]PATH...",
-		Short: "Find what will go wrong for the users of a catalog",
-		Long: `Find what will go wrong for the users of a catalog.
+		Short: "Find what will go wrong for the users of a catalog or a release",
+		Long: `Find what will go wrong for the users of a catalog. A PATH may also be a bundle, a package
+directory of bundles, a template, or plain manifests.
 
 --kube and --openshift also take a range of minors. In a PATH, --with or --base, {version} stands for
 each of those minors.`,
@@ -46,12 +47,14 @@ each of those minors.`,
 	flags.StringArrayVar(&f.with, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
 	flags.StringVar(&f.base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
 	flags.StringSliceVar(&f.only, "rule", nil, "run only these rules, by `ID`")
+	flags.StringSliceVar(&f.enable, "enable", nil, "also run these optional rules, by `ID`")
 	flags.StringSliceVar(&f.skip, "skip", nil, "do not run these rules, by `ID`")
 	flags.StringSliceVar(&f.packages, "package", nil, "check only this `PACKAGE`")
 	flags.StringVar(&f.releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
 	flags.StringVar(&f.config, "config", defaultConfig, "the configuration `FILE`")
 	flags.BoolVar(&listRules, "rules", false, "list the rules")
 	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
+	f.olm = addOneOf(cmd, "olm", "", "the OLM generation by which to judge CRD changes and manifests", "v0", "v1")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "sarif", "junit", "markdown", "github")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if listRules {
@@ -145,7 +148,8 @@ func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
 	t := &config.Targets
 	t.Paths = group.Map(t.Paths, beside)
 	defaults := map[string][]string{
-		"with": group.Map(t.With, beside), "releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
+		"with": group.Map(t.With, beside), "bundles": group.Map(t.Bundles, beside),
+		"releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
 	}
 	if !slices.ContainsFunc([]string{"kube", "openshift", "profile"}, cmd.Flags().Changed) {
 		defaults["kube"], defaults["openshift"] = []string{t.Kube}, []string{t.OpenShift}

@@ -25,8 +25,6 @@ type checkInput struct {
 	check.Input
 	flags   *checkFlags
 	console *console
-	// loaded keeps a source that several targets share from being read again.
-	loaded map[string]*catalog.Catalog
 	// checkouts maps the place of each path's git base to a name for it. They lie under scratch.
 	checkouts map[string]string
 	scratch   string
@@ -34,17 +32,17 @@ type checkInput struct {
 
 // input loads all that the check needs. The function that it returns must be called even on error.
 func (f *checkFlags) input(c *console, config *check.Config, paths []string) (*checkInput, func(), error) {
-	in := &checkInput{flags: f, console: c, loaded: map[string]*catalog.Catalog{}, checkouts: map[string]string{}}
+	in := &checkInput{flags: f, console: c, checkouts: map[string]string{}}
 	return in, func() { _ = os.RemoveAll(in.scratch) }, in.load(config, paths)
 }
 
 func (in *checkInput) load(config *check.Config, paths []string) (err error) {
 	f := in.flags
-	skip := f.skip
+	enable, skip := f.enable, f.skip
 	if len(f.only) == 0 {
-		skip = slices.Concat(skip, config.Skip)
+		enable, skip = slices.Concat(enable, config.Enable), slices.Concat(skip, config.Skip)
 	}
-	if in.Rules, err = check.Select(f.only, skip); err != nil {
+	if in.Rules, err = check.Select(f.only, enable, skip); err != nil {
 		return err
 	}
 	if len(paths) == 0 {
@@ -59,6 +57,7 @@ func (in *checkInput) load(config *check.Config, paths []string) (err error) {
 		return errors.New("--base is empty")
 	}
 	in.Packages, in.Severities, in.Suppressions = f.packages, config.Severities, config.Suppress
+	in.V1, f.catalogs.options.Manifests, f.catalogs.options.Packages = f.olm.value == "v1", true, f.packages
 
 	clusters, err := f.cluster.clusters(in.console)
 	if err != nil {
@@ -69,6 +68,8 @@ func (in *checkInput) load(config *check.Config, paths []string) (err error) {
 		if len(clusters) == 0 || clusters[0].Minor() == "" {
 			return fmt.Errorf("%s needs --kube or --openshift", versionPlaceholder)
 		}
+		groups = group.By(clusters, (*cluster.Cluster).Minor)
+	} else if len(clusters) > 0 && clusters[0].IsOpenShift() && slices.ContainsFunc(paths, load.VariesByOpenShift) {
 		groups = group.By(clusters, (*cluster.Cluster).Minor)
 	}
 	for _, each := range groups {
@@ -105,43 +106,43 @@ func (in *checkInput) target(paths []string, clusters []*cluster.Cluster) (check
 	if err != nil {
 		return t, err
 	}
-	for i, a := range args {
-		c, err := in.catalog(a)
-		if err == nil && len(c.Packages) == 0 && (len(c.Faults) == 0 || i >= len(paths)) {
-			err = noPackages(a, c)
-		}
-		if err != nil {
-			return t, err
-		}
-		if c.Priority = priorities[a.name]; i < len(paths) {
-			t.Catalogs = append(t.Catalogs, c)
-		} else {
-			t.With = append(t.With, c)
+	if len(clusters) > 0 {
+		in.flags.catalogs.options.OpenShift = openShiftMinor(clusters[len(clusters)-1])
+	}
+	catalogs, err := in.flags.catalogs.readAll(in.console, args)
+	if err != nil {
+		return t, err
+	}
+	for i, c := range catalogs {
+		if c.Priority = priorities[c.Name]; len(c.Packages) == 0 && (len(c.Faults) == 0 || i >= len(paths)) {
+			return t, noPackages(args[i], c)
 		}
 	}
+	before := catalogs[:len(paths):len(paths)]
+	t.With = catalogs[len(paths):]
+	if t.Catalogs, err = in.flags.catalogs.publish(in.console, before); err != nil {
+		return t, err
+	}
 	if in.flags.base != "" {
-		t.Base, err = in.base(expand(in.flags.base), args[:len(paths)])
+		t.Base, err = in.base(expand(in.flags.base), args[:len(paths)], catalogs)
+	} else if in.flags.catalogs.add != "" {
+		t.Base = before
 	}
 	return t, err
 }
 
-func (in *checkInput) catalog(a catalogArg) (*catalog.Catalog, error) {
-	if in.loaded[a.source] == nil {
-		c, err := in.flags.catalogs.read(in.console, a)
-		if err != nil {
-			return nil, err
-		}
-		in.loaded[a.source] = c
+func (in *checkInput) catalog(a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
+	c, err := in.flags.catalogs.read(in.console, a, known)
+	if err == nil {
+		c.Name = a.name
 	}
-	named := *in.loaded[a.source]
-	named.Name = a.name
-	return &named, nil
+	return c, err
 }
 
 // base loads a path or an image, or else each of the checked paths as it was at a git ref.
-func (in *checkInput) base(base string, checked []catalogArg) ([]*catalog.Catalog, error) {
+func (in *checkInput) base(base string, checked []catalogArg, known []*catalog.Catalog) ([]*catalog.Catalog, error) {
 	if _, err := os.Stat(base); err == nil || base == stdinSource || load.IsImage(base) {
-		c, err := in.catalog(catalogArg{checked[0].name, base})
+		c, err := in.catalog(catalogArg{checked[0].name, base}, known)
 		return []*catalog.Catalog{c}, err
 	}
 	var catalogs []*catalog.Catalog
@@ -156,7 +157,7 @@ func (in *checkInput) base(base string, checked []catalogArg) ([]*catalog.Catalo
 		case err != nil:
 			return nil, err
 		default:
-			if c, err = in.catalog(catalogArg{a.name, place}); err != nil {
+			if c, err = in.catalog(catalogArg{a.name, place}, known); err != nil {
 				return nil, errors.New(in.relabelText(err.Error()))
 			}
 		}

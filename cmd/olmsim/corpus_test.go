@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -88,4 +89,33 @@ func caseArguments(t *testing.T, c shared.Case, dir string) []string {
 		args = append(args, "--subscribe", strings.TrimSuffix(s.Catalog+":"+s.Package+"/"+s.Channel+"@"+s.StartingCSV, "@"))
 	}
 	return args
+}
+
+func TestCorpusBundles(t *testing.T) {
+	root := shared.Path(t, "corpus/bundles")
+	text, stderr, code := olmsim(t, "check", root, "--enable", "rollback-unsafe", "-o", "json")
+	var report struct {
+		Findings []struct{ Rule, Severity, Bundle string }
+	}
+	if err := json.Unmarshal([]byte(text), &report); err != nil || code != exitBad {
+		t.Fatal(err, code, stderr)
+	}
+	var errors []string
+	for _, f := range report.Findings {
+		if f.Severity == "error" {
+			errors = append(errors, f.Rule+" "+f.Bundle)
+			// These operators were published, and install.
+			if f.Rule != "deployment-selector-changed" && f.Rule != "crd-stored-version-removed" {
+				t.Errorf("a false alarm? %+v", f)
+			}
+		}
+	}
+	for _, want := range []string{"crd-stored-version-removed datadog-operator.v1.8.0", "deployment-selector-changed cert-utils-operator.v1.0.6"} {
+		if !slices.Contains(errors, want) {
+			t.Errorf("%s is not among %q", want, errors)
+		}
+	}
+	if again, _, _ := olmsim(t, "check", root, "--enable", "rollback-unsafe", "-o", "json"); again != text {
+		t.Error("a second run gave other output")
+	}
 }

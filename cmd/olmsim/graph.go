@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -43,6 +44,7 @@ func graphCommand(c *console) *cobra.Command {
 		if known := profile.Namespaces(); namespace != "" && !slices.Contains(known, namespace) {
 			return fmt.Errorf("the profile has nothing in namespace %q%s", namespace, phrase.DidYouMean(namespace, known))
 		}
+		catalogs.options.Packages = strings.Fields(options.Package)
 		loaded, err := catalogs.load(c, args, catalogsOf(profile, behaviour.v1(), namespace))
 		if err != nil {
 			return err

@@ -44,6 +44,7 @@ type console struct {
 	result bytes.Buffer
 	// colour is whether stdout takes it, and interactive whether a person watches stderr.
 	colour, interactive bool
+	noted               []string
 }
 
 func (c *console) page() *report.Page { return report.NewPage(&c.result, c.colour) }
@@ -53,9 +54,13 @@ func (c *console) tell(label, format string, args ...any) {
 	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", label, report.Plain(fmt.Sprintf(format, args...)))
 }
 
+// notes writes each note that has not been written yet.
 func (c *console) notes(notes []string) {
 	for _, note := range notes {
-		c.tell("note", "%s", note)
+		if !slices.Contains(c.noted, note) {
+			c.noted = append(c.noted, note)
+			c.tell("note", "%s", note)
+		}
 	}
 }
 

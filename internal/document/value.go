@@ -48,6 +48,9 @@ func (v Value) JSON() []byte {
 	return compact
 }
 
+// Lined returns a copy of the value in which each part keeps its line, counted from v.Line.
+func (v Value) Lined() []byte { return slices.Clone(v.raw) }
+
 // Errorf returns an error at the value's place.
 func (v Value) Errorf(format string, args ...any) error {
 	return &Error{v.File, v.Line, fmt.Sprintf(format, args...)}

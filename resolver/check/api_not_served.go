@@ -10,11 +10,8 @@ var apiNotServed = &Rule{
 	Severity: Error,
 	Doc:      "A manifest of a built-in API that the cluster does not serve, not yet or no longer." + severityOfFit,
 	run: func(p *pass) {
-		if !p.needsVersion() {
-			return
-		}
-		for pkg, b := range p.bundlesWith("manifests in the catalog", func(b *catalog.Bundle) bool { return len(b.Manifests) > 0 }) {
-			p.reportUnfit(pkg, b, cluster.APINotServed, b.Position, "Move the manifest to an API that is served, or keep the bundle out of those clusters' catalogs.")
+		for pkg, b := range p.bundlesWith(manifestsAtHand, func(b *catalog.Bundle) bool { return len(b.Manifests) > 0 }) {
+			p.reportUnfit(pkg, b, cluster.APINotServed, b.Position, "Move the manifest to an API that is served, or do not publish it for those clusters.")
 		}
 	},
 }

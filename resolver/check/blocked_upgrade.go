@@ -33,7 +33,7 @@ func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *
 	for _, on := range p.Clusters {
 		step := p.resolver.Step(resolver.Request{Stock: true, Cluster: on, Subscriptions: []resolver.Subscription{sub}})
 		unfit, to := step.Unfit(), step.Pick(from.Package)
-		if len(unfit) == 0 || to.Action != resolver.Upgrade || len(p.resolver.Obstacles(c.Name, channel.Name, from, on)) > 0 {
+		if len(unfit) == 0 || to.Action != resolver.Upgrade || unlisted(to.Fit) || len(p.resolver.Obstacles(c.Name, channel.Name, from, on)) > 0 {
 			continue
 		}
 		culprit, lead := *to, "which"

@@ -25,12 +25,18 @@ type Target struct {
 	Base []*catalog.Catalog
 }
 
+// compares reports whether there is an earlier catalog to compare with. The base of a lone release
+// is only what that is an upgrade from.
+func (t Target) compares() bool { return t.Base != nil && t.Catalogs[0].Form == catalog.FormCatalog }
+
 // Input is what to check, and how.
 type Input struct {
 	// Targets has one element, or one for each cluster version if each has its own catalogs.
 	Targets []Target
 	// Packages narrows the check if it is not empty.
 	Packages []string
+	// V1 judges CRD changes and manifests as OLM v1 does.
+	V1 bool
 	// Releases must each be in some channel.
 	Releases []Release
 
@@ -38,6 +44,8 @@ type Input struct {
 	// Severities overrides, by rule, the severity of its findings.
 	Severities   map[string]Severity
 	Suppressions []Suppression
+
+	library *library
 }
 
 // Finding is one cause of trouble.
@@ -84,6 +92,7 @@ func (r *Report) Fails(threshold Severity) bool {
 // Run applies the rules.
 func Run(in Input) *Report {
 	report := &Report{Rules: in.Rules}
+	in.library = newLibrary()
 	observations, lacks := observe(in)
 	if before := in.base(); before != nil {
 		report.Compared, report.Changes = true, changes(in)
@@ -120,7 +129,7 @@ func Run(in Input) *Report {
 
 // base returns the same check of the catalogs as they were, or nil.
 func (in Input) base() *Input {
-	if !slices.ContainsFunc(in.Targets, func(t Target) bool { return t.Base != nil }) {
+	if !slices.ContainsFunc(in.Targets, Target.compares) {
 		return nil
 	}
 	in.Targets = group.Map(in.Targets, func(t Target) Target { return Target{Catalogs: t.Base, With: t.With, Clusters: t.Clusters} })

@@ -18,6 +18,10 @@ import (
 type example struct {
 	rule, spec           string
 	with, base, previous string
+	// release and earlier are plain manifests, in place of spec and base. With bundled set they
+	// are put in bundle directories instead.
+	release, earlier string
+	bundled, v1      bool
 	// on is a profile's body, and kube a range.
 	on, kube, releases string
 	// want has a line for each finding: its severity, its bundle, and part of its message.
@@ -63,6 +67,7 @@ var examples = []example{
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b >=1.0.0; uses X", with: "b/s: 1.0.0\nb 1.0.0: owns X"},
 	{rule: "unresolvable", spec: two + "a 1.0.0: needs b >=1.0.0"},
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b >=1.0.0; uses X", want: "warning a.v2.0.0 needs b >=1.0.0 and the API example.com/v1/X, which no input has"},
+	{rule: "unresolvable", spec: two + "a 1.0.0: owns X\na 2.0.0: uses X", want: "warning a.v2.0.0 which no input has"},
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b 1.0.0", with: "b/s: 1.0.0\nb 1.0.0: uses X", want: "warning a.v2.0.0 (through b 1.0.0)"},
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b >=2.0.0; uses X", with: "b/s: 1.0.0", want: "error a.v2.0.0 no b in the catalogs meets that"},
 	{rule: "unresolvable", spec: two + "a 1.0.0: needs b 1.0", want: "error a.v2.0.0 Every new subscription"},
@@ -157,11 +162,14 @@ func (e example) input() Input {
 		}
 		return all
 	}
-	in := Input{Rules: must(Select(strings.Fields(e.rule), nil))}
+	in := Input{Rules: must(Select(strings.Fields(e.rule), nil, nil))}
 	if e.previous != "" {
 		in.Targets, e.kube = []Target{{Catalogs: catalogs("main", e.previous), Clusters: clusters("1.29")}}, "1.30"
 	}
 	in.Targets = append(in.Targets, Target{Catalogs: catalogs("main", e.spec), With: catalogs("with", e.with), Base: catalogs("main", e.base), Clusters: clusters(e.kube)})
+	if in.V1 = e.v1; e.release != "" {
+		in.Targets[0].Catalogs, in.Targets[0].Base = e.loadReleases()
+	}
 	if e.releases != "" {
 		in.Releases = must(ParseReleases("releases", []byte(e.releases), []string{"a"}))
 	}
@@ -189,9 +197,9 @@ func expect(t *testing.T, name string, findings []Finding, want string) {
 
 func TestExamples(t *testing.T) {
 	passes, fails := map[string]bool{}, map[string]bool{}
-	for _, e := range examples {
+	for _, e := range slices.Concat(examples, manifestExamples) {
 		report := Run(e.input())
-		expect(t, e.rule+" of "+e.spec, report.Findings, e.want)
+		expect(t, e.rule+" of "+e.spec+e.release, report.Findings, e.want)
 		passes[e.rule], fails[e.rule] = passes[e.rule] || e.want == "", fails[e.rule] || e.want != ""
 		for _, f := range report.Findings {
 			if f.Position.Line == 0 || f.Severity > report.Rules[0].Severity {
@@ -230,7 +238,7 @@ func TestRulesSayWhatTheyLack(t *testing.T) {
 	in.Targets[0].Catalogs[0].Packages[0].Bundles[0].CSV = nil
 	got := fmt.Sprint(Run(in).Unchecked)
 	for _, want := range []string{
-		"min-kube-version native-api] 1 of 4 bundles lacks CSV metadata", "[api-not-served] no bundle has manifests", "z is not well-formed",
+		"min-kube-version native-api] 1 of 4 bundles lacks CSV metadata", "rbac-incomplete] no bundle has manifests", "z is not well-formed",
 		"[openshift-version] the cluster is not OpenShift", "[architecture] no architecture", "upgrade-path-lost] no base was given",
 	} {
 		if strings.Count(got, want) != 1 {
@@ -240,7 +248,7 @@ func TestRulesSayWhatTheyLack(t *testing.T) {
 }
 
 func TestRefusesExactlyWhatOperatorRegistryRefuses(t *testing.T) {
-	rules := must(Select([]string{"invalid-catalog", "channel-heads", "channel-cycle", "invalid-range"}, nil))
+	rules := must(Select([]string{"invalid-catalog", "channel-heads", "channel-cycle", "invalid-range"}, nil, nil))
 	for _, c := range shared.Cases(t, "validate.jsonl") {
 		loaded := must(load.Reader(c.ID, strings.NewReader(string(c.Catalogs[0].Blobs.Stream()))))
 		in := example{kube: "1.20"}.input()

@@ -13,7 +13,8 @@ type Config struct {
 	Targets ConfigTargets `json:"targets"`
 	// FailOn is the least severity that fails the run, or zero.
 	FailOn Severity `json:"failOn"`
-	// Skip has the rules that do not run.
+	// Enable has optional rules that run, and Skip rules that do not.
+	Enable     []string            `json:"enable"`
 	Skip       []string            `json:"skip"`
 	Severities map[string]Severity `json:"severities"`
 	Suppress   []Suppression       `json:"suppress"`
@@ -23,6 +24,7 @@ type Config struct {
 type ConfigTargets struct {
 	Paths         []string `json:"paths"`
 	With          []string `json:"with"`
+	Bundles       []string `json:"bundles"`
 	Releases      string   `json:"releases"`
 	Profile       string   `json:"profile"`
 	Kube          string   `json:"kube"`
@@ -58,10 +60,13 @@ func ParseConfig(name string, text []byte) (*Config, error) {
 			return nil, field.Errorf("%v", err)
 		}
 	}
-	skipped, _ := doc.Field("skip").Items()
-	for i, item := range skipped {
-		if err := checkID(c.Skip[i]); err != nil {
-			return nil, item.Errorf("%v", err)
+	for _, key := range []string{"enable", "skip"} {
+		items, _ := doc.Field(key).Items()
+		for _, item := range items {
+			id, _ := document.Decode[document.Text](item)
+			if err := checkID(string(id)); err != nil {
+				return nil, item.Errorf("%v", err)
+			}
 		}
 	}
 	suppressions, _ := doc.Field("suppress").Items()

@@ -69,7 +69,7 @@ func (p *pass) needsBase() bool {
 	if p.Base == nil {
 		p.lack("no base was given")
 	}
-	return p.Base != nil
+	return p.compares()
 }
 
 const subscriptionFails = "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces"

@@ -25,6 +25,8 @@ type observation struct {
 	position     catalog.Position
 	// cause must not name a place in a file, since it is also compared with the base.
 	cause string
+	// detail is one of the things that the finding lists.
+	detail string
 	// say words the finding. That of the newest observation is used.
 	say func(all folded) string
 
@@ -36,12 +38,12 @@ type observation struct {
 
 // An identity tells whether an observation is the same before and after a change.
 type identity struct {
-	target                                           int
-	rule, pkg, channel, bundle, from, cluster, cause string
+	target                                                   int
+	rule, pkg, channel, bundle, from, cluster, cause, detail string
 }
 
 func (o *observation) identity() identity {
-	return identity{o.target, o.rule.ID, o.pkg, o.channel, nameOf(o.bundle), nameOf(o.from), o.cluster.String(), o.cause}
+	return identity{o.target, o.rule.ID, o.pkg, o.channel, nameOf(o.bundle), nameOf(o.from), o.cluster.String(), o.cause, o.detail}
 }
 
 func nameOf(b *catalog.Bundle) string {
@@ -77,6 +79,12 @@ func (f folded) channelList() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
+func (f folded) details() []string {
+	return group.Distinct(group.Map(f.observations, func(o *observation) string { return o.detail }))
+}
+
+func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
+
 func (f folded) names(bundles []*catalog.Bundle) string {
 	return explain.Names(slices.Concat(f.target.Catalogs, f.target.Base), bundles, phrase.And)
 }
@@ -105,6 +113,9 @@ func (f folded) channels() string {
 
 // clusters gives "Kubernetes 1.27 to 1.29".
 func (f folded) clusters() string {
+	if len(f.target.Clusters) == 0 || f.target.Clusters[0].Minor() == "" { // Each bundle has its own.
+		return phrase.And(phrase.Few(group.Distinct(group.Map(f.observations, func(o *observation) string { return o.cluster.String() })), 3))
+	}
 	var runs, run []string
 	product := ""
 	for _, c := range append(slices.Clip(f.target.Clusters), nil) {

@@ -20,10 +20,11 @@ type scene struct {
 	resolver *resolver.Resolver
 	absent   func(*catalog.Requirement) bool
 	routes   map[*catalog.Channel]*routes
+	library  *library
 }
 
 func newScene(in Input, index int) *scene {
-	s := &scene{Target: in.Targets[index], input: in, index: index, routes: map[*catalog.Channel]*routes{}}
+	s := &scene{Target: in.Targets[index], input: in, index: index, library: in.library, routes: map[*catalog.Channel]*routes{}}
 	all := slices.Concat(s.Catalogs, s.With)
 	s.absent = absentFrom(all)
 	s.resolver = resolver.New(all...).Granting(s.absent)
@@ -31,19 +32,34 @@ func newScene(in Input, index int) *scene {
 }
 
 // absentFrom returns a test for requirements on a package, an API or anything else that none of the
-// catalogs has at all. A package that is there in the wrong version is not absent.
+// catalogs has at all. A package that is there in the wrong version is not absent. The dependent's
+// other releases do not count, since they cannot be installed beside it.
 func absentFrom(catalogs []*catalog.Catalog) func(*catalog.Requirement) bool {
-	known := map[string]bool{}
-	return func(r *catalog.Requirement) bool {
-		absent, ok := known[r.String()]
-		if !ok {
-			absent = !slices.ContainsFunc(catalogs, func(c *catalog.Catalog) bool {
-				return c.Package(r.Package) != nil ||
-					r.Package == "" && slices.ContainsFunc(c.Packages, func(p *catalog.Package) bool { return slices.ContainsFunc(p.Bundles, r.Passes) })
-			})
-			known[r.String()] = absent
+	var packages []*catalog.Package
+	owner := map[*catalog.Requirement]*catalog.Bundle{}
+	for _, c := range catalogs {
+		packages = append(packages, c.Packages...)
+		for _, pkg := range c.Packages {
+			for _, b := range pkg.Bundles {
+				for _, r := range b.Requirements {
+					owner[r] = b
+				}
+			}
 		}
-		return absent
+	}
+	providers := map[string][]*catalog.Package{}
+	return func(r *catalog.Requirement) bool {
+		having, known := providers[r.String()]
+		if !known {
+			having = slices.DeleteFunc(slices.Clone(packages), func(pkg *catalog.Package) bool {
+				return pkg.Name != r.Package && (r.Package != "" || !slices.ContainsFunc(pkg.Bundles, r.Passes))
+			})
+			providers[r.String()] = having
+		}
+		dependent := owner[r]
+		return !slices.ContainsFunc(having, func(pkg *catalog.Package) bool {
+			return pkg.Name != dependent.Package || pkg.Name == r.Package || r.Passes(dependent)
+		})
 	}
 }
 
@@ -108,7 +124,7 @@ func (p *pass) soundPackages() iter.Seq2[*catalog.Catalog, *catalog.Package] {
 		for c, pkg := range p.packages() {
 			if pkg.Broken() {
 				broken = append(broken, pkg.Name)
-			} else if !yield(c, pkg) {
+			} else if len(pkg.Channels) > 0 && !yield(c, pkg) {
 				return
 			}
 		}
@@ -136,7 +152,10 @@ func (p *pass) bundlesWith(what string, has func(*catalog.Bundle) bool) iter.Seq
 func (p *pass) countLacking(what string, has func(*catalog.Bundle) bool) {
 	lacking, all := 0, 0
 	for _, t := range p.input.Targets {
-		for _, pkg := range p.packagesOf(t.Catalogs) {
+		for c, pkg := range p.packagesOf(t.Catalogs) {
+			if c.Form == catalog.FormManifests && what == csvMetadata {
+				continue
+			}
 			for _, b := range pkg.Bundles {
 				if all++; !has(b) {
 					lacking++

@@ -93,22 +93,13 @@ type move struct {
 	to      *catalog.Entry
 }
 
-// moves yields the upgrade from each entry of each channel, and that from the head of each other
-// channel, which is where its users are when they switch.
+// moves yields, for each channel, the upgrade from every bundle of the package that has one there:
+// users can change channel at any version.
 func (s *scene) moves(pkg *catalog.Package) iter.Seq[move] {
 	return func(yield func(move) bool) {
 		for _, c := range pkg.Channels {
-			r := s.routesOf(c)
-			starts := slices.Clone(c.Entries)
-			for _, other := range pkg.Channels {
-				if head := s.routesOf(other).head(); head != nil {
-					if _, listed := r.best[head.Name]; !listed {
-						starts = append(starts, head)
-					}
-				}
-			}
-			for _, start := range starts {
-				if to := r.next(start.Bundle); to != nil && !yield(move{c, start.Bundle, to}) {
+			for _, b := range pkg.Bundles {
+				if to := s.routesOf(c).next(b); to != nil && !yield(move{c, b, to}) {
 					return
 				}
 			}

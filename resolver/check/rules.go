@@ -13,6 +13,8 @@ type Rule struct {
 	ID string
 	// Severity is the highest that its findings have.
 	Severity Severity
+	// Optional is set for a rule that runs only when it is named.
+	Optional bool
 	// Doc says what it finds.
 	Doc string
 
@@ -51,18 +53,36 @@ func Rules() []*Rule {
 		publishedBundleRemoved,
 		channelRemoved,
 		upgradePathLost,
+
+		crdScopeChanged,
+		crdImmutableField,
+		crdStoredVersionRemoved,
+		crdSchemaNarrowed,
+		crdRemoved,
+		crdCopiesDiffer,
+		deploymentSelectorChanged,
+		workloadRecreated,
+		rollbackUnsafe,
+
+		invalidWorkload,
+		invalidCRD,
+		unsupportedKind,
+		rbacFinalizers,
+		rbacIncomplete,
 	}
 }
 
-// Select returns the rules named in only, or all if it is empty, without those named in skip.
-func Select(only, skip []string) ([]*Rule, error) {
-	for _, id := range slices.Concat(only, skip) {
+// Select returns the rules named in only or, if it is empty, all that are not optional; with those
+// named in enable, and without those named in skip.
+func Select(only, enable, skip []string) ([]*Rule, error) {
+	for _, id := range slices.Concat(only, enable, skip) {
 		if err := checkID(id); err != nil {
 			return nil, err
 		}
 	}
 	return slices.DeleteFunc(Rules(), func(r *Rule) bool {
-		return len(only) > 0 && !slices.Contains(only, r.ID) || slices.Contains(skip, r.ID)
+		named := slices.Contains(only, r.ID) || slices.Contains(enable, r.ID)
+		return !named && (len(only) > 0 || r.Optional) || slices.Contains(skip, r.ID)
 	}), nil
 }
 

@@ -23,6 +23,29 @@ type Cluster struct {
 	installModes []string
 }
 
+// Newest returns the newest cluster that is known and that a bundle is meant for: the last
+// OpenShift that it declares, or else the newest Kubernetes.
+func Newest(b *catalog.Bundle) *Cluster {
+	last, _ := declared.MaxOpenShift(b)
+	if r, _ := declared.OpenShiftVersions(b); r != nil && r.Last != nil {
+		last = r.Last
+	}
+	if last != nil && !last.Misread {
+		if v, err := ParseOpenShiftVersion(last.String()); err == nil && v.Kube().minor < builtin().newest {
+			return &Cluster{kube: v.Kube(), openShift: v}
+		}
+	}
+	return &Cluster{kube: kubeMinor(builtin().newest)}
+}
+
+// KubeMinor returns N of Kubernetes 1.N, or 0 if the version is unknown.
+func (c *Cluster) KubeMinor() int {
+	if c == nil {
+		return 0
+	}
+	return c.kube.minor
+}
+
 // String names the cluster by its version: "Kubernetes 1.30" or "OpenShift 4.16".
 func (c *Cluster) String() string {
 	switch {

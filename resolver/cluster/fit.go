@@ -33,6 +33,8 @@ type Reason struct {
 	Message string
 	// Missing is set where installing this API on the cluster would do away with the reason.
 	Missing catalog.API
+	// Unlisted is set where the catalogs for this cluster would not have the bundle at all.
+	Unlisted bool
 }
 
 // Fit is the verdict on a bundle. It fits if there are no reasons: unknown is not unfit.
@@ -71,6 +73,7 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 	}
 	c.fitInstallModes(b, &f)
 	c.fitOpenShift(b, &f)
+	c.fitOpenShiftRange(b, &f)
 	c.fitArchitectures(b, &f)
 	c.doubtKinds(b, &f)
 	return f
@@ -164,7 +167,7 @@ var convertedKinds = []string{
 func (c *Cluster) fitManifests(b *catalog.Bundle, f *Fit) {
 	for _, m := range b.Manifests {
 		switch {
-		case m.API.Version == "" || slices.Contains(convertedKinds, m.API.Kind) || c.Serves(m.API) || slices.Contains(b.APIs, m.API):
+		case m.API.Version == "" || !m.Direct && slices.Contains(convertedKinds, m.API.Kind) || c.Serves(m.API) || slices.Contains(b.APIs, m.API):
 		case builtin().groups[m.API.Group]:
 			f.refuse(APINotServed, "has a manifest of %s, %s", m.API, builtin().absence(m.API, c.kube.minor))
 		default:
@@ -202,6 +205,21 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misread, c.openShift)
 	case order == 0:
 		f.doubt("has the olm.maxOpenShiftVersion %s%s, which blocks the cluster's next minor upgrade", limit, misread)
+	}
+}
+
+func (c *Cluster) fitOpenShiftRange(b *catalog.Bundle, f *Fit) {
+	if !c.IsOpenShift() {
+		return
+	}
+	compare := func(l *declared.OpenShiftLimit) int {
+		return compareOpenShift(c.openShift.release, release{l.Major, l.Minor})
+	}
+	switch r, err := declared.OpenShiftVersions(b); {
+	case err != nil:
+		f.doubt("%v", err)
+	case r != nil && (compare(r.First) < 0 || r.Last != nil && compare(r.Last) > 0):
+		f.refuse(OpenShiftRelease, "is published for OpenShift %s, cluster is %s", b.OpenShiftVersions, c.openShift).Unlisted = true
 	}
 }
 

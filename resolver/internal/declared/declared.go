@@ -3,6 +3,8 @@ package declared
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 
 	blang "github.com/blang/semver/v4"
@@ -54,4 +56,33 @@ func MaxOpenShift(b *catalog.Bundle) (*OpenShiftLimit, error) {
 	limit := &OpenShiftLimit{Major: int(v.Major), Minor: int(v.Minor), Written: string(written)}
 	limit.Misread = read != limit.Written && limit.String() != limit.Written
 	return limit, nil
+}
+
+// OpenShiftRange is a com.redhat.openshift.versions. Last is nil where it has no end.
+type OpenShiftRange struct{ First, Last *OpenShiftLimit }
+
+var openShiftRange = regexp.MustCompile(`^(=)?v?(\d{1,4})\.(\d{1,4})(?:\s*-\s*v?(\d{1,4})\.(\d{1,4})|(?:\s*,\s*v?\d+\.\d+)*)$`)
+
+// OpenShiftVersions returns nil if nothing is declared. Its error is a predicate of the bundle.
+func OpenShiftVersions(b *catalog.Bundle) (*OpenShiftRange, error) {
+	if b.OpenShiftVersions == "" {
+		return nil, nil
+	}
+	m := openShiftRange.FindStringSubmatch(strings.TrimSpace(b.OpenShiftVersions))
+	if m == nil || m[1] != "" && strings.ContainsAny(m[0], "-,") {
+		return nil, fmt.Errorf("has the com.redhat.openshift.versions %q, which is none of v4.12, v4.12-v4.15 and =v4.12", b.OpenShiftVersions)
+	}
+	limit := func(major, minor string) *OpenShiftLimit {
+		var l OpenShiftLimit
+		l.Major, _ = strconv.Atoi(major)
+		l.Minor, _ = strconv.Atoi(minor)
+		return &l
+	}
+	r := &OpenShiftRange{First: limit(m[2], m[3])}
+	if m[1] != "" {
+		r.Last = r.First
+	} else if m[4] != "" {
+		r.Last = limit(m[4], m[5])
+	}
+	return r, nil
 }

@@ -116,16 +116,17 @@ func (n namer) say(offers []Offer, predicate string) *sentence {
 
 // Conjugate fits a predicate in the singular to a subject of count things.
 func Conjugate(predicate string, count int) string {
-	verb, rest, _ := strings.Cut(predicate, " ")
+	verb, _, _ := strings.Cut(predicate, " ")
+	rest := predicate[len(verb):]
 	switch {
 	case count == 1:
 		return predicate
 	case verb == "has":
-		return "have " + rest
+		return "have" + rest
 	case verb == "is":
-		return "are " + rest
+		return "are" + rest
 	}
-	return strings.TrimSuffix(verb, "s") + " " + rest
+	return strings.TrimSuffix(verb, "s") + rest
 }
 
 // Deprecated is the predicate for a bundle with the olm.deprecated property.

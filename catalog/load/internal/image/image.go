@@ -1,4 +1,4 @@
-// Package image unpacks the file-based catalog of a container image, with no daemon.
+// Package image unpacks the file-based catalog or the bundle in a container image, with no daemon.
 package image
 
 import (

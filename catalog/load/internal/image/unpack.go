@@ -29,7 +29,10 @@ const (
 // ErrSQLite is the error for the index format that came before file-based catalogs.
 var ErrSQLite = errors.New(`this is an SQLite index, which olmsim does not read: convert it with "opm migrate INDEX DIRECTORY", and give that directory`)
 
-// catalogDir returns the absolute path, within the image, of its catalog.
+// bundleRoot stands for the two directories of a bundle image, and nothing beside them.
+const bundleRoot = ""
+
+// catalogDir returns the absolute path, within the image, of its catalog, or bundleRoot.
 func catalogDir(img v1.Image) (string, error) {
 	config, err := img.ConfigFile()
 	if err != nil {
@@ -41,7 +44,7 @@ func catalogDir(img v1.Image) (string, error) {
 	case labels[databaseLabel] != "":
 		return "", ErrSQLite
 	case labels[bundleLabel] != "":
-		return "", errors.New("this is the image of one bundle, not of a catalog")
+		return bundleRoot, nil
 	}
 	return "", fmt.Errorf("not a catalog image: it has no label %s", configsLabel)
 }
@@ -51,6 +54,7 @@ func catalogDir(img v1.Image) (string, error) {
 type unpacker struct {
 	root   *os.Root
 	prefix string
+	bundle bool
 	// links maps each link, relative to the root, to its target in the image.
 	links        map[string]string
 	bytes, files int64
@@ -66,7 +70,7 @@ func unpack(ctx context.Context, img v1.Image, dir string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	u := &unpacker{root: root, prefix: strings.TrimSuffix(from, "/") + "/", links: map[string]string{}}
+	u := &unpacker{root: root, prefix: strings.TrimSuffix(from, "/") + "/", bundle: from == bundleRoot, links: map[string]string{}}
 
 	flattened := mutate.Extract(img)
 	defer func() { _ = flattened.Close() }()
@@ -79,6 +83,9 @@ func unpack(ctx context.Context, img v1.Image, dir string) error {
 	}
 	if err := u.copyLinks(); err != nil {
 		return err
+	}
+	if u.files == 0 && u.bundle {
+		return errors.New("the bundle image has no manifests")
 	}
 	if u.files == 0 {
 		return fmt.Errorf("the image's label names %s as its catalog, and there are no files in it", from)
@@ -101,7 +108,7 @@ func (u *unpacker) readAll(flattened io.Reader) error {
 		name := path.Join("/", header.Name)
 		relative, inside := strings.CutPrefix(name, u.prefix)
 		switch {
-		case !inside:
+		case !inside || u.bundle && !strings.HasPrefix(relative, "manifests/") && !strings.HasPrefix(relative, "metadata/"):
 		case header.Typeflag == tar.TypeReg:
 			if err := u.write(relative, header.Size, archive); err != nil {
 				return err

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+func openShiftMinor(c *cluster.Cluster) string {
+	if c.IsOpenShift() {
+		return c.Minor()
+	}
+	return ""
+}
+
+// readAll reads sources that need not hold any package. One that had to assume something, as a
+// template does of its images, is read again with the others to go by.
+func (f *catalogFlags) readAll(c *console, args []catalogArg) ([]*catalog.Catalog, error) {
+	catalogs, errs := make([]*catalog.Catalog, len(args)), make([]error, len(args))
+	var known []*catalog.Catalog
+	for i, a := range args {
+		if catalogs[i], errs[i] = f.read(c, a, nil); errs[i] == nil && len(catalogs[i].Notes) == 0 {
+			known = append(known, catalogs[i])
+		} else if errs[i] != nil && !errors.Is(errs[i], load.ErrUnmatched) {
+			return nil, errs[i]
+		}
+	}
+	for i, a := range args {
+		if len(known) > 0 && !slices.Contains(known, catalogs[i]) && a.source != stdinSource {
+			catalogs[i], errs[i] = f.read(c, a, known)
+		}
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		catalogs[i].Name = a.name
+		c.notes(catalogs[i].Notes)
+	}
+	return catalogs, nil
+}
+
+func (f *catalogFlags) read(c *console, a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
+	ctx, options := f.cmd.Context(), f.options
+	options.Known = known
+	if load.IsImage(a.source) || options.Pull {
+		// An interrupt must get the chance to remove what is half unpacked.
+		var stop, done func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		options.Progress, done = c.progress(a.name)
+		defer done()
+		if dir, err := os.UserCacheDir(); err == nil {
+			options.CacheDir = filepath.Join(dir, "olmsim", "images")
+		}
+	}
+	if a.source == stdinSource {
+		return options.Reader(ctx, "stdin", c.stdin)
+	}
+	return load.Source(ctx, a.source, options)
+}
+
+// publish returns the catalogs with the bundle of --add in them, if there is one.
+func (f *catalogFlags) publish(c *console, catalogs []*catalog.Catalog) ([]*catalog.Catalog, error) {
+	if !f.cmd.Flags().Changed("add") {
+		if slices.ContainsFunc([]string{"add-channel", "add-replaces", "add-skips", "add-skip-range"}, f.cmd.Flags().Changed) {
+			return nil, errors.New("the flags that place a bundle need --add")
+		}
+		return catalogs, nil
+	}
+	catalogs, note, err := f.options.Add(f.cmd.Context(), catalogs, f.add, f.placement)
+	if err == nil {
+		c.notes([]string{note})
+	}
+	return catalogs, err
+}

@@ -1,0 +1,153 @@
+package workload
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+func restartsAlways(c *corev1.Container) bool {
+	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
+}
+
+// present yields the values that are not nil, by name.
+func present[T any](byName map[string]*T) iter.Seq2[string, *T] {
+	return func(yield func(string, *T) bool) {
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			if byName[name] != nil && !yield(name, byName[name]) {
+				return
+			}
+		}
+	}
+}
+
+func probes(c *corev1.Container) iter.Seq2[string, *corev1.Probe] {
+	return present(map[string]*corev1.Probe{"livenessProbe": c.LivenessProbe, "readinessProbe": c.ReadinessProbe, "startupProbe": c.StartupProbe})
+}
+
+func hooks(c *corev1.Container) iter.Seq2[string, *corev1.LifecycleHandler] {
+	if c.Lifecycle == nil {
+		return present[corev1.LifecycleHandler](nil)
+	}
+	return present(map[string]*corev1.LifecycleHandler{"postStart": c.Lifecycle.PostStart, "preStop": c.Lifecycle.PreStop})
+}
+
+func (j *judge) container(c *corev1.Container, init bool, volumes []string, at *field.Path) {
+	j.check(c.Image != "", at.Child("image"), "is required")
+	oneOf(j, at.Child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
+	oneOf(j, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	j.lifetime(c, init, at)
+	j.environment(c, at)
+	j.resources(c.Resources, at.Child("resources"))
+
+	var portNames, mountPaths []string
+	for i, port := range c.Ports {
+		at := at.Child("ports").Index(i)
+		if port.Name != "" {
+			j.valid(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
+			j.unique(at.Child("name"), port.Name, &portNames)
+		}
+		j.port(at.Child("containerPort"), intstr.FromInt32(port.ContainerPort))
+		if port.HostPort != 0 {
+			j.port(at.Child("hostPort"), intstr.FromInt32(port.HostPort))
+		}
+		oneOf(j, at.Child("protocol"), port.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+	}
+	for i, mount := range c.VolumeMounts {
+		at := at.Child("volumeMounts").Index(i)
+		j.check(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
+		j.check(mount.MountPath != "", at.Child("mountPath"), "is required")
+		j.unique(at.Child("mountPath"), mount.MountPath, &mountPaths)
+		j.check(!strings.HasPrefix(mount.SubPath, "/") && !slices.Contains(strings.Split(mount.SubPath, "/"), ".."), at.Child("subPath"), "must be a relative path without ..")
+	}
+	if context := c.SecurityContext; context != nil {
+		j.identity(context.RunAsUser, context.SeccompProfile, at.Child("securityContext"))
+		if escalates := context.AllowPrivilegeEscalation; escalates != nil && !*escalates {
+			j.check(context.Privileged == nil || !*context.Privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
+			j.check(context.Capabilities == nil || !slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN"), at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
+		}
+	}
+}
+
+// lifetime checks restarts, hooks and probes, which an init container may have only as a sidecar.
+func (j *judge) lifetime(c *corev1.Container, init bool, at *field.Path) {
+	switch policy := c.RestartPolicy; {
+	case policy == nil:
+	case j.minor >= restartRulesSince:
+		oneOf(j, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyOnFailure, corev1.ContainerRestartPolicyNever)
+	case init:
+		oneOf(j, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways)
+	default:
+		j.check(false, at.Child("restartPolicy"), "is allowed only on an init container")
+	}
+	const onlySidecars = "is allowed on an init container only with restartPolicy: Always, from Kubernetes 1.29 on"
+	allowed := !init || restartsAlways(c)
+	j.check(allowed || c.Lifecycle == nil, at.Child("lifecycle"), onlySidecars)
+	for name, hook := range hooks(c) {
+		j.handler(countSet(*hook), hook.HTTPGet, hook.TCPSocket, at.Child("lifecycle", name))
+	}
+	for name, probe := range probes(c) {
+		at := at.Child(name)
+		j.check(allowed, at, onlySidecars)
+		j.handler(countSet(probe.ProbeHandler), probe.HTTPGet, probe.TCPSocket, at)
+		j.check(name == "readinessProbe" || probe.SuccessThreshold <= 1, at.Child("successThreshold"), "must be 1")
+		j.check(min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold) >= 0, at, "has a negative number")
+	}
+}
+
+func (j *judge) handler(count int, http *corev1.HTTPGetAction, tcp *corev1.TCPSocketAction, at *field.Path) {
+	j.check(count == 1, at, "needs exactly one handler that this version knows, and has %d", count)
+	if http != nil {
+		j.port(at.Child("httpGet", "port"), http.Port)
+		oneOf(j, at.Child("httpGet", "scheme"), http.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
+	}
+	if tcp != nil {
+		j.port(at.Child("tcpSocket", "port"), tcp.Port)
+	}
+}
+
+func (j *judge) port(at *field.Path, port intstr.IntOrString) {
+	if port.Type == intstr.String {
+		j.valid(at, port.StrVal, validation.IsValidPortName(port.StrVal))
+	} else {
+		j.valid(at, port.String(), validation.IsValidPortNum(port.IntValue()))
+	}
+}
+
+func (j *judge) environment(c *corev1.Container, at *field.Path) {
+	validName := validation.IsEnvVarName
+	if j.minor >= anyEnvNameSince {
+		validName = validation.IsRelaxedEnvVarName
+	}
+	for i, env := range c.Env {
+		at := at.Child("env").Index(i)
+		j.valid(at.Child("name"), env.Name, validName(env.Name))
+		if from := env.ValueFrom; from != nil {
+			j.check(env.Value == "", at.Child("valueFrom"), "may not be set together with value")
+			j.check(countSet(*from) == 1, at.Child("valueFrom"), "needs exactly one source")
+			j.check(from.SecretKeyRef == nil || from.SecretKeyRef.Key != "", at.Child("valueFrom", "secretKeyRef", "key"), "is required")
+			j.check(from.ConfigMapKeyRef == nil || from.ConfigMapKeyRef.Key != "", at.Child("valueFrom", "configMapKeyRef", "key"), "is required")
+		}
+	}
+	for i, from := range c.EnvFrom {
+		j.check((from.ConfigMapRef == nil) != (from.SecretRef == nil), at.Child("envFrom").Index(i), "needs exactly one of configMapRef and secretRef")
+	}
+}
+
+func (j *judge) resources(r corev1.ResourceRequirements, at *field.Path) {
+	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(r.Limits)), maps.Keys(r.Requests))))
+	for _, name := range slices.Compact(names) {
+		request, at := r.Requests[name], at.Key(string(name))
+		limit, limited := r.Limits[name]
+		standard := slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, name)
+		j.check(standard || strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix), at, "is not a resource of containers")
+		j.check(request.Sign() >= 0 && limit.Sign() >= 0, at, "must not be negative")
+		j.check(!limited || request.Cmp(limit) <= 0, at, "the request, %s, is above the limit, %s", &request, &limit)
+	}
+}

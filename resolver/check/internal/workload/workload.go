@@ -1,0 +1,158 @@
+// Package workload judges Deployments and other pod templates as an API server of a given version
+// does. Kubernetes' own validation cannot be imported, so this is the part of it that operators
+// run into, not all.
+package workload
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/json"
+)
+
+// Workload is an object with a pod template.
+type Workload struct {
+	Kind, Name string
+	// Selector is nil for a kind whose selector does not matter.
+	Selector *metav1.LabelSelector
+	// Pod is as it was written. It is nil if the object could not be read.
+	Pod *corev1.PodTemplateSpec
+	// Injected has the volumes that OLM adds before it creates the object.
+	Injected []string
+
+	podPath  *field.Path
+	replicas *int32
+	strategy *appsv1.DeploymentStrategy
+	// problems and unknown are found as the object is read.
+	problems, unknown []string
+}
+
+// Recreates reports whether a rollout stops the old pods before it starts new ones.
+func (w *Workload) Recreates() bool {
+	return w.strategy != nil && w.strategy.Type == appsv1.RecreateDeploymentStrategyType
+}
+
+var fieldInError = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w*\.(\S+) of type (\S+)`)
+
+func decode[T any](w *Workload, content []byte) (*T, bool) {
+	var object T
+	unknown, err := json.UnmarshalStrict(content, &object, json.DisallowUnknownFields)
+	if err != nil {
+		problem := err.Error()
+		if m := fieldInError.FindStringSubmatch(problem); m != nil {
+			problem = fmt.Sprintf("%s: is a %s, expected %s", m[2], m[1], m[3])
+		}
+		w.problems = append(w.problems, problem)
+	}
+	for _, each := range unknown {
+		w.unknown = append(w.unknown, strings.Trim(strings.TrimPrefix(each.Error(), "unknown field "), `"`))
+	}
+	return &object, err == nil
+}
+
+// Parse reads an object in JSON. It returns nil for a kind that has no pod template, and for the
+// beta versions of the apps kinds, which had other rules.
+func Parse(groupVersion, kind, name string, content []byte) *Workload {
+	w := &Workload{Kind: kind, Name: name, podPath: field.NewPath("spec", "template")}
+	switch groupVersion + " " + kind {
+	case "apps/v1 Deployment":
+		if d, ok := decode[appsv1.Deployment](w, content); ok {
+			w.Selector, w.Pod, w.replicas, w.strategy = d.Spec.Selector, &d.Spec.Template, d.Spec.Replicas, &d.Spec.Strategy
+		}
+	case "apps/v1 StatefulSet":
+		if s, ok := decode[appsv1.StatefulSet](w, content); ok {
+			w.Selector, w.Pod, w.replicas = s.Spec.Selector, &s.Spec.Template, s.Spec.Replicas
+			for _, claim := range s.Spec.VolumeClaimTemplates {
+				w.Injected = append(w.Injected, claim.Name)
+			}
+		}
+	case "apps/v1 DaemonSet":
+		if d, ok := decode[appsv1.DaemonSet](w, content); ok {
+			w.Selector, w.Pod = d.Spec.Selector, &d.Spec.Template
+		}
+	case "apps/v1 ReplicaSet":
+		if r, ok := decode[appsv1.ReplicaSet](w, content); ok {
+			w.Selector, w.Pod, w.replicas = r.Spec.Selector, &r.Spec.Template, r.Spec.Replicas
+		}
+	case "batch/v1 Job":
+		if j, ok := decode[batchv1.Job](w, content); ok {
+			w.Pod = &j.Spec.Template
+		}
+	case "batch/v1 CronJob", "batch/v1beta1 CronJob":
+		if c, ok := decode[batchv1.CronJob](w, content); ok {
+			w.Pod, w.podPath = &c.Spec.JobTemplate.Spec.Template, field.NewPath("spec", "jobTemplate", "spec", "template")
+			if c.Spec.Schedule == "" {
+				w.problems = append(w.problems, "spec.schedule: is required")
+			}
+		}
+	case "v1 Pod":
+		if p, ok := decode[corev1.Pod](w, content); ok {
+			w.Pod, w.podPath = &corev1.PodTemplateSpec{ObjectMeta: p.ObjectMeta, Spec: p.Spec}, nil
+		}
+	default:
+		return nil
+	}
+	return w
+}
+
+// Verdict is what a server does with a workload.
+type Verdict struct {
+	// Problems are why it refuses the object, each as "FIELD: what is wrong".
+	Problems []string
+	// Dropped are the fields that it does not know, and drops without a word.
+	Dropped []string
+}
+
+// Judge gives the verdict of Kubernetes 1.minor: what remains after dropping is validated.
+func (w *Workload) Judge(minor int) Verdict {
+	j := &judge{Workload: w, minor: minor, Verdict: Verdict{slices.Clone(w.problems), slices.Clone(w.unknown)}}
+	if w.Pod != nil {
+		pod := w.Pod.DeepCopy()
+		j.drop(&pod.Spec, w.podPath.Child("spec"))
+		j.controller(pod)
+		j.pod(pod)
+	}
+	return j.Verdict
+}
+
+type judge struct {
+	*Workload
+	Verdict
+	minor int
+}
+
+// check refuses a field unless ok.
+func (j *judge) check(ok bool, at *field.Path, format string, args ...any) {
+	if !ok {
+		j.Problems = append(j.Problems, at.String()+": "+fmt.Sprintf(format, args...))
+	}
+}
+
+// valid refuses a value for the first complaint of one of apimachinery's helpers.
+func (j *judge) valid(at *field.Path, value string, complaints []string) {
+	if len(complaints) > 0 {
+		brief, _, _ := strings.Cut(complaints[0], " (e.g.")
+		j.check(false, at, "%.70q: %s", value, brief)
+	}
+}
+
+func (j *judge) validAll(errs field.ErrorList) {
+	texts := make([]string, len(errs))
+	for i, err := range errs {
+		brief, _, _ := strings.Cut(err.Detail, " (e.g.")
+		texts[i] = fmt.Sprintf("%s: %.70q: %s", err.Field, fmt.Sprint(err.BadValue), brief)
+	}
+	j.Problems = append(j.Problems, slices.Sorted(slices.Values(texts))...)
+}
+
+// oneOf refuses a value that is set and is not among those allowed.
+func oneOf[T ~string](j *judge, at *field.Path, value T, allowed ...T) {
+	j.check(value == "" || slices.Contains(allowed, value), at, "is %q, expected one of %q", value, allowed)
+}

@@ -1,0 +1,193 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/shared"
+)
+
+const (
+	widgetV1 = `{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {size: {type: integer, maximum: 9}, mode: {type: string, enum: [a, b]}}}}}`
+	widgetV2 = `{name: v2, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}`
+	widgets  = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.example.com},
+  spec: {group: example.com, scope: Namespaced, names: {plural: widgets, kind: Widget}, versions: [` + widgetV1 + "]}}\n---\n"
+	deployment = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: app}, spec: {selector: {matchLabels: {app: a}},
+  template: {metadata: {labels: {app: a}}, spec: {containers: [{name: app, image: app}]}}}}` + "\n---\n"
+	operatorRole = `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}, rules: [
+  {apiGroups: [""], resources: [configmaps], verbs: [create]}, {apiGroups: [example.com], resources: [widgets], verbs: [list, watch]}]}` + "\n---\n"
+	bound = `{apiVersion: v1, kind: ServiceAccount, metadata: {name: op}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: ServiceAccount, name: op}]}` + "\n---\n"
+)
+
+func with(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
+
+var (
+	operator    = with(deployment, "containers:", "serviceAccountName: op, containers:")
+	bothVersion = with(widgets, widgetV1, with(widgetV1, "storage: true", "storage: false")+","+widgetV2)
+	onlyV2      = with(widgets, widgetV1, widgetV2)
+	sidecar     = with(deployment, "containers:", "initContainers: [{name: i, image: i, restartPolicy: Always, livenessProbe: {exec: {command: [x]}}}], containers:")
+)
+
+// In a bundled example, "===" separates the earlier releases, which become 1.0.0, 2.0.0 and so on.
+var manifestExamples = []example{
+	{rule: "crd-scope-changed", earlier: widgets, release: widgets},
+	{rule: "crd-scope-changed", earlier: widgets, release: with(widgets, "Namespaced", "Cluster"), want: "error new hang the CRD's deletion; then the CRD; then install again"},
+	{rule: "crd-scope-changed", earlier: widgets, release: with(widgets, "Namespaced", "Cluster"), bundled: true, want: "error a.v2.0.0 then the Subscription and the CSV; then the CRD"},
+
+	{rule: "crd-immutable-field", earlier: widgets, release: with(widgets, "kind: Widget", "kind: Widget, singular: thing")},
+	{rule: "crd-immutable-field", earlier: widgets, release: with(widgets, "kind: Widget", "kind: Gadget"), want: "error new to Gadget, from Widget"},
+
+	{rule: "crd-stored-version-removed", earlier: bothVersion, release: onlyV2},
+	{rule: "crd-stored-version-removed", earlier: widgets, release: onlyV2, want: "error new drops the version v1"},
+	{rule: "crd-stored-version-removed", earlier: widgets + "===" + bothVersion + "===" + onlyV2, release: onlyV2, bundled: true, want: "error a.v3.0.0 and a 1.0.0 stored it"},
+
+	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 10", ", enum: [a, b]", ", default: a", "type: object", "type: object, required: [mode]")},
+	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 5", "[a, b]", "[a]"), want: `warning new v1.mode (allowed enum values removed: ["b"]) and Widget v1.size (maximum`},
+	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "size:", "count:", "type: object", "type: object, required: [count]"), bundled: true, v1: true,
+		want: "error a.v2.0.0 Widget v1 (newly required: count) and Widget v1.size (removed)"},
+
+	{rule: "crd-removed", earlier: widgets, release: widgets + deployment},
+	{rule: "crd-removed", earlier: widgets, release: deployment, want: "warning new no longer has widgets.example.com"},
+
+	{rule: "crd-copies-differ", release: widgets + widgets},
+	{rule: "crd-copies-differ", release: widgets + with(widgets, "maximum: 9", "maximum: 5"), want: "warning new whichever is applied last"},
+	{rule: "crd-copies-differ", release: widgets + with(widgets, "Namespaced", "Cluster"), want: "error new refuses to replace"},
+
+	{rule: "deployment-selector-changed", earlier: deployment, release: with(deployment, "app: a", "app: b", "{name: app}", "{name: renamed}")},
+	{rule: "deployment-selector-changed", earlier: deployment, release: with(deployment, "app: a", "app: b"), bundled: true, want: "error a.v2.0.0 blocks its namespace"},
+
+	{rule: "workload-recreated", earlier: deployment, release: deployment},
+	{rule: "workload-recreated", earlier: deployment, release: with(deployment, "selector:", "strategy: {type: Recreate}, selector:"), want: "note new strategy is Recreate"},
+
+	{rule: "rollback-unsafe", earlier: widgets + operatorRole, release: with(widgets, "maximum: 9", "maximum: 5") + operatorRole},
+	{rule: "rollback-unsafe", earlier: widgets, release: with(bothVersion, "mode:", "extra: {type: string}, mode:") + operatorRole,
+		want: "warning new the stored version v2 of widgets.example.com, the field Widget v1.extra, permissions on configmaps"},
+
+	{rule: "invalid-workload", release: sidecar},
+	{rule: "invalid-workload", release: sidecar, kube: "1.27..1.29", bundled: true,
+		want: "error a.v1.0.0 Kubernetes 1.27 and 1.28 refuses the Deployment app\nwarning a.v1.0.0 initContainers[0].restartPolicy"},
+	{rule: "invalid-workload", release: `{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {template: {spec: {containers: [{name: c, image: i}]}}}}`,
+		want: "error new spec.template.spec.restartPolicy: is required"},
+
+	{rule: "invalid-crd", release: widgets},
+	{rule: "invalid-crd", release: with(widgets, "type: object", "type: object, x-kubernetes-validations: [{rule: self.nope}]"), kube: "1.24"},
+	{rule: "invalid-crd", release: with(widgets, "type: integer, ", ""), want: "error new schema.properties[size].type"},
+	{rule: "invalid-crd", release: with(widgets, "served: true", "served: often"), want: "error new refuses the CRD"},
+
+	{rule: "unsupported-kind", release: "{apiVersion: batch/v1, kind: Job, metadata: {name: j}}"},
+	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, v1: true},
+	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, want: `error a.v1.0.0 "PodMonitor"`},
+
+	{rule: "api-not-served", release: with(operatorRole, "/v1", "/v1beta1"), bundled: true},
+	{rule: "api-not-served", release: with(operatorRole, "/v1", "/v1beta1"), want: "error new applying it fails"},
+
+	{rule: "rbac-finalizers", release: with(operatorRole, "[widgets], verbs: [", "[widgets, widgets/finalizers], verbs: [update, ")},
+	{rule: "rbac-finalizers", release: with(operatorRole, "configmaps", "events")},
+	{rule: "rbac-finalizers", release: operatorRole, want: "warning new {apiGroups: [example.com], resources: [widgets/finalizers], verbs: [update]}"},
+	{rule: "rbac-finalizers", release: widgets + operator + operatorRole + bound, bundled: true, want: "warning a.v1.0.0 cannot set blockOwnerDeletion"},
+
+	{rule: "rbac-incomplete", release: widgets + operator + operatorRole + bound, bundled: true},
+	{rule: "rbac-incomplete", release: operator, bundled: true, want: "error a.v1.0.0 the service account op"},
+	{rule: "rbac-incomplete", release: operator + bound, want: "warning new binds the Role r"},
+	{rule: "rbac-incomplete", release: widgets + operator + with(operatorRole, "list, watch", "get") + bound, want: "warning new list and watch its own widgets.example.com"},
+}
+
+func (e example) loadReleases() (checked, base []*catalog.Catalog) {
+	options := load.Options{Manifests: true}
+	if !e.bundled {
+		if e.earlier != "" {
+			base = append(base, must(options.Reader(context.Background(), "old", strings.NewReader(e.earlier))))
+		}
+		return append(checked, must(options.Reader(context.Background(), "new", strings.NewReader(e.release)))), base
+	}
+	files := fstest.MapFS{"ci.yaml": {Data: []byte("updateGraph: semver-mode")}}
+	for i, release := range strings.Split(strings.TrimPrefix(e.earlier+"==="+e.release, "==="), "===") {
+		version, deployments := fmt.Sprintf("%d.0.0", i+1), ""
+		for j, doc := range strings.Split(release, "---") {
+			if _, spec, ok := strings.Cut(doc, "kind: Deployment, metadata: {name: app}, "); ok {
+				deployments = "{name: app, " + spec
+			} else {
+				files[fmt.Sprintf("%s/manifests/%d.yaml", version, j)] = &fstest.MapFile{Data: []byte(doc)}
+			}
+		}
+		files[version+"/manifests/csv.yaml"] = &fstest.MapFile{Data: fmt.Appendf(nil,
+			"{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: a.v%s}, spec: {version: %[1]s, install: {spec: {deployments: [%s]}}}}", version, deployments)}
+		files[version+"/metadata/annotations.yaml"] = &fstest.MapFile{Data: []byte(
+			"annotations: {operators.operatorframework.io.bundle.package.v1: a, operators.operatorframework.io.bundle.channels.v1: s}")}
+	}
+	dir := must(os.MkdirTemp("", "bundles"))
+	defer func() { _ = os.RemoveAll(dir) }()
+	must(0, os.CopyFS(dir, files))
+	c := must(load.Source(context.Background(), dir, options))
+	c.Name = "main"
+	return []*catalog.Catalog{c}, nil
+}
+
+type serverVerdict struct {
+	Accepted bool
+	Dropped  []string
+}
+
+type serverCase struct {
+	ID                      string
+	Object, Old, New, Rules json.RawMessage
+	Servers                 map[string]serverVerdict
+	serverVerdict
+}
+
+func serverCases(t *testing.T, file string) (cases []serverCase) {
+	for line := range bytes.Lines(must(os.ReadFile(filepath.Join(shared.Path(t, "kube"), file)))) {
+		var c serverCase
+		must(0, json.Unmarshal(line, &c))
+		cases = append(cases, c)
+	}
+	if len(cases) == 0 {
+		t.Fatal("no cases in ", file)
+	}
+	return cases
+}
+
+func TestWorkloadsAgreeWithRealServers(t *testing.T) {
+	for _, c := range serverCases(t, "workloads.jsonl") {
+		for version, want := range c.Servers {
+			report := Run(example{rule: "invalid-workload", release: string(c.Object), kube: version}.input())
+			warnings := strings.Join(describe(slices.DeleteFunc(slices.Clone(report.Findings), func(f Finding) bool { return f.Severity != Warning })), "\n")
+			agrees := report.Fails(Error) != want.Accepted
+			if want.Accepted { // A server that refuses does not tell what it would have dropped.
+				agrees = agrees && (warnings != "") == (len(want.Dropped) > 0) && !slices.ContainsFunc(want.Dropped, func(f string) bool { return !strings.Contains(warnings, f) })
+			}
+			if !agrees {
+				t.Errorf("%s on %s: the server says %+v, and we %q", c.ID, version, want, describe(report.Findings))
+			}
+		}
+	}
+}
+
+func TestUpdatesAgreeWithARealServer(t *testing.T) {
+	for _, c := range slices.Concat(serverCases(t, "crd-updates.jsonl"), serverCases(t, "deployment-updates.jsonl")) {
+		if report := Run(example{earlier: string(c.Old), release: string(c.New), kube: "1.34"}.input()); report.Fails(Error) == c.Accepted {
+			t.Errorf("%s: accepted is %t, and we say %q", c.ID, c.Accepted, describe(report.Findings))
+		}
+	}
+}
+
+func TestOwnerReferencesAgreeWithARealServer(t *testing.T) {
+	for _, c := range serverCases(t, "owner-references.jsonl") {
+		release := widgets + `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}, rules: ` + string(c.Rules) + "}"
+		if report := Run(example{rule: "rbac-finalizers", release: release}.input()); report.Fails(Warning) == c.Accepted {
+			t.Errorf("%s: accepted is %t, and we say %q", c.ID, c.Accepted, describe(report.Findings))
+		}
+	}
+}
