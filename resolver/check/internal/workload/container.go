@@ -67,7 +67,7 @@ func (j *judge) container(c *corev1.Container, init bool, volumes []string, at *
 		j.check(!strings.HasPrefix(mount.SubPath, "/") && !slices.Contains(strings.Split(mount.SubPath, "/"), ".."), at.Child("subPath"), "must be a relative path without ..")
 	}
 	if context := c.SecurityContext; context != nil {
-		j.identity(context.RunAsUser, context.SeccompProfile, at.Child("securityContext"))
+		j.identity(context.RunAsUser, context.RunAsGroup, context.SeccompProfile, at.Child("securityContext"))
 		if escalates := context.AllowPrivilegeEscalation; escalates != nil && !*escalates {
 			j.check(context.Privileged == nil || !*context.Privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
 			j.check(context.Capabilities == nil || !slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN"), at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
@@ -90,25 +90,29 @@ func (j *judge) lifetime(c *corev1.Container, init bool, at *field.Path) {
 	allowed := !init || restartsAlways(c)
 	j.check(allowed || c.Lifecycle == nil, at.Child("lifecycle"), onlySidecars)
 	for name, hook := range hooks(c) {
-		j.handler(countSet(*hook), hook.HTTPGet, hook.TCPSocket, at.Child("lifecycle", name))
+		j.handler(countSet(*hook), corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, at.Child("lifecycle", name))
 	}
 	for name, probe := range probes(c) {
 		at := at.Child(name)
 		j.check(allowed, at, onlySidecars)
-		j.handler(countSet(probe.ProbeHandler), probe.HTTPGet, probe.TCPSocket, at)
+		j.handler(countSet(probe.ProbeHandler), probe.ProbeHandler, at)
 		j.check(name == "readinessProbe" || probe.SuccessThreshold <= 1, at.Child("successThreshold"), "must be 1")
 		j.check(min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold) >= 0, at, "has a negative number")
 	}
 }
 
-func (j *judge) handler(count int, http *corev1.HTTPGetAction, tcp *corev1.TCPSocketAction, at *field.Path) {
+func (j *judge) handler(count int, h corev1.ProbeHandler, at *field.Path) {
 	j.check(count == 1, at, "needs exactly one handler that this version knows, and has %d", count)
-	if http != nil {
-		j.port(at.Child("httpGet", "port"), http.Port)
-		oneOf(j, at.Child("httpGet", "scheme"), http.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
+	j.check(h.Exec == nil || len(h.Exec.Command) > 0, at.Child("exec", "command"), "is required")
+	if h.HTTPGet != nil {
+		j.port(at.Child("httpGet", "port"), h.HTTPGet.Port)
+		oneOf(j, at.Child("httpGet", "scheme"), h.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
 	}
-	if tcp != nil {
-		j.port(at.Child("tcpSocket", "port"), tcp.Port)
+	if h.TCPSocket != nil {
+		j.port(at.Child("tcpSocket", "port"), h.TCPSocket.Port)
+	}
+	if h.GRPC != nil {
+		j.port(at.Child("grpc", "port"), intstr.FromInt32(h.GRPC.Port))
 	}
 }
 
@@ -120,34 +124,18 @@ func (j *judge) port(at *field.Path, port intstr.IntOrString) {
 	}
 }
 
-func (j *judge) environment(c *corev1.Container, at *field.Path) {
-	validName := validation.IsEnvVarName
-	if j.minor >= anyEnvNameSince {
-		validName = validation.IsRelaxedEnvVarName
-	}
-	for i, env := range c.Env {
-		at := at.Child("env").Index(i)
-		j.valid(at.Child("name"), env.Name, validName(env.Name))
-		if from := env.ValueFrom; from != nil {
-			j.check(env.Value == "", at.Child("valueFrom"), "may not be set together with value")
-			j.check(countSet(*from) == 1, at.Child("valueFrom"), "needs exactly one source")
-			j.check(from.SecretKeyRef == nil || from.SecretKeyRef.Key != "", at.Child("valueFrom", "secretKeyRef", "key"), "is required")
-			j.check(from.ConfigMapKeyRef == nil || from.ConfigMapKeyRef.Key != "", at.Child("valueFrom", "configMapKeyRef", "key"), "is required")
-		}
-	}
-	for i, from := range c.EnvFrom {
-		j.check((from.ConfigMapRef == nil) != (from.SecretRef == nil), at.Child("envFrom").Index(i), "needs exactly one of configMapRef and secretRef")
-	}
-}
-
 func (j *judge) resources(r corev1.ResourceRequirements, at *field.Path) {
 	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(r.Limits)), maps.Keys(r.Requests))))
 	for _, name := range slices.Compact(names) {
 		request, at := r.Requests[name], at.Key(string(name))
 		limit, limited := r.Limits[name]
 		standard := slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, name)
-		j.check(standard || strings.Contains(string(name), "/") || strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix), at, "is not a resource of containers")
+		qualified, hugePages := strings.Contains(string(name), "/"), strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		j.check(standard || qualified || hugePages, at, "is not a resource of containers")
 		j.check(request.Sign() >= 0 && limit.Sign() >= 0, at, "must not be negative")
+		_, requested := r.Requests[name]
+		exact := hugePages || qualified && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
+		j.check(!exact || !requested || limited && request.Cmp(limit) >= 0, at, "needs a limit equal to the request")
 		j.check(!limited || request.Cmp(limit) <= 0, at, "the request, %s, is above the limit, %s", &request, &limit)
 	}
 }

@@ -3,68 +3,14 @@ package workload
 import (
 	"reflect"
 	"slices"
+	"strconv"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/intstr"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
-
-// controller checks what the kind demands around its pod template.
-func (j *judge) controller(pod *corev1.PodTemplateSpec) {
-	spec, restart := field.NewPath("spec"), j.podPath.Child("spec", "restartPolicy")
-	if j.Name != "" {
-		j.valid(field.NewPath("metadata", "name"), j.Name, validation.IsDNS1123Subdomain(j.Name))
-	}
-	switch j.Kind {
-	case "Pod":
-		oneOf(j, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
-		return
-	case "Job", "CronJob":
-		j.check(pod.Spec.RestartPolicy != "", restart, "is required, as OnFailure or Never")
-		oneOf(j, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
-		return
-	}
-	oneOf(j, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
-	j.check(pod.Spec.ActiveDeadlineSeconds == nil, j.podPath.Child("spec", "activeDeadlineSeconds"), "is not allowed in a %s", j.Kind)
-	j.check(j.replicas == nil || *j.replicas >= 0, spec.Child("replicas"), "must not be negative")
-	if j.Selector == nil || len(j.Selector.MatchLabels)+len(j.Selector.MatchExpressions) == 0 {
-		j.check(false, spec.Child("selector"), "is required, and must not be empty")
-	} else if selector, err := metav1.LabelSelectorAsSelector(j.Selector); err != nil {
-		j.validAll(metavalidation.ValidateLabelSelector(j.Selector, metavalidation.LabelSelectorValidationOptions{}, spec.Child("selector")))
-	} else {
-		j.check(selector.Matches(labels.Set(pod.Labels)), spec.Child("selector"), "does not match the labels of the template")
-	}
-	if j.strategy != nil {
-		j.rollout(spec.Child("strategy"))
-	}
-}
-
-func (j *judge) rollout(at *field.Path) {
-	oneOf(j, at.Child("type"), j.strategy.Type, appsv1.RecreateDeploymentStrategyType, appsv1.RollingUpdateDeploymentStrategyType)
-	rolling := j.strategy.RollingUpdate
-	if rolling == nil {
-		return
-	}
-	at = at.Child("rollingUpdate")
-	j.check(!j.Recreates(), at, "is not allowed with the type Recreate")
-	amount := func(name string, value *intstr.IntOrString) int {
-		if value == nil {
-			return 1 // The default is 25%.
-		}
-		n, err := intstr.GetScaledValueFromIntOrPercent(value, 100, false)
-		j.check(err == nil && n >= 0, at.Child(name), "must be a number or a percentage, not below 0")
-		j.check(name != "maxUnavailable" || value.Type == intstr.Int || n <= 100, at.Child(name), "must not be above 100%%")
-		return n
-	}
-	unavailable, surge := amount("maxUnavailable", rolling.MaxUnavailable), amount("maxSurge", rolling.MaxSurge)
-	j.check(unavailable != 0 || surge != 0, at.Child("maxUnavailable"), "may not be 0 when maxSurge is 0")
-}
 
 func (j *judge) pod(template *corev1.PodTemplateSpec) {
 	pod, at := &template.Spec, j.podPath.Child("spec")
@@ -79,8 +25,50 @@ func (j *judge) pod(template *corev1.PodTemplateSpec) {
 	if name := pod.PriorityClassName; name != "" {
 		j.valid(at.Child("priorityClassName"), name, validation.IsDNS1123Subdomain(name))
 	}
+	if pod.Hostname != "" {
+		j.valid(at.Child("hostname"), pod.Hostname, validation.IsDNS1123Label(pod.Hostname))
+	}
+	if pod.OS != nil {
+		oneOf(j, at.Child("os", "name"), pod.OS.Name, corev1.Linux, corev1.Windows)
+	}
 	if context := pod.SecurityContext; context != nil {
-		j.identity(context.RunAsUser, context.SeccompProfile, at.Child("securityContext"))
+		j.identity(context.RunAsUser, context.RunAsGroup, context.SeccompProfile, at.Child("securityContext"))
+		j.id(context.FSGroup, at.Child("securityContext", "fsGroup"))
+	}
+	j.placement(pod, at)
+
+	var volumes, names []string
+	for i, v := range pod.Volumes {
+		j.label(at.Child("volumes").Index(i).Child("name"), v.Name, &volumes)
+		j.volume(v.VolumeSource, at.Child("volumes").Index(i))
+	}
+	volumes = append(volumes, j.Injected...)
+	j.check(len(pod.Containers) > 0, at.Child("containers"), "is required")
+	j.check(len(pod.EphemeralContainers) == 0, at.Child("ephemeralContainers"), "can only be added to a running pod")
+	for i := range pod.Containers {
+		c, at := &pod.Containers[i], at.Child("containers").Index(i)
+		j.label(at.Child("name"), c.Name, &names)
+		j.container(c, false, volumes, at)
+		for i, port := range c.Ports {
+			j.check(!pod.HostNetwork || port.HostPort == 0 || port.HostPort == port.ContainerPort, at.Child("ports").Index(i).Child("hostPort"), "must equal containerPort with hostNetwork")
+		}
+	}
+	for i := range pod.InitContainers {
+		j.label(at.Child("initContainers").Index(i).Child("name"), pod.InitContainers[i].Name, &names)
+		j.container(&pod.InitContainers[i], true, volumes, at.Child("initContainers").Index(i))
+	}
+}
+
+// placement checks what decides on the node.
+func (j *judge) placement(pod *corev1.PodSpec, at *field.Path) {
+	if pod.Affinity != nil && pod.Affinity.NodeAffinity != nil {
+		required := pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+		j.check(required == nil || len(required.NodeSelectorTerms) > 0, at.Child("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"), "needs nodeSelectorTerms")
+	}
+	for i, spread := range pod.TopologySpreadConstraints {
+		at := at.Child("topologySpreadConstraints").Index(i)
+		j.check(spread.MaxSkew > 0 && spread.TopologyKey != "" && spread.WhenUnsatisfiable != "", at, "needs topologyKey, whenUnsatisfiable and a maxSkew above 0")
+		oneOf(j, at.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
 	}
 	for i, t := range pod.Tolerations {
 		at := at.Child("tolerations").Index(i)
@@ -90,26 +78,23 @@ func (j *judge) pod(template *corev1.PodTemplateSpec) {
 		j.check(t.Key != "" || t.Operator == corev1.TolerationOpExists, at.Child("operator"), "must be Exists where there is no key")
 		j.check(t.TolerationSeconds == nil || t.Effect == corev1.TaintEffectNoExecute, at.Child("effect"), "must be NoExecute with tolerationSeconds")
 	}
+}
 
-	var volumes, names []string
-	for i, v := range pod.Volumes {
-		at := at.Child("volumes").Index(i)
-		j.label(at.Child("name"), v.Name, &volumes)
-		j.check(countSet(v.VolumeSource) <= 1, at, "has more than one source")
-		j.check(v.Secret == nil || v.Secret.SecretName != "", at.Child("secret", "secretName"), "is required")
-		j.check(v.ConfigMap == nil || v.ConfigMap.Name != "", at.Child("configMap", "name"), "is required")
-		j.check(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "", at.Child("persistentVolumeClaim", "claimName"), "is required")
+func (j *judge) volume(v corev1.VolumeSource, at *field.Path) {
+	mode := func(mode *int32, at *field.Path) {
+		j.check(mode == nil || *mode >= 0 && *mode <= 0o777, at.Child("defaultMode"), "must be from 0 to 511, which is 0777 in octal")
 	}
-	volumes = append(volumes, j.Injected...)
-	j.check(len(pod.Containers) > 0, at.Child("containers"), "is required")
-	for i := range pod.Containers {
-		j.label(at.Child("containers").Index(i).Child("name"), pod.Containers[i].Name, &names)
-		j.container(&pod.Containers[i], false, volumes, at.Child("containers").Index(i))
+	j.check(countSet(v) <= 1, at, "has more than one source")
+	if v.Secret != nil {
+		j.check(v.Secret.SecretName != "", at.Child("secret", "secretName"), "is required")
+		mode(v.Secret.DefaultMode, at.Child("secret"))
 	}
-	for i := range pod.InitContainers {
-		j.label(at.Child("initContainers").Index(i).Child("name"), pod.InitContainers[i].Name, &names)
-		j.container(&pod.InitContainers[i], true, volumes, at.Child("initContainers").Index(i))
+	if v.ConfigMap != nil {
+		j.check(v.ConfigMap.Name != "", at.Child("configMap", "name"), "is required")
+		mode(v.ConfigMap.DefaultMode, at.Child("configMap"))
 	}
+	j.check(v.HostPath == nil || v.HostPath.Path != "", at.Child("hostPath", "path"), "is required")
+	j.check(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "", at.Child("persistentVolumeClaim", "claimName"), "is required")
 }
 
 // label checks a name that must be a DNS label.
@@ -123,12 +108,19 @@ func (j *judge) unique(at *field.Path, name string, taken *[]string) {
 	*taken = append(*taken, name)
 }
 
-func (j *judge) identity(user *int64, seccomp *corev1.SeccompProfile, at *field.Path) {
-	if user != nil {
-		j.valid(at.Child("runAsUser"), "", validation.IsValidUserID(*user))
+// id checks the number of a user or of a group, which have the same range.
+func (j *judge) id(id *int64, at *field.Path) {
+	if id != nil {
+		j.valid(at, strconv.FormatInt(*id, 10), validation.IsValidUserID(*id))
 	}
+}
+
+func (j *judge) identity(user, group *int64, seccomp *corev1.SeccompProfile, at *field.Path) {
+	j.id(user, at.Child("runAsUser"))
+	j.id(group, at.Child("runAsGroup"))
 	if seccomp != nil {
 		j.check(seccomp.Type != "", at.Child("seccompProfile", "type"), "is required")
+		j.check((seccomp.Type == corev1.SeccompProfileTypeLocalhost) == (seccomp.LocalhostProfile != nil), at.Child("seccompProfile", "localhostProfile"), "goes with the type Localhost, and only with it")
 		oneOf(j, at.Child("seccompProfile", "type"), seccomp.Type, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeUnconfined)
 	}
 }

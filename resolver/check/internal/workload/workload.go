@@ -27,16 +27,16 @@ type Workload struct {
 	// Injected has the volumes that OLM adds before it creates the object.
 	Injected []string
 
-	podPath  *field.Path
-	replicas *int32
-	strategy *appsv1.DeploymentStrategy
+	podPath    *field.Path
+	replicas   *int32
+	deployment *appsv1.DeploymentSpec
 	// problems and unknown are found as the object is read.
 	problems, unknown []string
 }
 
 // Recreates reports whether a rollout stops the old pods before it starts new ones.
 func (w *Workload) Recreates() bool {
-	return w.strategy != nil && w.strategy.Type == appsv1.RecreateDeploymentStrategyType
+	return w.deployment != nil && w.deployment.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 }
 
 var fieldInError = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w*\.(\S+) of type (\S+)`)
@@ -64,7 +64,7 @@ func Parse(groupVersion, kind, name string, content []byte) *Workload {
 	switch groupVersion + " " + kind {
 	case "apps/v1 Deployment":
 		if d, ok := decode[appsv1.Deployment](w, content); ok {
-			w.Selector, w.Pod, w.replicas, w.strategy = d.Spec.Selector, &d.Spec.Template, d.Spec.Replicas, &d.Spec.Strategy
+			w.Selector, w.Pod, w.replicas, w.deployment = d.Spec.Selector, &d.Spec.Template, d.Spec.Replicas, &d.Spec
 		}
 	case "apps/v1 StatefulSet":
 		if s, ok := decode[appsv1.StatefulSet](w, content); ok {
