@@ -84,7 +84,7 @@ var manifestExamples = []example{
 	{rule: "invalid-crd", release: widgets},
 	{rule: "invalid-crd", release: with(widgets, "type: object", "type: object, x-kubernetes-validations: [{rule: self.nope}]"), kube: "1.24"},
 	{rule: "invalid-crd", release: with(widgets, "type: integer, ", ""), want: "error new schema.properties[size].type"},
-	{rule: "invalid-crd", release: with(widgets, "served: true", "served: often"), want: "error new refuses the CRD"},
+	{rule: "invalid-crd", release: with(widgets, "served: true", "served: often"), want: "error new spec.versions.served: expected bool, found string"},
 
 	{rule: "unsupported-kind", release: "{apiVersion: batch/v1, kind: Job, metadata: {name: j}}"},
 	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, v1: true},

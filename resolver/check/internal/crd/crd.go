@@ -12,7 +12,8 @@ import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/util/json"
+
+	"github.com/olmsim/olmsim/resolver/check/internal/decode"
 )
 
 // CRD is a definition of either API version, with the server's defaults.
@@ -27,7 +28,7 @@ func Parse(version string, content []byte) (*CRD, error) {
 	c := &CRD{&v1.CustomResourceDefinition{}, &apiextensions.CustomResourceDefinition{}, version == "v1beta1"}
 	if c.legacy {
 		var old v1beta1.CustomResourceDefinition
-		if err := json.Unmarshal(content, &old); err != nil {
+		if _, err := decode.Into(&old, content); err != nil {
 			return nil, err
 		}
 		old.Status = v1beta1.CustomResourceDefinitionStatus{}
@@ -37,7 +38,7 @@ func Parse(version string, content []byte) (*CRD, error) {
 		}
 		return c, v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(c.internal, c.CustomResourceDefinition, nil)
 	}
-	if err := json.Unmarshal(content, c.CustomResourceDefinition); err != nil {
+	if _, err := decode.Into(c.CustomResourceDefinition, content); err != nil {
 		return nil, err
 	}
 	c.Status = v1.CustomResourceDefinitionStatus{}

@@ -5,7 +5,6 @@ package workload
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/json"
+
+	"github.com/olmsim/olmsim/resolver/check/internal/decode"
 )
 
 // Workload is an object with a pod template.
@@ -39,20 +39,11 @@ func (w *Workload) Recreates() bool {
 	return w.deployment != nil && w.deployment.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 }
 
-var fieldInError = regexp.MustCompile(`cannot unmarshal (\w+) into Go struct field \w*\.(\S+) of type (\S+)`)
-
-func decode[T any](w *Workload, content []byte) (*T, bool) {
+func read[T any](w *Workload, content []byte) (*T, bool) {
 	var object T
-	unknown, err := json.UnmarshalStrict(content, &object, json.DisallowUnknownFields)
-	if err != nil {
-		problem := err.Error()
-		if m := fieldInError.FindStringSubmatch(problem); m != nil {
-			problem = fmt.Sprintf("%s: is a %s, expected %s", m[2], m[1], m[3])
-		}
-		w.problems = append(w.problems, problem)
-	}
-	for _, each := range unknown {
-		w.unknown = append(w.unknown, strings.Trim(strings.TrimPrefix(each.Error(), "unknown field "), `"`))
+	unknown, err := decode.Into(&object, content)
+	if w.unknown = unknown; err != nil {
+		w.problems = append(w.problems, err.Error())
 	}
 	return &object, err == nil
 }
@@ -63,37 +54,37 @@ func Parse(groupVersion, kind, name string, content []byte) *Workload {
 	w := &Workload{Kind: kind, Name: name, podPath: field.NewPath("spec", "template")}
 	switch groupVersion + " " + kind {
 	case "apps/v1 Deployment":
-		if d, ok := decode[appsv1.Deployment](w, content); ok {
+		if d, ok := read[appsv1.Deployment](w, content); ok {
 			w.Selector, w.Pod, w.replicas, w.deployment = d.Spec.Selector, &d.Spec.Template, d.Spec.Replicas, &d.Spec
 		}
 	case "apps/v1 StatefulSet":
-		if s, ok := decode[appsv1.StatefulSet](w, content); ok {
+		if s, ok := read[appsv1.StatefulSet](w, content); ok {
 			w.Selector, w.Pod, w.replicas = s.Spec.Selector, &s.Spec.Template, s.Spec.Replicas
 			for _, claim := range s.Spec.VolumeClaimTemplates {
 				w.Injected = append(w.Injected, claim.Name)
 			}
 		}
 	case "apps/v1 DaemonSet":
-		if d, ok := decode[appsv1.DaemonSet](w, content); ok {
+		if d, ok := read[appsv1.DaemonSet](w, content); ok {
 			w.Selector, w.Pod = d.Spec.Selector, &d.Spec.Template
 		}
 	case "apps/v1 ReplicaSet":
-		if r, ok := decode[appsv1.ReplicaSet](w, content); ok {
+		if r, ok := read[appsv1.ReplicaSet](w, content); ok {
 			w.Selector, w.Pod, w.replicas = r.Spec.Selector, &r.Spec.Template, r.Spec.Replicas
 		}
 	case "batch/v1 Job":
-		if j, ok := decode[batchv1.Job](w, content); ok {
+		if j, ok := read[batchv1.Job](w, content); ok {
 			w.Pod = &j.Spec.Template
 		}
 	case "batch/v1 CronJob", "batch/v1beta1 CronJob":
-		if c, ok := decode[batchv1.CronJob](w, content); ok {
+		if c, ok := read[batchv1.CronJob](w, content); ok {
 			w.Pod, w.podPath = &c.Spec.JobTemplate.Spec.Template, field.NewPath("spec", "jobTemplate", "spec", "template")
 			if c.Spec.Schedule == "" {
 				w.problems = append(w.problems, "spec.schedule: is required")
 			}
 		}
 	case "v1 Pod":
-		if p, ok := decode[corev1.Pod](w, content); ok {
+		if p, ok := read[corev1.Pod](w, content); ok {
 			w.Pod, w.podPath = &corev1.PodTemplateSpec{ObjectMeta: p.ObjectMeta, Spec: p.Spec}, nil
 		}
 	default:

@@ -6,12 +6,14 @@ import (
 	"testing"
 )
 
-// Each verdict is that of kube-apiserver 1.34.
+// The rules were compared with kube-apiserver 1.34.
 func TestRefusals(t *testing.T) {
 	const deployment = `{"spec": {%s "selector": {"matchLabels": {"a": "b"}}, "template": {"metadata": {"labels": {"a": "b"}},
 		"spec": {%s "containers": [{%s "name": "c", "image": "i"}]}}}}`
 	for _, c := range []struct{ spec, pod, container, refused string }{
 		{},
+		{spec: `"replicas": "1",`, refused: "spec.replicas"},
+		{spec: `"replicas": 1.5,`, refused: "spec.replicas"},
 		{spec: `"minReadySeconds": 700,`, refused: "minReadySeconds"},
 		{spec: `"revisionHistoryLimit": -1,`, refused: "revisionHistoryLimit"},
 		{spec: `"strategy": {"rollingUpdate": {"maxSurge": 0}},`},
@@ -32,6 +34,7 @@ func TestRefusals(t *testing.T) {
 		{container: `"env": [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "metadata.annotations['olm.targetNamespaces']"}}}],`},
 		{container: `"resources": {"limits": {"nvidia.com/gpu": "1"}},`},
 		{container: `"resources": {"requests": {"nvidia.com/gpu": "1"}},`, refused: "resources[nvidia.com/gpu]"},
+		{container: `"resources": {"limits": {"cpu": 1, "memory": "1GB"}},`, refused: "resources.limits.memory"},
 		{container: `"securityContext": {"runAsGroup": -1},`, refused: "runAsGroup"},
 		{container: `"securityContext": {"seccompProfile": {"type": "Localhost"}},`, refused: "localhostProfile"},
 	} {
