@@ -18,6 +18,8 @@ type Bundle struct {
 	// Release is the release field of the olm.package property.
 	Release string
 	Image   string
+	// RelatedImages are those that the operator runs. They are kept only along with manifests.
+	RelatedImages []string
 	// Deprecation is the message from olm.deprecations, which only informs.
 	Deprecation string
 	Position    Position

@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
+	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
 // A change is something that a person can do to a cluster.
@@ -17,7 +18,7 @@ type change struct {
 	// bundles that it must run are known.
 	text string
 	// deletes has the objects that the change removes.
-	deletes []object
+	deletes []kubectl.Object
 	// command does the rest of the change, where one can.
 	command string
 	// caution is what the change costs.
@@ -119,7 +120,7 @@ func newestFirst(pkg *catalog.Package) []*catalog.Channel {
 func (p *problem) deleteOrphan(orphan *catalog.Bundle) change {
 	c := change{
 		text:    "delete the CSV " + orphan.Name,
-		deletes: []object{{csvResource, orphan.Name}},
+		deletes: []kubectl.Object{{Resource: kubectl.CSV, Name: orphan.Name}},
 		caution: "this stops that operator; its CRDs and custom resources stay",
 		apply: func(req *Request) {
 			req.Orphans = slices.DeleteFunc(req.Orphans, func(b *catalog.Bundle) bool { return b == orphan })
@@ -134,7 +135,7 @@ func (p *problem) deleteOrphan(orphan *catalog.Bundle) change {
 func (p *problem) unsubscribe(sub Subscription) change {
 	c := change{
 		text:    "remove the subscription to " + sub.String(),
-		deletes: []object{{subscriptionResource, sub.objectName()}},
+		deletes: []kubectl.Object{{Resource: kubectl.Subscription, Name: sub.objectName()}},
 		apply: func(req *Request) {
 			i := slices.Index(req.Subscriptions, sub)
 			req.Subscriptions = slices.Delete(req.Subscriptions, i, i+1)
@@ -142,7 +143,7 @@ func (p *problem) unsubscribe(sub Subscription) change {
 	}
 	if sub.Installed != nil {
 		c.text = "uninstall " + sub.Package
-		c.deletes = append(c.deletes, object{csvResource, sub.Installed.Name})
+		c.deletes = append(c.deletes, kubectl.Object{Resource: kubectl.CSV, Name: sub.Installed.Name})
 	} else if slices.ContainsFunc(p.Orphans, func(b *catalog.Bundle) bool { return b.Package == sub.Package }) {
 		c.caution = "a CSV that is left in place gets no upgrades"
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
 func account(r Result) string {
@@ -123,7 +125,7 @@ func TestCommandsKeepNamesAsText(t *testing.T) {
 		"a; rm -rf $HOME": `kubectl delete csv 'a; rm -rf $HOME' -n ns`,
 		"--all":           "kubectl delete csv/--all -n ns",
 	} {
-		if got := kubectlDelete("ns", []object{{csvResource, name}}); got != want {
+		if got := kubectl.Delete("ns", kubectl.Object{Resource: kubectl.CSV, Name: name}); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -47,7 +47,7 @@ func randomWorld(random *rand.Rand) (spec, request string) {
 
 // allowed judges a set of bundles by the rules as the documentation states them.
 func allowed(c *catalog.Catalog, req Request, set []*catalog.Bundle) bool {
-	installed := req.installed()
+	installed := req.Installed()
 	owned := map[catalog.API]bool{}
 	for _, b := range set {
 		channel := c.Package(b.Package).Channels[0]

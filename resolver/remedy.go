@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
+	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
 // Remedy is a way out of an unsatisfiable state.
@@ -107,7 +108,7 @@ func (r *Resolver) try(req Request, changes []change) (remedy *Remedy, futile st
 		return nil, ""
 	}
 	var texts, cautions, commands []string
-	var deletes []object
+	var deletes []kubectl.Object
 	for _, c := range changes {
 		if c.text == "" {
 			c.text = "upgrade the cluster to " + req.Cluster.Least(bundlesOf(ours.Changes()))
@@ -132,7 +133,7 @@ func (r *Resolver) try(req Request, changes []change) (remedy *Remedy, futile st
 	if len(cautions) > 0 {
 		text += " (" + strings.Join(cautions, "; ") + ")"
 	}
-	commands = slices.DeleteFunc(append(commands, kubectlDelete(req.Namespace, deletes)), func(c string) bool { return c == "" })
+	commands = slices.DeleteFunc(append(commands, kubectl.Delete(req.Namespace, deletes...)), func(c string) bool { return c == "" })
 	return &Remedy{Text: text, Command: strings.Join(commands, " && "), proof: way.request}, ""
 }
 

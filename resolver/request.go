@@ -89,8 +89,8 @@ func (req *Request) subscribe(p Pick) *Subscription {
 	return req.subscription(p.Bundle.Package)
 }
 
-// after returns the state once a step is installed.
-func (req Request) after(step Step) Request {
+// After returns the state once a step is installed. A dependency gets a subscription of its own.
+func (req Request) After(step Step) Request {
 	req = req.clone()
 	for _, p := range step.Changes() {
 		if req.V1 {
@@ -112,13 +112,13 @@ func (r *Resolver) onward(req Request) iter.Seq[Step] {
 			if !yield(step) {
 				return
 			}
-			req = req.after(step)
+			req = req.After(step)
 		}
 	}
 }
 
-// installed returns every bundle that is installed.
-func (req Request) installed() []*catalog.Bundle {
+// Installed returns every bundle that is installed.
+func (req Request) Installed() []*catalog.Bundle {
 	all := slices.Clone(req.Orphans)
 	for _, sub := range req.Subscriptions {
 		all = append(all, sub.Installed)
@@ -129,7 +129,7 @@ func (req Request) installed() []*catalog.Bundle {
 	return slices.DeleteFunc(all, func(b *catalog.Bundle) bool { return b == nil })
 }
 
-// manual reports whether the namespace's InstallPlans wait for approval, which one subscription is enough for.
-func (req Request) manual() bool {
+// Manual reports whether the namespace's InstallPlans wait for approval, which one subscription is enough for.
+func (req Request) Manual() bool {
 	return slices.ContainsFunc(req.Subscriptions, func(s Subscription) bool { return s.Approval == cluster.Manual })
 }

@@ -52,8 +52,8 @@ func (r *Resolver) Resolve(req Request) Result {
 	result.Stock = r.compareWithStock(req, result.Step)
 	if result.Satisfiable {
 		result.Varies = !req.V1 && r.newProblem(req).varies()
-		result.NeedsApproval = req.manual() && len(result.Changes()) > 0
-		result.Warnings = warnings(req, result.Step)
+		result.NeedsApproval = req.Manual() && len(result.Changes()) > 0
+		result.Warnings = req.Warnings(result.Step)
 		result.Unchecked = req.Cluster.Unchecked(bundlesOf(result.Changes()))
 		return result
 	}

@@ -17,6 +17,17 @@ type steering struct {
 	step    Step
 }
 
+// Pinned returns the request with the startingCSV settings, or under OLM v1 the versions, under which
+// stock OLM installs only bundles that can run. It may subscribe to a dependency in order to pin it.
+func (r *Resolver) Pinned(req Request) (pinned Request, ok bool) {
+	ours := r.Step(req.withStock(false))
+	if len(ours.Changes()) == 0 {
+		return req, false
+	}
+	way, ok := r.steer(req, ours)
+	return way.request, ok
+}
+
 // steer looks for settings under which stock OLM does as well as ours, a satisfiable step of the
 // default behaviour for req. Each is proved by resolving with it.
 func (r *Resolver) steer(req Request, ours Step) (steering, bool) {
@@ -57,7 +68,7 @@ func holdText(req Request, unfit Pick) string {
 	if unfit.v1 {
 		return fmt.Sprintf("keep the version range of %s below %s", unfit.Bundle.Package, unfit.Bundle.Version)
 	}
-	if req.manual() {
+	if req.Manual() {
 		return "do not approve the InstallPlan for " + unfit.Bundle.Name
 	}
 	return "set Manual approval and do not approve the InstallPlan for " + unfit.Bundle.Name

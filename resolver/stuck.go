@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
 // A failedUpgrade has left two CSVs of one package: the old one in Replacing, and a new one that
@@ -91,7 +92,7 @@ func (p *problem) completions(u failedUpgrade, status cluster.Status, reasons []
 		}
 		ways = append(ways, upgrades, alternatives{complete(change{
 			text:    "edit the CSV " + u.new.Name + " to remove its minKubeVersion",
-			command: kubectl(p.Namespace, "patch", csvResource+"/"+u.new.Name, "--type", "merge", "-p", `{"spec":{"minKubeVersion":null}}`),
+			command: kubectl.Command(p.Namespace, "patch", kubectl.CSV+"/"+u.new.Name, "--type", "merge", "-p", `{"spec":{"minKubeVersion":null}}`),
 			caution: "it then runs on a cluster that its authors ruled out",
 		}, p.Cluster)})
 	case only(cluster.NativeAPI) && !slices.ContainsFunc(reasons, func(r cluster.Reason) bool { return r.Missing == catalog.API{} }):
@@ -123,7 +124,7 @@ func (p *problem) startAgain(u failedUpgrade) change {
 	}
 	return change{
 		text:    text,
-		deletes: []object{{subscriptionResource, u.sub.objectName()}, {csvResource, u.old.Name}, {csvResource, u.new.Name}},
+		deletes: []kubectl.Object{{Resource: kubectl.Subscription, Name: u.sub.objectName()}, {Resource: kubectl.CSV, Name: u.old.Name}, {Resource: kubectl.CSV, Name: u.new.Name}},
 		caution: "the operator is down meanwhile",
 		apply: func(req *Request) {
 			*req.subscription(u.sub.Package) = fresh

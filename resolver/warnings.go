@@ -7,8 +7,8 @@ import (
 	"github.com/olmsim/olmsim/resolver/internal/olmv1"
 )
 
-// warnings lists what a person should know about the bundles of a step.
-func warnings(req Request, step Step) []string {
+// Warnings lists what a person should know about the bundles of a step.
+func (req Request) Warnings(step Step) []string {
 	var out []string
 	for _, p := range step.Picks {
 		out = append(out, req.notRunning(p)...)

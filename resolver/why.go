@@ -99,7 +99,7 @@ func (r *Resolver) Why(req Request, catalogName, name string) (Answer, error) {
 		a.Lines = append(a.Lines, lines[1:]...)
 	}
 	if a.Chosen {
-		a.Lines = append(a.Lines, warnings(req, Step{Picks: []Pick{*pick}})...)
+		a.Lines = append(a.Lines, req.Warnings(Step{Picks: []Pick{*pick}})...)
 	} else {
 		r.whyInTheEnd(req, step, b, &a)
 	}
@@ -164,7 +164,7 @@ func (r *Resolver) subject(req Request, step Step, catalogName, name string) (su
 			return 2*trueFirst(picked(a), picked(b)) + trueFirst(subscribed(a), subscribed(b))
 		}), nil
 	}
-	for _, b := range req.installed() {
+	for _, b := range req.Installed() {
 		if b.Name == name {
 			return subject{Bundle: b}, nil
 		}

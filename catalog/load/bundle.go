@@ -42,7 +42,9 @@ func (o *object) readBundle(doc document.Value) {
 	for _, item := range o.items(doc, "relatedImages") {
 		related, err := document.Decode[declcfg.RelatedImage](item)
 		o.check(err)
-		o.checkImage(item, related.Image)
+		if o.checkImage(item, related.Image); o.keep && related.Image != "" {
+			b.RelatedImages = append(b.RelatedImages, related.Image)
+		}
 	}
 	o.warnOfRequirements()
 }

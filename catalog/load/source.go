@@ -57,6 +57,11 @@ var (
 // IsImage reports whether Source takes source for an image, and so may be slow and use the disk.
 func IsImage(source string) bool { return withPrefix(source) != source || hasPrefix(source) }
 
+// Reference returns a source as a registry names it, if it is an image in one.
+func Reference(source string) (reference string, ok bool) {
+	return strings.CutPrefix(withPrefix(source), registryPrefix)
+}
+
 func hasPrefix(source string) bool {
 	return strings.HasPrefix(source, registryPrefix) || strings.HasPrefix(source, layoutPrefix) || strings.HasPrefix(source, archivePrefix)
 }

@@ -275,7 +275,7 @@ func TestBundleImages(t *testing.T) {
 	expect(t, ref, load.Options{}, "packages a.")
 
 	for _, text := range []string{
-		strings.ReplaceAll(fbctest.JSON("a/s: 1.0.0"), "example.com/a", ref),
+		strings.ReplaceAll(fbctest.JSON("a/s: 1.0.0"), "example.com/a:build-1-0-0", ref),
 		"{schema: olm.semver, stable: {bundles: [{image: '" + ref + "'}]}}",
 	} {
 		c, err := load.Options{Pull: true}.Reader(t.Context(), "f", strings.NewReader(text))

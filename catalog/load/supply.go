@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // suppliedBundles reads the bundle directories under Options.Bundles.
@@ -74,13 +75,13 @@ func (l *loader) supply(c *catalog.Catalog, err error) (*catalog.Catalog, error)
 	var lacking []*catalog.Bundle
 	for _, pkg := range c.Packages {
 		for _, b := range pkg.Bundles {
-			if len(b.Manifests) == 0 && (len(l.Packages) == 0 || slices.Contains(l.Packages, pkg.Name)) {
+			if len(b.Manifests) == 0 {
 				lacking = append(lacking, b)
 			}
 		}
 	}
 	_, err = parallel(l.ctx, lacking, func(b *catalog.Bundle) (d *bundleDir, err error) {
-		if d = atHand[key{b.Package, b.Name}]; d == nil && l.Pull && b.Image != "" {
+		if d = atHand[key{b.Package, b.Name}]; d == nil && l.Pull && b.Image != "" && (len(l.Packages) == 0 || slices.Contains(l.Packages, b.Package)) {
 			d, err = l.pull(b.Image)
 		}
 		if d != nil && d.bundle.CSV != nil {
@@ -92,4 +93,28 @@ func (l *loader) supply(c *catalog.Catalog, err error) (*catalog.Catalog, error)
 		return nil, err
 	}
 	return c, nil
+}
+
+// ShareManifests gives each bundle that lacks manifests those of a bundle with the same name and
+// image in another of the catalogs, as the catalogs for successive cluster versions often have.
+// It must be called before the catalogs are used.
+func ShareManifests(catalogs []*catalog.Catalog) {
+	if len(catalogs) < 2 {
+		return
+	}
+	type identity struct{ pkg, name, image string }
+	var all []*catalog.Bundle
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			all = append(all, pkg.Bundles...)
+		}
+	}
+	for _, copies := range group.By(all, func(b *catalog.Bundle) identity { return identity{b.Package, b.Name, b.Image} }) {
+		i := slices.IndexFunc(copies, func(b *catalog.Bundle) bool { return len(b.Manifests) > 0 })
+		for _, b := range copies {
+			if i >= 0 && b.Image != "" && len(b.Manifests) == 0 {
+				b.Manifests = copies[i].Manifests
+			}
+		}
+	}
 }

@@ -238,8 +238,8 @@ var yaml11Booleans = map[string]bool{
 	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
 }
 
-// IsYAMLBoolean reports whether a word is read as a boolean unless it is quoted.
-func IsYAMLBoolean(word string) bool {
+// isYAMLBoolean reports whether a word is read as a boolean unless it is quoted.
+func isYAMLBoolean(word string) bool {
 	_, ok := yaml11Booleans[word]
 	return ok
 }

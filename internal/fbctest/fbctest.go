@@ -13,6 +13,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,6 +80,8 @@ func encode[T any](values ...T) string {
 	return out.String()
 }
 
+var imageUnsafe = regexp.MustCompile(`[^a-z0-9-]`)
+
 func name(pkg, version string) string { return pkg + ".v" + version }
 
 func (b *builder) addChannel(pkg, channel string, versions []string) {
@@ -96,7 +99,7 @@ func (b *builder) addChannel(pkg, channel string, versions []string) {
 		}
 		c.Entries = append(c.Entries, entry)
 		if b.byName[entry.Name] == nil {
-			added := &bundle{Bundle: declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: entry.Name, Package: pkg, Image: "example.com/" + pkg}}
+			added := &bundle{Bundle: declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: entry.Name, Package: pkg, Image: "example.com/" + imageUnsafe.ReplaceAllString(pkg, "x") + ":build-" + imageUnsafe.ReplaceAllString(version, "-")}}
 			added.Properties = append(added.Properties, property.MustBuildPackage(pkg, version))
 			b.bundles, b.byName[entry.Name] = append(b.bundles, added), added
 		}
@@ -145,6 +148,10 @@ func (b *bundle) addProperty(typ, value string) {
 	b.Properties = append(b.Properties, property.Property{Type: typ, Value: json.RawMessage(value)})
 }
 
+func (b *bundle) embed(format string, args ...any) {
+	b.addProperty(property.TypeBundleObject, fmt.Sprintf(`{"data":%q}`, base64.StdEncoding.EncodeToString(fmt.Appendf(nil, format, args...))))
+}
+
 func (b *bundle) add(verb, rest string) {
 	first, others, _ := strings.Cut(rest, " ")
 	switch verb {
@@ -158,8 +165,17 @@ func (b *bundle) add(verb, rest string) {
 		b.addProperty(first, others)
 	case "manifest":
 		gvk := api(rest)
-		manifest := fmt.Sprintf(`{"apiVersion":"%s/%s","kind":%q,"metadata":{"name":"x"}}`, gvk.Group, gvk.Version, gvk.Kind)
-		b.addProperty(property.TypeBundleObject, fmt.Sprintf(`{"data":%q}`, base64.StdEncoding.EncodeToString([]byte(manifest))))
+		b.embed(`{"apiVersion":"%s/%s","kind":%q,"metadata":{"name":"x"}}`, gvk.Group, gvk.Version, gvk.Kind)
+	case "crd": // SCOPE VERSION..., of which the last is stored.
+		var versions []string
+		for i, v := range strings.Fields(others) {
+			versions = append(versions, fmt.Sprintf(`{"name":%q,"served":true,"storage":%t,"schema":{"openAPIV3Schema":{"type":"object"}}}`, v, i == strings.Count(others, " ")))
+		}
+		b.embed(`{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"},`+
+			`"spec":{"group":"example.com","names":{"kind":"Widget","plural":"widgets"},"scope":%q,"versions":[%s]}}`, first, strings.Join(versions, ","))
+	case "selector":
+		b.embed(`{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","metadata":{"name":%q},`+
+			`"spec":{"install":{"spec":{"deployments":[{"name":"manager","spec":{"selector":{"matchLabels":{"app":%q}}}}]}}}}`, b.Name, rest)
 	case "kube":
 		b.csv.MinKubeVersion = rest
 	case "native":

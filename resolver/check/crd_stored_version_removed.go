@@ -19,7 +19,7 @@ var crdStoredVersionRemoved = &Rule{
 		histories := map[*catalog.Package]map[*catalog.Bundle]storage{}
 		for u := range p.upgrades() {
 			if histories[u.pkg] == nil {
-				histories[u.pkg] = p.storageHistory(u.pkg)
+				histories[u.pkg] = p.library.storageHistory(u.pkg)
 			}
 			stored := histories[u.pkg][u.from.Bundle]
 			if stored == nil {
@@ -65,11 +65,11 @@ func ownStorage(c *contents) storage {
 
 // storageHistory returns what a cluster that runs each bundle may have stored. It follows every
 // declared edge of every channel, not only those that OLM takes today: each was the best one once.
-func (p *pass) storageHistory(pkg *catalog.Package) map[*catalog.Bundle]storage {
+func (l *library) storageHistory(pkg *catalog.Package) map[*catalog.Bundle]storage {
 	history, successors := map[*catalog.Bundle]storage{}, map[*catalog.Bundle][]*catalog.Bundle{}
 	for _, b := range pkg.Bundles {
 		if history[b] = (storage{}); hasManifests(b) {
-			history[b] = ownStorage(p.library.contentsOf(b))
+			history[b] = ownStorage(l.contentsOf(b))
 		}
 		for _, c := range pkg.Channels {
 			for _, e := range c.Entries {
@@ -83,7 +83,7 @@ func (p *pass) storageHistory(pkg *catalog.Package) map[*catalog.Bundle]storage 
 	spread = func(from *catalog.Bundle, version storedVersion, by *catalog.Bundle) {
 		for _, to := range successors[from] {
 			// Nobody with that version stored gets onto a release that lacks it.
-			if c := p.library.contentsOf(to); history[to][version] != nil || c != nil && c.crd(version.crd) != nil && c.crd(version.crd).Version(version.name) == nil {
+			if c := l.contentsOf(to); history[to][version] != nil || c != nil && c.crd(version.crd) != nil && c.crd(version.crd).Version(version.name) == nil {
 				continue
 			}
 			history[to][version] = by
@@ -92,7 +92,7 @@ func (p *pass) storageHistory(pkg *catalog.Package) map[*catalog.Bundle]storage 
 	}
 	for _, b := range slices.Backward(slices.SortedFunc(slices.Values(pkg.Bundles), catalog.CompareBundles)) {
 		if hasManifests(b) {
-			for version := range ownStorage(p.library.contentsOf(b)) {
+			for version := range ownStorage(l.contentsOf(b)) {
 				spread(b, version, b)
 			}
 		}

@@ -16,10 +16,12 @@ var deploymentSelectorChanged = &Rule{
 				if old.Selector == nil || next.Selector == nil || equality.Semantic.DeepEqual(old.Selector, next.Selector) {
 					continue
 				}
-				p.report(u.at(next.position, next.Name, func(all folded) string {
+				o := u.at(next.position, next.Name, func(all folded) string {
 					return fmt.Sprintf("%s gives the %s %s another selector than it has in %s. %s. Keep the selector or rename the %[2]s; users who are stuck must delete it.",
 						all.bundles(), next.Kind, next.Name, all.sources(), u.failure())
-				}))
+				})
+				o.detail = next.Name
+				p.report(o)
 			}
 		}
 	},

@@ -191,20 +191,10 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() || len(b.MaxOpenShiftVersion) == 0 {
 		return
 	}
-	limit, err := declared.MaxOpenShift(b)
-	if err != nil {
-		f.doubt("%v, which blocks every minor upgrade of the cluster", err)
-		return
-	}
-	misread := ""
-	if limit.Misread {
-		misread = fmt.Sprintf(" (its unquoted %s reaches OLM as %s)", limit.Written, limit)
-	}
-	switch order := compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor}); {
-	case order > 0:
-		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misread, c.openShift)
-	case order == 0:
-		f.doubt("has the olm.maxOpenShiftVersion %s%s, which blocks the cluster's next minor upgrade", limit, misread)
+	if limit, _ := declared.MaxOpenShift(b); limit != nil && compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor}) > 0 {
+		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misreading(limit), c.openShift)
+	} else if refusal := c.Refuses(b, false); refusal != "" {
+		f.doubt("%s", refusal)
 	}
 }
 

@@ -108,6 +108,12 @@ func (p *Profile) Namespaces() []string {
 	return slices.Compact(names)
 }
 
+// Packages returns the packages that are subscribed to or have an extension.
+func (p *Profile) Packages() []string {
+	return group.Distinct(slices.Concat(group.Map(p.Subscriptions, func(s Subscription) string { return s.Package }),
+		group.Map(p.Extensions, func(e Extension) string { return e.Package })))
+}
+
 // Narrow drops what is installed or asked for in other namespaces.
 func (p *Profile) Narrow(namespace string) {
 	p.OperatorGroups = slices.DeleteFunc(p.OperatorGroups, func(each OperatorGroup) bool { return each.Namespace != namespace })

@@ -1,12 +1,16 @@
 package cluster
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // maxRange is the number of minors in the longest range.
 const maxRange = 100
+
+var errDownwards = errors.New("must run upwards")
 
 // Range returns the profile at each version that kube or openShift names, oldest first. Either may be
 // empty, one version, or a range of minors such as 1.27..1.34; a range must be given alone.
@@ -48,9 +52,30 @@ func parseRange[V fmt.Stringer](text string, parse func(string) (V, error), betw
 	}
 	versions := between(first, last)
 	if len(versions) == 0 || len(versions) > maxRange {
-		return nil, fmt.Errorf("the range %s must run upwards, over at most %d minors", text, maxRange)
+		return nil, fmt.Errorf("the range %s %w, over at most %d minors", text, errDownwards, maxRange)
 	}
 	return versions, nil
+}
+
+// Towards returns the profile at its own version and at each minor from there up to a target, which
+// is an OpenShift version on OpenShift and otherwise one of Kubernetes.
+func (p *Profile) Towards(target string) ([]*Profile, error) {
+	here := p.Cluster("")
+	if here.Minor() == "" {
+		return nil, errors.New("the cluster's version is not known: give --kube, --openshift or a profile that has one")
+	}
+	kube, openShift := p.KubeVersion.String()+".."+target, ""
+	if here.IsOpenShift() {
+		kube, openShift = "", p.OpenShiftVersion.String()+".."+target
+	}
+	profiles, err := p.Range(kube, openShift)
+	if errors.Is(err, errDownwards) {
+		return nil, fmt.Errorf("the cluster is on %s, and can only move to a later minor, at most %d ahead", here, maxRange)
+	} else if err != nil {
+		return nil, err
+	}
+	profiles[0] = p
+	return slices.CompactFunc(profiles, func(a, b *Profile) bool { return a.Cluster("").Minor() == b.Cluster("").Minor() }), nil
 }
 
 // minorsTo keeps the patches of both ends.

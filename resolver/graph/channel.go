@@ -24,7 +24,7 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	if b.pkg.Broken() {
 		for _, n := range c.Nodes {
 			n.Skipped, n.OffChain = false, false
-			n.Reasons = []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
+			n.Reasons = b.brokenReasons()
 		}
 		return c
 	}
@@ -53,11 +53,7 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	c.Head, c.StockHead, c.V0Head = moves(nil)
 	for i, n := range c.Nodes {
 		bundle := n.Entry.Bundle
-		if b.V1 {
-			n.Reasons = resolver.ObstaclesV1(bundle, b.Cluster)
-		} else {
-			n.Reasons = b.resolver.Obstacles(b.catalog, source.Name, bundle, b.Cluster)
-		}
+		n.Reasons = b.obstacles(source, bundle)
 		n.Next, n.StockNext, n.V0Next = moves(bundle)
 		// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
 		behind := c.Head.To != nil && catalog.CompareBundles(bundle, c.Head.To.Entry.Bundle) < 0
@@ -65,6 +61,17 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	}
 	b.findExits(c)
 	return c
+}
+
+func (b *builder) brokenReasons() []cluster.Reason {
+	return []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
+}
+
+func (b *builder) obstacles(channel *catalog.Channel, bundle *catalog.Bundle) []cluster.Reason {
+	if b.V1 {
+		return resolver.ObstaclesV1(bundle, b.Cluster)
+	}
+	return b.resolver.Obstacles(b.catalog, channel.Name, bundle, b.Cluster)
 }
 
 // resolve returns the step of a subscription to a channel, and the name of the bundle that it

@@ -1,0 +1,116 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// Column is one cluster version, and the catalogs that it has.
+type Column struct {
+	Cluster  *cluster.Cluster
+	Catalogs []*catalog.Catalog
+}
+
+// Matrix is what a fresh subscription to each channel gets on each of some clusters.
+type Matrix struct {
+	// Options has no cluster.
+	Options
+	Clusters []*cluster.Cluster
+	// Rows is in the order of the catalogs, then by package, then in OLM's order of channels.
+	Rows []*Row
+	// Unchecked is what could not be judged about the heads.
+	Unchecked []string
+}
+
+// Row is one channel.
+type Row struct {
+	Catalog, Package, Channel string
+	// Default is set for the default channel in the newest catalog that has the channel.
+	Default bool
+	Cells   []Cell
+}
+
+// Cell is one channel on one cluster.
+type Cell struct {
+	// Newest is the head of the channel, which is nil where that cluster's catalog lacks the channel
+	// or has its package broken.
+	Newest *catalog.Bundle
+	// Head is what a fresh subscription gets, or nil. Reasons is why that is not Newest, or why it
+	// cannot run.
+	Head    *catalog.Bundle
+	Reasons []cluster.Reason
+	// Declared is whether Head declares any limit on the cluster's version.
+	Declared bool
+	// Stock is what stock OLM does.
+	Stock resolver.Step
+}
+
+// HeldBack reports whether the cluster gets an older bundle than the channel has.
+func (c Cell) HeldBack() bool { return c.Head != nil && c.Head != c.Newest }
+
+// BuildMatrix takes columns whose catalogs have the same names in the same order.
+func BuildMatrix(columns []Column, options Options) *Matrix {
+	m := &Matrix{Options: options, Clusters: group.Map(columns, func(c Column) *cluster.Cluster { return c.Cluster })}
+	type key struct {
+		catalog      int
+		pkg, channel string
+	}
+	rows, order := map[key]*Row{}, []key{}
+	var r *resolver.Resolver
+	for i, column := range slices.Backward(columns) {
+		if r == nil || !slices.Equal(column.Catalogs, columns[i+1].Catalogs) {
+			r = resolver.New(column.Catalogs...)
+		}
+		options.Cluster = column.Cluster
+		for index, c := range column.Catalogs {
+			for _, pkg := range c.Packages {
+				b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg}
+				for _, channel := range pkg.Channels {
+					if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && options.Channel != channel.Name {
+						continue
+					}
+					k := key{index, pkg.Name, channel.Name}
+					if rows[k] == nil {
+						rows[k], order = &Row{c.Name, pkg.Name, channel.Name, channel.Name == pkg.DefaultChannel, make([]Cell, len(columns))}, append(order, k)
+					}
+					rows[k].Cells[i] = b.cell(channel)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(order, func(a, b key) int { return cmp.Or(a.catalog-b.catalog, strings.Compare(a.pkg, b.pkg)) })
+	m.Rows = group.Map(order, func(k key) *Row { return rows[k] })
+	var heads []*catalog.Bundle
+	for _, row := range m.Rows {
+		heads = append(heads, group.Map(row.Cells, func(c Cell) *catalog.Bundle { return c.Head })...)
+	}
+	m.Unchecked = m.Clusters[0].Unchecked(slices.DeleteFunc(group.Distinct(heads), func(b *catalog.Bundle) bool { return b == nil }))
+	return m
+}
+
+func (b *builder) cell(channel *catalog.Channel) Cell {
+	if b.pkg.Broken() {
+		return Cell{Reasons: b.brokenReasons()}
+	}
+	c := Cell{Newest: channel.Heads()[0].Bundle}
+	if b.V1 {
+		c.Newest = b.targetsIn(channel)[0].Bundle
+	}
+	name, _ := b.resolve(channel, nil, b.Stock, b.V1)
+	if _, c.Stock = b.resolve(channel, nil, true, b.V1); name != "" {
+		c.Head = channel.Entry(name).Bundle
+		c.Declared = len(b.Cluster.Limits(c.Head)) > 0
+	}
+	if b.V1 && c.Head != nil && !b.Stock && len(resolver.ObstaclesV1(c.Head, b.Cluster)) > 0 { // It is chosen, and then refused.
+		c.Head, c.Declared, c.Reasons = nil, false, resolver.ObstaclesV1(c.Head, b.Cluster)
+		return c
+	}
+	c.Reasons = b.obstacles(channel, c.Newest)
+	return c
+}

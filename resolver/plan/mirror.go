@@ -1,0 +1,119 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+)
+
+// Holding is what a mirror of one catalog must have for the plan to work.
+type Holding struct {
+	// Catalog is its name, and Image its image if that is known.
+	Catalog, Image string
+	// Stage is the first at which it is used.
+	Stage    int
+	Packages []HeldPackage
+}
+
+// HeldPackage is the part of a package that a mirror must have.
+type HeldPackage struct {
+	Name string
+	// DefaultChannel is set where the package's own is left out.
+	DefaultChannel string
+	Channels       []HeldChannel
+}
+
+// HeldChannel is a stretch of a channel.
+type HeldChannel struct {
+	Name string
+	// Bundles are those on the path, oldest first. There are none where the channel only has to exist.
+	Bundles []*catalog.Bundle
+	// Capped is set where what comes after them must be left out, because it must not be installed.
+	Capped bool
+}
+
+// A use is a subscription being on a channel at some moment.
+type use struct {
+	stage   int
+	catalog *catalog.Catalog
+	pkg     *catalog.Package
+	channel string
+	// bundle is what it has from that channel, or nil.
+	bundle *catalog.Bundle
+	// capped is set at the end of a stage where an upgrade is left untaken.
+	capped bool
+}
+
+func (w *world) mirror(paths []path) []Holding {
+	var uses []use
+	for _, each := range paths {
+		ends := each.stageEnds()
+		for _, n := range each {
+			for _, m := range n.members {
+				uses = append(uses, n.uses(m, slices.Contains(ends, n))...)
+			}
+		}
+	}
+	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Or(a.stage-b.stage, strings.Compare(a.pkg.Name, b.pkg.Name)) })
+	var holdings []Holding
+	for _, ofCatalog := range group.By(uses, func(u use) *catalog.Catalog { return u.catalog }) {
+		first := ofCatalog[0]
+		h := Holding{Catalog: first.catalog.Name, Image: w.source(first.catalog.Name).image(first.stage), Stage: first.stage}
+		for _, ofPackage := range group.By(ofCatalog, func(u use) *catalog.Package { return u.pkg }) {
+			h.Packages = append(h.Packages, heldPackage(ofPackage))
+		}
+		holdings = append(holdings, h)
+	}
+	return holdings
+}
+
+func (n *node) uses(m member, final bool) []use {
+	u := n.unit
+	channels := u.channelsOf(n.stage, m)
+	var uses []use
+	for _, c := range u.Stages[n.stage].Catalogs {
+		pkg := c.Package(m.pkg)
+		if pkg == nil {
+			continue
+		}
+		own := slices.DeleteFunc(slices.Clone(pkg.Channels), func(c *catalog.Channel) bool { return !slices.Contains(channels, c) })
+		if len(own) == 0 {
+			continue
+		}
+		each := use{stage: n.stage, catalog: c, pkg: pkg, channel: own[0].Name}
+		each.capped = final && u.offer(n.state).change(m.pkg) != nil
+		if n.move == Round && u.offer(n.parent.state).change(m.pkg) != nil { // Of several channels, the one that OLM took it from.
+			if i := slices.IndexFunc(own, func(c *catalog.Channel) bool { return c.Name == u.offer(n.parent.state).change(m.pkg).Channel }); i >= 0 {
+				own = own[i:]
+			}
+		}
+		for _, c := range slices.Backward(own) {
+			if m.installed != nil && c.Entry(m.installed.Name) != nil {
+				each.channel, each.bundle = c.Name, c.Entry(m.installed.Name).Bundle
+			}
+		}
+		uses = append(uses, each)
+	}
+	return uses
+}
+
+func heldPackage(uses []use) HeldPackage {
+	pkg := uses[0].pkg
+	held := HeldPackage{Name: pkg.Name}
+	for _, ofChannel := range group.By(uses, func(u use) string { return u.channel }) {
+		c := HeldChannel{Name: ofChannel[0].channel}
+		c.Bundles = slices.DeleteFunc(group.Distinct(group.Map(ofChannel, func(u use) *catalog.Bundle { return u.bundle })), func(b *catalog.Bundle) bool { return b == nil })
+		slices.SortFunc(c.Bundles, catalog.CompareBundles)
+		c.Capped = slices.ContainsFunc(ofChannel, func(u use) bool {
+			return u.capped && u.bundle != nil && u.bundle == c.Bundles[len(c.Bundles)-1] && u.bundle != pkg.Channel(c.Name).Heads()[0].Bundle
+		})
+		held.Channels = append(held.Channels, c)
+	}
+	if !slices.ContainsFunc(held.Channels, func(c HeldChannel) bool { return c.Name == pkg.DefaultChannel }) {
+		held.DefaultChannel = held.Channels[len(held.Channels)-1].Name
+	}
+	return held
+}
