@@ -62,6 +62,9 @@ func defaultName(source string) string {
 	if source == stdinSource {
 		return "stdin"
 	}
+	if before, _, versioned := strings.Cut(source, versionPlaceholder); versioned && !load.IsImage(source) && strings.Contains(filepath.Base(source), versionPlaceholder) {
+		return defaultName(filepath.Dir(before + "x")) // The base name would differ from one version to the next.
+	}
 	if _, err := os.Stat(source); err != nil { // An image is named after its repository.
 		source, _, _ = strings.Cut(source, "@")
 		name, _, _ := strings.Cut(path.Base(source), ":")
@@ -126,38 +129,47 @@ func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs
 	if err != nil {
 		return nil, err
 	}
+	return f.loadParsed(c, parsed, make([]*catalog.Catalog, len(parsed)), onCluster)
+}
+
+// loadParsed reads the sources that have nothing in their place in loaded.
+func (f *catalogFlags) loadParsed(c *console, parsed []catalogArg, loaded []*catalog.Catalog, onCluster clusterCatalogs) ([]*catalog.Catalog, error) {
 	names := group.Map(parsed, func(a catalogArg) string { return a.name })
 	priorities, err := f.parsePriorities(names)
 	if err != nil {
 		return nil, err
 	}
 	f.options.OpenShift = onCluster.openShift
-	catalogs, err := f.readAll(c, parsed)
+	catalogs, err := f.readAll(c, parsed, loaded)
 	if err != nil {
 		return nil, err
 	}
 	for i, a := range parsed {
-		loaded := catalogs[i]
-		if len(loaded.Packages) == 0 {
-			return nil, noPackages(a, loaded)
+		each := catalogs[i]
+		if len(each.Packages) == 0 {
+			return nil, noPackages(a, each)
 		}
 		if i := slices.IndexFunc(onCluster.all, func(c cluster.Catalog) bool { return c.Name == a.name }); i >= 0 {
-			loaded.Priority, loaded.Namespace = onCluster.all[i].Priority, onCluster.all[i].Namespace
+			each.Priority, each.Namespace = onCluster.all[i].Priority, onCluster.all[i].Namespace
 		}
 		if priority, ok := priorities[a.name]; ok {
-			loaded.Priority = priority
+			each.Priority = priority
 		}
 	}
 	if catalogs, err = f.publish(c, catalogs); err != nil {
 		return nil, err
 	}
-	for _, loaded := range catalogs {
-		warnOfFaults(c, loaded)
+	for i := range catalogs {
+		if loaded[i] != nil {
+			catalogs[i] = loaded[i]
+		} else {
+			warnOfFaults(c, catalogs[i])
+		}
 	}
 	missing := slices.DeleteFunc(group.Map(onCluster.visible, func(c cluster.Catalog) string { return c.Name }), func(name string) bool { return slices.Contains(names, name) })
 	if len(missing) > 0 {
-		c.tell("note", "the cluster also has %s, in which OLM may find dependencies; add NAME=SOURCE to count %s",
-			phrase.And(missing), phrase.Agree(len(missing), "it", "them"))
+		c.notes([]string{fmt.Sprintf("the cluster also has %s, in which OLM may find dependencies; add NAME=SOURCE to count %s",
+			phrase.And(missing), phrase.Agree(len(missing), "it", "them"))})
 	}
 	return catalogs, nil
 }
@@ -170,17 +182,30 @@ func noPackages(a catalogArg, loaded *catalog.Catalog) error {
 }
 
 func (f *catalogFlags) parsePriorities(names []string) (map[string]int, error) {
+	texts, err := byCatalog("priority", f.priorities, names)
 	priorities := map[string]int{}
-	for _, text := range f.priorities {
-		name, number, _ := strings.Cut(text, "=")
-		n, err := strconv.Atoi(number)
-		if err != nil {
-			return nil, fmt.Errorf("--priority %s: write NAME=N, with a whole number", text)
+	for _, name := range names {
+		if text, given := texts[name]; given {
+			if priorities[name], err = strconv.Atoi(text); err != nil {
+				return nil, fmt.Errorf("--priority %s=%s: write NAME=N, with a whole number", name, text)
+			}
+		}
+	}
+	return priorities, err
+}
+
+// byCatalog reads the values of a flag that are written NAME=VALUE.
+func byCatalog(flag string, texts, names []string) (map[string]string, error) {
+	values := map[string]string{}
+	for _, text := range texts {
+		name, value, _ := strings.Cut(text, "=")
+		if value == "" {
+			return nil, fmt.Errorf("--%s %s: write NAME=VALUE, where NAME is %s", flag, text, phrase.Or(names))
 		}
 		if !slices.Contains(names, name) {
-			return nil, fmt.Errorf("--priority %s: unknown catalog %q%s", text, name, phrase.DidYouMean(name, names))
+			return nil, fmt.Errorf("--%s %s: unknown catalog %q%s", flag, text, name, phrase.DidYouMean(name, names))
 		}
-		priorities[name] = n
+		values[name] = value
 	}
-	return priorities, nil
+	return values, nil
 }

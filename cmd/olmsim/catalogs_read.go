@@ -21,12 +21,14 @@ func openShiftMinor(c *cluster.Cluster) string {
 }
 
 // readAll reads sources that need not hold any package. One that had to assume something, as a
-// template does of its images, is read again with the others to go by.
-func (f *catalogFlags) readAll(c *console, args []catalogArg) ([]*catalog.Catalog, error) {
+// template does of its images, is read again with the others to go by. Those in loaded are not read.
+func (f *catalogFlags) readAll(c *console, args []catalogArg, loaded []*catalog.Catalog) ([]*catalog.Catalog, error) {
 	catalogs, errs := make([]*catalog.Catalog, len(args)), make([]error, len(args))
 	var known []*catalog.Catalog
 	for i, a := range args {
-		if catalogs[i], errs[i] = f.read(c, a, nil); errs[i] == nil && len(catalogs[i].Notes) == 0 {
+		if loaded[i] != nil {
+			catalogs[i], known = loaded[i], append(known, loaded[i])
+		} else if catalogs[i], errs[i] = f.read(c, a, nil); errs[i] == nil && len(catalogs[i].Notes) == 0 {
 			known = append(known, catalogs[i])
 		} else if errs[i] != nil && !errors.Is(errs[i], load.ErrUnmatched) {
 			return nil, errs[i]

@@ -18,8 +18,6 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-const versionPlaceholder = "{version}"
-
 // checkInput is the input of a check while it is being loaded.
 type checkInput struct {
 	check.Input
@@ -109,7 +107,7 @@ func (in *checkInput) target(paths []string, clusters []*cluster.Cluster) (check
 	if len(clusters) > 0 {
 		in.flags.catalogs.options.OpenShift = openShiftMinor(clusters[len(clusters)-1])
 	}
-	catalogs, err := in.flags.catalogs.readAll(in.console, args)
+	catalogs, err := in.flags.catalogs.readAll(in.console, args, make([]*catalog.Catalog, len(args)))
 	if err != nil {
 		return t, err
 	}

@@ -54,13 +54,18 @@ func (f *clusterFlags) profile(c *console) (*cluster.Profile, error) {
 	return f.overrideOne(c, p)
 }
 
-// clusters returns each cluster of a range, or none if nothing describes one.
-func (f *clusterFlags) clusters(c *console) ([]*cluster.Cluster, error) {
+// profiles returns the cluster at each version of a range.
+func (f *clusterFlags) profiles(c *console) ([]*cluster.Profile, error) {
 	p, err := f.read()
 	if err != nil {
 		return nil, err
 	}
-	profiles, err := f.override(c, p)
+	return f.override(c, p)
+}
+
+// clusters returns each cluster of a range, or none if nothing describes one.
+func (f *clusterFlags) clusters(c *console) ([]*cluster.Cluster, error) {
+	profiles, err := f.profiles(c)
 	clusters := group.Map(profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
 	return slices.DeleteFunc(clusters, func(c *cluster.Cluster) bool { return c == nil }), err
 }

@@ -111,7 +111,7 @@ Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
 	}
 	root.SetOut(&c.result)
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c), checkCommand(c), profileCommand(c))
+	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c), planCommand(c), matrixCommand(c), checkCommand(c), profileCommand(c))
 	return root
 }
 

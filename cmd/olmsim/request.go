@@ -42,11 +42,8 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 
 // requests returns a resolver over the catalogs in args, and a request for each namespace.
 func (f *requestFlags) requests(c *console, args []string) (*resolver.Resolver, []resolver.Request, error) {
-	profile, err := f.cluster.profile(c)
+	profile, err := f.profile(c)
 	if err != nil {
-		return nil, nil, err
-	}
-	if err := f.addTo(profile); err != nil {
 		return nil, nil, err
 	}
 	catalogs, err := f.catalogs.load(c, args, catalogsOf(profile, f.behaviour.v1(), f.namespace))
@@ -54,9 +51,23 @@ func (f *requestFlags) requests(c *console, args []string) (*resolver.Resolver, 
 		return nil, nil, err
 	}
 	r := resolver.New(catalogs...)
+	requests, err := f.bind(c, r, profile)
+	return r, requests, err
+}
+
+// profile returns the cluster with all that the flags add to it.
+func (f *requestFlags) profile(c *console) (*cluster.Profile, error) {
+	profile, err := f.cluster.profile(c)
+	if err != nil {
+		return nil, err
+	}
+	return profile, f.addTo(profile)
+}
+
+func (f *requestFlags) bind(c *console, r *resolver.Resolver, profile *cluster.Profile) ([]resolver.Request, error) {
 	requests, notes, err := r.Requests(profile, f.behaviour.v1())
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c.notes(notes)
 	if len(requests) == 0 {
@@ -65,7 +76,7 @@ func (f *requestFlags) requests(c *console, args []string) (*resolver.Resolver, 
 	for i := range requests {
 		requests[i].Stock = f.behaviour.stock
 	}
-	return r, requests, nil
+	return requests, nil
 }
 
 // addTo narrows the profile to the namespace asked for, and adds what the flags name.

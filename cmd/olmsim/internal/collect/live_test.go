@@ -8,17 +8,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/operator-framework/api/crds"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/internal/shared"
 )
 
@@ -68,33 +66,8 @@ func TestRecordedDumps(t *testing.T) {
 	}
 }
 
-// startServer starts a real kube-apiserver with OLM's CRDs.
-func startServer(t *testing.T) *envtest.Environment {
-	dir := os.Getenv("KUBEBUILDER_ASSETS")
-	if program, err := exec.LookPath("kube-apiserver"); dir == "" && err == nil {
-		dir = filepath.Dir(program)
-	}
-	for _, program := range []string{"kube-apiserver", "etcd", "kubectl"} {
-		if _, err := os.Stat(filepath.Join(dir, program)); err != nil {
-			t.Skip("needs kube-apiserver, etcd and kubectl in one directory, on PATH or named by KUBEBUILDER_ASSETS")
-		}
-	}
-	t.Setenv("KUBEBUILDER_ASSETS", dir)
-	t.Setenv("HOME", t.TempDir())
-	env := &envtest.Environment{
-		CRDs:                     []*apiextensionsv1.CustomResourceDefinition{crds.ClusterServiceVersion(), crds.Subscription(), crds.CatalogSource(), crds.OperatorGroup()},
-		ControlPlaneStartTimeout: 2 * time.Minute,
-		UseExistingCluster:       new(false),
-	}
-	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
-	_, err := env.Start()
-	must(t, err)
-	t.Cleanup(func() { _ = env.Stop() })
-	return env
-}
-
 func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
-	env := startServer(t)
+	env := kubetest.Start(t)
 	admin, err := env.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, nil)
 	must(t, err)
 	control, err := admin.Kubectl()

@@ -35,12 +35,15 @@ type uncheckedJSON struct {
 
 // CheckJSON writes a report as JSON.
 func CheckJSON(out *bytes.Buffer, r *check.Report) {
-	convert := func(f check.Finding) findingJSON {
-		return findingJSON{f.Rule, f.Severity, f.Package, f.Bundle, f.Bundles, f.Channels, f.Message, f.Position.File, f.Position.Line, f.Reason}
-	}
 	writeJSON(out, checkJSON{
-		group.Map(r.Findings, convert), group.Map(r.Existing, convert), group.Map(r.Suppressed, convert),
+		findingsJSON(r.Findings), findingsJSON(r.Existing), findingsJSON(r.Suppressed),
 		group.Map(r.Unchecked, func(u check.Unchecked) uncheckedJSON { return uncheckedJSON(u) }), r.Changes,
+	})
+}
+
+func findingsJSON(findings []check.Finding) []findingJSON {
+	return group.Map(findings, func(f check.Finding) findingJSON {
+		return findingJSON{f.Rule, f.Severity, f.Package, f.Bundle, f.Bundles, f.Channels, f.Message, f.Position.File, f.Position.Line, f.Reason}
 	})
 }
 

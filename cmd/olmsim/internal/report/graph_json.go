@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -97,9 +98,7 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 		if b := n.Entry.Bundle; b != nil {
 			node.Version, node.Deprecation = b.Version.String(), b.Deprecation
 		}
-		for _, reason := range n.Reasons {
-			node.Reasons = append(node.Reasons, reasonJSON{reason.Code, reason.Message})
-		}
+		node.Reasons = reasonsJSON(n.Reasons)
 		out.Bundles = append(out.Bundles, node)
 	}
 	for _, e := range c.Edges {
@@ -109,4 +108,8 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 		out.Exits = append(out.Exits, exitJSON{e.Channel, e.To.Name, e.Edge, e.Open})
 	}
 	return out
+}
+
+func reasonsJSON(reasons []cluster.Reason) []reasonJSON {
+	return group.Map(reasons, func(r cluster.Reason) reasonJSON { return reasonJSON{r.Code, r.Message} })
 }

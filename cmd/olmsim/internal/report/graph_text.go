@@ -67,12 +67,7 @@ func (p *Page) summary(g *graph.Graph, title func(*graph.Package) string) {
 	}
 	p.text(bold, phrase.Count(len(g.Packages), "package")+setting(g.Cluster, g.Stock, g.V1))
 	p.gap()
-	p.table(rows, func(i int) style {
-		if i == 0 {
-			return faint
-		}
-		return plain
-	})
+	p.table(rows, faintHeader)
 	p.gap()
 	p.text(faint, "  ● head   ○ can be installed   ✗ excluded   ! no way forward   → where it goes next")
 	p.text(faint, "  HEAD is that of the CHANNEL named; +N counts the other channels.")

@@ -136,3 +136,10 @@ func (p *Page) trimGap() {
 		p.out.Truncate(p.out.Len() - 1)
 	}
 }
+
+func faintHeader(row int) style {
+	if row == 0 {
+		return faint
+	}
+	return plain
+}

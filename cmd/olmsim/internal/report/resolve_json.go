@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver"
 )
 
@@ -115,12 +116,8 @@ func oneNamespace(r resolver.Result) resolveJSON {
 	for _, p := range r.Stock.Picks {
 		out.Stock.Bundles = append(out.Stock.Bundles, p.Bundle.Name)
 	}
-	for _, remedy := range r.Remedies {
-		text := remedy.Text
-		if remedy.Command != "" {
-			text += ": " + remedy.Command
-		}
-		out.Remedies = append(out.Remedies, text)
-	}
+	out.Remedies = group.Map(r.Remedies, remedyLine)
 	return out
 }
+
+func remedyLine(r resolver.Remedy) string { return strings.TrimSuffix(r.Text+": "+r.Command, ": ") }
