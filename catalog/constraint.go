@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/operator-framework/api/pkg/constraints"
+	"github.com/operator-framework/operator-registry/alpha/property"
 )
 
 // parseConstraint reads an olm.constraint, and returns its test and its failureMessage.
@@ -139,14 +140,17 @@ func (t celTest) String() string { return "an operator with `" + t.rule + "`" }
 // passes counts a rule that fails to evaluate as false, as OLM does.
 func (t celTest) passes(b *Bundle) bool {
 	b.celOnce.Do(func() {
-		properties := make([]map[string]any, len(b.Properties))
-		for i, p := range b.Properties {
+		var properties, again []map[string]any
+		for _, p := range b.Properties {
 			var value any
-			if json.Unmarshal(p.Value, &value) == nil {
-				properties[i] = map[string]any{"type": p.Type, "value": value}
+			_ = json.Unmarshal(p.Value, &value) // It was read as JSON.
+			properties = append(properties, map[string]any{"type": p.Type, "value": value})
+			// A server also sends these as dependencies, which OLM turns back into properties.
+			if p.Type == property.TypeGVKRequired || p.Type == property.TypePackageRequired {
+				again = append(again, properties[len(properties)-1])
 			}
 		}
-		b.celInput = map[string]any{constraints.PropertiesKey: properties}
+		b.celInput = map[string]any{constraints.PropertiesKey: append(properties, again...)}
 	})
 	passes, err := t.program.Evaluate(b.celInput)
 	return err == nil && passes

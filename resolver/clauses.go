@@ -92,9 +92,8 @@ func (p *problem) encodeBundles(e *encoding) {
 	}
 }
 
-func (p *problem) encodeClaims(e *encoding) {
-	claimants := map[claim][]*node{}
-	var order []claim
+func (p *problem) claimants() (order []claim, claimants map[claim][]*node) {
+	claimants = map[claim][]*node{}
 	for _, n := range p.nodes {
 		for c := range n.claims {
 			if claimants[c] == nil {
@@ -103,6 +102,11 @@ func (p *problem) encodeClaims(e *encoding) {
 			claimants[c] = append(claimants[c], n)
 		}
 	}
+	return order, claimants
+}
+
+func (p *problem) encodeClaims(e *encoding) {
+	order, claimants := p.claimants()
 	for _, c := range order {
 		nodes, kind := claimants[c], rulePackage
 		if c.pkg == "" {

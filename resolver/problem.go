@@ -30,6 +30,7 @@ type problem struct {
 // A node is a candidate within one problem.
 type node struct {
 	*candidate
+	index int // in the problem's nodes
 	// needs is in the order of the bundle's properties.
 	needs []*choice
 	lit   sat.Lit
@@ -102,7 +103,7 @@ func (p *problem) only(demands ...*choice) *problem {
 func (p *problem) node(c *candidate) *node {
 	n := p.nodeOf[c]
 	if n == nil {
-		n = &node{candidate: c}
+		n = &node{candidate: c, index: len(p.nodes)}
 		p.nodeOf[c], p.nodes = n, append(p.nodes, n)
 	}
 	return n

@@ -13,6 +13,9 @@ type Step struct {
 	Satisfiable bool
 	// Picks is everything present afterwards, sorted by name. It is empty if there is no solution.
 	Picks []Pick
+
+	backtracked bool
+	lapse       string // what stock OLM has overlooked
 }
 
 // Action is what a step does with a bundle.

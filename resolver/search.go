@@ -14,6 +14,10 @@ type solution struct {
 	decisions []decision
 	chosen    map[*node]bool
 	taken     map[claim]*node
+	// backtracked is set where a first pick had to be taken back, and strayed where that has led
+	// OLM's search past the best solution.
+	backtracked, strayed bool
+	unmet                []*choice
 }
 
 type decision struct {
@@ -23,7 +27,7 @@ type decision struct {
 	earlier bool
 }
 
-// solve returns the solution that OLM finds when it takes the demands in the given order, or nil.
+// solve returns the best solution when the demands are taken in the given order, or nil.
 //
 // OLM picks, for each choice, the best candidate with which a solution still exists. Taking the
 // best one that clashes with no earlier pick gives the same answer whenever it gets through, and
@@ -36,7 +40,7 @@ func (p *problem) solve(demands []*choice) *solution {
 	var settled []*node
 	for {
 		s, complete := p.search(demands, settled)
-		if complete {
+		if s.backtracked = settled != nil; complete {
 			return s
 		}
 		if settled == nil && !p.solvable() {
@@ -119,7 +123,7 @@ func (s *solution) brokenPicks() []catalog.Fault {
 	return faults
 }
 
-func (p *problem) step() Step { return p.stepOf(p.solve(p.demands)) }
+func (p *problem) step() Step { return p.stepOf(p.answer()) }
 
 func (p *problem) stepOf(s *solution) Step {
 	if s == nil || len(s.brokenPicks()) > 0 {
@@ -137,7 +141,9 @@ func (p *problem) stepOf(s *solution) Step {
 			picks = append(picks, p.pickOf(d, subscribed[d.node]))
 		}
 	}
-	return solved(picks)
+	step := solved(picks)
+	step.backtracked, step.lapse = s.backtracked, s.lapse()
+	return step
 }
 
 // pickOf describes a decision. Subscribed is the choice of the subscription that its node meets, or nil.

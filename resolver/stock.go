@@ -25,7 +25,7 @@ type Stock struct {
 
 func (r *Resolver) compareWithStock(req Request, ours Step) Stock {
 	s := Stock{Step: ours}
-	if !req.Stock && req.Cluster != nil {
+	if !req.Stock && (req.Cluster != nil || ours.backtracked) {
 		s.Step = r.Step(req.withStock(true))
 		s.Differs = s.key() != ours.key()
 	}
@@ -50,6 +50,9 @@ func (r *Resolver) stockAction(req Request, stock, ours Step) string {
 			return "fails: " + strings.TrimSuffix(r.diagnoseV1(req.withStock(true)).lines[1], ".")
 		}
 		return "finds no solution: it wants an operator for " + r.servedNeeds(req, ours) + ", although the cluster serves it"
+	}
+	if stock.lapse != "" {
+		return stock.lapse
 	}
 	var others []string
 	for _, p := range stock.Changes() {

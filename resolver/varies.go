@@ -10,9 +10,18 @@ import (
 // exhaustiveDemands is the number of demands up to which every order of them is tried.
 const exhaustiveDemands = 5
 
-// varies reports whether another order of the demands gives another answer.
+// varies reports whether chance can give OLM another answer to a problem that has one.
 func (p *problem) varies() bool {
-	if len(p.demands) < 2 || !p.contested(p.solve(p.demands)) {
+	best := p.solve(p.demands)
+	if best.backtracked {
+		answer := p.step().key()
+		for s := range p.replays {
+			if p.stepOf(s).key() != answer {
+				return true
+			}
+		}
+	}
+	if len(p.demands) < 2 || !p.contested(best) {
 		return false
 	}
 	return slices.ContainsFunc(p.independentGroups(), func(demands []*choice) bool { return len(demands) > 1 && p.only(demands...).orderMatters() })

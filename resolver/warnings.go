@@ -10,6 +10,9 @@ import (
 // Warnings lists what a person should know about the bundles of a step.
 func (req Request) Warnings(step Step) []string {
 	var out []string
+	if step.lapse != "" {
+		out = append(out, "OLM "+step.lapse)
+	}
 	for _, p := range step.Picks {
 		out = append(out, req.notRunning(p)...)
 		for _, reason := range p.Fit.Reasons {

@@ -9,8 +9,10 @@ import (
 	"github.com/olmsim/olmsim/resolver/internal/explain"
 )
 
+const passedOver = "OLM tries it beside a pick that it later takes back, and by a fault in its search does not try it again."
+
 func (p *problem) why(b subject, a *Answer) {
-	s := p.solve(p.demands)
+	s := p.answer()
 	if a.Chosen {
 		p.whyChosen(s, b, a)
 		return
@@ -23,6 +25,10 @@ func (p *problem) why(b subject, a *Answer) {
 		if sub := p.subscription(b.Package); sub != nil && !slices.ContainsFunc(p.nodes, isSubject) {
 			p.whyNotOffered(*sub, b, a)
 		}
+		return
+	}
+	if s.strayed && slices.ContainsFunc(p.solve(p.demands).nodes, isSubject) {
+		a.say(CauseOutranked, "It belongs to the best solution, but %s", passedOver)
 		return
 	}
 	sub := p.subscription(b.Package)
@@ -109,6 +115,9 @@ func (p *problem) whatStops(s *solution, i int, n *node) []string {
 		}
 	}
 	if p.solvable(append(slices.Clone(earlier), n)...) {
+		if !s.decisions[i].earlier {
+			return []string{passedOver}
+		}
 		return []string{explain.Name(s.decisions[i].node.bundle) + " was chosen earlier, and will do."}
 	}
 	for j := len(earlier) - 1; j >= 0; j-- {
