@@ -24,6 +24,7 @@ const stdinSource = "-"
 // catalogFlags turns CATALOG arguments into catalogs.
 type catalogFlags struct {
 	cmd        *cobra.Command
+	sources    sourceFlags
 	priorities []string
 	options    load.Options
 	// add is a bundle directory to publish, at placement.
@@ -33,7 +34,7 @@ type catalogFlags struct {
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
-	cmd.Flags().StringVar(&f.options.CAFile, "ca-file", "", "a PEM `FILE` of certificate authorities to trust for registries")
+	f.sources.register(cmd)
 	cmd.Flags().StringArrayVar(&f.options.Bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
 	cmd.Flags().BoolVar(&f.options.Pull, "pull", false, "pull the images of the bundles that are not at hand")
 	cmd.Flags().StringVar(&f.add, "add", "", "answer as if this bundle `DIRECTORY` were published")

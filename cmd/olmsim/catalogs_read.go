@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -49,7 +48,7 @@ func (f *catalogFlags) readAll(c *console, args []catalogArg, loaded []*catalog.
 
 func (f *catalogFlags) read(c *console, a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
 	ctx, options := f.cmd.Context(), f.options
-	options.Known = known
+	options.Known, options.CAFile, options.CacheDir = known, f.sources.caFile, f.sources.loadOptions().CacheDir
 	if load.IsImage(a.source) || options.Pull {
 		// An interrupt must get the chance to remove what is half unpacked.
 		var stop, done func()
@@ -57,9 +56,6 @@ func (f *catalogFlags) read(c *console, a catalogArg, known []*catalog.Catalog) 
 		defer stop()
 		options.Progress, done = c.progress(a.name)
 		defer done()
-		if dir, err := os.UserCacheDir(); err == nil {
-			options.CacheDir = filepath.Join(dir, "olmsim", "images")
-		}
 	}
 	if a.source == stdinSource {
 		return options.Reader(ctx, "stdin", c.stdin)

@@ -38,6 +38,7 @@ func main() {
 
 // A console is where a command reads and writes.
 type console struct {
+	ctx            context.Context
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	// result is held back until the command ends, so that an error comes with no result at all.
@@ -65,6 +66,7 @@ func (c *console) notes(notes []string) {
 }
 
 func (c *console) run(ctx context.Context, args []string) int {
+	c.ctx = ctx
 	root := rootCommand(c)
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
@@ -111,7 +113,7 @@ Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
 	}
 	root.SetOut(&c.result)
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c), planCommand(c), matrixCommand(c), checkCommand(c), profileCommand(c))
+	root.AddCommand(graphCommand(c), resolveCommand(c), whyCommand(c), planCommand(c), matrixCommand(c), checkCommand(c), testCommand(c), profileCommand(c))
 	return root
 }
 

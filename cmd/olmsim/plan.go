@@ -14,6 +14,7 @@ import (
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/scenarios"
 )
 
 type planFlags struct {
@@ -36,7 +37,7 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	cmd.Flags().StringVar(&f.to, "to", "", "the `VERSION` that the cluster must reach")
 	cmd.Flags().StringArrayVar(&f.images, "catalog-image", nil, "a catalog's image, as `NAME=IMAGE`, in which {version} may stand")
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "images", "imageset")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "images", "imageset", "scenario")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().Changed("to") && f.to == "" {
 			return errors.New("--to is empty")
@@ -46,7 +47,7 @@ In a CATALOG, {version} stands for each minor on the way.`,
 			return err
 		}
 		p := plan.Make(in)
-		if err := writePlan(c, format.value, p); err != nil || p.Feasible {
+		if err := writePlan(c, format.value, in, p); err != nil || p.Feasible {
 			return err
 		}
 		return errBadAnswer
@@ -54,8 +55,12 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	return cmd
 }
 
-func writePlan(c *console, format string, p *plan.Plan) error {
+func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 	switch format {
+	case "scenario":
+		text, err := scenarios.RecordPlan(c.ctx, in, p)
+		c.result.Write(text)
+		return err
 	case "text":
 		report.PlanText(c.page(), p)
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -43,5 +44,12 @@ func TestDocumentedConfigurationParses(t *testing.T) {
 	m := regexp.MustCompile("(?s)```yaml\n(apiVersion: olmsim.*?)```").FindStringSubmatch(readDoc(t, "../../docs/check.md"))
 	if _, err := check.ParseConfig("check.md", []byte(m[1])); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestDocumentedScenarioPasses(t *testing.T) {
+	m := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "../../docs/scenarios.md"))
+	if out, errs, code := olmsim(t, "test", write(t, filepath.Join(t.TempDir(), "s.yaml"), m[1])); code != 0 {
+		t.Error(out, errs)
 	}
 }

@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/blang/semver/v4"
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/plan"
 )
 
 // requestFlags are all that say what to resolve.
@@ -40,19 +39,23 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.selfCertified, "self-certified", false, "OLM v1: let what --subscribe names ignore the catalog's edges")
 }
 
-// requests returns a resolver over the catalogs in args, and a request for each namespace.
-func (f *requestFlags) requests(c *console, args []string) (*resolver.Resolver, []resolver.Request, error) {
-	profile, err := f.profile(c)
-	if err != nil {
-		return nil, nil, err
+// A question is a request for each namespace, with the cluster and the catalogs that they come from.
+type question struct {
+	plan.Stage
+	resolver *resolver.Resolver
+	requests []resolver.Request
+}
+
+func (f *requestFlags) question(c *console, args []string) (q question, err error) {
+	if q.Profile, err = f.profile(c); err != nil {
+		return q, err
 	}
-	catalogs, err := f.catalogs.load(c, args, catalogsOf(profile, f.behaviour.v1(), f.namespace))
-	if err != nil {
-		return nil, nil, err
+	if q.Catalogs, err = f.catalogs.load(c, args, catalogsOf(q.Profile, f.behaviour.v1(), f.namespace)); err != nil {
+		return q, err
 	}
-	r := resolver.New(catalogs...)
-	requests, err := f.bind(c, r, profile)
-	return r, requests, err
+	q.resolver = resolver.New(q.Catalogs...)
+	q.requests, err = f.bind(c, q.resolver, q.Profile)
+	return q, err
 }
 
 // profile returns the cluster with all that the flags add to it.
@@ -106,7 +109,7 @@ func (f *requestFlags) addTo(p *cluster.Profile) error {
 		}
 	}
 	for i, text := range slices.Concat(f.installed, f.orphans) {
-		installed, err := parseInstalled(text)
+		installed, err := cluster.ParseInstalled(text)
 		if err != nil {
 			return err
 		}
@@ -117,68 +120,38 @@ func (f *requestFlags) addTo(p *cluster.Profile) error {
 	return nil
 }
 
-// cutCatalog splits off a leading "CATALOG:".
-func cutCatalog(text string) (catalogName, rest string) {
-	if name, rest, ok := strings.Cut(text, ":"); ok && !strings.ContainsAny(name, "/@=") {
-		return name, rest
-	}
-	return "", text
-}
-
 // addSubscription adds a subscription or an extension. It takes the place of the profile's for
 // that package, which is how to ask what a change of channel would do.
 func (f *requestFlags) addSubscription(p *cluster.Profile, namespace, text string) error {
-	catalogName, rest := cutCatalog(text)
-	rest, start, pinned := strings.Cut(rest, "@")
-	pkg, channel, _ := strings.Cut(rest, "/")
-	if pkg == "" || pinned && start == "" {
-		return errors.New("write [CATALOG:]PKG[/CHANNEL][@CSV]")
+	typed, err := cluster.ParseSubscription(text)
+	if err != nil {
+		return err
 	}
-	sub := cluster.Subscription{Package: pkg, Namespace: namespace}
-	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == pkg && s.Position.File != "" }); i >= 0 {
+	typed.Namespace = namespace
+	sub := typed
+	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == typed.Package && s.Position.File != "" }); i >= 0 {
 		sub, p.Subscriptions = p.Subscriptions[i], slices.Concat(p.Subscriptions[:i], p.Subscriptions[i+1:])
 	}
 	if !f.behaviour.v1() {
-		sub.Channel, sub.StartingCSV = channel, start
-		if catalogName != "" {
-			sub.Catalog, sub.Position = catalogName, catalog.Position{}
+		sub.Channel, sub.StartingCSV = typed.Channel, typed.StartingCSV
+		if typed.Catalog != "" {
+			sub.Catalog, sub.Position = typed.Catalog, catalog.Position{}
 		}
 		p.Subscriptions = append(p.Subscriptions, sub)
 		return nil
 	}
-	if pinned {
-		return errors.New("OLM v1 has no startingCSV: use --version")
+	e, err := typed.Extension()
+	if err != nil {
+		return fmt.Errorf("%w with --version", err)
 	}
-	e := cluster.Extension{Package: pkg, Namespace: namespace, Version: f.version, SelfCertified: f.selfCertified}
-	e.Channels = strings.FieldsFunc(channel, func(r rune) bool { return r == ',' })
-	if catalogName != "" {
-		e.Catalogs = []string{catalogName}
-	}
-	if i := slices.IndexFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == pkg && old.Position.File != "" }); i >= 0 {
+	e.Version, e.SelfCertified = f.version, f.selfCertified
+	if i := slices.IndexFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == e.Package && old.Position.File != "" }); i >= 0 {
 		old := p.Extensions[i]
-		if e.Installed = old.Installed; catalogName == "" {
+		if e.Installed = old.Installed; typed.Catalog == "" {
 			e.Catalogs = old.Catalogs
 		}
 		e.Position, p.Extensions = old.Position, slices.Delete(p.Extensions, i, i+1)
 	}
 	p.Extensions = append(p.Extensions, e)
 	return nil
-}
-
-func parseInstalled(text string) (cluster.Installed, error) {
-	var installed cluster.Installed
-	catalogName, rest := cutCatalog(text)
-	name, identity, identified := strings.Cut(rest, "=")
-	installed.Catalog, installed.Bundle = catalogName, name
-	valid := name != ""
-	if identified {
-		pkg, version, _ := strings.Cut(identity, "@")
-		installed.Package, installed.Version = pkg, strings.TrimPrefix(version, "v")
-		_, err := semver.Parse(installed.Version)
-		valid = valid && pkg != "" && err == nil
-	}
-	if !valid {
-		return installed, fmt.Errorf("%q is not an installed bundle: write [CATALOG:]BUNDLE, or BUNDLE=PKG@MAJOR.MINOR.PATCH", text)
-	}
-	return installed, nil
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/scenarios"
 )
 
 func resolveCommand(c *console) *cobra.Command {
@@ -21,20 +23,27 @@ func resolveCommand(c *console) *cobra.Command {
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else, or pick a bundle that cannot run")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "scenario")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		r, requests, err := flags.requests(c, args)
+		q, err := flags.question(c, args)
 		if err != nil {
 			return err
 		}
 		var results []resolver.Result
-		for _, req := range requests {
-			results = append(results, r.Resolve(req))
+		for _, req := range q.requests {
+			results = append(results, q.resolver.Resolve(req))
 		}
-		if format.value == "json" {
+		switch format.value {
+		case "json":
 			report.ResolveJSON(&c.result, results)
-		} else {
-			report.ResolveText(c.page(), requests, results)
+		case "scenario":
+			text, err := scenarios.RecordResolve(c.ctx, plan.Input{Stages: []plan.Stage{q.Stage}, Requests: q.requests, Stock: flags.behaviour.stock})
+			if err != nil {
+				return err
+			}
+			c.result.Write(text)
+		default:
+			report.ResolveText(c.page(), q.requests, results)
 		}
 		if slices.ContainsFunc(results, func(r resolver.Result) bool { return !r.Satisfiable || strict && r.Stock.Outcome != "" }) {
 			return errBadAnswer

@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 func whyCommand(c *console) *cobra.Command {
@@ -24,12 +25,12 @@ func whyCommand(c *console) *cobra.Command {
 		if len(args) == 0 {
 			return errors.New("give a BUNDLE, and then the arguments of resolve")
 		}
-		r, requests, err := flags.requests(c, args[1:])
+		q, err := flags.question(c, args[1:])
 		if err != nil {
 			return err
 		}
-		catalogName, bundle := cutCatalog(args[0])
-		answers, err := answersFor(r, requests, catalogName, bundle)
+		catalogName, bundle := cluster.CutCatalog(args[0])
+		answers, err := answersFor(q.resolver, q.requests, catalogName, bundle)
 		if err != nil {
 			return err
 		}

@@ -23,13 +23,19 @@ func Own[T any](name string, text []byte, apiVersion, kind string) (T, Value, er
 	if doc.IsNull() {
 		return zero, doc, fmt.Errorf("%s: the file is empty, expected a %s", name, kind)
 	}
+	value, err := Kept[T](doc, apiVersion, kind)
+	return value, doc, err
+}
+
+// Kept decodes one document in one of our own formats.
+func Kept[T any](doc Value, apiVersion, kind string) (T, error) {
+	var zero T
 	// The header goes first: a later format is refused as such, not for one of its new fields.
 	if found, _ := Decode[Text](doc.Field("kind")); string(found) != kind {
-		return zero, doc, doc.Field("kind").Errorf("kind is %q, expected %s", found, kind)
+		return zero, doc.Field("kind").Errorf("kind is %q, expected %s", found, kind)
 	}
 	if found, _ := Decode[Text](doc.Field("apiVersion")); string(found) != apiVersion {
-		return zero, doc, doc.Field("apiVersion").Errorf("apiVersion is %q, and this olmsim reads only %s", found, apiVersion)
+		return zero, doc.Field("apiVersion").Errorf("apiVersion is %q, and this olmsim reads only %s", found, apiVersion)
 	}
-	value, err := DecodeStrict[T](doc)
-	return value, doc, err
+	return DecodeStrict[T](doc)
 }

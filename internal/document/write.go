@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -30,6 +31,26 @@ func Node[T any](value T) (*yaml.Node, error) {
 	}
 	restyle(doc.Content[0], 0)
 	return doc.Content[0], nil
+}
+
+// Flow rewrites JSON as YAML on one line.
+func Flow(text string) (string, error) {
+	var doc yaml.Node
+	if err := yaml.Unmarshal([]byte("["+text+"]"), &doc); err != nil { // Within a list, text is quoted as it must be in any place.
+		return "", err
+	}
+	var unquote func(n *yaml.Node)
+	unquote = func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode && !strings.Contains(n.Value, "\n") {
+			restyle(n, 0)
+		}
+		for _, child := range n.Content {
+			unquote(child)
+		}
+	}
+	unquote(&doc)
+	written, err := Encode(doc.Content[0])
+	return strings.TrimSuffix(strings.TrimPrefix(string(written), "["), "]\n"), err
 }
 
 // Encode writes nodes as a stream of YAML documents.

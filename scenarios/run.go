@@ -1,0 +1,141 @@
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/scenarios/internal/format"
+)
+
+// Result is one scenario on one cluster.
+type Result struct {
+	*Scenario
+	// Cluster is empty for a scenario without one.
+	Cluster  string
+	Failures []Failure
+
+	// seen has what each step came to, as far as the steps could be taken.
+	seen []format.Expect
+}
+
+// Title tells a result from the others of its scenario.
+func (r Result) Title() string {
+	if r.Cluster == "" {
+		return r.Name
+	}
+	return r.Name + " on " + r.Cluster
+}
+
+// Failure is an expectation that does not hold, or a step that cannot be taken.
+type Failure struct {
+	Position catalog.Position
+	// Step counts from 1, and is 0 for the scenario's starting point.
+	Step    int
+	Message string
+	// Details are lines that show the difference, and how it came about.
+	Details []string
+}
+
+func (f Failure) String() string {
+	if f.Step == 0 {
+		return fmt.Sprintf("%s: %s", f.Position, f.Message)
+	}
+	return fmt.Sprintf("%s: step %d: %s", f.Position, f.Step, f.Message)
+}
+
+// Run runs each scenario on each of its clusters, side by side, and returns the results in order.
+// Each catalog is loaded once, with the given options. One that cannot be read is an error.
+func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, error) {
+	options.Manifests = slices.ContainsFunc(all, func(s *Scenario) bool {
+		return slices.ContainsFunc(s.spec.Steps, func(step format.Step) bool { return step.Do == format.Check || step.Do == format.Plan })
+	})
+	sources := &library{ctx: ctx, options: options}
+	var trials []*trial
+	for _, s := range all {
+		profiles, err := s.profiles()
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range profiles {
+			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, library: sources, profile: p})
+		}
+	}
+	results, errs := make([]Result, len(trials)), make([]error, len(trials))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range trials {
+		workers.Go(func() error {
+			if errs[i] = context.Cause(ctx); errs[i] == nil {
+				errs[i] = t.run()
+			}
+			results[i] = t.Result
+			return nil
+		})
+	}
+	_ = workers.Wait()
+	return results, cmp.Or(errs...)
+}
+
+// profiles returns each cluster of a scenario, with what the scenario installs and subscribes to.
+func (s *Scenario) profiles() ([]*cluster.Profile, error) {
+	var profiles []*cluster.Profile
+	for _, c := range s.spec.Cluster {
+		switch {
+		case c.Versions != "":
+			versions, _ := format.Versions(c.Versions) // Parse has checked this, and the shorthand below.
+			profiles = append(profiles, versions...)
+		case c.File != "":
+			text, err := document.ReadFile(s.beside(c.File))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.Position, err)
+			}
+			p, err := cluster.ParseProfile(s.beside(c.File), text)
+			if err != nil {
+				return nil, err
+			}
+			profiles = append(profiles, p)
+		default:
+			profiles = append(profiles, &c.Profile)
+		}
+	}
+	if len(profiles) == 0 {
+		profiles = []*cluster.Profile{{}}
+	}
+	for _, p := range profiles {
+		namespaces := p.Namespaces()
+		if len(namespaces) > 1 && len(s.spec.Subscriptions)+len(s.spec.Installed)+len(s.spec.Orphans) > 0 {
+			return nil, fmt.Errorf("%s: the cluster has several namespaces, so what is installed and subscribed must be given in it", s.Position)
+		}
+		p.Installed, p.Subscriptions, p.Extensions = slices.Clip(p.Installed), slices.Clip(p.Subscriptions), slices.Clip(p.Extensions)
+		for _, text := range s.spec.Subscriptions {
+			s.subscribe(p, cmp.Or(namespaces...), text)
+		}
+		for i, text := range slices.Concat(s.spec.Installed, s.spec.Orphans) {
+			installed, _ := cluster.ParseInstalled(text)
+			installed.Namespace, installed.Orphan = cmp.Or(namespaces...), i >= len(s.spec.Installed)
+			p.Installed = append(p.Installed, installed)
+		}
+	}
+	return profiles, nil
+}
+
+func (s *Scenario) v1() bool { return s.spec.OLM == "v1" }
+
+func (s *Scenario) subscribe(p *cluster.Profile, namespace, text string) {
+	sub, _ := cluster.ParseSubscription(text)
+	if sub.Namespace = namespace; s.v1() {
+		e, _ := sub.Extension()
+		p.Extensions = append(p.Extensions, e)
+	} else {
+		p.Subscriptions = append(p.Subscriptions, sub)
+	}
+}

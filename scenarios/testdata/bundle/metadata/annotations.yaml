@@ -1,0 +1,3 @@
+annotations:
+  operators.operatorframework.io.bundle.package.v1: other
+  operators.operatorframework.io.bundle.channels.v1: stable
