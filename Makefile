@@ -2,7 +2,7 @@
 SHARED ?= ../shared
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint corpus bench apis
+.PHONY: build test lint corpus conformance bench generate apis
 
 build:
 	go build -o bin/olmsim ./cmd/olmsim
@@ -17,6 +17,14 @@ lint:
 # Holds the binary to real OLM's answers.
 corpus: build
 	$(SHARED)/olm/run bin/olmsim
+
+# Holds the resolver to OLM's own, and the rules to a real API server if there is one.
+QUESTIONS ?= 3000
+conformance:
+	cd scenarios/conformance && go test -v -timeout 0 . -questions $(QUESTIONS)
+
+generate:
+	UPDATE_SCHEMAS=1 go test -count 1 -run TestSchemas ./scenarios
 
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 5x -benchmem ./...
