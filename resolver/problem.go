@@ -136,6 +136,10 @@ func (p *problem) offeredTo(sub *Subscription) []*candidate {
 		switch ch := p.source(sub.Catalog).channel(pkg, c); {
 		case sub.Installed == nil && sub.StartingCSV != "":
 			if start := ch.byName[sub.StartingCSV]; start != nil {
+				if e := start.entry; e.Replaces == e.Name || slices.Contains(e.Skips, e.Name) { // OLM orders this one entry as a channel.
+					p.faults = append(p.faults, catalog.Fault{Position: e.Position, Bundle: e.Name,
+						Message: e.Name + " replaces or skips itself, so OLM cannot take it as a startingCSV"})
+				}
 				offered = append(offered, start)
 			}
 		case ch.fault != nil:

@@ -66,3 +66,25 @@ steps:
   - do: resolve
     stock: true
     expect: {bundles: [a.v1.0.0, b.v1.0.0]}
+---
+apiVersion: olmsim/v1
+kind: Scenario
+name: an entry that replaces itself cannot be a startingCSV
+catalogs:
+  - channels:
+      a/stable: [{version: 1.0.0, replaces: 1.0.0}, {version: 2.0.0, skips: [1.0.0]}]
+subscriptions: [a/stable@a.v1.0.0]
+steps:
+  - do: resolve
+    expect: {reason: a.v1.0.0 replaces or skips itself}
+---
+apiVersion: olmsim/v1
+kind: Scenario
+name: nor can one that skips itself
+catalogs:
+  - channels:
+      a/stable: [{version: 1.0.0, skips: [1.0.0]}, 2.0.0]
+subscriptions: [a/stable@a.v1.0.0]
+steps:
+  - do: resolve
+    expect: {reason: a.v1.0.0 replaces or skips itself}
