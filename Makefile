@@ -2,7 +2,7 @@
 SHARED ?= ../shared
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint corpus conformance bench generate apis
+.PHONY: build test lint corpus conformance bench generate picture apis
 
 build:
 	go build -o bin/olmsim ./cmd/olmsim
@@ -23,8 +23,14 @@ QUESTIONS ?= 3000
 conformance:
 	cd scenarios/conformance && go test -v -timeout 0 . -questions $(QUESTIONS)
 
+# The JSON Schemas.
 generate:
 	UPDATE_SCHEMAS=1 go test -count 1 -run TestSchemas ./scenarios
+
+# The README's picture.
+picture:
+	go run ./cmd/olmsim graph scenarios/example --package testoperatora --kube 1.19 --installed testoperatora.v0.8.0 -o svg > docs/example.svg.new
+	mv docs/example.svg.new docs/example.svg
 
 bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 5x -benchmem ./...

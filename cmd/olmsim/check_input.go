@@ -3,14 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/cmd/olmsim/internal/gitbase"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -23,15 +20,13 @@ type checkInput struct {
 	check.Input
 	flags   *checkFlags
 	console *console
-	// checkouts maps the place of each path's git base to a name for it. They lie under scratch.
-	checkouts map[string]string
-	scratch   string
+	bases   *baseLoader
 }
 
 // input loads all that the check needs. The function that it returns must be called even on error.
 func (f *checkFlags) input(c *console, config *check.Config, paths []string) (*checkInput, func(), error) {
-	in := &checkInput{flags: f, console: c, checkouts: map[string]string{}}
-	return in, func() { _ = os.RemoveAll(in.scratch) }, in.load(config, paths)
+	in := &checkInput{flags: f, console: c, bases: &baseLoader{catalogs: &f.catalogs, console: c, name: f.base}}
+	return in, in.bases.close, in.load(config, paths)
 }
 
 func (in *checkInput) load(config *check.Config, paths []string) (err error) {
@@ -122,79 +117,18 @@ func (in *checkInput) target(paths []string, clusters []*cluster.Cluster) (check
 		return t, err
 	}
 	if in.flags.base != "" {
-		t.Base, err = in.base(expand(in.flags.base), args[:len(paths)], catalogs)
+		t.Base, err = in.bases.load(expand(in.flags.base), args[:len(paths)], catalogs)
 	} else if in.flags.catalogs.add != "" {
 		t.Base = before
 	}
 	return t, err
 }
 
-func (in *checkInput) catalog(a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
-	c, err := in.flags.catalogs.read(in.console, a, known)
-	if err == nil {
-		c.Name = a.name
-	}
-	return c, err
-}
-
-// base loads a path or an image, or else each of the checked paths as it was at a git ref.
-func (in *checkInput) base(base string, checked []catalogArg, known []*catalog.Catalog) ([]*catalog.Catalog, error) {
-	if _, err := os.Stat(base); err == nil || base == stdinSource || load.IsImage(base) {
-		c, err := in.catalog(catalogArg{checked[0].name, base}, known)
-		return []*catalog.Catalog{c}, err
-	}
-	var catalogs []*catalog.Catalog
-	for _, a := range checked {
-		place, err := in.checkout(base, a.source)
-		c := &catalog.Catalog{Name: a.name}
-		switch {
-		case errors.Is(err, gitbase.ErrNoRevision):
-			return nil, fmt.Errorf("--base %s: no such file or directory, and %w", base, err)
-		case errors.Is(err, fs.ErrNotExist):
-			in.console.tell("note", "%s has no %s, so all of it is new", base, a.source)
-		case err != nil:
-			return nil, err
-		default:
-			if c, err = in.catalog(catalogArg{a.name, place}, known); err != nil {
-				return nil, errors.New(in.relabelText(err.Error()))
-			}
-		}
-		catalogs = append(catalogs, c)
-	}
-	return catalogs, nil
-}
-
-func (in *checkInput) checkout(ref, path string) (place string, err error) {
-	if _, err := os.Stat(path); err != nil {
-		return "", fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", ref, path)
-	}
-	if in.scratch == "" {
-		if in.scratch, err = os.MkdirTemp("", "olmsim-base-"); err != nil {
-			return "", err
-		}
-	}
-	dir, err := os.MkdirTemp(in.scratch, "")
-	if err != nil {
-		return "", err
-	}
-	if place, err = gitbase.Checkout(in.flags.catalogs.cmd.Context(), ref, path, dir); err == nil {
-		in.checkouts[place] = strings.TrimSuffix(path, "/")
-	}
-	return place, err
-}
-
-func (in *checkInput) relabelText(text string) string {
-	for place, path := range in.checkouts {
-		text = strings.ReplaceAll(text, place, in.flags.base+":"+path)
-	}
-	return text
-}
-
 // relabel names the files of a git base by their ref, not by where they were put.
 func (in *checkInput) relabel(r *check.Report) {
 	for _, findings := range [][]check.Finding{r.Findings, r.Existing, r.Suppressed} {
 		for i := range findings {
-			findings[i].Position.File = in.relabelText(findings[i].Position.File)
+			findings[i].Position.File = in.bases.relabel(findings[i].Position.File)
 		}
 	}
 }

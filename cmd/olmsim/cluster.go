@@ -83,11 +83,8 @@ func (f *clusterFlags) overrideOne(c *console, p *cluster.Profile) (*cluster.Pro
 
 // override applies the flags to a profile, and tells what is then not known of the cluster.
 func (f *clusterFlags) override(c *console, p *cluster.Profile) ([]*cluster.Profile, error) {
-	// An empty value, as from an unset shell variable, must not pass for "no cluster".
-	for _, name := range []string{"kube", "openshift"} {
-		if flag := f.cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
-			return nil, fmt.Errorf("--%s is empty", name)
-		}
+	if err := notEmpty(f.cmd, "kube", "openshift"); err != nil {
+		return nil, err
 	}
 	for _, text := range f.apis {
 		api, err := catalog.ParseAPI(text)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
@@ -21,6 +23,8 @@ type graphFlags struct {
 	behaviour behaviourFlags
 	options   graph.Options
 	namespace string
+	// args are the catalogs, once they are loaded.
+	args []catalogArg
 }
 
 func (f *graphFlags) register(cmd *cobra.Command) {
@@ -43,6 +47,10 @@ func (f *graphFlags) columns(c *console, args []string, profiles []*cluster.Prof
 	if err != nil {
 		return nil, err
 	}
+	f.args = loaded.args
+	if err := f.markInstalled(profiles[0], slices.Concat(loaded.catalogs...)); err != nil {
+		return nil, err
+	}
 	columns := make([]graph.Column, len(profiles))
 	for i, p := range profiles {
 		columns[i] = graph.Column{Cluster: p.Cluster(f.namespace), Catalogs: loaded.catalogs[i]}
@@ -52,64 +60,90 @@ func (f *graphFlags) columns(c *console, args []string, profiles []*cluster.Prof
 
 func graphCommand(c *console) *cobra.Command {
 	var f graphFlags
-	var edges bool
 	cmd := &cobra.Command{
 		Use:   "graph [NAME=]CATALOG...",
 		Short: "Show which bundles a cluster can run, and where each version goes next",
 		Example: `  olmsim graph catalog --kube 1.30
-  olmsim graph catalog --package app --channel stable --openshift 4.16 -o mermaid`,
+  olmsim graph catalog --from app.v1.0.0 --openshift 4.16 -o svg
+  olmsim graph catalog --base origin/main -o mermaid
+  olmsim graph catalog --openshift 4.14..4.20 -o html`,
 	}
 	f.register(cmd)
-	cmd.Flags().BoolVar(&edges, "edges", false, "in text, give every entry a row of its own with the edges that it declares")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "dot", "mermaid")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		profile, err := f.cluster.profile(c)
+	edges := cmd.Flags().Bool("edges", false, "in text, give every entry a row of its own with the edges that it declares")
+	base := cmd.Flags().String("base", "", "show only what differs from this `PATH`, image or git ref")
+	cmd.Flags().StringVar(&f.options.From, "from", "", "show only this `BUNDLE` and what lies ahead of it")
+	cmd.Flags().StringArrayVar(&f.options.Installed, "installed", nil, "mark this `BUNDLE` as installed, as those of the profile are")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "dot", "mermaid", "svg", "html")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := notEmpty(cmd, "base", "from"); err != nil {
+			return err
+		}
+		if format.value == "html" {
+			if *base != "" {
+				return errors.New("--base has no html: use svg")
+			}
+			return f.writePage(c, args, false)
+		}
+		g, err := f.graph(c, args, *base)
 		if err != nil {
 			return err
 		}
-		columns, err := f.columns(c, args, []*cluster.Profile{profile})
-		if err != nil {
-			return err
-		}
-		loaded, options := columns[0].Catalogs, f.options
-		options.Cluster = columns[0].Cluster
-		g := graph.Build(loaded, options)
-		if len(g.Packages) == 0 {
-			return nothingSelected(loaded, options)
-		}
-		switch format.value {
-		case "json":
+		switch {
+		case format.value == "json":
 			report.GraphJSON(&c.result, g)
-		case "dot":
+		case format.value == "dot":
 			report.GraphDOT(&c.result, g)
-		case "mermaid":
+		case format.value == "mermaid":
 			report.GraphMermaid(&c.result, g)
+		case format.value == "svg":
+			report.GraphSVG(&c.result, g)
+		case g.Compared:
+			report.ChangesText(c.page(), g)
 		default:
-			report.GraphText(c.page(), g, edges)
+			report.GraphText(c.page(), g, *edges)
 		}
 		return nil
 	}
 	return cmd
 }
 
-// nothingSelected says which of the package and the channel is unknown.
-func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
-	var packages, channels []string
-	for _, c := range catalogs {
-		for _, pkg := range c.Packages {
-			packages = append(packages, pkg.Name)
-			for _, channel := range pkg.Channels {
-				if options.Package == "" || options.Package == pkg.Name {
-					channels = append(channels, channel.Name)
-				}
-			}
+func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph, error) {
+	profile, err := f.cluster.profile(c)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := f.columns(c, args, []*cluster.Profile{profile})
+	if err != nil {
+		return nil, err
+	}
+	loaded, options := columns[0].Catalogs, f.options
+	options.Cluster = columns[0].Cluster
+	var g *graph.Graph
+	if base == "" {
+		g = graph.Build(loaded, options)
+	} else {
+		before, err := f.base(c, expand(base, profile), profile, loaded)
+		if err != nil {
+			return nil, err
 		}
+		g, loaded = graph.Compare(before, loaded, options), slices.Concat(loaded, before)
 	}
-	switch nearest := phrase.DidYouMean(options.Channel, channels); {
-	case options.Package == "":
-		return fmt.Errorf("no package has a channel %q%s", options.Channel, nearest)
-	case slices.Contains(packages, options.Package):
-		return fmt.Errorf("package %s has no channel %q%s", options.Package, options.Channel, nearest)
+	if !g.Matched {
+		return nil, nothingSelected(loaded, options)
 	}
-	return fmt.Errorf("unknown package %q%s", options.Package, phrase.DidYouMean(options.Package, packages))
+	return g, nil
+}
+
+// base returns the catalogs as they were. A path or an image stands in for the first of them.
+func (f *graphFlags) base(c *console, base string, profile *cluster.Profile, now []*catalog.Catalog) ([]*catalog.Catalog, error) {
+	loader := &baseLoader{catalogs: &f.catalogs, console: c, name: base}
+	defer loader.close()
+	before, err := loader.load(base, group.Map(f.args, func(a catalogArg) catalogArg { return catalogArg{a.name, expand(a.source, profile)} }), now)
+	if err != nil {
+		return nil, err
+	}
+	for i, old := range before {
+		old.Priority, old.Namespace = now[i].Priority, now[i].Namespace
+	}
+	return append(before, now[len(before):]...), nil
 }

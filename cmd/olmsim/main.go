@@ -149,3 +149,13 @@ func (f *oneOf) Set(value string) error {
 	f.value = value
 	return nil
 }
+
+// notEmpty refuses an empty value, as from an unset shell variable, which must not pass for no flag.
+func notEmpty(cmd *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
+}

@@ -21,8 +21,11 @@ In a CATALOG, {version} stands for each minor.`,
   olmsim matrix 'catalogs/v{version}' --openshift 4.16..4.18 -o csv`,
 	}
 	f.register(cmd)
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "csv", "markdown")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "csv", "markdown", "html")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if format.value == "html" {
+			return f.writePage(c, args, true)
+		}
 		profiles, err := f.cluster.profiles(c)
 		if err != nil {
 			return err

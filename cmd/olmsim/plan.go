@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,8 +38,8 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "images", "imageset", "scenario")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if cmd.Flags().Changed("to") && f.to == "" {
-			return errors.New("--to is empty")
+		if err := notEmpty(cmd, "to"); err != nil {
+			return err
 		}
 		in, err := f.input(c, args)
 		if err != nil {

@@ -53,3 +53,11 @@ func Ends(items []string, limit int) []string {
 	half := (limit - 1) / 2
 	return slices.Concat(items[:half], []string{fmt.Sprintf("(%d more)", len(items)-2*half)}, items[len(items)-half:])
 }
+
+// If returns text where it applies, and otherwise nothing.
+func If(applies bool, text string) string {
+	if applies {
+		return text
+	}
+	return ""
+}

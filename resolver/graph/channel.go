@@ -14,13 +14,18 @@ type builder struct {
 	resolver *resolver.Resolver
 	catalog  string
 	pkg      *catalog.Package
+	start    *catalog.Bundle // that Options.From names, or nil
 	// targets has, for each channel, the entries that an edge can lead to, best first.
 	targets map[*catalog.Channel][]*catalog.Entry
 }
 
-func (b *builder) channel(source *catalog.Channel) *Channel {
+func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Channel {
 	c := &Channel{Source: source, Nodes: orderedNodes(source), Edges: source.Edges()}
 	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
+	c.admit(guests)
+	for _, n := range c.Nodes {
+		n.Installed = slices.Contains(b.Installed, n.Entry.Name) || b.start != nil && b.start.Name == n.Entry.Name
+	}
 	if b.pkg.Broken() {
 		for _, n := range c.Nodes {
 			n.Skipped, n.OffChain = false, false
@@ -53,7 +58,9 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	c.Head, c.StockHead, c.V0Head = moves(nil)
 	for i, n := range c.Nodes {
 		bundle := n.Entry.Bundle
-		n.Reasons = b.obstacles(source, bundle)
+		if !n.Unlisted {
+			n.Reasons = b.obstacles(source, bundle)
+		}
 		n.Next, n.StockNext, n.V0Next = moves(bundle)
 		// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
 		behind := c.Head.To != nil && catalog.CompareBundles(bundle, c.Head.To.Entry.Bundle) < 0
@@ -61,6 +68,26 @@ func (b *builder) channel(source *catalog.Channel) *Channel {
 	}
 	b.findExits(c)
 	return c
+}
+
+// admit adds a node, and the edges out of it, for each bundle that the channel lacks.
+func (c *Channel) admit(guests []*catalog.Bundle) {
+	for _, guest := range guests {
+		if guest == nil || slices.ContainsFunc(c.Nodes, func(n *Node) bool { return n.Entry.Name == guest.Name }) {
+			continue
+		}
+		entry := &catalog.Entry{Name: guest.Name, Bundle: guest}
+		at := len(c.Nodes)
+		for at > 1 && newerFirst(entry, c.Nodes[at-1].Entry) < 0 {
+			at--
+		}
+		c.Nodes = slices.Insert(c.Nodes, at, &Node{Entry: entry, Unlisted: true})
+		for _, to := range c.Source.Entries {
+			if kind := to.EdgeFrom(guest); kind != "" {
+				c.Edges = append(c.Edges, catalog.Edge{From: entry, To: to, Kind: kind})
+			}
+		}
+	}
 }
 
 func (b *builder) brokenReasons() []cluster.Reason {

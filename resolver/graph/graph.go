@@ -18,6 +18,12 @@ type Options struct {
 	Stock bool
 	// V1 asks for OLM v1 instead of v0.
 	V1 bool
+	// From narrows the graph to a bundle and what lies ahead of it, if it is set.
+	From string
+	// Installed names the bundles to mark as installed.
+	Installed []string
+	// AllExits asks for the exits of every node, and not only of the head.
+	AllExits bool
 }
 
 // Graph is the channels of some packages.
@@ -27,6 +33,9 @@ type Graph struct {
 	Packages []*Package
 	// Unchecked is what could not be judged about their bundles.
 	Unchecked []string
+	// Compared is set where the graph holds only what differs from a base, and Matched where the
+	// options select anything at all.
+	Compared, Matched bool
 }
 
 // Package is one package of one catalog.
@@ -34,6 +43,8 @@ type Package struct {
 	Catalog  string
 	Source   *catalog.Package
 	Channels []*Channel
+	// Before is the package in the base of a comparison, if that has it.
+	Before *Package
 }
 
 // Channel is one channel's graph. In a broken package it has nodes and edges, but no head and no moves.
@@ -50,6 +61,8 @@ type Channel struct {
 	Exits []Exit
 	// DeadEnd is set where another channel is further ahead, and the head has no exit.
 	DeadEnd bool
+	// Change is set in a comparison.
+	Change *Change
 }
 
 // Node is one entry of a channel.
@@ -65,6 +78,14 @@ type Node struct {
 	Skipped, OffChain bool
 	// Stranded is set where an installation has no way forward although it is not at the head.
 	Stranded bool
+	// Installed is set for the bundles of Options.Installed and Options.From.
+	Installed bool
+	// Unlisted is set for a bundle that the channel does not have, and that someone may have installed.
+	Unlisted bool
+	// Exits are set by Options.AllExits.
+	Exits []Exit
+	// Before is the node in the base of a comparison, if that has it.
+	Before *Node
 }
 
 // Move is where one resolution leads. To is nil where it leads nowhere.
@@ -84,7 +105,7 @@ func (m Move) Name() string {
 	return m.To.Entry.Name
 }
 
-// Exit is an edge from one channel's head into another channel.
+// Exit is an edge from a bundle of one channel into another channel.
 type Exit struct {
 	Channel string
 	To      *catalog.Entry
@@ -95,25 +116,36 @@ type Exit struct {
 
 // Build returns the graph of the catalogs' packages. All of the catalogs provide dependencies.
 func Build(catalogs []*catalog.Catalog, options Options) *Graph {
+	return build(catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
+}
+
+// build gives each channel a node for those of its guests that it does not list.
+func build(catalogs []*catalog.Catalog, options Options, guests func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle) *Graph {
 	g := &Graph{Options: options}
 	r := resolver.New(catalogs...)
 	var bundles []*catalog.Bundle
 	for _, c := range catalogs {
 		for _, pkg := range c.Packages {
-			if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && pkg.Channel(options.Channel) == nil {
+			start := options.start(pkg)
+			if options.Package != "" && options.Package != pkg.Name || options.From != "" && start == nil {
 				continue
 			}
-			b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg}
+			b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg, start: start}
 			p := &Package{Catalog: c.Name, Source: pkg}
-			for _, channel := range pkg.Channels {
-				if options.Channel == "" || options.Channel == channel.Name {
-					p.Channels = append(p.Channels, b.channel(channel))
+			for _, source := range pkg.Channels {
+				if options.Channel != "" && options.Channel != source.Name {
+					continue
+				}
+				if channel := b.channel(source, append(guests(c.Name, pkg, source.Name), start)); start == nil || channel.narrow(start) {
+					p.Channels = append(p.Channels, channel)
 				}
 			}
-			g.Packages, bundles = append(g.Packages, p), append(bundles, p.bundles()...)
+			if len(p.Channels) > 0 || options.Channel == "" && start == nil {
+				g.Packages, bundles = append(g.Packages, p), append(bundles, p.bundles()...)
+			}
 		}
 	}
-	g.Unchecked = options.Cluster.Unchecked(bundles)
+	g.Unchecked, g.Matched = options.Cluster.Unchecked(bundles), len(g.Packages) > 0
 	return g
 }
 
@@ -122,8 +154,8 @@ func (p *Package) bundles() []*catalog.Bundle {
 	var bundles []*catalog.Bundle
 	seen := map[*catalog.Bundle]bool{nil: true}
 	for _, c := range p.Channels {
-		for _, e := range c.Source.Entries {
-			if !seen[e.Bundle] {
+		for _, n := range c.Nodes {
+			if e := n.Entry; !seen[e.Bundle] {
 				seen[e.Bundle], bundles = true, append(bundles, e.Bundle)
 			}
 		}

@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,19 +18,13 @@ import (
 type diagram struct {
 	id, title string
 	boxes     []box
-	lines     []line
+	lines     []stroke
 }
 
 type box struct {
 	id    string
 	label []string
-	class string // head, excluded, stranded, or empty
-}
-
-type line struct {
-	from, to string
-	kind     catalog.EdgeKind
-	taken    bool
+	class string // head, excluded, stranded, added, removed, or empty
 }
 
 // diagrams draws a skipRange once, in its entry's box, and as a line only where OLM follows it.
@@ -38,17 +33,13 @@ func diagrams(g *graph.Graph) []diagram {
 	for _, pkg := range g.Packages {
 		for _, c := range pkg.Channels {
 			d := diagram{id: fmt.Sprint("c", len(all)), title: pkg.Source.Name + " / " + c.Source.Name + setting(g.Cluster, g.Stock, g.V1)}
-			ids, nodes := map[*catalog.Entry]string{}, map[*catalog.Entry]*graph.Node{}
 			for i, n := range c.Nodes {
-				ids[n.Entry], nodes[n.Entry] = fmt.Sprintf("%sn%d", d.id, i), n
-				d.boxes = append(d.boxes, boxOf(ids[n.Entry], c, n))
+				d.boxes = append(d.boxes, boxOf(fmt.Sprintf("%sn%d", d.id, i), c, n))
 			}
-			for _, e := range c.Edges {
-				follows := func(m graph.Move) bool { return m.To == nodes[e.To] && m.Edge == e.Kind }
-				if from := nodes[e.From]; e.Kind != catalog.EdgeSkipRange || follows(from.Next) || follows(from.StockNext) {
-					d.lines = append(d.lines, line{ids[e.From], ids[e.To], e.Kind, follows(from.Next)})
-				}
-			}
+			d.lines = slices.DeleteFunc(strokes(c, c.Nodes), func(s stroke) bool {
+				went := c.Nodes[s.from].Before != nil && c.Nodes[s.from].Before.Next.Name() == c.Nodes[s.to].Entry.Name
+				return s.kind == catalog.EdgeSkipRange && !s.taken && !s.stock && (s.change != removed || !went)
+			})
 			all = append(all, d)
 		}
 	}
@@ -72,8 +63,21 @@ func boxOf(id string, c *graph.Channel, n *graph.Node) box {
 	if n.Entry.Bundle != nil && n.Entry.Bundle.Deprecation != "" {
 		b.label = append(b.label, "deprecated")
 	}
+	if n.Installed {
+		b.label = append(b.label, "installed")
+	}
+	switch change := changeOf(c, n); {
+	case change != "":
+		b.class, b.label = change, append(b.label, change)
+	case n.Unlisted:
+		b.label = append(b.label, "not in this channel")
+	case n.Before != nil:
+		b.label = append(b.label, shifts(n)...)
+	}
 	return b
 }
+
+func (s stroke) label() string { return strings.TrimSpace(s.change + " " + string(s.kind)) }
 
 func joinLabel(lines []string, escape func(string) string, separator string) string {
 	escaped := make([]string, len(lines))
@@ -89,6 +93,8 @@ var (
 		"head":     `, color="#1a7f37", penwidth=3`,
 		"excluded": `, color="#cf222e", style="rounded,dashed"`,
 		"stranded": `, color="#9a6700", peripheries=2`,
+		added:      `, style="rounded,filled", fillcolor="#dafbe1"`,
+		removed:    `, style="rounded,filled,dotted", fillcolor="#ffebe9"`,
 	}
 )
 
@@ -106,7 +112,7 @@ func GraphDOT(out *bytes.Buffer, g *graph.Graph) {
 			if l.taken {
 				look = "style=bold"
 			}
-			fmt.Fprintf(out, "    %s -> %s [label=%q, %s];\n", l.from, l.to, l.kind, look)
+			fmt.Fprintf(out, "    %s -> %s [label=%q, %s];\n", d.boxes[l.from].id, d.boxes[l.to].id, l.label(), look)
 		}
 		out.WriteString("  }\n")
 	}
@@ -135,6 +141,12 @@ func GraphMermaid(out *bytes.Buffer, g *graph.Graph) {
   classDef excluded stroke:#cf222e,stroke-dasharray:4
   classDef stranded stroke:#9a6700,stroke-width:2px
 `)
+	if g.Compared {
+		out.WriteString("  classDef added fill:#dafbe1,stroke:#1a7f37,color:#1f2328\n  classDef removed fill:#ffebe9,stroke:#cf222e,color:#1f2328,stroke-dasharray:2\n")
+	}
+	if len(g.Packages) == 0 {
+		fmt.Fprintf(out, "  same[%s]\n", label(unchanged))
+	}
 	for _, d := range diagrams(g) {
 		fmt.Fprintf(out, "  subgraph %s [%s]\n    direction BT\n", d.id, label(d.title))
 		for _, b := range d.boxes {
@@ -145,7 +157,7 @@ func GraphMermaid(out *bytes.Buffer, g *graph.Graph) {
 			if l.taken {
 				look = "==>"
 			}
-			fmt.Fprintf(out, "    %s %s|%s| %s\n", l.from, look, l.kind, l.to)
+			fmt.Fprintf(out, "    %s %s|%s| %s\n", d.boxes[l.from].id, look, l.label(), d.boxes[l.to].id)
 		}
 		out.WriteString("  end\n")
 	}

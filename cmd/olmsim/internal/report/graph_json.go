@@ -2,9 +2,11 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -24,15 +26,18 @@ type packageJSON struct {
 }
 
 type channelJSON struct {
-	Name        string     `json:"name"`
-	Head        string     `json:"head"`
-	StockHead   string     `json:"stockHead"`
-	V0Head      *string    `json:"v0Head,omitzero"`
-	Deprecation string     `json:"deprecation,omitempty"`
-	Bundles     []nodeJSON `json:"bundles"`
-	Edges       []edgeJSON `json:"edges"`
-	Exits       []exitJSON `json:"exits"`
-	DeadEnd     bool       `json:"deadEnd"`
+	Name         string     `json:"name"`
+	Head         string     `json:"head"`
+	StockHead    string     `json:"stockHead"`
+	V0Head       *string    `json:"v0Head,omitzero"`
+	Deprecation  string     `json:"deprecation,omitempty"`
+	Bundles      []nodeJSON `json:"bundles"`
+	Edges        []edgeJSON `json:"edges"`
+	Exits        []exitJSON `json:"exits"`
+	DeadEnd      bool       `json:"deadEnd"`
+	Change       string     `json:"change,omitempty"`
+	AddedEdges   []edgeJSON `json:"addedEdges,omitempty"`
+	RemovedEdges []edgeJSON `json:"removedEdges,omitempty"`
 }
 
 type nodeJSON struct {
@@ -46,6 +51,9 @@ type nodeJSON struct {
 	Skipped     bool         `json:"skipped"`
 	OffChain    bool         `json:"offChain"`
 	Stranded    bool         `json:"stranded"`
+	Installed   bool         `json:"installed,omitzero"`
+	Unlisted    bool         `json:"unlisted,omitzero"`
+	Change      string       `json:"change,omitempty"`
 	Deprecation string       `json:"deprecation,omitempty"`
 }
 
@@ -93,16 +101,20 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 	out := channelJSON{Name: c.Source.Name, Head: c.Head.Name(), StockHead: c.StockHead.Name(), V0Head: underV0(c.V0Head),
 		Deprecation: c.Source.Deprecation, DeadEnd: c.DeadEnd}
 	for _, n := range c.Nodes {
-		node := nodeJSON{Name: n.Entry.Name, Installable: len(n.Reasons) == 0, Next: n.Next.Name(), StockNext: n.StockNext.Name(),
+		node := nodeJSON{Name: n.Entry.Name, Installable: len(n.Reasons) == 0 && !n.Unlisted, Installed: n.Installed, Unlisted: n.Unlisted, Next: n.Next.Name(), StockNext: n.StockNext.Name(),
 			V0Next: underV0(n.V0Next), Skipped: n.Skipped, OffChain: n.OffChain, Stranded: n.Stranded}
 		if b := n.Entry.Bundle; b != nil {
 			node.Version, node.Deprecation = b.Version.String(), b.Deprecation
 		}
+		if c.Change != nil && n.Changed() {
+			node.Change = cmp.Or(changeOf(c, n), changed)
+		}
 		node.Reasons = reasonsJSON(n.Reasons)
 		out.Bundles = append(out.Bundles, node)
 	}
-	for _, e := range c.Edges {
-		out.Edges = append(out.Edges, edgeJSON{e.From.Name, e.To.Name, e.Kind})
+	if out.Edges = edgesJSON(c.Edges); c.Change != nil {
+		out.Change = cmp.Or(phrase.If(c.Change.Gone, removed), phrase.If(c.Change.Before == nil, added), changed)
+		out.AddedEdges, out.RemovedEdges = edgesJSON(c.Change.Added), edgesJSON(c.Change.Removed)
 	}
 	for _, e := range c.Exits {
 		out.Exits = append(out.Exits, exitJSON{e.Channel, e.To.Name, e.Edge, e.Open})
@@ -112,4 +124,8 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 
 func reasonsJSON(reasons []cluster.Reason) []reasonJSON {
 	return group.Map(reasons, func(r cluster.Reason) reasonJSON { return reasonJSON{r.Code, r.Message} })
+}
+
+func edgesJSON(edges []catalog.Edge) []edgeJSON {
+	return group.Map(edges, func(e catalog.Edge) edgeJSON { return edgeJSON{e.From.Name, e.To.Name, e.Kind} })
 }

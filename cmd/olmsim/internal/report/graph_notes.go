@@ -6,28 +6,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
-// channelNotes writes what follows from a channel's rows.
-func (p *Page) channelNotes(g *graph.Graph, pkg *graph.Package, c *graph.Channel) {
+// A note is a paragraph about a channel.
+type note struct {
+	style style
+	text  string
+}
+
+func (p *Page) notes(notes []note) {
+	for _, n := range notes {
+		p.text(n.style, n.text)
+	}
+}
+
+func brokenNotes(g *graph.Graph, pkg *graph.Package) []note {
+	faults := phrase.Few(group.Map(pkg.Source.Faults, catalog.Fault.Error), 10)
+	return append([]note{{red, packageTitle(g, pkg) + " is broken, and OLM would not get to see it:"}}, group.Map(faults, func(text string) note { return note{plain, text} })...)
+}
+
+// channelNotes tells what follows from a channel's rows.
+func channelNotes(g *graph.Graph, pkg *graph.Package, c *graph.Channel) []note {
+	if c.Change != nil && c.Change.Gone {
+		return nil
+	}
+	var notes []note
 	if message := pkg.Source.Deprecation; message != "" {
-		p.text(yellow, "The package is deprecated: "+phrase.OneLine(message))
+		notes = append(notes, note{yellow, "The package is deprecated: " + phrase.OneLine(message)})
 	}
 	if message := c.Source.Deprecation; message != "" {
-		p.text(yellow, "The channel is deprecated: "+phrase.OneLine(message))
+		notes = append(notes, note{yellow, "The channel is deprecated: " + phrase.OneLine(message)})
 	}
 	if c.Head.To == nil {
-		p.text(red, "A fresh subscription gets nothing from this channel.")
+		notes = append(notes, note{red, "A fresh subscription gets nothing from this channel."})
 	}
-	for _, note := range stockNotes(c, g.V1) {
-		p.text(yellow, note)
+	for _, text := range stockNotes(c, g.V1) {
+		notes = append(notes, note{yellow, text})
 	}
 	if g.V1 && c.V0Head.To != c.Head.To {
-		p.text(plain, fmt.Sprintf("Under OLM v0 a fresh subscription gets %s.", cmp.Or(version(c.V0Head.To), "nothing")))
+		notes = append(notes, note{plain, fmt.Sprintf("Under OLM v0 a fresh subscription gets %s.", cmp.Or(version(c.V0Head.To), "nothing"))})
 	}
-	p.exits(c)
+	return append(notes, exitNotes(c)...)
 }
 
 // stockNotes tells where stock OLM takes someone from what runs to what does not, or fails to follow us.
@@ -84,10 +107,10 @@ func stockOutcome(stock, ours graph.Move, v1 bool) string {
 	return ": it does not count APIs that the cluster serves"
 }
 
-func (p *Page) exits(c *graph.Channel) {
+func exitNotes(c *graph.Channel) []note {
 	head := version(c.Head.To)
 	if c.DeadEnd {
-		p.text(yellow, fmt.Sprintf("Dead end: no other channel has an edge out of %s, so changing channel does nothing.", head))
+		return []note{{yellow, fmt.Sprintf("Dead end: no other channel has an edge out of %s, so changing channel does nothing.", head)}}
 	}
 	var exits []string
 	for _, e := range c.Exits {
@@ -97,7 +120,8 @@ func (p *Page) exits(c *graph.Channel) {
 		}
 		exits = append(exits, text)
 	}
-	if len(exits) > 0 {
-		p.text(plain, fmt.Sprintf("Channels with an edge out of %s: %s.", head, strings.Join(exits, ", ")))
+	if len(exits) == 0 {
+		return nil
 	}
+	return []note{{plain, fmt.Sprintf("Channels with an edge out of %s: %s.", head, strings.Join(exits, ", "))}}
 }

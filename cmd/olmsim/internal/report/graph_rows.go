@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -15,6 +16,7 @@ type row struct {
 	mark          string
 	style         style
 	version, text string
+	parts         []string // of the text
 	// generic is the text with the row above not named. A run of rows that share it is folded.
 	generic string
 }
@@ -22,9 +24,10 @@ type row struct {
 // shortestFold is the number of like rows from which all but the first and last are folded.
 const shortestFold = 6
 
-func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
-	const widestVersion = 30
-	// wayOut has, for each entry, the best one that OLM would consider moving it to.
+const widestVersion = 30
+
+// waysOut has, for each entry, the best one that OLM would consider moving it to.
+func waysOut(c *graph.Channel) map[*catalog.Entry]*graph.Node {
 	nodes, wayOut := map[*catalog.Entry]*graph.Node{}, map[*catalog.Entry]*graph.Node{}
 	for _, n := range c.Nodes {
 		nodes[n.Entry] = n
@@ -34,6 +37,11 @@ func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
 			wayOut[e.From] = nodes[e.To]
 		}
 	}
+	return wayOut
+}
+
+func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
+	wayOut := waysOut(c)
 	rows := make([]row, len(c.Nodes))
 	column := 0
 	for i, n := range c.Nodes {
@@ -97,6 +105,12 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
 			parts[0] = "head on this cluster"
 		}
 	}
+	if n.Installed {
+		parts = append(parts, "installed")
+	}
+	if n.Unlisted {
+		parts = append(parts, cmp.Or(changeOf(c, n), "not in this channel"))
+	}
 	if n.Stranded {
 		r.mark, r.style = "!", yellow
 	}
@@ -122,7 +136,7 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
 	if message := n.Entry.Bundle.Deprecation; message != "" {
 		parts = append(parts, "deprecated: "+phrase.OneLine(message))
 	}
-	r.text = strings.Join(parts, "; ")
+	r.parts, r.text = parts, strings.Join(parts, "; ")
 	if r.generic = r.text; above != nil && n.Next.To == above && n.Next.Edge == catalog.EdgeReplaces {
 		r.generic = strings.Replace(r.text, arrow(n.Next), "↑", 1)
 	}

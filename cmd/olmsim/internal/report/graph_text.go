@@ -3,10 +3,8 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
@@ -15,35 +13,25 @@ import (
 // GraphText writes a graph for people: a line for each package if there are several, and then each
 // channel. With edges set, no rows are folded and each lists the edges that its entry declares.
 func GraphText(p *Page, g *graph.Graph, edges bool) {
-	several := slices.ContainsFunc(g.Packages, func(pkg *graph.Package) bool { return pkg.Catalog != g.Packages[0].Catalog })
-	title := func(pkg *graph.Package) string {
-		if several {
-			return pkg.Catalog + ":" + pkg.Source.Name
-		}
-		return pkg.Source.Name
-	}
 	if len(g.Packages) > 1 {
-		p.summary(g, title)
+		p.summary(g)
 	}
 	for _, pkg := range g.Packages {
 		if pkg.Source.Broken() {
 			p.gap()
-			p.text(red, title(pkg)+" is broken, and OLM would not get to see it:")
+			notes := brokenNotes(g, pkg)
+			p.notes(notes[:1])
 			p.gap()
-			p.sentences(phrase.Few(group.Map(pkg.Source.Faults, catalog.Fault.Error), 10))
+			p.sentences(group.Map(notes[1:], func(n note) string { return n.text }))
 			continue
 		}
 		for _, c := range pkg.Channels {
-			heading := title(pkg) + " / " + c.Source.Name
-			if c.Source.Name == pkg.Source.DefaultChannel {
-				heading += " (default)"
-			}
 			p.gap()
-			p.text(bold, strings.TrimSpace(heading+"  "+setting(g.Cluster, g.Stock, g.V1)))
+			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
 			p.gap()
 			p.rows(g, c, edges)
 			p.gap()
-			p.channelNotes(g, pkg, c)
+			p.notes(channelNotes(g, pkg, c))
 		}
 	}
 	p.gap()
@@ -51,11 +39,11 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 	p.trimGap()
 }
 
-func (p *Page) summary(g *graph.Graph, title func(*graph.Package) string) {
+func (p *Page) summary(g *graph.Graph) {
 	rows := [][]string{{"PACKAGE", "CHANNEL", "HEAD", "BUNDLES"}}
 	for _, pkg := range g.Packages {
 		if pkg.Source.Broken() {
-			rows = append(rows, []string{title(pkg), pkg.Source.DefaultChannel, "none", "broken"})
+			rows = append(rows, []string{packageTitle(g, pkg), pkg.Source.DefaultChannel, "none", "broken"})
 			continue
 		}
 		first := pkg.Channels[0]
@@ -63,7 +51,7 @@ func (p *Page) summary(g *graph.Graph, title func(*graph.Package) string) {
 		if len(pkg.Channels) > 1 {
 			channel += fmt.Sprintf(" +%d", len(pkg.Channels)-1)
 		}
-		rows = append(rows, []string{title(pkg), channel, cmp.Or(version(first.Head.To), "none"), tally(pkg)})
+		rows = append(rows, []string{packageTitle(g, pkg), channel, cmp.Or(version(first.Head.To), "none"), tally(pkg)})
 	}
 	p.text(bold, phrase.Count(len(g.Packages), "package")+setting(g.Cluster, g.Stock, g.V1))
 	p.gap()

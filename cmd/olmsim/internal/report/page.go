@@ -1,4 +1,4 @@
-// Package report turns result values into text, JSON, DOT and Mermaid.
+// Package report turns result values into text, JSON and the other formats.
 package report
 
 import (

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+// defaultMinors is how many of the newest Kubernetes minors a page has if no version is given.
+const defaultMinors = 10
+
+// writePage writes the HTML of graph and of matrix, which differ only in what they open with.
+func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) error {
+	profiles, err := f.cluster.profiles(c)
+	if err != nil {
+		return err
+	}
+	if profiles[0].Cluster("").Minor() == "" && !strings.Contains(strings.Join(args, " "), versionPlaceholder) {
+		newest := cluster.Newest(&catalog.Bundle{}).KubeMinor()
+		if profiles, err = profiles[0].Range(fmt.Sprintf("1.%d..1.%d", newest-defaultMinors+1, newest), ""); err != nil {
+			return err
+		}
+	}
+	columns, err := f.columns(c, args, profiles)
+	if err != nil {
+		return err
+	}
+	page, options, matched := report.NewWeb(graph.BuildMatrix(columns, f.options), matrixFirst), f.options, false
+	for _, column := range columns {
+		options.Cluster, options.AllExits = column.Cluster, true
+		g := graph.Build(column.Catalogs, options)
+		page.Add(g)
+		matched = matched || slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return len(p.Channels) > 0 })
+	}
+	if !matched {
+		return nothingSelected(slices.Concat(columns[0].Catalogs, columns[len(columns)-1].Catalogs), f.options)
+	}
+	page.Write(&c.result)
+	return nil
+}

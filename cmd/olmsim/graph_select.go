@@ -1,0 +1,69 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+// nothingSelected says which of the package, the channel and the bundle is unknown.
+func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
+	var packages, channels []string
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			packages = append(packages, pkg.Name)
+			for _, channel := range pkg.Channels {
+				if options.Package == "" || options.Package == pkg.Name {
+					channels = append(channels, channel.Name)
+				}
+			}
+		}
+	}
+	switch nearest := phrase.DidYouMean(options.Channel, channels); {
+	case options.From != "" && (options.Package == "" || slices.Contains(packages, options.Package)) && (options.Channel == "" || slices.Contains(channels, options.Channel)):
+		if known := bundleNames(catalogs); !slices.Contains(known, options.From) {
+			return fmt.Errorf("--from: unknown bundle %q%s", options.From, phrase.DidYouMean(options.From, known))
+		}
+		return fmt.Errorf("no channel that is asked for lists %s, or has an edge out of it", options.From)
+	case options.Package == "":
+		return fmt.Errorf("no package has a channel %q%s", options.Channel, nearest)
+	case slices.Contains(packages, options.Package):
+		return fmt.Errorf("package %s has no channel %q%s", options.Package, options.Channel, nearest)
+	}
+	return fmt.Errorf("unknown package %q%s", options.Package, phrase.DidYouMean(options.Package, packages))
+}
+
+func bundleNames(catalogs []*catalog.Catalog) []string {
+	var names []string
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			names = append(names, group.Map(pkg.Bundles, func(b *catalog.Bundle) string { return b.Name })...)
+		}
+	}
+	return names
+}
+
+// markInstalled adds what the profile has installed to what the flags name.
+func (f *graphFlags) markInstalled(p *cluster.Profile, catalogs []*catalog.Catalog) error {
+	for _, name := range f.options.Installed {
+		if known := bundleNames(catalogs); !slices.Contains(known, name) {
+			return fmt.Errorf("--installed: unknown bundle %q%s", name, phrase.DidYouMean(name, known))
+		}
+	}
+	for _, installed := range p.Installed {
+		if f.namespace == "" || f.namespace == installed.Namespace {
+			f.options.Installed = append(f.options.Installed, installed.Bundle)
+		}
+	}
+	for _, e := range p.Extensions {
+		if e.Installed != nil && (f.namespace == "" || f.namespace == e.Namespace) {
+			f.options.Installed = append(f.options.Installed, e.Installed.Bundle)
+		}
+	}
+	return nil
+}

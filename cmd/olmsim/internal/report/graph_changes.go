@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+const unchanged = "The graph is the same as that of the base."
+
+// channelChanges tells what a comparison has found of a channel as a whole.
+func channelChanges(pkg *graph.Package, c *graph.Channel) []note {
+	var notes []note
+	switch change := c.Change; {
+	case change == nil:
+		return nil
+	case change.Gone:
+		return []note{{red, "The channel is removed. A subscription to it no longer resolves, which blocks its namespace."}}
+	case change.Before == nil:
+		notes = append(notes, note{green, "The channel is new."})
+	case change.Before.Head.Name() != c.Head.Name():
+		notes = append(notes, note{plain, fmt.Sprintf("A fresh subscription gets %s, and got %s.", cmp.Or(version(c.Head.To), "nothing"), cmp.Or(version(change.Before.Head.To), "nothing"))})
+	}
+	if old := pkg.Before; old != nil && old.Source.DefaultChannel != c.Source.Name && pkg.Source.DefaultChannel == c.Source.Name {
+		notes = append(notes, note{plain, "It is the default channel in the place of " + old.Source.DefaultChannel + "."})
+	}
+	return notes
+}
+
+// shifts tells what was otherwise in the base, of a node that is in both.
+func shifts(n *graph.Node) []string {
+	var parts []string
+	switch old := n.Before; {
+	case old.Next.Name() != n.Next.Name():
+		parts = append(parts, cmp.Or(phrase.If(old.Next.To == nil, "had no upgrade"), "went to "+version(old.Next.To)))
+	case old.StockNext.Name() != n.StockNext.Name():
+		parts = append(parts, cmp.Or(phrase.If(n.StockNext.To == nil, "stock OLM no longer moves it"), "stock OLM now moves it to "+version(n.StockNext.To)))
+	}
+	if before := foldReasons(n.Before.Reasons); !slices.Equal(before, foldReasons(n.Reasons)) {
+		parts = append(parts, cmp.Or(phrase.If(len(before) == 0, "could be installed"), "was excluded"+phrase.If(len(n.Reasons) > 0, " for another reason")))
+	}
+	if before := n.Before.Entry.SkipRange.String(); before != n.Entry.SkipRange.String() {
+		parts = append(parts, cmp.Or(phrase.If(before == "", "had no skipRange"), "had skipRange "+before))
+	}
+	return parts
+}
+
+// ChangesText writes a comparison: for each channel that differs, the rows and edges that do.
+func ChangesText(p *Page, g *graph.Graph) {
+	if len(g.Packages) == 0 {
+		p.text(plain, unchanged)
+	}
+	for _, pkg := range g.Packages {
+		if p.gap(); pkg.Source.Broken() {
+			p.notes(brokenNotes(g, pkg))
+			continue
+		}
+		for _, c := range pkg.Channels {
+			p.gap()
+			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
+			if p.gap(); !c.Change.Gone {
+				p.changedRows(g, c)
+				p.gap()
+				p.notes(edgeChanges(c))
+			}
+			p.gap()
+			if p.notes(channelChanges(pkg, c)); c.Change.Before == nil || !slices.Equal(stockNotes(c, g.V1), stockNotes(c.Change.Before, g.V1)) {
+				p.notes(group.Map(stockNotes(c, g.V1), func(text string) note { return note{yellow, text} }))
+			}
+		}
+	}
+	p.gap()
+	p.unchecked(g.Unchecked)
+	p.trimGap()
+}
+
+func (p *Page) changedRows(g *graph.Graph, c *graph.Channel) {
+	nodes, wayOut := slices.DeleteFunc(slices.Clone(c.Nodes), func(n *graph.Node) bool { return !n.Changed() }), waysOut(c)
+	column := 0
+	for _, n := range nodes {
+		column = max(column, min(columns(version(n)), widestVersion))
+	}
+	for _, n := range nodes {
+		r, change := rowOf(g, c, n, nil, wayOut[n.Entry]), changeOf(c, n)
+		if change == "" && n.Before != nil && len(shifts(n)) > 0 {
+			r.text = strings.TrimSpace(r.text + " (" + strings.Join(shifts(n), "; ") + ")")
+		}
+		sign := map[string]string{added: "+", removed: "-", "": "~"}[change]
+		p.row(r.style, sign+" "+r.mark+" "+pad(r.version, column+1), plain, r.text)
+	}
+}
+
+// edgeChanges has a line for the edges of each kind into each entry that have come, and that have
+// gone. It leaves out the moves that the changed rows show.
+func edgeChanges(c *graph.Channel) []note {
+	if c.Change == nil || c.Change.Before == nil || c.Change.Gone {
+		return nil
+	}
+	shown := map[catalog.Edge]bool{}
+	for _, n := range c.Nodes {
+		if n.Changed() && n.Next.To != nil {
+			shown[catalog.Edge{From: n.Entry, To: n.Next.To.Entry, Kind: n.Next.Edge}] = true
+		}
+	}
+	name := func(e *catalog.Entry) string { return version(&graph.Node{Entry: e}) }
+	lines := func(s style, sign string, edges []catalog.Edge) []note {
+		edges = slices.DeleteFunc(slices.Clone(edges), func(e catalog.Edge) bool { return shown[e] })
+		return group.Map(group.By(edges, func(e catalog.Edge) catalog.Edge { return catalog.Edge{To: e.To, Kind: e.Kind} }), func(alike []catalog.Edge) note {
+			from := group.Map(alike, func(e catalog.Edge) string { return name(e.From) })
+			return note{s, fmt.Sprintf("%s %s → %s (%s)", sign, phrase.And(phrase.Few(from, 6)), name(alike[0].To), alike[0].Kind)}
+		})
+	}
+	return append(lines(green, "+", c.Change.Added), lines(red, "-", c.Change.Removed)...)
+}

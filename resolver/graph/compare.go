@@ -1,0 +1,129 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// Change is how a channel differs from the base.
+type Change struct {
+	// Before is nil for a new channel, and Gone is set for one that is only in the base.
+	Before *Channel
+	Gone   bool
+	// Added and Removed are edges. Those that come or go with a bundle are among them.
+	Added, Removed []catalog.Edge
+}
+
+// Compare returns the channels that differ between base and catalogs, which are matched by name. The
+// nodes of each include, as unlisted, those that only the base has.
+func Compare(base, catalogs []*catalog.Catalog, options Options) *Graph {
+	before := Build(base, options)
+	g := build(catalogs, options, func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle {
+		if c := before.find(catalogName, pkg.Name).channel(channel); c != nil {
+			return group.Map(c.Nodes, func(n *Node) *catalog.Bundle { return n.Entry.Bundle })
+		}
+		return nil
+	})
+	g.Compared = true
+	for _, p := range g.Packages {
+		p.Before = before.find(p.Catalog, p.Source.Name)
+		p.Channels = slices.DeleteFunc(p.Channels, func(c *Channel) bool {
+			differs := c.compare(p.Before.channel(c.Source.Name))
+			newDefault := p.Before != nil && p.Before.Source.DefaultChannel != p.Source.DefaultChannel && c.Source.Name == p.Source.DefaultChannel
+			return !differs && !newDefault
+		})
+	}
+	for _, old := range before.Packages {
+		p := g.find(old.Catalog, old.Source.Name)
+		if p == nil {
+			p = &Package{Catalog: old.Catalog, Source: old.Source, Before: old}
+			g.Packages = append(g.Packages, p)
+		}
+		for _, c := range old.Channels {
+			if !offers(catalogs, old.Catalog, old.Source.Name, c.Source.Name) {
+				p.Channels = append(p.Channels, c.gone())
+			}
+		}
+	}
+	g.Matched = len(g.Packages) > 0
+	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 })
+	return g
+}
+
+func offers(catalogs []*catalog.Catalog, name, pkg, channel string) bool {
+	return slices.ContainsFunc(catalogs, func(c *catalog.Catalog) bool {
+		return c.Name == name && c.Package(pkg) != nil && c.Package(pkg).Channel(channel) != nil
+	})
+}
+
+func (g *Graph) find(catalogName, pkg string) *Package {
+	if i := slices.IndexFunc(g.Packages, func(p *Package) bool { return p.Source.Name == pkg && p.Catalog == catalogName }); i >= 0 {
+		return g.Packages[i]
+	}
+	return nil
+}
+
+func (p *Package) channel(name string) *Channel {
+	if p == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(p.Channels, func(c *Channel) bool { return c.Source.Name == name }); i >= 0 {
+		return p.Channels[i]
+	}
+	return nil
+}
+
+func (c *Channel) gone() *Channel {
+	left := &Channel{Source: c.Source, Change: &Change{Before: c, Gone: true, Removed: c.Edges}}
+	for _, n := range c.Nodes {
+		left.Nodes = append(left.Nodes, &Node{Entry: n.Entry, Unlisted: true, Before: n})
+	}
+	return left
+}
+
+// compare records how the channel differs from what it was, and reports whether it does.
+func (c *Channel) compare(before *Channel) bool {
+	c.Change = &Change{Before: before}
+	if before == nil {
+		c.Change.Added = c.Edges
+		return true
+	}
+	c.Change.Added, c.Change.Removed = edgesNotIn(c.Edges, before.Edges), edgesNotIn(before.Edges, c.Edges)
+	was := map[string]*Node{}
+	for _, n := range before.Nodes {
+		was[n.Entry.Name] = n
+	}
+	for _, n := range c.Nodes {
+		n.Before = was[n.Entry.Name]
+	}
+	return c.Head.Name() != before.Head.Name() || len(c.Change.Added)+len(c.Change.Removed) > 0 || slices.ContainsFunc(c.Nodes, (*Node).Changed)
+}
+
+// Changed reports whether a node of a comparison is new or gone, declares another range, or has another fate.
+func (n *Node) Changed() bool {
+	old := n.Before
+	return old == nil || old.Unlisted != n.Unlisted || old.Entry.SkipRange.String() != n.Entry.SkipRange.String() ||
+		old.Next.Name() != n.Next.Name() || old.StockNext.Name() != n.StockNext.Name() || old.Stranded != n.Stranded || !slices.Equal(messages(old), messages(n))
+}
+
+func messages(n *Node) []string {
+	return group.Map(n.Reasons, func(r cluster.Reason) string {
+		if r.Code == resolver.InvalidCatalog { // Its message names a file, which the base has elsewhere.
+			return ""
+		}
+		return r.Message
+	})
+}
+
+func edgesNotIn(edges, others []catalog.Edge) []catalog.Edge {
+	key := func(e catalog.Edge) [3]string { return [3]string{e.From.Name, e.To.Name, string(e.Kind)} }
+	known := make(map[[3]string]bool, len(others))
+	for _, e := range others {
+		known[key(e)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(edges), func(e catalog.Edge) bool { return known[key(e)] })
+}
