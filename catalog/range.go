@@ -44,6 +44,9 @@ func (r Range) String() string { return r.text }
 // Contains reports whether v is in the range. A pre-release is an ordinary version.
 func (r Range) Contains(v semver.Version) bool { return r.contains != nil && r.contains(v) }
 
+// plainBounds leaves out alternatives, and the odd operators that the library takes before a wildcard.
+var plainBounds = regexp.MustCompile(`^ *(([<>!=]=? *)?\d[\w.+-]*( +|$))+$`)
+
 // narrow cuts entries, which are sorted by version, down to a stretch that holds all that the
 // range contains. It keeps a long channel with a skipRange on every entry from costing the
 // square of its length.
@@ -51,7 +54,7 @@ func (r Range) narrow(entries []*Entry) []*Entry {
 	if r.contains == nil {
 		return nil
 	}
-	if strings.Contains(r.text, "||") {
+	if !plainBounds.MatchString(r.text) {
 		return entries
 	}
 	for bound := range strings.SplitSeq(r.text, " ") {

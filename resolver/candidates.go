@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // A candidate is one of OLM's variables: a bundle in one channel of one catalog, or an installed one.
@@ -15,6 +16,20 @@ type candidate struct {
 	pkg     *catalog.Package
 	channel *channel
 	entry   *catalog.Entry
+	offered bool // whether it is on its channel's chain
+	// claimed has the numbers of its claims once they were needed, and twice is set if one is repeated.
+	claimed []int
+	twice   bool
+	// fit is the verdict of the cluster that was last asked about.
+	fit   cluster.Fit
+	fitOn *cluster.Cluster
+}
+
+func (c *candidate) fitFor(on *cluster.Cluster) cluster.Fit {
+	if c.fitOn != on {
+		c.fit, c.fitOn = on.Fit(c.bundle), on
+	}
+	return c.fit
 }
 
 func (c *candidate) installed() bool { return c.source == nil }
@@ -49,12 +64,12 @@ func (s *source) channel(pkg *catalog.Package, c *catalog.Channel) *channel {
 	}
 	ch := &channel{Channel: c, byName: make(map[string]*candidate, len(c.Entries))}
 	for _, e := range c.Entries {
-		ch.byName[e.Name] = &candidate{e.Bundle, s, pkg, ch, e}
+		ch.byName[e.Name] = &candidate{bundle: e.Bundle, source: s, pkg: pkg, channel: ch, entry: e}
 	}
 	var chain []*catalog.Entry
 	chain, ch.fault = c.Chain()
 	for _, e := range chain {
-		ch.chain = append(ch.chain, ch.byName[e.Name])
+		ch.chain, ch.byName[e.Name].offered = append(ch.chain, ch.byName[e.Name]), true
 	}
 	s.channels[c] = ch
 	return ch
@@ -89,13 +104,14 @@ type providers struct {
 	// unoffered pass the test too, but are skipped or off the chain in every channel.
 	unoffered []*catalog.Bundle
 	faults    []catalog.Fault
+	first     map[*cluster.Cluster]*candidate
 }
 
 func (s *source) providersOf(r *catalog.Requirement) *providers {
 	if known := s.providers[r.String()]; known != nil {
 		return known
 	}
-	found := &providers{}
+	found := &providers{first: map[*cluster.Cluster]*candidate{}}
 	var inOtherChannels []*candidate
 	for _, pkg := range s.packagesFor(r) {
 		passes, offered := map[*catalog.Bundle]bool{}, map[*catalog.Bundle]bool{}

@@ -45,12 +45,17 @@ func ObstaclesV1(b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
 // Obstacles returns every reason why a subscription that starts with an entry of a catalog's channel
 // has no solution in an empty namespace of a cluster, which may be nil. The package must not be broken.
 func (r *Resolver) Obstacles(catalogName, channel string, b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
-	reasons := c.Fit(b).Reasons
+	sub := cluster.Subscription{Catalog: catalogName, Package: b.Package, Channel: channel, StartingCSV: b.Name}
+	req := Request{Cluster: c, Subscriptions: []Subscription{{Subscription: sub}}}
+	p := r.pose(req)
+	reasons := slices.Clip(p.fit(p.demands[0].nodes[0]).Reasons)
 	if b.Prohibited {
 		reasons = append(reasons, cluster.Reason{Code: Deprecated, Message: explain.Deprecated})
 	}
-	sub := cluster.Subscription{Catalog: catalogName, Package: b.Package, Channel: channel, StartingCSV: b.Name}
-	p := r.newProblem(Request{Cluster: c, Subscriptions: []Subscription{{Subscription: sub}}})
+	if p.demands[0].nodes[0].pardoned = true; p.shortcut() != nil {
+		return reasons
+	}
+	p = r.newProblem(req)
 	n := p.demands[0].nodes[0]
 	n.pardoned = true
 	return append(reasons, p.obstaclesOf(n)...)

@@ -21,6 +21,8 @@ type problem struct {
 	installed []*node
 	// faults make OLM give up before it solves anything.
 	faults []catalog.Fault
+	// partial is set for a shortcut.
+	partial bool
 
 	nodeOf   map[*candidate]*node
 	pools    map[poolKey]*pool
@@ -34,7 +36,6 @@ type node struct {
 	// needs is in the order of the bundle's properties.
 	needs []*choice
 	lit   sat.Lit
-	fit   *cluster.Fit
 	// pardoned lifts what bars the bundle itself, to see what else is in its way.
 	pardoned bool
 }
@@ -60,7 +61,14 @@ type poolKey struct {
 }
 
 func (r *Resolver) newProblem(req Request) *problem {
-	p := &problem{Resolver: r, Request: req.clone(), nodeOf: map[*candidate]*node{}, pools: map[poolKey]*pool{}}
+	p := r.pose(req)
+	p.reach()
+	return p
+}
+
+// pose returns a problem with its demands, whose nodes have no needs yet.
+func (r *Resolver) pose(req Request) *problem {
+	p := &problem{Resolver: r, Request: req.clone(), nodes: make([]*node, 0, 8), nodeOf: map[*candidate]*node{}}
 	// OLM's order is random. Ours depends on the state alone, not on how it was written down.
 	slices.SortStableFunc(p.Subscriptions, func(a, b Subscription) int {
 		return cmp.Or(strings.Compare(a.Package, b.Package), strings.Compare(a.Catalog, b.Catalog), strings.Compare(a.Channel, b.Channel))
@@ -82,7 +90,6 @@ func (r *Resolver) newProblem(req Request) *problem {
 		p.demands = append(p.demands, &choice{pool: &pool{nodes: []*node{p.install(orphan)}}})
 	}
 	slices.SortStableFunc(p.installed, func(a, b *node) int { return strings.Compare(a.bundle.Package, b.bundle.Package) })
-	p.reach()
 	return p
 }
 
@@ -170,16 +177,22 @@ func (p *problem) options(c *choice) []*node {
 
 // reach gives every node its needs, which adds more nodes.
 func (p *problem) reach() {
+	p.pools = map[poolKey]*pool{}
 	for i := 0; i < len(p.nodes); i++ {
 		n := p.nodes[i]
 		for _, r := range n.bundle.Requirements {
 			if r.Invalid != nil {
 				p.faults = append(p.faults, *r.Invalid)
-			} else if !p.metByCluster(r) && (p.granted == nil || !p.granted(r)) {
+			} else if p.counts(r) {
 				n.needs = append(n.needs, &choice{pool: p.poolFor(n.source, r), owner: n, requirement: r})
 			}
 		}
 	}
+}
+
+// counts reports whether a requirement takes a bundle to meet it.
+func (p *problem) counts(r *catalog.Requirement) bool {
+	return !p.metByCluster(r) && (p.granted == nil || !p.granted(r))
 }
 
 func (p *problem) metByCluster(r *catalog.Requirement) bool {
@@ -210,12 +223,7 @@ func (p *problem) poolFor(own *source, r *catalog.Requirement) *pool {
 	return found
 }
 
-func (p *problem) fit(n *node) cluster.Fit {
-	if n.fit == nil {
-		n.fit = new(p.Cluster.Fit(n.bundle))
-	}
-	return *n.fit
-}
+func (p *problem) fit(n *node) cluster.Fit { return n.fitFor(p.Cluster) }
 
 // unfit returns the reasons for which the cluster bars a node. It bars nothing that is installed.
 func (p *problem) unfit(n *node) []cluster.Reason {

@@ -3,7 +3,8 @@
 // For OLM v0 a step is a SAT problem. Candidates (candidates.go) that a request can reach make a
 // problem (problem.go), whose rules become clauses (clauses.go). A search (search.go) picks among
 // the solutions in OLM's order of preference; where there is none, a minimal conflict (conflict.go)
-// is worded and remedies are tried (remedy.go). OLM v1 needs no solver (v1.go).
+// is worded and remedies are tried (remedy.go). Most requests take a shortcut (shortcut.go), and a few
+// lead OLM's own search astray (stray.go). OLM v1 needs no solver (v1.go).
 package resolver
 
 import (
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/internal/olmv1"
 )
 
 // Resolver answers requests over a fixed set of catalogs. It indexes them as it goes, so it is
@@ -20,11 +22,15 @@ type Resolver struct {
 	catalogs []*catalog.Catalog
 	sources  []*source
 	granted  func(*catalog.Requirement) bool
+	// faulty has the answers of leadsToFault, by the requirement's text.
+	faulty       map[string]bool
+	claimNumbers map[claim]int
+	indexV1      olmv1.Index
 }
 
 // New returns a resolver over catalogs, whose names must differ.
 func New(catalogs ...*catalog.Catalog) *Resolver {
-	r := &Resolver{catalogs: catalogs}
+	r := &Resolver{catalogs: catalogs, faulty: map[string]bool{}, claimNumbers: map[claim]int{}, indexV1: olmv1.Index{}}
 	for _, c := range catalogs {
 		r.sources = append(r.sources, newSource(c))
 	}
@@ -34,13 +40,19 @@ func New(catalogs ...*catalog.Catalog) *Resolver {
 // Granting returns a resolver that takes some requirements as met by a catalog that it has not
 // been given. The two share their indexes.
 func (r *Resolver) Granting(granted func(*catalog.Requirement) bool) *Resolver {
-	return &Resolver{r.catalogs, r.sources, granted}
+	granting := *r
+	granting.granted = granted
+	return &granting
 }
 
 // Step returns what is present after one resolution, and spends no time on why.
 func (r *Resolver) Step(req Request) Step {
 	if req.V1 {
 		return r.stepV1(req)
+	}
+	p := r.pose(req)
+	if s := p.shortcut(); s != nil {
+		return p.stepOf(s)
 	}
 	return r.newProblem(req).step()
 }
@@ -51,7 +63,7 @@ func (r *Resolver) Resolve(req Request) Result {
 	result := Result{Namespace: req.Namespace, Step: r.Step(req)}
 	result.Stock = r.compareWithStock(req, result.Step)
 	if result.Satisfiable {
-		result.Varies = !req.V1 && r.newProblem(req).varies()
+		result.Varies = !req.V1 && (result.backtracked || len(req.Subscriptions)+len(req.Orphans) > 1) && r.newProblem(req).varies()
 		result.NeedsApproval = req.Manual() && len(result.Changes()) > 0
 		result.Warnings = req.Warnings(result.Step)
 		result.Unchecked = req.Cluster.Unchecked(bundlesOf(result.Changes()))
@@ -81,6 +93,9 @@ func (r *Resolver) pkg(catalogName, name string) *catalog.Package {
 // ranked returns the catalogs that a namespace sees, in the order in which OLM v0 looks for a
 // dependency of a bundle from own, which is nil for an installed one.
 func (r *Resolver) ranked(own *source, namespace string) []*source {
+	if len(r.sources) == 1 && r.sources[0].Namespace == "" {
+		return r.sources
+	}
 	local := func(s *source) bool { return s.Namespace != "" && s.Namespace == namespace }
 	visible := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool {
 		return namespace != "" && s.Namespace != "" && s != own && !local(s)

@@ -91,7 +91,13 @@ func (s Step) has(p Pick) bool {
 
 // Unfit returns the changes that cannot run on the cluster.
 func (s Step) Unfit() []Pick {
-	return slices.DeleteFunc(s.Changes(), func(p Pick) bool { return len(p.Fit.Reasons) == 0 })
+	var unfit []Pick
+	for _, p := range s.Picks {
+		if p.Action != Keep && len(p.Fit.Reasons) > 0 {
+			unfit = append(unfit, p)
+		}
+	}
+	return unfit
 }
 
 // key is equal for steps that give the same bundles from the same catalogs.

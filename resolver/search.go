@@ -11,9 +11,8 @@ import (
 type solution struct {
 	nodes []*node
 	// decisions has every choice that was open, in the order in which they were settled.
-	decisions []decision
-	chosen    map[*node]bool
-	taken     map[claim]*node
+	decisions     []decision
+	chosen, taken map[int]bool // by a node's index, and by a claim's number
 	// backtracked is set where a first pick had to be taken back, and strayed where that has led
 	// OLM's search past the best solution.
 	backtracked, strayed bool
@@ -43,7 +42,7 @@ func (p *problem) solve(demands []*choice) *solution {
 		if s.backtracked = settled != nil; complete {
 			return s
 		}
-		if settled == nil && !p.solvable() {
+		if settled == nil && (slices.ContainsFunc(demands, p.hopeless) || !p.solvable()) {
 			return nil
 		}
 		wrong := len(settled) + sort.Search(len(s.nodes)-len(settled), func(i int) bool { return !p.solvable(s.nodes[:len(settled)+i+1]...) })
@@ -54,9 +53,16 @@ func (p *problem) solve(demands []*choice) *solution {
 	}
 }
 
+// hopeless spares the solver the usual way to fail: each candidate is barred, or needs what nothing gives.
+func (p *problem) hopeless(demand *choice) bool {
+	return !slices.ContainsFunc(p.options(demand), func(n *node) bool {
+		return !p.barred(n) && !slices.ContainsFunc(n.needs, func(need *choice) bool { return len(need.nodes) == 0 })
+	})
+}
+
 // search works through OLM's queue of open choices. Its first picks are the settled ones.
 func (p *problem) search(demands []*choice, settled []*node) (s *solution, complete bool) {
-	s = &solution{chosen: map[*node]bool{}, taken: map[claim]*node{}}
+	s = newSolution()
 	// Orphans are in from the start, and their needs queue beside the subscriptions.
 	var queue []*choice
 	for _, c := range demands {
@@ -65,47 +71,60 @@ func (p *problem) search(demands []*choice, settled []*node) (s *solution, compl
 			continue
 		}
 		orphan := c.nodes[0]
-		if p.barred(orphan) || s.clashes(orphan) {
+		if p.barred(orphan) || p.clashes(s, orphan) {
 			return s, false
 		}
 		s.pick(c, orphan)
-		queue = append(queue, orphan.needs...)
+		queue = append(queue, p.needsOf(orphan)...)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		c, options := queue[0], p.options(queue[0])
-		if i := slices.IndexFunc(options, func(n *node) bool { return s.chosen[n] }); i >= 0 {
+		c := queue[0]
+		if c.pool == nil {
+			c.pool = &pool{nodes: p.firstOptions(c, s)}
+		}
+		options := p.options(c)
+		if i := slices.IndexFunc(options, s.has); i >= 0 {
 			s.decisions = append(s.decisions, decision{c, options[i], true})
 			continue
 		}
 		if len(s.nodes) < len(settled) {
 			options = settled[len(s.nodes):]
 		}
-		i := slices.IndexFunc(options, func(n *node) bool { return !p.barred(n) && !s.clashes(n) })
+		i := slices.IndexFunc(options, func(n *node) bool { return !p.barred(n) && !p.clashes(s, n) })
 		if i < 0 {
 			return s, false
 		}
 		s.pick(c, options[i])
-		queue = append(queue, options[i].needs...)
+		queue = append(queue, p.needsOf(options[i])...)
 	}
 	return s, true
 }
 
-func (s *solution) clashes(n *node) bool {
-	own := map[claim]bool{}
-	for c := range n.claims {
-		if s.taken[c] != nil || own[c] {
-			return true
+func newSolution() *solution {
+	const usual = 6
+	return &solution{chosen: map[int]bool{}, taken: map[int]bool{}, nodes: make([]*node, 0, usual), decisions: make([]decision, 0, usual)}
+}
+
+func (s *solution) has(n *node) bool { return s.chosen[n.index] }
+
+func (p *problem) clashes(s *solution, n *node) bool {
+	if n.claimed == nil {
+		for c := range n.claims {
+			if p.claimNumbers[c] == 0 {
+				p.claimNumbers[c] = len(p.claimNumbers) + 1
+			}
+			n.twice = n.twice || slices.Contains(n.claimed, p.claimNumbers[c])
+			n.claimed = append(n.claimed, p.claimNumbers[c])
 		}
-		own[c] = true
 	}
-	return false
+	return n.twice || slices.ContainsFunc(n.claimed, func(number int) bool { return s.taken[number] })
 }
 
 func (s *solution) pick(c *choice, n *node) {
-	s.nodes, s.chosen[n] = append(s.nodes, n), true
-	s.decisions = append(s.decisions, decision{choice: c, node: n})
-	for each := range n.claims {
-		s.taken[each] = n
+	s.nodes, s.decisions = append(s.nodes, n), append(s.decisions, decision{choice: c, node: n})
+	s.chosen[n.index] = true
+	for _, number := range n.claimed {
+		s.taken[number] = true
 	}
 }
 
@@ -135,7 +154,7 @@ func (p *problem) stepOf(s *solution) Step {
 			subscribed[d.node] = d.choice
 		}
 	}
-	var picks []Pick
+	picks := make([]Pick, 0, len(s.nodes))
 	for _, d := range s.decisions {
 		if !d.earlier {
 			picks = append(picks, p.pickOf(d, subscribed[d.node]))

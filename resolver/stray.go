@@ -104,7 +104,8 @@ func compareIdentifiers(a, b *node) int {
 
 // retell gives each chosen node the choice that it meets.
 func (p *problem) retell(answer replay.Answer, choices map[*choice]int) *solution {
-	s := &solution{chosen: map[*node]bool{}, taken: map[claim]*node{}, backtracked: true, strayed: true}
+	s := newSolution()
+	s.backtracked, s.strayed = true, true
 	for queue := slices.Clone(p.demands); len(queue) > 0; queue = queue[1:] {
 		c := queue[0]
 		i := slices.IndexFunc(c.nodes, func(n *node) bool { return answer.Chosen[n.index] })
@@ -118,7 +119,7 @@ func (p *problem) retell(answer replay.Answer, choices map[*choice]int) *solutio
 				n = p.nodes[picked]
 			}
 		}
-		if s.chosen[n] {
+		if s.has(n) {
 			s.decisions = append(s.decisions, decision{c, n, true})
 		} else {
 			s.pick(c, n)

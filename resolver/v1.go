@@ -11,11 +11,17 @@ import (
 )
 
 func (r *Resolver) chooseV1(req Request, e Extension) olmv1.Choice {
+	q := queryV1(req, e)
+	q.Whole = true
+	return r.indexV1.Choose(r.catalogs, q)
+}
+
+func queryV1(req Request, e Extension) olmv1.Query {
 	q := olmv1.Query{Extension: e.Extension, Installed: e.Installed}
 	if !req.Stock {
 		q.Cluster = req.Cluster
 	}
-	return olmv1.Choose(r.catalogs, q)
+	return q
 }
 
 func (r *Resolver) stepV1(req Request) Step {
@@ -24,7 +30,7 @@ func (r *Resolver) stepV1(req Request) Step {
 		picks = append(picks, Pick{Bundle: b, Action: Keep, Fit: req.Cluster.Fit(b), v1: true})
 	}
 	for _, e := range req.Extensions {
-		choice := r.chooseV1(req, e)
+		choice := r.indexV1.Choose(r.catalogs, queryV1(req, e))
 		o, ok := choice.Winner()
 		if !ok {
 			return Step{}

@@ -96,7 +96,7 @@ func (p *problem) contested(s *solution) bool {
 	return slices.ContainsFunc(s.decisions, func(d decision) bool {
 		i := slices.Index(d.nodes, d.node)
 		return slices.ContainsFunc(d.nodes[:i], func(n *node) bool { return !p.barred(n) }) ||
-			slices.ContainsFunc(d.nodes[i+1:], func(n *node) bool { return s.chosen[n] })
+			slices.ContainsFunc(d.nodes[i+1:], s.has)
 	})
 }
 

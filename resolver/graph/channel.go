@@ -19,6 +19,19 @@ type builder struct {
 	targets map[*catalog.Channel][]*catalog.Entry
 }
 
+func (b *builder) build(guests guestList) *Package {
+	p := &Package{Catalog: b.catalog, Source: b.pkg}
+	for _, source := range b.pkg.Channels {
+		if b.Channel != "" && b.Channel != source.Name {
+			continue
+		}
+		if c := b.channel(source, append(guests(b.catalog, b.pkg, source.Name), b.start)); b.start == nil || c.narrow(b.start) {
+			p.Channels = append(p.Channels, c)
+		}
+	}
+	return p
+}
+
 func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Channel {
 	c := &Channel{Source: source, Nodes: orderedNodes(source), Edges: source.Edges()}
 	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
@@ -40,7 +53,7 @@ func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Ch
 	moves := func(installed *catalog.Bundle) (ours, stock, v0 Move) {
 		move := func(stock, v1 bool) Move {
 			to, step := b.resolve(source, installed, stock, v1)
-			m := Move{To: nodes[to], Step: step}
+			m := Move{To: nodes[to], Unfit: step.Unfit()}
 			if installed != nil && m.To != nil {
 				m.Edge = m.To.Entry.EdgeFrom(installed)
 			}
@@ -72,12 +85,17 @@ func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Ch
 
 // admit adds a node, and the edges out of it, for each bundle that the channel lacks.
 func (c *Channel) admit(guests []*catalog.Bundle) {
+	listed := make(map[string]bool, len(c.Nodes))
+	for _, n := range c.Nodes {
+		listed[n.Entry.Name] = true
+	}
 	for _, guest := range guests {
-		if guest == nil || slices.ContainsFunc(c.Nodes, func(n *Node) bool { return n.Entry.Name == guest.Name }) {
+		if guest == nil || listed[guest.Name] {
 			continue
 		}
 		entry := &catalog.Entry{Name: guest.Name, Bundle: guest}
 		at := len(c.Nodes)
+		listed[guest.Name] = true
 		for at > 1 && newerFirst(entry, c.Nodes[at-1].Entry) < 0 {
 			at--
 		}

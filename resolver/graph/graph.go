@@ -3,7 +3,10 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -93,8 +96,8 @@ type Move struct {
 	To *Node
 	// Edge is the kind of edge that an upgrade follows.
 	Edge catalog.EdgeKind
-	// Step is the whole resolution, dependencies included.
-	Step resolver.Step
+	// Unfit has those changes of the resolution, dependencies included, that cannot run.
+	Unfit []resolver.Pick
 }
 
 // Name returns the name of the bundle that the move leads to, or "".
@@ -119,31 +122,30 @@ func Build(catalogs []*catalog.Catalog, options Options) *Graph {
 	return build(catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
 }
 
-// build gives each channel a node for those of its guests that it does not list.
-func build(catalogs []*catalog.Catalog, options Options, guests func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle) *Graph {
+// A guestList has the bundles that get a node in a channel even if it does not list them.
+type guestList func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle
+
+func build(catalogs []*catalog.Catalog, options Options, guests guestList) *Graph {
 	g := &Graph{Options: options}
-	r := resolver.New(catalogs...)
-	var bundles []*catalog.Bundle
+	var builders []*builder
 	for _, c := range catalogs {
 		for _, pkg := range c.Packages {
-			start := options.start(pkg)
-			if options.Package != "" && options.Package != pkg.Name || options.From != "" && start == nil {
-				continue
-			}
-			b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg, start: start}
-			p := &Package{Catalog: c.Name, Source: pkg}
-			for _, source := range pkg.Channels {
-				if options.Channel != "" && options.Channel != source.Name {
-					continue
-				}
-				if channel := b.channel(source, append(guests(c.Name, pkg, source.Name), start)); start == nil || channel.narrow(start) {
-					p.Channels = append(p.Channels, channel)
-				}
-			}
-			if len(p.Channels) > 0 || options.Channel == "" && start == nil {
-				g.Packages, bundles = append(g.Packages, p), append(bundles, p.bundles()...)
+			if start := options.start(pkg); (options.Package == "" || options.Package == pkg.Name) && (options.From == "" || start != nil) {
+				builders = append(builders, &builder{Options: options, catalog: c.Name, pkg: pkg, start: start})
 			}
 		}
+	}
+	g.Packages, _ = group.ParallelWith(builders, func() func(*builder) (*Package, error) {
+		r := resolver.New(catalogs...) // One is not safe for concurrent use.
+		return func(b *builder) (*Package, error) {
+			b.resolver = r
+			return b.build(guests), nil
+		}
+	})
+	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 && (options.Channel != "" || options.From != "") })
+	var bundles []*catalog.Bundle
+	for _, p := range g.Packages {
+		bundles = append(bundles, p.bundles()...)
 	}
 	g.Unchecked, g.Matched = options.Cluster.Unchecked(bundles), len(g.Packages) > 0
 	return g

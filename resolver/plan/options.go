@@ -66,7 +66,7 @@ func (u *unit) pinnings(stage int, m member) []member {
 	}
 	var bundles []*catalog.Bundle
 	if u.v1 {
-		for _, o := range olmv1.Choose(u.Stages[stage].Catalogs, olmv1.Query{Extension: u.extension(m), Installed: m.installed}).Offers {
+		for _, o := range (olmv1.Index{}).Choose(u.Stages[stage].Catalogs, olmv1.Query{Extension: u.extension(m), Installed: m.installed}).Offers {
 			if o.Stopped == olmv1.Passed && (m.installed == nil || catalog.CompareBundles(o.Bundle, m.installed) > 0) {
 				bundles = append(bundles, o.Bundle)
 			}

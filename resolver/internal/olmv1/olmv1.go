@@ -20,6 +20,8 @@ type Query struct {
 	Installed *catalog.Bundle
 	// Cluster, if set, keeps out the bundles that do not fit it. OLM v1 itself does not.
 	Cluster *cluster.Cluster
+	// Whole asks for an offer of every bundle, also of those that are no successor.
+	Whole bool
 }
 
 // Filter is a test that a bundle must pass to be considered. They apply in this order.
@@ -46,7 +48,7 @@ type Offer struct {
 
 // Choice is how a query ends.
 type Choice struct {
-	// Offers is every bundle of the package in the catalogs that the extension sees.
+	// Offers has the bundles of the package in the catalogs that the extension sees.
 	Offers []Offer
 	// Best is the best offer of each catalog that ranks first. With more than one, OLM gives up.
 	Best []Offer
@@ -75,7 +77,7 @@ func ParseRange(text string) (*masterminds.Constraints, error) {
 }
 
 // Choose applies the rules. A range that does not parse holds nothing.
-func Choose(catalogs []*catalog.Catalog, q Query) Choice {
+func (index Index) Choose(catalogs []*catalog.Catalog, q Query) Choice {
 	var choice Choice
 	for _, c := range catalogs {
 		pkg := c.Package(q.Package)
@@ -87,7 +89,7 @@ func Choose(catalogs []*catalog.Catalog, q Query) Choice {
 			continue
 		}
 		var best *Offer
-		for _, o := range q.offers(c, pkg) {
+		for _, o := range q.offers(c, pkg, index.of(pkg)) {
 			choice.Offers = append(choice.Offers, o)
 			if o.Stopped == Passed && (best == nil || Compare(o.Bundle, best.Bundle) > 0) {
 				best = &o
@@ -104,30 +106,23 @@ func Choose(catalogs []*catalog.Catalog, q Query) Choice {
 	return choice
 }
 
-func (q Query) offers(c *catalog.Catalog, pkg *catalog.Package) []Offer {
-	channelOf := make(map[*catalog.Bundle]string, len(pkg.Bundles))
-	successor := map[*catalog.Bundle]bool{}
-	for _, ch := range slices.Backward(pkg.Channels) {
-		if len(q.Channels) > 0 && !slices.Contains(q.Channels, ch.Name) {
-			continue
-		}
-		for _, e := range ch.Entries {
-			channelOf[e.Bundle] = ch.Name
-			if q.Installed != nil && e.EdgeFrom(q.Installed) != "" {
-				successor[e.Bundle] = true
+func (q Query) offers(c *catalog.Catalog, pkg *catalog.Package, l *listing) []Offer {
+	versions, badRange := ParseRange(q.Version)
+	bundles := l.candidates(pkg, q)
+	offers := make([]Offer, len(bundles))
+	for i, b := range bundles {
+		o, successor := Offer{b, c, "", Passed}, false
+		for _, at := range slices.Backward(l.places[b]) {
+			if len(q.Channels) == 0 || slices.Contains(q.Channels, at.channel) {
+				o.Channel, successor = at.channel, successor || q.Installed != nil && at.entry.EdgeFrom(q.Installed) != ""
 			}
 		}
-	}
-	versions, badRange := ParseRange(q.Version)
-	offers := make([]Offer, len(pkg.Bundles))
-	for i, b := range pkg.Bundles {
-		o := Offer{b, c, channelOf[b], Passed}
 		switch stays := q.Installed != nil && q.Installed.Name == b.Name; {
 		case o.Channel == "":
 			o.Stopped = InChannel
 		case badRange != nil || versions != nil && !versions.Check(convert(b.Version)):
 			o.Stopped = InRange
-		case q.Installed != nil && !q.SelfCertified && !successor[b] && compareVersions(b, q.Installed) != 0:
+		case q.Installed != nil && !q.SelfCertified && !successor && compareVersions(b, q.Installed) != 0:
 			o.Stopped = Successor
 		case !stays && len(q.Cluster.Fit(b).Reasons) > 0:
 			o.Stopped = Fits

@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -77,7 +78,7 @@ func stockNotes(c *graph.Channel, v1 bool) []string {
 		if move.To != nil {
 			action = strings.TrimPrefix(action, "not ") + " to " + version(move.To)
 		}
-		notes, harm = append(notes, fmt.Sprintf("Stock OLM would %s%s.", action, stockOutcome(move, n.Next, v1))), cmp.Or(harm, move.Step.Harm())
+		notes, harm = append(notes, fmt.Sprintf("Stock OLM would %s%s.", action, stockOutcome(move, n.Next, v1))), cmp.Or(harm, resolver.Step{Picks: move.Unfit}.Harm())
 	}
 	if len(moved) > most {
 		notes = append(notes, fmt.Sprintf("It differs on %s: see stockNext in the JSON.", phrase.Count(len(moved)-most, "more move")))
@@ -90,8 +91,8 @@ func stockNotes(c *graph.Channel, v1 bool) []string {
 
 // stockOutcome is the clause that says what is amiss with a stock move, or "" if nothing is.
 func stockOutcome(stock, ours graph.Move, v1 bool) string {
-	if unfit := stock.Step.Unfit(); len(unfit) > 0 && stock.To != nil {
-		if own := stock.Step.Pick(stock.To.Entry.Bundle.Package); own.Fate() != "" {
+	if unfit := stock.Unfit; len(unfit) > 0 && stock.To != nil {
+		if own := (resolver.Step{Picks: unfit}).Pick(stock.To.Entry.Bundle.Package); own != nil && own.Fate() != "" {
 			return ", which " + own.Fate()
 		}
 		return fmt.Sprintf(" with %s, which %s", unfit[0].Bundle.Name, unfit[0].Fate())
