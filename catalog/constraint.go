@@ -14,6 +14,9 @@ import (
 
 // parseConstraint reads an olm.constraint, and returns its test and its failureMessage.
 func parseConstraint(value json.RawMessage) (test, string, error) {
+	if err := checkConstraintLimits(value); err != nil {
+		return nil, "", err
+	}
 	c, err := constraints.Parse(value)
 	if err != nil {
 		return nil, "", err
@@ -129,6 +132,9 @@ func compileCEL(rule string) (test, error) {
 	if err != nil {
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		return nil, fmt.Errorf("CEL rule: %s", first)
+	}
+	if err, over := errors.AsType[limitError](checkCELCost(rule)); over {
+		return nil, err
 	}
 	t := celTest{rule, program}
 	celTests.Store(rule, t)

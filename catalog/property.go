@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/operator-framework/operator-registry/alpha/property"
@@ -67,6 +68,9 @@ func (b *Bundle) AddProperty(p Property) error {
 		return err
 	case property.TypeConstraint:
 		t, message, invalid := parseConstraint(p.Value)
+		if over, ok := errors.AsType[limitError](invalid); ok {
+			return &document.Error{File: p.Position.File, Line: p.Position.Line, Message: fmt.Sprintf("an olm.constraint of %s %s", b.Name, over), Limit: true}
+		}
 		b.require(p, RequiresConstraint, t, invalid).FailureMessage = message
 	case typeLabelRequired:
 		var l label

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -69,20 +67,13 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, library: sources, profile: p})
 		}
 	}
-	results, errs := make([]Result, len(trials)), make([]error, len(trials))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, t := range trials {
-		workers.Go(func() error {
-			if errs[i] = context.Cause(ctx); errs[i] == nil {
-				errs[i] = t.run()
-			}
-			results[i] = t.Result
-			return nil
-		})
-	}
-	_ = workers.Wait()
-	return results, cmp.Or(errs...)
+	return group.Parallel(trials, func(t *trial) (Result, error) {
+		err := context.Cause(ctx)
+		if err == nil {
+			err = t.run()
+		}
+		return t.Result, err
+	})
 }
 
 // profiles returns each cluster of a scenario, with what the scenario installs and subscribes to.

@@ -6,7 +6,6 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/alpha/property"
-	"go.podman.io/image/v5/docker/reference"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -108,7 +107,7 @@ func (o *object) checkImage(at document.Value, image string) {
 	if image == "" {
 		return
 	}
-	if _, err := reference.ParseNormalizedNamed(image); err != nil {
+	if err := o.memo.checkImage(image); err != nil {
 		o.faultf(at, "image %q of %s: %v", image, o.name, err)
 	}
 }

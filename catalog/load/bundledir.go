@@ -121,7 +121,7 @@ func (l *loader) readBundleDir(dir place) (*bundleDir, error) {
 	o.bundle.Name, o.bundle.Package, o.bundle.Position = o.name, o.pkg, o.position
 	d.readEdges(csv)
 	d.readProperties(csv, crds, lists)
-	return d, nil
+	return d, o.refusal
 }
 
 const (

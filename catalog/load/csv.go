@@ -1,6 +1,8 @@
 package load
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -19,11 +21,33 @@ func (o *object) readCSVMetadata(value document.Value) {
 		o.faultf(value, "the olm.csv.metadata of %s has no value", o.name)
 		return
 	}
-	metadata, err := document.Decode[property.CSVMetadata](value)
+	metadata, err := o.decodeMetadata(value)
 	// An embedded CSV is what gets installed, so it wins over the metadata.
 	if o.check(err) && o.bundle.CSV == nil {
 		o.bundle.CSV = csvFacts(metadata, positionOf(value))
 	}
+}
+
+// decodeMetadata leaves out the bulk, which we never use, where that is sure to be valid.
+func (o *object) decodeMetadata(value document.Value) (property.CSVMetadata, error) {
+	const annotations, definitions = "annotations", "crdDescriptions"
+	metadata, err := document.Decode[property.CSVMetadata](value.Without(func(field document.Value) bool {
+		return field.Key == "description" && field.IsText() || field.Key == definitions && o.memo.knows(field) || field.Key == annotations
+	}))
+	for _, field := range value.Fields() {
+		if field.Key == annotations && err == nil {
+			metadata.Annotations, err = document.Decode[map[string]string](field.Without(func(a document.Value) bool {
+				return a.IsText() && a.Key != v1alpha1.SkipRangeAnnotationKey
+			}))
+		}
+		if field.Key == definitions && err == nil {
+			o.memo.learn(field)
+		}
+	}
+	if err != nil {
+		return document.Decode[property.CSVMetadata](value) // This tells the line.
+	}
+	return metadata, nil
 }
 
 func csvFacts(m property.CSVMetadata, at catalog.Position) *catalog.CSV {
@@ -73,7 +97,9 @@ func (o *object) readManifest(value document.Value) {
 		first = false
 		return nil
 	})
-	if err != nil {
+	if inner, ok := errors.AsType[*document.Error](err); ok && inner.Limit {
+		o.check(&document.Error{File: value.File, Line: value.Line, Message: fmt.Sprintf("an olm.bundle.object of %s: %s", o.name, inner.Message), Limit: true})
+	} else if err != nil {
 		o.faultf(value, "an olm.bundle.object of %s does not parse: %v", o.name, err)
 	}
 }

@@ -6,21 +6,18 @@
 package load
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 
 	"github.com/joelanford/ignore"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 const ignoreFile = ".indexignore"
@@ -41,6 +38,8 @@ type loader struct {
 	Options
 	// supplied has the bundles under Options.Bundles, once they have been read.
 	supplied []*bundleDir
+	// templated is set once the catalog depends on more than its own files.
+	templated bool
 }
 
 func (l *loader) path(path string) (*catalog.Catalog, error) {
@@ -51,22 +50,7 @@ func (l *loader) path(path string) (*catalog.Catalog, error) {
 	if info.IsDir() {
 		return l.directory(place{path, path})
 	}
-	text, err := document.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return l.single(path, text)
-}
-
-func (l *loader) single(file string, text []byte) (*catalog.Catalog, error) {
-	objects, err := readObjects(file, text, l.Manifests)
-	if err != nil {
-		return nil, err
-	}
-	if objects.template != nil {
-		return l.loneTemplate(file, *objects.template)
-	}
-	return assembleFiles(file, []*fileObjects{objects}), nil
+	return l.files(path, []file{{place: place{path, path}, size: info.Size(), alone: true}})
 }
 
 // A place is a path on disk, and the name that positions give it.
@@ -97,52 +81,17 @@ func (l *loader) directory(root place) (*catalog.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The largest files go first, so that no core is left with one of them at the end.
-	order := slices.SortedStableFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(b.size, a.size) })
-	objects := make([]*fileObjects, len(files))
-	_, err = parallel(l.ctx, order, func(f file) (_ struct{}, err error) {
-		objects[f.index], err = f.objects(l.Manifests)
-		return struct{}{}, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return assembleFiles(root.label, objects), nil
+	return l.files(root.label, files)
 }
 
-// parallel maps items on every core. Of several errors it returns the first item's, so always the same.
+// parallel maps items on every core, until ctx ends.
 func parallel[T, U any](ctx context.Context, items []T, f func(T) (U, error)) ([]U, error) {
-	results, errs := make([]U, len(items)), make([]error, len(items))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, item := range items {
-		workers.Go(func() error {
-			if errs[i] = context.Cause(ctx); errs[i] == nil {
-				results[i], errs[i] = f(item)
-			}
-			return nil
-		})
-	}
-	_ = workers.Wait()
-	return results, cmp.Or(errs...)
-}
-
-type file struct {
-	place
-	index int
-	size  int64
-}
-
-func (f file) objects(keepManifests bool) (*fileObjects, error) {
-	text, err := f.read()
-	if err != nil {
-		return nil, err
-	}
-	objects, err := readObjects(f.label, text, keepManifests)
-	if err != nil && !slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(f.path)) {
-		err = fmt.Errorf("%w (like opm, olmsim reads every file in a catalog: list this one in %s)", err, ignoreFile)
-	}
-	return objects, err
+	return group.Parallel(items, func(item T) (result U, err error) {
+		if err = context.Cause(ctx); err != nil {
+			return result, err
+		}
+		return f(item)
+	})
 }
 
 func listFiles(root place) ([]file, error) {
@@ -153,7 +102,7 @@ func listFiles(root place) ([]file, error) {
 	}
 	var files []file
 	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		f := file{index: len(files), place: root.join(name)}
+		f := file{place: root.join(name)}
 		if err != nil {
 			return document.FileError(f.label, err)
 		}

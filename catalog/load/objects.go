@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -24,9 +25,12 @@ type object struct {
 	position          catalog.Position
 	faults            []catalog.Fault
 	warnings          []catalog.Fault
+	// refusal is set where the object is past a limit, so that there is no answer at all.
+	refusal error
 
 	// keep is whether to keep the content of manifests.
 	keep bool
+	memo *memo
 	// plain has the manifests of a document that is a Kubernetes object or a list of them.
 	plain []catalog.Manifest
 	// unlisted lets a bundle be in no channel.
@@ -48,10 +52,12 @@ func positionOf(v document.Value) catalog.Position {
 	return catalog.Position{File: v.File, Line: v.Line}
 }
 
-func readObjects(file string, text []byte, keep bool) (*fileObjects, error) {
+func readObjects(piece document.Piece, keep bool) (*fileObjects, error) {
 	var out fileObjects
-	err := document.Each(file, text, func(doc document.Value) error {
-		o := readObject(doc, keep)
+	known := newMemo()
+	err := piece.Each(func(doc document.Value) error {
+		o := readObject(doc, keep, known)
+		o.memo = nil
 		if o.schema == basicSchema || o.schema == semverSchema {
 			out.template = new(document.Of(doc.File, doc.Line, doc.Lined()))
 		}
@@ -59,13 +65,13 @@ func readObjects(file string, text []byte, keep bool) (*fileObjects, error) {
 		if o.pkg != "" || len(o.faults) > 0 {
 			out.objects = append(out.objects, o)
 		}
-		return nil
+		return o.refusal
 	})
 	return &out, err
 }
 
-func readObject(doc document.Value, keep bool) *object {
-	o := &object{position: positionOf(doc), keep: keep}
+func readObject(doc document.Value, keep bool, known *memo) *object {
+	o := &object{position: positionOf(doc), keep: keep, memo: known}
 	o.warnOfRepeat(doc, `is a "---" missing above it?`)
 	o.schema = field[string](o, doc, "schema")
 	o.name = o.readName(doc, "name")
@@ -165,6 +171,9 @@ func (o *object) items(parent document.Value, name string) []document.Value {
 
 // check records err as a fault, and reports whether there was none.
 func (o *object) check(err error) bool {
+	if placed, ok := errors.AsType[*document.Error](err); ok && placed.Limit {
+		o.refusal = cmp.Or(o.refusal, err)
+	}
 	if err != nil {
 		o.faults = append(o.faults, o.faultOf(err))
 	}

@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -75,13 +76,13 @@ func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel)
 		var csv struct {
 			Spec struct{ MinKubeVersion string }
 		}
-		if json.Unmarshal([]byte(want.CsvJSON), &csv) != nil {
+		if json.Unmarshal([]byte(want.CsvJSON), &csv) != nil && len(properties.CSVMetadatas) > 0 {
 			csv.Spec.MinKubeVersion = properties.CSVMetadatas[0].MinKubeVersion
 		}
 		if e.Replaces != want.Replaces || !slices.Equal(e.Skips, want.Skips) || e.SkipRange.String() != want.SkipRange ||
 			b.Version.String() != want.Version.String() || b.Image != want.Image || len(b.APIs) != len(properties.GVKs) ||
 			len(b.Requirements) != len(properties.GVKsRequired)+len(properties.PackagesRequired) ||
-			len(b.Manifests) != len(want.Objects) || b.CSV.MinKubeVersion != csv.Spec.MinKubeVersion ||
+			len(b.Manifests) != len(want.Objects) || cmp.Or(b.CSV, &catalog.CSV{}).MinKubeVersion != csv.Spec.MinKubeVersion ||
 			(b.Deprecation != "") != (want.Deprecation != nil) {
 			t.Errorf("%s: %s differs from operator-registry's", e.Position, e.Name)
 		}
@@ -118,20 +119,4 @@ func TestBundleDirectoriesGiveWhatOpmRendered(t *testing.T) {
 	if t.Logf("%d packages, %d bundles compared", len(made.Packages), compared); compared == 0 {
 		t.Error("nothing was compared")
 	}
-}
-
-func BenchmarkLoad(b *testing.B) {
-	dir := shared.Path(b, "corpus/community/v4.18")
-	b.Run("olmsim", func(b *testing.B) {
-		for b.Loop() {
-			if _, err := load.Path(dir); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	b.Run("operator-registry", func(b *testing.B) {
-		for b.Loop() {
-			registryModel(b, dir)
-		}
-	})
 }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load/internal/image"
-	"github.com/olmsim/olmsim/internal/document"
 )
 
 // Options says what to load beyond the source itself, and how to reach registries.
@@ -34,8 +33,11 @@ type Options struct {
 
 	// CAFile has more certificate authorities to trust, in PEM.
 	CAFile string
-	// CacheDir is where pulled catalogs are kept, by digest. If it is empty, none are.
+	// CacheDir is where pulled images and loaded catalogs are kept. If it is empty, none are.
 	CacheDir string
+	// Only names the one package that is asked about. The catalog may then lack the sound packages
+	// that this one cannot come to depend on.
+	Only string
 	// Progress is called from any goroutine with the number of bytes downloaded so far.
 	Progress func(received int64)
 }
@@ -102,14 +104,10 @@ func hasAt(file string, offset int64, magics ...string) bool {
 	return false
 }
 
-// Reader loads one stream of YAML or JSON. Positions name it as file.
-func (options Options) Reader(ctx context.Context, file string, r io.Reader) (*catalog.Catalog, error) {
-	text, err := document.Read(file, r, 0)
-	if err != nil {
-		return nil, err
-	}
+// Reader loads one stream of YAML or JSON. Positions give it the name.
+func (options Options) Reader(ctx context.Context, name string, r io.Reader) (*catalog.Catalog, error) {
 	l := &loader{ctx: ctx, Options: options}
-	return l.supply(l.single(file, text))
+	return l.supply(l.files(name, []file{{place: place{label: name}, alone: true, stream: r}}))
 }
 
 // Source loads a directory, a file or an image. A directory is a file-based catalog, less what an
@@ -148,7 +146,7 @@ func (l *loader) source(source string) (*catalog.Catalog, error) {
 
 func (l *loader) unpack(source string) (image.Unpacked, error) {
 	if reference, ok := strings.CutPrefix(source, registryPrefix); ok {
-		return image.Registry{CAFile: l.CAFile, CacheDir: l.CacheDir, Progress: l.Progress}.Pull(l.ctx, reference)
+		return image.Registry{CAFile: l.CAFile, CacheDir: l.cache(imagesDir), Progress: l.Progress}.Pull(l.ctx, reference)
 	}
 	_, path, _ := strings.Cut(source, ":")
 	tag := ""

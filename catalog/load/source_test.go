@@ -189,9 +189,9 @@ func TestCache(t *testing.T) {
 	imagetest.Push(t, r.direct+"/cc:v1", catalogImage(t, files{pkg("configs/b.json", "b")}))
 	expect(t, front+"/cc:v1", options, "packages b.")
 	expect(t, front+"/cc:v2", options, "has no v2 in cc")
-	expectEntries(t, options.CacheDir, 2)
+	expectEntries(t, filepath.Join(options.CacheDir, "images"), 2)
 
-	unwritable := filepath.Join(options.CacheDir, digest.Algorithm+"-"+digest.Hex, "a.json", "below-a-file")
+	unwritable := filepath.Join(options.CacheDir, "images", digest.Algorithm+"-"+digest.Hex, "a.json", "below-a-file")
 	expect(t, front+"/cc:v1", load.Options{CacheDir: unwritable}, "packages b.")
 }
 
@@ -219,7 +219,7 @@ func TestConnectionCutMidway(t *testing.T) {
 		t.Errorf("interrupted: %s", got)
 	}
 	expect(t, front+"/cc:v1", options, "was cut during the download, 3 times")
-	expectEntries(t, options.CacheDir, 0)
+	expectEntries(t, filepath.Join(options.CacheDir, "images"), 0)
 	cuts.Store(1)
 	expect(t, front+"/cc:v1", options, "packages a b.")
 }
@@ -243,7 +243,7 @@ func TestLogins(t *testing.T) {
 	ref := front + "/team/cc:v1"
 	login(".docker/config.json", front, "wrong")
 	expect(t, ref, options, "refused access (Unauthorized): the password is wrong or missing")
-	expectEntries(t, options.CacheDir, 0)
+	expectEntries(t, filepath.Join(options.CacheDir, "images"), 0)
 	login(".docker/config.json", front, "right")
 	expect(t, ref, options, "packages a.")
 	login(".docker/config.json", "example.com", "other")

@@ -76,7 +76,7 @@ func (l *loader) fromTemplates(dir place, ci ciFile, bundles []*bundleDir, g *gr
 	if err != nil {
 		return err
 	}
-	objects, err := readObjects(file.label, text, false)
+	objects, err := readObjects(document.Piece{File: file.label, Line: 1, Text: text}, false)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (r *rendering) basic() error {
 	for _, entry := range entries {
 		if textOf(entry.Field("schema")) == declcfg.SchemaBundle {
 			images = append(images, entry)
-		} else if o := readObject(entry, false); o.pkg != "" || len(o.faults) > 0 {
+		} else if o := readObject(entry, false, nil); o.pkg != "" || len(o.faults) > 0 {
 			r.objects = append(r.objects, o)
 		}
 	}

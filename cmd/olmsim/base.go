@@ -12,17 +12,14 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/gitbase"
 )
 
-// A baseLoader loads what --base names. It must be closed.
+// A baseLoader loads what --base names.
 type baseLoader struct {
 	catalogs *catalogFlags
 	console  *console
 	name     string // as it was typed
-	// checkouts maps the place of each path's git base to a name for it. They lie under scratch.
+	// checkouts maps the place of each path's git base to a name for it.
 	checkouts map[string]string
-	scratch   string
 }
-
-func (l *baseLoader) close() { _ = os.RemoveAll(l.scratch) }
 
 func (l *baseLoader) catalog(a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
 	c, err := l.catalogs.read(l.console, a, known)
@@ -38,9 +35,18 @@ func (l *baseLoader) load(base string, args []catalogArg, known []*catalog.Catal
 		c, err := l.catalog(catalogArg{args[0].name, base}, known)
 		return []*catalog.Catalog{c}, err
 	}
+	defer l.console.holdFiles()()
+	scratch, err := os.MkdirTemp("", "olmsim-base-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	// What lies in a place of this run's own would never be found in the cache again.
+	defer func(was bool) { l.catalogs.sources.noCache = was }(l.catalogs.sources.noCache)
+	l.catalogs.sources.noCache = l.catalogs.sources.noCache || !l.catalogs.options.Pull
 	var catalogs []*catalog.Catalog
 	for _, a := range args {
-		place, err := l.checkout(base, a.source)
+		place, err := l.checkout(base, a.source, scratch)
 		c := &catalog.Catalog{Name: a.name}
 		switch {
 		case errors.Is(err, gitbase.ErrNoRevision):
@@ -59,17 +65,14 @@ func (l *baseLoader) load(base string, args []catalogArg, known []*catalog.Catal
 	return catalogs, nil
 }
 
-func (l *baseLoader) checkout(ref, path string) (place string, err error) {
+func (l *baseLoader) checkout(ref, path, scratch string) (place string, err error) {
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", ref, path)
 	}
-	if l.scratch == "" {
-		if l.scratch, err = os.MkdirTemp("", "olmsim-base-"); err != nil {
-			return "", err
-		}
+	if l.checkouts == nil {
 		l.checkouts = map[string]string{}
 	}
-	dir, err := os.MkdirTemp(l.scratch, "")
+	dir, err := os.MkdirTemp(scratch, "")
 	if err != nil {
 		return "", err
 	}

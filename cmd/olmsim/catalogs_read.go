@@ -2,10 +2,7 @@ package main
 
 import (
 	"errors"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
@@ -47,20 +44,26 @@ func (f *catalogFlags) readAll(c *console, args []catalogArg, loaded []*catalog.
 }
 
 func (f *catalogFlags) read(c *console, a catalogArg, known []*catalog.Catalog) (*catalog.Catalog, error) {
-	ctx, options := f.cmd.Context(), f.options
-	options.Known, options.CAFile, options.CacheDir = known, f.sources.caFile, f.sources.loadOptions().CacheDir
+	c.clock.Stop()
+	defer c.startClock()
+	options := f.loadOptions()
+	options.Known = known
+	if a.source == stdinSource {
+		return options.Reader(c.ctx, "stdin", c.stdin)
+	}
 	if load.IsImage(a.source) || options.Pull {
-		// An interrupt must get the chance to remove what is half unpacked.
-		var stop, done func()
-		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-		defer stop()
+		defer c.holdFiles()()
+		var done func()
 		options.Progress, done = c.progress(a.name)
 		defer done()
 	}
-	if a.source == stdinSource {
-		return options.Reader(ctx, "stdin", c.stdin)
-	}
-	return load.Source(ctx, a.source, options)
+	return load.Source(c.ctx, a.source, options)
+}
+
+func (f *catalogFlags) loadOptions() load.Options {
+	options, reach := f.options, f.sources.loadOptions()
+	options.CAFile, options.CacheDir = reach.CAFile, reach.CacheDir
+	return options
 }
 
 // publish returns the catalogs with the bundle of --add in them, if there is one.
@@ -71,7 +74,7 @@ func (f *catalogFlags) publish(c *console, catalogs []*catalog.Catalog) ([]*cata
 		}
 		return catalogs, nil
 	}
-	catalogs, note, err := f.options.Add(f.cmd.Context(), catalogs, f.add, f.placement)
+	catalogs, note, err := f.loadOptions().Add(c.ctx, catalogs, f.add, f.placement)
 	if err == nil {
 		c.notes([]string{note})
 	}

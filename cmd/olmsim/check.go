@@ -64,8 +64,7 @@ each of those minors.`,
 		if err != nil {
 			return err
 		}
-		in, cleanUp, err := f.input(c, config, args)
-		defer cleanUp()
+		in, err := f.input(c, config, args)
 		if err != nil {
 			return err
 		}

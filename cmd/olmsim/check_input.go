@@ -23,10 +23,10 @@ type checkInput struct {
 	bases   *baseLoader
 }
 
-// input loads all that the check needs. The function that it returns must be called even on error.
-func (f *checkFlags) input(c *console, config *check.Config, paths []string) (*checkInput, func(), error) {
+// input loads all that the check needs.
+func (f *checkFlags) input(c *console, config *check.Config, paths []string) (*checkInput, error) {
 	in := &checkInput{flags: f, console: c, bases: &baseLoader{catalogs: &f.catalogs, console: c, name: f.base}}
-	return in, in.bases.close, in.load(config, paths)
+	return in, in.load(config, paths)
 }
 
 func (in *checkInput) load(config *check.Config, paths []string) (err error) {

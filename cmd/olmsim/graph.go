@@ -42,6 +42,10 @@ func (f *graphFlags) columns(c *console, args []string, profiles []*cluster.Prof
 		return nil, fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 	}
 	f.catalogs.options.Packages = strings.Fields(f.options.Package)
+	// With one catalog, it alone tells which packages bear on another.
+	if len(args) == 1 && f.options.From == "" && len(f.options.Installed) == 0 && f.catalogs.add == "" && !f.catalogs.options.Pull && len(f.catalogs.options.Bundles) == 0 {
+		f.catalogs.options.Only = f.options.Package
+	}
 	f.options.Stock, f.options.V1 = f.behaviour.stock, f.behaviour.v1()
 	loaded, err := f.catalogs.loadVersions(c, args, profiles, f.options.V1, f.namespace)
 	if err != nil {
@@ -137,7 +141,6 @@ func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph
 // base returns the catalogs as they were. A path or an image stands in for the first of them.
 func (f *graphFlags) base(c *console, base string, profile *cluster.Profile, now []*catalog.Catalog) ([]*catalog.Catalog, error) {
 	loader := &baseLoader{catalogs: &f.catalogs, console: c, name: base}
-	defer loader.close()
 	before, err := loader.load(base, group.Map(f.args, func(a catalogArg) catalogArg { return catalogArg{a.name, expand(a.source, profile)} }), now)
 	if err != nil {
 		return nil, err

@@ -2,9 +2,7 @@ package main
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
-	"log"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,25 +10,25 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/olmsim/olmsim/internal/fbctest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"olmsim": main, "registry-load": registryLoad})
+	testscript.Main(ownCache{m}, map[string]func(){"olmsim": main})
 }
 
-// registryLoad is the peer in benchmarks: what opm validate does with a directory.
-func registryLoad() {
-	config, err := declcfg.LoadFS(context.Background(), os.DirFS(os.Args[1]))
-	if err == nil {
-		_, err = declcfg.ConvertToModel(*config)
+// ownCache keeps the tests out of the user's cache.
+type ownCache struct{ *testing.M }
+
+func (m ownCache) Run() int {
+	dir, err := os.MkdirTemp("", "cache")
+	if err != nil || os.Setenv("XDG_CACHE_HOME", dir) != nil {
+		return 1
 	}
-	if err != nil {
-		log.Fatal(err)
-	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	return m.M.Run()
 }
 
 // TestScripts runs each file in testdata/script. With UPDATE_SCRIPTS=1 it rewrites what cmp expects.

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog/load"
@@ -11,17 +8,19 @@ import (
 
 // sourceFlags say how any source is reached.
 type sourceFlags struct {
-	caFile string
+	caFile  string
+	noCache bool
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.caFile, "ca-file", "", "a PEM `FILE` of certificate authorities to trust for registries")
+	cmd.Flags().BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache of catalogs and images")
 }
 
 func (f *sourceFlags) loadOptions() load.Options {
 	options := load.Options{CAFile: f.caFile}
-	if dir, err := os.UserCacheDir(); err == nil {
-		options.CacheDir = filepath.Join(dir, "olmsim", "images")
+	if !f.noCache {
+		options.CacheDir, _ = cacheDir() // Without one, there is no cache.
 	}
 	return options
 }

@@ -34,7 +34,9 @@ func testCommand(c *console) *cobra.Command {
 		results, err := f.run(c, args)
 		if err == nil && f.update {
 			var changed []string
+			release := c.holdFiles()
 			changed, err = scenarios.Update(results)
+			release()
 			for _, file := range changed {
 				c.tell("updated", "%s", file)
 			}
@@ -79,5 +81,6 @@ func (f *testFlags) run(c *console, paths []string) ([]scenarios.Result, error) 
 	if all = slices.DeleteFunc(all, func(s *scenarios.Scenario) bool { return !only.MatchString(s.Name) }); len(all) == 0 {
 		return nil, fmt.Errorf("--run %s matches the name of no scenario", f.only)
 	}
+	c.startClock()
 	return scenarios.Run(c.ctx, all, f.sources.loadOptions())
 }

@@ -59,7 +59,7 @@ func TestBadInputNamesItsLine(t *testing.T) {
 		"{\"a\":1}\n{\"b\":[":                "f:2: not valid JSON",
 		"a: &a [*a]":                         "f:1: nested deeper than the limit",
 		"a: &a {<<: *a}":                     "f:1: nested deeper than the limit",
-		`{"a":` + strings.Repeat("[", 20000): "f:1: not valid JSON: exceeded max depth",
+		`{"a":` + strings.Repeat("[", 20000): "f:1: nested deeper than the limit",
 		bomb:                                 "aliases expand past the limit",
 		merges:                               "aliases expand past the limit",
 	} {

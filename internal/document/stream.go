@@ -12,20 +12,34 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// MaxFileSize is the size of the largest file that is read.
-const MaxFileSize = 1 << 30
+const maxFileSize = 1 << 30
+
+func tooLarge(name string) error {
+	return &Error{File: name, Message: "larger than the limit of 1 GiB for one file"}
+}
+
+// CheckSize refuses a file that is too large to be read.
+func CheckSize(name string, size int64) error {
+	if size > maxFileSize {
+		return tooLarge(name)
+	}
+	return nil
+}
 
 // Error is a problem at a place in a file. Line is 0 where it concerns the whole file.
 type Error struct {
 	File    string
 	Line    int
 	Message string
+	// Limit is set for input that may be valid, and is more than we take on.
+	Limit bool
 }
 
 func (e *Error) Error() string {
@@ -59,46 +73,55 @@ func ReadFile(name string) ([]byte, error) {
 
 // Read returns the text in r. Size is how many bytes to expect, or 0.
 func Read(name string, r io.Reader, size int64) ([]byte, error) {
-	tooLarge := &Error{File: name, Message: "larger than the limit of 1 GiB for one file"}
-	if size > MaxFileSize {
-		return nil, tooLarge
+	if err := CheckSize(name, size); err != nil {
+		return nil, err
 	}
 	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := text.ReadFrom(transform.NewReader(io.LimitReader(r, MaxFileSize+1), unicode.BOMOverride(transform.Nop)))
+	_, err := text.ReadFrom(transform.NewReader(io.LimitReader(r, maxFileSize+1), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, FileError(name, err)
 	}
-	if text.Len() > MaxFileSize {
-		return nil, tooLarge
-	}
-	return text.Bytes(), nil
+	return text.Bytes(), CheckSize(name, int64(text.Len()))
 }
 
 var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
 
+// As in operator-registry, the content decides the format, and the file's name does not.
+func isJSON(text []byte) bool { return jsonStart.Match(text) && !hasLine(text, "---") }
+
+func hasLine(text []byte, prefix string) bool {
+	return lastLine(text, prefix, func(_, _ []byte) bool { return true }) > 0
+}
+
 // Each calls visit with every document of text that is not empty. A value, and any bytes taken
 // from it, are valid only until visit returns.
-//
-// As in operator-registry, the content decides the format, and the file's name does not.
 func Each(name string, text []byte, visit func(Value) error) error {
-	if jsonStart.Match(text) && !bytes.Contains(text, []byte("\n---")) {
-		return eachJSON(name, text, 1, visit)
+	return Piece{name, 1, text}.Each(visit)
+}
+
+// Each is the function Each, for a piece.
+func (p Piece) Each(visit func(Value) error) error {
+	if isJSON(p.Text) {
+		return eachJSON(p.File, p.Text, p.Line, visit)
 	}
-	return eachYAML(name, text, visit)
+	return p.eachYAML(visit)
 }
 
 func eachJSON(name string, text []byte, line int, visit func(Value) error) error {
 	s := newScanner(name, text, line)
 	for {
-		v, err := s.value(indexedDepth)
+		v, err := s.document()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return &Error{name, line + countLines(text, syntax.ByteOffset), "not valid JSON: " + syntax.Err.Error()}
+			if strings.Contains(syntax.Err.Error(), "max depth") {
+				return &Error{File: name, Line: line + countLines(text, syntax.ByteOffset), Message: tooDeep, Limit: true}
+			}
+			return &Error{File: name, Line: line + countLines(text, syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
 		}
 		if err != nil {
-			return &Error{name, s.line, "not valid JSON: " + err.Error()}
+			return &Error{File: name, Line: s.line, Message: "not valid JSON: " + err.Error()}
 		}
 		if v.IsNull() {
 			continue

@@ -3,15 +3,16 @@ package document
 import (
 	"bytes"
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// indexedDepth is how far a document is split as it is first scanned: down to the fields of the
-// items of its lists, which is where a bundle's property values lie.
-const indexedDepth = 3
+// indexedDepth is how far a document is split as it is first scanned: down to the annotations in a
+// bundle's olm.csv.metadata.
+const indexedDepth = 5
 
 // Value is a JSON value and its place. The zero Value is an absent one.
 type Value struct {
@@ -38,14 +39,41 @@ func (v Value) IsNull() bool { return len(v.raw) == 0 || v.kind() == 'n' }
 // IsObject reports whether the value has fields.
 func (v Value) IsObject() bool { return v.kind() == '{' }
 
+// IsText reports whether the value is a string.
+func (v Value) IsText() bool { return v.kind() == '"' }
+
+// Size returns the number of bytes that the value takes as it is written.
+func (v Value) Size() int { return len(v.raw) }
+
+// Hash is equal for values that are written alike.
+func (v Value) Hash(seed maphash.Seed) uint64 { return maphash.Bytes(seed, v.raw) }
+
+// Without returns an object less some of its members. The others lose their lines.
+func (v Value) Without(drop func(field Value) bool) Value {
+	if !v.IsObject() {
+		return v
+	}
+	raw := append(make([]byte, 0, 512), '{')
+	for _, field := range v.Fields() {
+		if !drop(field) {
+			raw, _ = jsontext.AppendQuote(raw, field.Key) // The worst is a replacement character in a name.
+			raw = append(append(append(raw, ':'), field.raw...), ',')
+		}
+	}
+	return Value{File: v.File, Line: v.Line, Key: v.Key, raw: append(bytes.TrimSuffix(raw, []byte{','}), '}')}
+}
+
 // JSON returns a compact copy of the value, or nil if it is absent.
 func (v Value) JSON() []byte {
 	if len(v.raw) == 0 {
 		return nil
 	}
+	if !bytes.ContainsAny(v.raw, " \t\r\n") {
+		return slices.Clone(v.raw)
+	}
 	compact := jsontext.Value(slices.Clone(v.raw))
-	_ = compact.Compact() // The scanner has validated it.
-	return compact
+	_ = compact.Compact()        // The scanner has validated it.
+	return slices.Clone(compact) // Indented, it took twice the room.
 }
 
 // Lined returns a copy of the value in which each part keeps its line, counted from v.Line.
@@ -53,7 +81,7 @@ func (v Value) Lined() []byte { return slices.Clone(v.raw) }
 
 // Errorf returns an error at the value's place.
 func (v Value) Errorf(format string, args ...any) error {
-	return &Error{v.File, v.Line, fmt.Sprintf(format, args...)}
+	return &Error{File: v.File, Line: v.Line, Message: fmt.Sprintf(format, args...)}
 }
 
 // Fields returns an object's members in order, or none for any other value.
@@ -77,7 +105,7 @@ func (v Value) Field(name string) Value {
 
 // Repeated returns the first member whose name an earlier one has.
 func (v Value) Repeated() (Value, bool) {
-	seen := map[string]bool{}
+	seen := make(map[string]bool, 8)
 	for _, field := range v.Fields() {
 		if seen[field.Key] {
 			return field, true
@@ -104,66 +132,4 @@ func (v Value) split() []Value {
 	}
 	indexed, _ := newScanner(v.File, v.raw, v.Line).value(1) // Validated on the first scan.
 	return indexed.children
-}
-
-// A scanner finds the values in JSON text without decoding them.
-type scanner struct {
-	file    string
-	text    []byte
-	decoder *jsontext.Decoder
-	line    int // of text[counted]
-	counted int
-}
-
-func newScanner(file string, text []byte, line int) *scanner {
-	// A decoder reads a bytes.Buffer in place.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &scanner{file: file, text: text, decoder: decoder, line: line}
-}
-
-func (s *scanner) offset() int { return int(s.decoder.InputOffset()) }
-
-func (s *scanner) at(start int) Value {
-	s.line += bytes.Count(s.text[s.counted:start], []byte{'\n'})
-	s.counted = start
-	return Value{File: s.file, Line: s.line}
-}
-
-func (s *scanner) value(depth int) (Value, error) {
-	kind := s.decoder.PeekKind()
-	if depth == 0 || kind != '{' && kind != '[' {
-		raw, err := s.decoder.ReadValue()
-		if err != nil {
-			return Value{}, err
-		}
-		v := s.at(s.offset() - len(raw))
-		v.raw = s.text[s.counted:s.offset()]
-		return v, nil
-	}
-	if _, err := s.decoder.ReadToken(); err != nil {
-		return Value{}, err
-	}
-	start := s.offset() - 1
-	v := s.at(start)
-	for next := s.decoder.PeekKind(); next != '}' && next != ']'; next = s.decoder.PeekKind() {
-		var key string
-		if kind == '{' {
-			token, err := s.decoder.ReadToken()
-			if err != nil {
-				return Value{}, err
-			}
-			key = token.String()
-		}
-		child, err := s.value(depth - 1)
-		if err != nil {
-			return Value{}, err
-		}
-		child.Key = key
-		v.children = append(v.children, child)
-	}
-	if _, err := s.decoder.ReadToken(); err != nil {
-		return Value{}, err
-	}
-	v.raw, v.indexed = s.text[start:s.offset()], true
-	return v, nil
 }

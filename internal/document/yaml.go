@@ -19,27 +19,33 @@ import (
 const (
 	// maxDepth is the JSON decoder's own limit on nesting.
 	maxDepth = 10000
-	// Aliases may add this many bytes to a file, on top of aliasFactor times its size.
+	tooDeep  = "nested deeper than the limit of 10000 levels"
+	// Aliases may add this many bytes to a piece, on top of aliasFactor times its size.
 	aliasAllowance = 16 << 20
 	aliasFactor    = 4
 )
 
-func eachYAML(name string, text []byte, visit func(Value) error) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	w := jsonWriter{file: name, budget: aliasAllowance + aliasFactor*len(text)}
+func (p Piece) eachYAML(visit func(Value) error) error {
+	decoder := yaml.NewDecoder(bytes.NewReader(p.Text))
+	w := jsonWriter{file: p.File, out: newBuffer(nil), budget: aliasAllowance + aliasFactor*len(p.Text)}
+	defer func() { Piece{Text: w.out}.Release() }()
+	inFile := func(err *Error) error {
+		err.Line += p.Line - 1
+		return err
+	}
 	for {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return yamlError(name, text, w.line+1, err)
+			return inFile(p.yamlError(w.line+1, err))
 		}
 		root := doc.Content[0]
 		w.out, w.line = w.out[:0], root.Line
-		if err := w.node(root, 0); err != nil {
-			return err
+		if err, ok := errors.AsType[*Error](w.node(root, 0)); ok {
+			return inFile(err)
 		}
-		if err := eachJSON(name, w.out, root.Line, visit); err != nil {
+		if err := eachJSON(p.File, w.out, root.Line+p.Line-1, visit); err != nil {
 			return err
 		}
 	}
@@ -52,7 +58,8 @@ var (
 
 // yamlError finds the line of a parser's error, which names none for a bad character, an unknown
 // anchor or the first line. The document in error starts at or after line from.
-func yamlError(name string, text []byte, from int, err error) error {
+func (p Piece) yamlError(from int, err error) *Error {
+	text := p.Text
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	line, offset := from, -1
 	if m := yamlLine.FindStringSubmatch(message); m != nil {
@@ -63,16 +70,19 @@ func yamlError(name string, text []byte, from int, err error) error {
 	} else {
 		offset = bytes.IndexFunc(text, func(r rune) bool { return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) })
 	}
+	if strings.Contains(message, "max depth") {
+		return &Error{File: p.File, Line: line, Message: tooDeep, Limit: true}
+	}
 	if offset >= 0 {
 		line = 1 + countLines(text, int64(offset))
 	}
-	return &Error{name, line, "not valid YAML: " + message + hardToSee(text, line)}
+	return &Error{File: p.File, Line: line, Message: "not valid YAML: " + message + p.hardToSee(line+p.Line-1)}
 }
 
 // hardToSee names a cause near a line that an editor does not show, or that comes with pasting.
-func hardToSee(text []byte, line int) string {
-	n := 0
-	for l := range bytes.Lines(text) {
+func (p Piece) hardToSee(line int) string {
+	n := p.Line - 1
+	for l := range bytes.Lines(p.Text) {
 		switch n++; {
 		case n < line-1:
 		case n > line+1:
@@ -103,7 +113,7 @@ func (w *jsonWriter) enter(n *yaml.Node, depth int) error {
 		w.out = append(w.out, '\n')
 	}
 	if depth > maxDepth {
-		return &Error{w.file, w.line, "nested deeper than the limit of 10000 levels"}
+		return &Error{File: w.file, Line: w.line, Message: tooDeep, Limit: true}
 	}
 	if w.alias > 0 {
 		return w.charge(len(n.Value))
@@ -114,7 +124,7 @@ func (w *jsonWriter) enter(n *yaml.Node, depth int) error {
 func (w *jsonWriter) charge(size int) error {
 	const perNode = 4
 	if w.budget -= size + perNode; w.budget < 0 {
-		return &Error{w.file, w.line, "YAML aliases expand past the limit of 16 MiB plus four times the file's size"}
+		return &Error{File: w.file, Line: w.line, Message: "YAML aliases expand past the limit of 16 MiB plus four times the size of the text", Limit: true}
 	}
 	return nil
 }
@@ -188,7 +198,7 @@ func (w *jsonWriter) member(key, value *yaml.Node, depth int, taken map[string]b
 		}
 	}
 	if key.Kind != yaml.ScalarNode {
-		return &Error{w.file, key.Line, "a key is a list or an object (an unfilled {{ template }}?)"}
+		return &Error{File: w.file, Line: key.Line, Message: "a key is a list or an object (an unfilled {{ template }}?)"}
 	}
 	if taken[key.Value] {
 		return w.charge(len(key.Value))
@@ -223,7 +233,7 @@ func (w *jsonWriter) merge(n *yaml.Node, depth int, taken map[string]bool) error
 		}
 		return nil
 	default:
-		return &Error{w.file, n.Line, `"<<" can only merge objects`}
+		return &Error{File: w.file, Line: n.Line, Message: `"<<" can only merge objects`}
 	}
 }
 
@@ -262,7 +272,7 @@ func (w *jsonWriter) scalar(n *yaml.Node) error {
 		}
 		var f float64
 		if err := n.Decode(&f); err != nil || math.IsInf(f, 0) || math.IsNaN(f) {
-			return &Error{w.file, n.Line, strconv.Quote(n.Value) + " is not a number that JSON can hold: put it in quotes"}
+			return &Error{File: w.file, Line: n.Line, Message: strconv.Quote(n.Value) + " is not a number that JSON can hold: put it in quotes"}
 		}
 		w.out = strconv.AppendFloat(w.out, f, 'f', -1, 64)
 	default:

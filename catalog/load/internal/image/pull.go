@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"time"
 
@@ -17,6 +18,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/olmsim/olmsim/catalog/load/internal/shelf"
 )
 
 // Registry says how to reach registries, and where to keep what comes from them.
@@ -32,6 +35,11 @@ type Registry struct {
 // attempts is how often a pull is started whose connection breaks midway. The library itself
 // repeats a request that fails before any content has come.
 const attempts = 3
+
+const cacheLimit = 4 << 30
+
+// trimming is done once in a run, which may pull hundreds of bundles.
+var trimming sync.Once
 
 // Pull unpacks an image of a registry, or finds it in the cache. A tag is always looked up.
 func (r Registry) Pull(ctx context.Context, reference string) (Unpacked, error) {
@@ -71,8 +79,11 @@ func (r Registry) place(digest v1.Hash) string {
 }
 
 func (r Registry) cached(digest v1.Hash) (Unpacked, bool) {
-	info, err := os.Stat(r.place(digest))
-	return Unpacked{Dir: r.place(digest)}, r.CacheDir != "" && err == nil && info.IsDir()
+	if info, err := os.Stat(r.place(digest)); r.CacheDir == "" || err != nil || !info.IsDir() {
+		return Unpacked{}, false
+	}
+	shelf.Touch(r.place(digest))
+	return Unpacked{Dir: r.place(digest)}, true
 }
 
 // fetch unpacks beside the cache's entries and renames, so that an entry is whole or absent.
@@ -91,6 +102,7 @@ func (r Registry) fetch(ctx context.Context, found *remote.Descriptor) (Unpacked
 	if err != nil || os.Rename(u.Dir, r.place(found.Digest)) != nil { // Another run was first.
 		return u, err
 	}
+	trimming.Do(func() { shelf.Trim(r.CacheDir, cacheLimit, time.Hour) })
 	return Unpacked{Dir: r.place(found.Digest)}, nil
 }
 

@@ -71,7 +71,7 @@ func (s *Snapshot) directory(root string) error {
 		if entry.IsDir() || slices.Contains(passedOver, filepath.Ext(name)) {
 			return nil
 		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > document.MaxFileSize {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || document.CheckSize(path, info.Size()) != nil {
 			return nil //nolint:nilerr // A dangling link is one of the other files.
 		}
 		text, err := document.ReadFile(path)
