@@ -2,17 +2,42 @@
 SHARED ?= ../shared
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint corpus conformance bench generate picture apis
+.PHONY: build dist fuzz test lint corpus conformance bench generate picture apis
 
 build:
 	go build -o bin/olmsim ./cmd/olmsim
 
+# A static binary for each platform, archived with the licence and the example catalog, and their checksums.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+SHA256SUM ?= $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		name=olmsim-$(VERSION)-$${platform%/*}-$${platform#*/}; \
+		mkdir -p dist/$$name; \
+		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
+			go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o dist/$$name/ ./cmd/olmsim; \
+		cp -R LICENSE scenarios/example dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && $(SHA256SUM) *.tar.gz > SHA256SUMS
+
 test:
 	go test ./...
+
+# The tests run only the seeds of the fuzz targets.
+FUZZTIME ?= 30s
+fuzz:
+	set -e; for pkg in $$(go list ./...); do for target in $$(go test -list '^Fuzz' $$pkg | grep '^Fuzz'); do \
+		go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$pkg; \
+	done; done
 
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+	cd scenarios/conformance && go vet ./... && $(GOLANGCI_LINT) run ./...
 
 # Holds the binary to real OLM's answers.
 corpus: build
@@ -32,8 +57,10 @@ picture:
 	go run ./cmd/olmsim graph scenarios/example --package testoperatora --kube 1.19 --installed testoperatora.v0.8.0 -o svg > docs/example.svg.new
 	mv docs/example.svg.new docs/example.svg
 
+# Measures olmsim beside operator-registry and OLM. BENCH picks among the benchmarks.
+BENCH ?= .
 bench:
-	go test -p 1 -run '^$$' -bench . -benchtime 5x -benchmem ./...
+	cd scenarios/conformance && go test -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 5x .
 
 # Regenerates the table of built-in APIs.
 apis:
