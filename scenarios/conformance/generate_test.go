@@ -109,7 +109,7 @@ func (g *generator) entry(version string, above, all []string) format.Entry {
 		e.Skips = []string{above[last]}
 	case last >= 0 && g.chance(0.07): // Skipped, and yet on the chain.
 		e.Skips, e.Replaces = []string{oneOf(g, above...)}, &above[last]
-	case last >= 0 && g.chance(0.07): // Off the chain.
+	case len(above) > 0 && g.chance(0.07): // Off the chain.
 		e.Skips, e.Replaces = slices.Clone(above), new("")
 	case g.chance(0.05):
 		e.Skips = []string{"0.2.0"}

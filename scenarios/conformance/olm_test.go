@@ -78,7 +78,7 @@ func (o *realOLM) add(ctx context.Context, c format.Catalog, files fs.FS) error 
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	store, err := registrycache.New(dir, registrycache.WithFormat(registrycache.FormatJSON))
+	store, err := registrycache.New(dir)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,7 @@ func compareWorld(ctx context.Context, seed uint64, total *tally) error {
 		})
 		return fmt.Errorf("%s\n%s", problem, small.scenario(format.Step{Do: format.Check, Expect: &format.Expect{Findings: []string{}}}))
 	}
-	if w.refusal != nil {
+	if w.theirs == nil {
 		total.add(0, 0, "catalogs: refused")
 		return nil
 	}

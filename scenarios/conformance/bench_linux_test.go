@@ -1,0 +1,141 @@
+package conformance
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/olmsim/olmsim/internal/shared"
+)
+
+// programs are built as a user would build them, and have a cache directory of their own.
+type programs struct{ dir string }
+
+func build(b *testing.B) programs {
+	p := programs{b.TempDir()}
+	for _, args := range [][]string{{"-C", "../..", "build", "-o", p.dir, "./cmd/olmsim"}, {"build", "-o", p.dir, "./internal/..."}} {
+		if out, err := exec.CommandContext(b.Context(), "go", args...).CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, out)
+		}
+	}
+	return p
+}
+
+// A cost is a median time in seconds, and a median peak of memory in MiB.
+type cost struct{ time, memory float64 }
+
+func (p programs) once(b *testing.B, command []string) cost {
+	cmd := exec.CommandContext(b.Context(), filepath.Join(p.dir, "peak"), append([]string{filepath.Join(p.dir, command[0])}, command[1:]...)...)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), os.Stderr
+	var c cost
+	must(fmt.Sscan(string(must(cmd.Output())), &c.time, &c.memory))
+	return cost{c.time / 1e9, c.memory / 1024}
+}
+
+// measure runs the commands in turn, so that a busy spell of the machine falls on them alike.
+func (p programs) measure(b *testing.B, commands ...[]string) []cost {
+	times, memories := make([][]float64, len(commands)), make([][]float64, len(commands))
+	for b.Loop() {
+		for i, command := range commands {
+			c := p.once(b, command)
+			times[i], memories[i] = append(times[i], c.time), append(memories[i], c.memory)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	costs := make([]cost, len(commands))
+	for i := range costs {
+		costs[i] = cost{median(times[i]), median(memories[i])}
+	}
+	return costs
+}
+
+func (c cost) report(b *testing.B, name string) {
+	b.ReportMetric(c.time*1000, name+"-ms")
+	b.ReportMetric(c.memory, name+"-MiB")
+}
+
+func graphOf(dir string, flags ...string) []string {
+	return append([]string{"olmsim", "graph", dir, "--kube", "1.29"}, flags...)
+}
+
+// BenchmarkGraph has the peer load a catalog, and olmsim draw all of it with no cache and then one
+// package from the cache.
+func BenchmarkGraph(b *testing.B) {
+	p := build(b)
+	corpus := func(name string) func(*testing.B) string {
+		return func(b *testing.B) string { return shared.Path(b, "corpus/"+name) }
+	}
+	for _, c := range []struct {
+		name, pkg string
+		dir       func(*testing.B) string
+	}{
+		{"ten-json", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "PKG/catalog.json") }},
+		{"ten-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "PKG/catalog.yaml") }},
+		{"ten-in-one-json", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "catalog.json") }},
+		{"ten-in-one-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "catalog.yaml") }},
+		{"generated", "p250", func(b *testing.B) string { return generated(b, 500, 40) }},
+		{"community-4.18", "infinispan", corpus("community/v4.18")},
+		{"community-4.16", "project-quay", corpus("community/v4.16")},
+		{"gatekeeper-4.14", "gatekeeper-operator-product", corpus("vendor/gatekeeper/v4.14")},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			dir := c.dir(b)
+			again := graphOf(dir, "--package", c.pkg)
+			p.once(b, again)
+			costs := p.measure(b, []string{"peer", dir}, graphOf(dir, "--no-cache"), again)
+			for i, name := range []string{"peer", "whole", "again"} {
+				costs[i].report(b, name)
+			}
+		})
+	}
+}
+
+// BenchmarkGrowth reports by how much ten times the input multiplies time and memory.
+func BenchmarkGrowth(b *testing.B) {
+	p := build(b)
+	for _, c := range []struct {
+		name  string
+		dir   func(b *testing.B, scale int) string
+		flags []string
+	}{
+		{"copies", func(b *testing.B, scale int) string { return copies(b, scale, "PKG/catalog.json") }, nil},
+		{"packages", func(b *testing.B, scale int) string { return generated(b, 500*scale, 40) }, nil},
+		{"channel", func(b *testing.B, scale int) string { return generated(b, 1, 2000*scale) }, nil},
+		{"channel-v1", func(b *testing.B, scale int) string { return generated(b, 1, 2000*scale) }, []string{"--olm", "v1"}},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			flags := append(c.flags, "--no-cache")
+			costs := p.measure(b, graphOf(c.dir(b, 1), flags...), graphOf(c.dir(b, 10), flags...))
+			costs[1].report(b, "large")
+			b.ReportMetric(costs[1].time/costs[0].time, "x-time")
+			b.ReportMetric(costs[1].memory/costs[0].memory, "x-memory")
+		})
+	}
+}
+
+func BenchmarkStart(b *testing.B) {
+	costs := build(b).measure(b, []string{"floor"}, []string{"olmsim", "--help"})
+	costs[0].report(b, "floor")
+	costs[1].report(b, "help")
+}
+
+// BenchmarkPlan has olmsim load three catalogs and plan 30 operators across them, and the peer load them.
+func BenchmarkPlan(b *testing.B) {
+	dir := dataset(b, "plan", func(write func(string, []byte)) {
+		for stage := range 3 {
+			write(fmt.Sprintf("v4.%d/catalog.json", 16+stage), []byte(plannedCatalog(stage)))
+		}
+	})
+	commands := [][]string{{"olmsim", "plan", filepath.Join(dir, "v{version}"), "--openshift", "4.16", "--to", "4.18", "--no-cache"}}
+	for p := range 30 {
+		commands[0] = append(commands[0], fmt.Sprintf("--subscribe=p%d/stable-1", p), fmt.Sprintf("--installed=p%d.v1.0.0", p))
+	}
+	for stage := range 3 {
+		commands = append(commands, []string{"peer", filepath.Join(dir, fmt.Sprint("v4.", 16+stage))})
+	}
+	costs := build(b).measure(b, commands...)
+	costs[0].report(b, "plan")
+	b.ReportMetric((costs[1].time+costs[2].time+costs[3].time)*1000, "peer-ms")
+}
