@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,7 +20,7 @@ func world(t testing.TB, spec string) *Resolver {
 	for part := range strings.SplitSeq("main 0\n"+strings.ReplaceAll(spec, "\t", ""), "\n==") {
 		header, body, _ := strings.Cut(part, "\n")
 		words := strings.Fields(header)
-		c, err := load.Reader(words[0], strings.NewReader(fbctest.JSON(body)))
+		c, err := (load.Options{}).Reader(context.Background(), words[0], strings.NewReader(fbctest.JSON(body)))
 		if err != nil {
 			t.Fatal(err)
 		}

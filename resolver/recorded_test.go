@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"testing"
 
@@ -58,9 +59,9 @@ func recordedRequest(t *testing.T, c shared.Case, corpus map[string]*catalog.Cat
 	for _, source := range c.Catalogs {
 		loaded, err := corpus[source.Path], error(nil)
 		if source.Path == "" {
-			loaded, err = load.Reader(source.Name, bytes.NewReader(source.Blobs.Stream()))
+			loaded, err = (load.Options{}).Reader(context.Background(), source.Name, bytes.NewReader(source.Blobs.Stream()))
 		} else if loaded == nil {
-			loaded, err = load.Path(shared.Path(t, "corpus/"+source.Path))
+			loaded, err = load.Source(context.Background(), shared.Path(t, "corpus/"+source.Path), load.Options{})
 			corpus[source.Path] = loaded
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -49,11 +50,9 @@ func (s *Scenario) beside(path string) string {
 	return filepath.Join(filepath.Dir(s.Position.File), path)
 }
 
-const versionPlaceholder = "{version}"
-
 // varies reports whether a catalog is another one on some other cluster version.
 func varies(c format.Catalog) bool {
-	return len(c.At) > 0 || strings.Contains(c.Path, versionPlaceholder)
+	return len(c.At) > 0 || perminor.In(c.Path)
 }
 
 // catalog returns a scenario's catalog as a cluster has it.
@@ -69,7 +68,7 @@ func (t *trial) catalog(spec format.Catalog, on *cluster.Profile) (*catalog.Cata
 	case spec.Path == "":
 		loaded, err = t.inline(spec.Channels)
 	default:
-		if loaded, err = t.library.source(t.beside(strings.ReplaceAll(spec.Path, versionPlaceholder, minor))); err == nil && len(loaded.Packages) == 0 {
+		if loaded, err = t.library.source(t.beside(perminor.Expand(spec.Path, minor))); err == nil && len(loaded.Packages) == 0 {
 			err = fmt.Errorf("%s has no packages", spec.Path)
 		}
 	}

@@ -32,16 +32,17 @@ func (o *object) readCSVMetadata(value document.Value) {
 func (o *object) decodeMetadata(value document.Value) (property.CSVMetadata, error) {
 	const annotations, definitions = "annotations", "crdDescriptions"
 	metadata, err := document.Decode[property.CSVMetadata](value.Without(func(field document.Value) bool {
-		return field.Key == "description" && field.IsText() || field.Key == definitions && o.memo.knows(field) || field.Key == annotations
+		return field.Key == "description" && field.IsText() || field.Key == definitions || field.Key == annotations
 	}))
 	for _, field := range value.Fields() {
-		if field.Key == annotations && err == nil {
+		switch {
+		case err != nil:
+		case field.Key == annotations:
 			metadata.Annotations, err = document.Decode[map[string]string](field.Without(func(a document.Value) bool {
 				return a.IsText() && a.Key != v1alpha1.SkipRangeAnnotationKey
 			}))
-		}
-		if field.Key == definitions && err == nil {
-			o.memo.learn(field)
+		case field.Key == definitions:
+			err = o.memo.checkDefinitions(field)
 		}
 	}
 	if err != nil {

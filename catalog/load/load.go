@@ -8,7 +8,6 @@ package load
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,16 +20,6 @@ import (
 )
 
 const ignoreFile = ".indexignore"
-
-// Path loads a file or a directory, in any of the forms that Source describes.
-func Path(path string) (*catalog.Catalog, error) {
-	return (&loader{ctx: context.Background()}).path(path)
-}
-
-// Reader loads one stream of YAML or JSON. Positions name it as file.
-func Reader(file string, r io.Reader) (*catalog.Catalog, error) {
-	return Options{}.Reader(context.Background(), file, r)
-}
 
 // A loader is one call's options, and what it has read for them.
 type loader struct {

@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"os"
@@ -55,7 +56,7 @@ func allFaults(c *catalog.Catalog) []catalog.Fault {
 
 func mustLoad(t *testing.T, text string) *catalog.Catalog {
 	t.Helper()
-	c, err := load.Reader("f", strings.NewReader(text))
+	c, err := (load.Options{}).Reader(context.Background(), "f", strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,7 +158,7 @@ func TestDirectory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c, err := load.Path(dir)
+	c, err := load.Source(context.Background(), dir, load.Options{})
 	if err != nil || len(allFaults(c)) > 0 {
 		t.Fatal(err, c)
 	}
@@ -168,7 +169,7 @@ func TestDirectory(t *testing.T) {
 	if err := os.Remove(filepath.Join(dir, "a/.indexignore")); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := load.Path(dir); err == nil || !strings.Contains(err.Error(), "README.md:1: not valid YAML") || !strings.Contains(err.Error(), ".indexignore") {
+	if _, err := load.Source(t.Context(), dir, load.Options{}); err == nil || !strings.Contains(err.Error(), "README.md:1: not valid YAML") || !strings.Contains(err.Error(), ".indexignore") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,13 +6,15 @@ import (
 
 	"go.podman.io/image/v5/docker/reference"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/olmsim/olmsim/internal/document"
 )
 
 // A memo has what was found to be valid in the bundles just before. Releases of one operator repeat
 // most of it, and checking it again would take half of the time of loading. A nil memo keeps nothing.
 type memo struct {
-	values       map[uint64]bool
+	definitions  map[uint64]bool
 	repositories map[string]bool
 }
 
@@ -20,12 +22,17 @@ func newMemo() *memo { return &memo{map[uint64]bool{}, map[string]bool{}} }
 
 var memoSeed = maphash.MakeSeed()
 
-func (m *memo) knows(v document.Value) bool { return m != nil && m.values[v.Hash(memoSeed)] }
-
-func (m *memo) learn(v document.Value) {
-	if m != nil {
-		m.values[v.Hash(memoSeed)] = true
+// checkDefinitions returns why operator-registry refuses the crdDescriptions of an olm.csv.metadata.
+func (m *memo) checkDefinitions(v document.Value) error {
+	hash := v.Hash(memoSeed)
+	if m != nil && m.definitions[hash] {
+		return nil
 	}
+	_, err := document.Decode[v1alpha1.CustomResourceDefinitions](v)
+	if m != nil && err == nil {
+		m.definitions[hash] = true
+	}
+	return err
 }
 
 // checkImage returns why operator-registry refuses the name of an image.

@@ -2,6 +2,7 @@ package load_test
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -40,7 +41,7 @@ func TestCorpusLoadsAsInOperatorRegistry(t *testing.T) {
 	for name, want := range recorded {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c, err := load.Path(filepath.Join(corpus, name))
+			c, err := load.Source(context.Background(), filepath.Join(corpus, name), load.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -91,9 +92,9 @@ func compareChannel(t *testing.T, ch *catalog.Channel, reference *model.Channel)
 
 // Many of the corpus's bundle directories are in its catalogs too, as opm rendered them.
 func TestBundleDirectoriesGiveWhatOpmRendered(t *testing.T) {
-	made, err := load.Path(shared.Path(t, "corpus/bundles"))
+	made, err := load.Source(context.Background(), shared.Path(t, "corpus/bundles"), load.Options{})
 	must(t, err)
-	rendered, err := load.Path(shared.Path(t, "corpus/community/v4.18"))
+	rendered, err := load.Source(context.Background(), shared.Path(t, "corpus/community/v4.18"), load.Options{})
 	must(t, err)
 	facts := func(b *catalog.Bundle) string {
 		text := fmt.Sprint(b.Version, b.CSV.MinKubeVersion, b.CSV.InstallModes, b.CSV.Architectures)

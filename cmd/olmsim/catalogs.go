@@ -15,6 +15,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -63,8 +64,8 @@ func defaultName(source string) string {
 	if source == stdinSource {
 		return "stdin"
 	}
-	if before, _, versioned := strings.Cut(source, versionPlaceholder); versioned && !load.IsImage(source) && strings.Contains(filepath.Base(source), versionPlaceholder) {
-		return defaultName(filepath.Dir(before + "x")) // The base name would differ from one version to the next.
+	if !load.IsImage(source) {
+		source = perminor.Stem(source)
 	}
 	if _, err := os.Stat(source); err != nil { // An image is named after its repository.
 		source, _, _ = strings.Cut(source, "@")

@@ -8,10 +8,9 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
-
-const versionPlaceholder = "{version}"
 
 // versioned is the catalogs of a cluster at each of its versions.
 type versioned struct {
@@ -31,8 +30,8 @@ func (f *catalogFlags) loadVersions(c *console, args []string, profiles []*clust
 	for i, a := range parsed {
 		if len(args) == 0 {
 			parsed[i].source = tagTemplate(a.source, minor)
-		} else if minor == "" && strings.Contains(a.source, versionPlaceholder) {
-			return versioned{}, fmt.Errorf("%s needs --kube or --openshift", versionPlaceholder)
+		} else if minor == "" && perminor.In(a.source) {
+			return versioned{}, fmt.Errorf("%s needs --kube or --openshift", perminor.Placeholder)
 		}
 	}
 	all, kept := versioned{args: parsed}, make([]*catalog.Catalog, len(parsed))
@@ -54,13 +53,13 @@ func (f *catalogFlags) loadVersions(c *console, args []string, profiles []*clust
 }
 
 func expand(source string, p *cluster.Profile) string {
-	return strings.ReplaceAll(source, versionPlaceholder, p.Cluster("").Minor())
+	return perminor.Expand(source, p.Cluster("").Minor())
 }
 
 // tagTemplate puts the placeholder in an image whose tag is a minor, with or without a "v".
 func tagTemplate(image, minor string) string {
 	if rest, ok := strings.CutSuffix(image, minor); ok && minor != "" && (strings.HasSuffix(rest, ":") || strings.HasSuffix(rest, ":v")) {
-		return rest + versionPlaceholder
+		return rest + perminor.Placeholder
 	}
 	return image
 }

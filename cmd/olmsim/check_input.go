@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -57,9 +57,9 @@ func (in *checkInput) load(config *check.Config, paths []string) (err error) {
 		return err
 	}
 	groups := [][]*cluster.Cluster{clusters}
-	if slices.ContainsFunc(slices.Concat(paths, f.with, []string{f.base}), func(s string) bool { return strings.Contains(s, versionPlaceholder) }) {
+	if perminor.In(slices.Concat(paths, f.with, []string{f.base})...) {
 		if len(clusters) == 0 || clusters[0].Minor() == "" {
-			return fmt.Errorf("%s needs --kube or --openshift", versionPlaceholder)
+			return fmt.Errorf("%s needs --kube or --openshift", perminor.Placeholder)
 		}
 		groups = group.By(clusters, (*cluster.Cluster).Minor)
 	} else if len(clusters) > 0 && clusters[0].IsOpenShift() && slices.ContainsFunc(paths, load.VariesByOpenShift) {
@@ -81,7 +81,7 @@ func (in *checkInput) target(paths []string, clusters []*cluster.Cluster) (check
 		if len(clusters) == 0 {
 			return s
 		}
-		return strings.ReplaceAll(s, versionPlaceholder, clusters[0].Minor())
+		return perminor.Expand(s, clusters[0].Minor())
 	}
 	var args []catalogArg
 	for _, text := range slices.Concat(paths, in.flags.with) {

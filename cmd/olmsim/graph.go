@@ -68,7 +68,7 @@ func graphCommand(c *console) *cobra.Command {
 		Use:   "graph [NAME=]CATALOG...",
 		Short: "Show which bundles a cluster can run, and where each version goes next",
 		Example: `  olmsim graph catalog --kube 1.30
-  olmsim graph catalog --from app.v1.0.0 --openshift 4.16 -o svg
+  olmsim graph catalog --from app.v2.0.0 --openshift 4.16 -o svg
   olmsim graph catalog --base origin/main -o mermaid
   olmsim graph catalog --openshift 4.14..4.20 -o html`,
 	}

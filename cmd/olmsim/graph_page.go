@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -20,7 +20,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 	if err != nil {
 		return err
 	}
-	if profiles[0].Cluster("").Minor() == "" && !strings.Contains(strings.Join(args, " "), versionPlaceholder) {
+	if profiles[0].Cluster("").Minor() == "" && !perminor.In(args...) {
 		newest := cluster.Newest(&catalog.Bundle{}).KubeMinor()
 		if profiles, err = profiles[0].Range(fmt.Sprintf("1.%d..1.%d", newest-defaultMinors+1, newest), ""); err != nil {
 			return err

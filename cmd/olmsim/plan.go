@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -78,7 +79,7 @@ func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 		return nil
 	}
 	if i := slices.IndexFunc(p.Mirror, func(h plan.Holding) bool { return h.Image == "" }); i >= 0 {
-		return fmt.Errorf("oc-mirror needs the image of catalog %s: give --catalog-image %[1]s=IMAGE, with %s where the minor goes", p.Mirror[i].Catalog, versionPlaceholder)
+		return fmt.Errorf("oc-mirror needs the image of catalog %s: give --catalog-image %[1]s=IMAGE, with %s where the minor goes", p.Mirror[i].Catalog, perminor.Placeholder)
 	}
 	return report.PlanImageSet(&c.result, p)
 }
@@ -135,7 +136,7 @@ func (f *planFlags) sources(args []catalogArg, profiles []*cluster.Profile, requ
 			image = given
 		}
 		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return expand(image, p) })
-		if strings.Contains(a.source, versionPlaceholder) && !strings.Contains(image, versionPlaceholder) {
+		if perminor.In(a.source) && !perminor.In(image) {
 			s.Images = s.Images[:1] // One image cannot hold every version's catalog.
 		}
 		switch switches[a.name] {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	pieceSize = 256 << 10
+	pieceSize = 512 << 10
 	// maxDocumentSize is far above the 10 MiB of the largest bundles that embed their manifests.
 	maxDocumentSize = 128 << 20
 )

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -51,8 +52,8 @@ func FuzzPieces(f *testing.F) {
 func TestErrorsInALaterPieceNameTheLineOfTheFile(t *testing.T) {
 	for bad, want := range map[string]string{"a:\n\tb: 1\n": "f:42: not valid YAML: found character that cannot start any token (line 42 is indented", "a: .inf\n": "f:41: "} {
 		var last error
-		for piece := range pieces("f", strings.NewReader(strings.Repeat("a: 1\n---\n", 20)+bad), 16) {
-			last = piece.Each(func(Value) error { return nil })
+		for piece, err := range pieces("f", strings.NewReader(strings.Repeat("a: 1\n---\n", 20)+bad), 16) {
+			last = cmp.Or(err, piece.Each(func(Value) error { return nil }))
 		}
 		if last == nil || !strings.HasPrefix(last.Error(), want) {
 			t.Errorf("got %v", last)
@@ -66,7 +67,8 @@ func (endless) Read(p []byte) (int, error) { return copy(p, strings.Repeat("a", 
 
 func TestAnEndlessDocumentIsRefused(t *testing.T) {
 	var last error
-	for _, last = range Pieces("f", io.MultiReader(strings.NewReader("a: 1\n---\nb: "), endless{})) { //nolint:revive // Only the last error counts.
+	for _, err := range Pieces("f", io.MultiReader(strings.NewReader("a: 1\n---\nb: "), endless{})) {
+		last = err
 	}
 	if last == nil || last.Error() != "f:2: a document is larger than the limit of 128 MiB" {
 		t.Error(last)

@@ -42,9 +42,6 @@ func (v Value) IsObject() bool { return v.kind() == '{' }
 // IsText reports whether the value is a string.
 func (v Value) IsText() bool { return v.kind() == '"' }
 
-// Size returns the number of bytes that the value takes as it is written.
-func (v Value) Size() int { return len(v.raw) }
-
 // Hash is equal for values that are written alike.
 func (v Value) Hash(seed maphash.Seed) uint64 { return maphash.Bytes(seed, v.raw) }
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -147,7 +148,7 @@ func catalogs(name, spec string) []*catalog.Catalog {
 	if spec == "" {
 		return nil
 	}
-	c := must(load.Reader(name, strings.NewReader(fbctest.JSON(spec))))
+	c := must((load.Options{}).Reader(context.Background(), name, strings.NewReader(fbctest.JSON(spec))))
 	c.Name = name
 	return []*catalog.Catalog{c}
 }
@@ -250,7 +251,7 @@ func TestRulesSayWhatTheyLack(t *testing.T) {
 func TestRefusesExactlyWhatOperatorRegistryRefuses(t *testing.T) {
 	rules := must(Select([]string{"invalid-catalog", "channel-heads", "channel-cycle", "invalid-range"}, nil, nil))
 	for _, c := range shared.Cases(t, "validate.jsonl") {
-		loaded := must(load.Reader(c.ID, strings.NewReader(string(c.Catalogs[0].Blobs.Stream()))))
+		loaded := must((load.Options{}).Reader(context.Background(), c.ID, strings.NewReader(string(c.Catalogs[0].Blobs.Stream()))))
 		in := example{kube: "1.20"}.input()
 		in.Targets[0].Catalogs, in.Targets[0].Base = []*catalog.Catalog{loaded}, catalogs("", two)
 		Run(in) // All of the rules must cope with every broken catalog.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -68,7 +69,7 @@ func TestFit(t *testing.T) {
 		{"operatorGroups: [{namespace: ns, targets: [b]}]", "mode OwnNamespace", "install-mode: lacks the install mode SingleNamespace"},
 		{"operatorGroups: [{namespace: ns, targets: [b, ns]}]", "mode MultiNamespace", "install-mode: lacks the install mode OwnNamespace"},
 	} {
-		loaded, err := load.Reader("f", strings.NewReader(fbctest.JSON("a/s: 1.0.0\na 1.0.0: "+c.facts)))
+		loaded, err := (load.Options{}).Reader(context.Background(), "f", strings.NewReader(fbctest.JSON("a/s: 1.0.0\na 1.0.0: "+c.facts)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -149,7 +150,7 @@ func TestMoveToKeepsVersionsTogether(t *testing.T) {
 		p := mustProfile(t, "kubeVersion: v1.29.5\nopenshiftVersion: 4.16")
 		kube, _ := ParseKubeVersion(flags[0])
 		openShift, _ := ParseOpenShiftVersion(flags[1])
-		p.MoveTo(kube, openShift)
+		p.moveTo(kube, openShift)
 		if c := p.Cluster(""); fmt.Sprint(c, c.kube) != want {
 			t.Errorf("%q: got %s %s, want %s", flags, c, c.kube, want)
 		}

@@ -8,9 +8,9 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 )
 
-// MoveTo sets the profile's versions to those that are not zero. Where only one is given, the
+// moveTo sets the profile's versions to those that are not zero. Where only one is given, the
 // other follows it.
-func (p *Profile) MoveTo(kube KubeVersion, openShift OpenShiftVersion) {
+func (p *Profile) moveTo(kube KubeVersion, openShift OpenShiftVersion) {
 	switch {
 	case !openShift.IsZero():
 		if openShift != p.OpenShiftVersion || !kube.IsZero() {

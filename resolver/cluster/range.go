@@ -30,7 +30,7 @@ func (p *Profile) Range(kube, openShift string) ([]*Profile, error) {
 	for _, k := range kubes {
 		for _, o := range openShifts {
 			moved := *p
-			moved.MoveTo(k, o)
+			moved.moveTo(k, o)
 			profiles = append(profiles, &moved)
 		}
 	}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 )
 
 func mustLoad(t testing.TB, spec string) []*catalog.Catalog {
-	c, err := load.Reader("f", strings.NewReader(fbctest.JSON(spec)))
+	c, err := (load.Options{}).Reader(context.Background(), "f", strings.NewReader(fbctest.JSON(spec)))
 	if err != nil {
 		t.Fatal(err)
 	}

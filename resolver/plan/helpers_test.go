@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func input(t testing.TB, specs, words string) plan.Input {
 	parts := strings.Split(specs, "==")
 	for i, profile := range profiles {
 		if i < len(parts) {
-			c, err = load.Reader("c", strings.NewReader(fbctest.JSON(parts[i])))
+			c, err = (load.Options{}).Reader(context.Background(), "c", strings.NewReader(fbctest.JSON(parts[i])))
 			must(t, err)
 			c.Name = "c"
 		}

@@ -117,7 +117,7 @@ func (e *Entry) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 
 // MarshalJSONTo implements json.MarshalerTo.
 func (e Entry) MarshalJSONTo(out *jsontext.Encoder) error {
-	if e.Name == "" && e.Replaces == nil && len(e.Skips) == 0 && e.SkipRange == "" && e.Facts.text() == noFacts {
+	if e.Name == "" && e.Replaces == nil && len(e.Skips) == 0 && e.SkipRange == "" && e.text() == noFacts {
 		return json.MarshalEncode(out, e.Version)
 	}
 	return json.MarshalEncode(out, plainEntry(e))

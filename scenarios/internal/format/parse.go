@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -103,11 +104,7 @@ func (s *Scenario) checkSubscription(text string, v document.Value) error {
 }
 
 func (c *Catalog) defaultName() string {
-	before, _, versioned := strings.Cut(c.Path, "{version}")
-	if versioned {
-		before = filepath.Dir(before + "x")
-	}
-	if name := filepath.Base(before); name != "." && name != ".." {
+	if name := filepath.Base(perminor.Stem(c.Path)); name != "." && name != ".." {
 		return name
 	}
 	return "main"
