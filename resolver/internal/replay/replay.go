@@ -62,7 +62,9 @@ type search struct {
 }
 
 // Run searches a problem that has a solution, with one of the orders that chance could give OLM.
-func Run(p *Problem, seed uint64) (Answer, bool) {
+func Run(p *Problem, seed uint64) (_ Answer, ended bool) {
+	// gini panics where it holds that a scope was left in conflict. OLM would have no answer there either.
+	defer func() { ended = recover() == nil && ended }()
 	random := rand.New(rand.NewPCG(seed, 0))
 	s := &search{Problem: p, circuit: logic.NewC(), solver: gini.New(), lits: make([]z.Lit, len(p.Needs)), picked: make([]bool, len(p.Needs))}
 	s.encode(random)
