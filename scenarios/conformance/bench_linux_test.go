@@ -77,7 +77,7 @@ func BenchmarkGraph(b *testing.B) {
 		{"ten-in-one-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "catalog.yaml") }},
 		{"generated", "p250", func(b *testing.B) string { return generated(b, 500, 40) }},
 		{"community-4.18", "infinispan", corpus("community/v4.18")},
-		{"community-4.16", "project-quay", corpus("community/v4.16")},
+		{"community-4.16", "kube-green", corpus("community/v4.16")},
 		{"gatekeeper-4.14", "gatekeeper-operator-product", corpus("vendor/gatekeeper/v4.14")},
 	} {
 		b.Run(c.name, func(b *testing.B) {
