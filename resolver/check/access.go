@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
 )
 
@@ -30,21 +31,24 @@ type binding struct {
 	position catalog.Position
 }
 
-// read takes a manifest if it is of a kind that grants access.
-func (a *access) read(m catalog.Manifest, doc document.Value) bool {
-	switch m.API.Kind {
-	case "ServiceAccount":
-		a.accounts = append(a.accounts, m.Name)
-	case "Role", "ClusterRole":
-		rules, _ := document.Decode[rbac.Rules](doc.Field("rules"))
-		a.roles = append(a.roles, role{kind: m.API.Kind, name: m.Name, rules: rules, position: m.Position})
-	case "RoleBinding", "ClusterRoleBinding":
-		b, _ := document.Decode[rbacv1.RoleBinding](doc)
-		a.bindings = append(a.bindings, binding{b, m.Position})
-	default:
-		return false
+func readAccess(b *catalog.Bundle) access {
+	var a access
+	for _, m := range b.Manifests {
+		doc := document.Of(m.Position.File, m.Position.Line, m.Content)
+		switch m.API.Kind {
+		case "ClusterServiceVersion":
+			a.readPermissions(doc.Field("spec").Field("install").Field("spec"))
+		case "ServiceAccount":
+			a.accounts = append(a.accounts, m.Name)
+		case "Role", "ClusterRole":
+			rules, _ := document.Decode[rbac.Rules](doc.Field("rules"))
+			a.roles = append(a.roles, role{kind: m.API.Kind, name: m.Name, rules: rules, position: m.Position})
+		case "RoleBinding", "ClusterRoleBinding":
+			decoded, _ := document.Decode[rbacv1.RoleBinding](doc)
+			a.bindings = append(a.bindings, binding{decoded, m.Position})
+		}
 	}
-	return true
+	return a
 }
 
 func (a *access) readPermissions(install document.Value) {
@@ -84,19 +88,19 @@ func (g *grantee) grant(r role) {
 // narrowRoles are roles of every cluster that give nothing on custom resources.
 var narrowRoles = []string{"system:auth-delegator", "extension-apiserver-authentication-reader", "cluster-monitoring-view"}
 
-func (w placedWorkload) account() string {
+func accountOf(w fit.Workload) string {
 	return cmp.Or(w.Pod.Spec.ServiceAccountName, w.Pod.Spec.DeprecatedServiceAccount, "default")
 }
 
 // grantees returns the service accounts that the release's workloads run as. Lacking workloads, or
 // any grant to one, it takes all of the roles as one.
-func (c *contents) grantees() []grantee {
+func (c *release) grantees() []grantee {
 	var all []grantee
-	for _, w := range c.workloads {
-		if w.Pod == nil || slices.ContainsFunc(all, func(g grantee) bool { return g.account == w.account() }) {
+	for _, w := range c.objects.Workloads {
+		if w.Pod == nil || slices.ContainsFunc(all, func(g grantee) bool { return g.account == accountOf(w) }) {
 			continue
 		}
-		g := grantee{account: w.account()}
+		g := grantee{account: accountOf(w)}
 		for _, r := range c.access.roles {
 			if r.account == g.account {
 				g.grant(r)
@@ -112,10 +116,10 @@ func (c *contents) grantees() []grantee {
 				g.open = true
 			}
 		}
-		g.position = cmp.Or(g.position, w.position)
+		g.position = cmp.Or(g.position, w.Position)
 		all = append(all, g)
 	}
-	if c.plain() && len(c.access.roles) > 0 && (len(all) == 0 || len(c.access.bindings) == 0 && len(c.access.accounts) == 0) {
+	if fit.WithoutOLM(c.Bundle) && len(c.access.roles) > 0 && (len(all) == 0 || len(c.access.bindings) == 0 && len(c.access.accounts) == 0) {
 		var g grantee
 		for _, r := range c.access.roles {
 			g.grant(r)
@@ -125,6 +129,6 @@ func (c *contents) grantees() []grantee {
 	return all
 }
 
-func (c *placedCRD) resource() rbac.Resource {
-	return rbac.Resource{Group: c.Spec.Group, Name: c.Spec.Names.Plural}
+func resourceOf(d *fit.CRD) rbac.Resource {
+	return rbac.Resource{Group: d.Group, Name: d.Plural}
 }

@@ -1,6 +1,6 @@
 // Package check finds what will go wrong for the users of a catalog.
 //
-// A rule is a value in a file of its own, and one line in rules.go. It makes observations, each about
+// A rule is a value, usually in a file of its own, and one line in rules.go. It makes observations, each about
 // one bundle or channel. The driver compares them with those of the base, applies the configuration,
 // and folds the ones that share a cause into findings.
 package check
@@ -12,6 +12,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
 // Target is some catalogs and the clusters that they are meant for.
@@ -48,21 +49,9 @@ type Input struct {
 	library *library
 }
 
-// Finding is one cause of trouble.
-type Finding struct {
-	Rule     string
-	Severity Severity
-	Package  string
-	// Bundle is the newest of Bundles, or empty. On an edge, these are the bundles that it leads to.
-	Bundle   string
-	Bundles  []string
-	Channels []string
-	// Message says what will happen to whom, and how to mend it.
-	Message  string
-	Position catalog.Position
-	// Reason is that of the suppression, for a suppressed finding.
-	Reason string
-}
+// Finding is one cause of trouble: its Rule, Severity, Package, Message and Position, and the Bundles and Channels
+// that it is about. Bundle is the newest of Bundles. Reason is that of the suppression, for a suppressed finding.
+type Finding = finding.Finding
 
 // Unchecked says that some rules lacked the data that they need.
 type Unchecked struct {

@@ -1,57 +1,35 @@
 package check
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
-// Hops applies the rules for upgrade edges to one upgrade at a time. It is not safe for concurrent use.
+// Hops applies the rules for upgrade edges to one upgrade at a time. It is safe for concurrent use.
 type Hops struct {
 	v1      bool
-	library *library
-	known   map[[2]*catalog.Bundle]Hop
+	library *fit.Library
 }
 
 // NewHops judges as OLM v1 does if v1 is set.
-func NewHops(v1 bool) *Hops { return &Hops{v1, newLibrary(), map[[2]*catalog.Bundle]Hop{}} }
+func NewHops(v1 bool) *Hops { return &Hops{v1, new(fit.Library)} }
 
 // Hop is the verdict on one upgrade.
 type Hop struct {
-	// Checked is false where either bundle's manifests are not at hand.
+	// Checked is false if the manifests of either bundle were not loaded.
 	Checked bool
-	// Findings has no error that deleting the Deployments does away with.
-	Findings    []Finding
+	// Findings leaves out changed selectors, since deleting the Deployments gets past those.
+	Findings []Finding
+	// Deployments names those whose selector changes.
 	Deployments []string
-}
-
-var edgeRules = []*Rule{
-	crdScopeChanged, crdImmutableField, crdStoredVersionRemoved, crdSchemaNarrowed, crdRemoved, crdCopiesDiffer,
-	deploymentSelectorChanged, workloadRecreated,
 }
 
 // Check judges an upgrade, for a cluster that has stored only the CRD versions that from stores.
 func (h *Hops) Check(from, to *catalog.Bundle) Hop {
-	hop, known := h.known[[2]*catalog.Bundle{from, to}]
-	if known || !hasManifests(from) || !hasManifests(to) {
-		return hop
-	}
-	lone := func(b *catalog.Bundle) []*catalog.Catalog {
-		return []*catalog.Catalog{{Form: catalog.FormBundle, Packages: []*catalog.Package{{Name: b.Package, Bundles: []*catalog.Bundle{b}}}}}
-	}
-	in := Input{Targets: []Target{{Catalogs: lone(to), Base: lone(from)}}, V1: h.v1, Rules: edgeRules, library: h.library}
-	observations, _ := observe(in)
-	observations = slices.DeleteFunc(observations, func(o *observation) bool {
-		if o.rule == deploymentSelectorChanged {
-			hop.Deployments = append(hop.Deployments, o.detail)
-		}
-		return o.rule == deploymentSelectorChanged
-	})
-	hop.Checked, hop.Findings = true, group.Map(fold(observations, in.Targets), func(f finding) Finding { return f.Finding })
-	h.known[[2]*catalog.Bundle{from, to}] = hop
-	return hop
+	return Hop(finding.OfHop(from, to, h.library.Upgrade(from, to, h.v1)))
 }
 
 // Definition is the versions of one of a bundle's CRDs.
@@ -60,18 +38,11 @@ type Definition struct {
 	Versions      []string
 }
 
-// Definitions returns a bundle's CRDs, as far as its manifests are at hand. The bundle may be nil.
+// Definitions returns a bundle's CRDs, if its manifests were loaded. The bundle may be nil.
 func (h *Hops) Definitions(b *catalog.Bundle) []Definition {
-	if b == nil || !hasManifests(b) {
-		return nil
-	}
 	var all []Definition
-	for d := range h.library.contentsOf(b).definitions() {
-		each := Definition{Name: d.name, Storage: d.Storage()}
-		for _, v := range d.Spec.Versions {
-			each.Versions = append(each.Versions, v.Name)
-		}
-		all = append(all, each)
+	for _, d := range h.library.CRDs(b) {
+		all = append(all, Definition{Name: d.Name, Storage: d.Storage, Versions: slices.Clone(d.Versions)})
 	}
 	return all
 }
@@ -79,9 +50,5 @@ func (h *Hops) Definitions(b *catalog.Bundle) []Definition {
 // MayHaveStored returns, by CRD, the versions that a cluster can have stored on its way to one of
 // a package's bundles.
 func (h *Hops) MayHaveStored(pkg *catalog.Package, b *catalog.Bundle) map[string][]string {
-	stored := map[string][]string{}
-	for _, v := range slices.SortedFunc(maps.Keys(h.library.storageHistory(pkg)[b]), compareStored) {
-		stored[v.crd] = append(stored[v.crd], v.name)
-	}
-	return stored
+	return fit.ByCRD(h.library.MayHaveStored(pkg, b))
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
 // An observation is the least that a rule can say. Those of one rule and package with the same
@@ -83,8 +83,6 @@ func (f folded) details() []string {
 	return group.Distinct(group.Map(f.observations, func(o *observation) string { return o.detail }))
 }
 
-func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
-
 func (f folded) names(bundles []*catalog.Bundle) string {
 	return explain.Names(slices.Concat(f.target.Catalogs, f.target.Base), bundles, phrase.And)
 }
@@ -133,13 +131,13 @@ func (f folded) clusters() string {
 	return product + " " + phrase.And(runs)
 }
 
-type finding struct {
+type targetFinding struct {
 	Finding
 	existing bool
 	target   int
 }
 
-func fold(observations []*observation, targets []Target) []finding {
+func fold(observations []*observation, targets []Target) []targetFinding {
 	type cause struct {
 		target             int
 		rule               *Rule
@@ -147,7 +145,7 @@ func fold(observations []*observation, targets []Target) []finding {
 		pkg, cause, reason string
 		existing           bool
 	}
-	var findings []finding
+	var findings []targetFinding
 	for _, alike := range group.By(observations, func(o *observation) cause {
 		return cause{o.target, o.rule, o.severity, o.pkg, o.cause, o.reason, o.existing}
 	}) {
@@ -158,30 +156,27 @@ func fold(observations []*observation, targets []Target) []finding {
 				newest = o
 			}
 		}
-		findings = append(findings, finding{Finding{
+		findings = append(findings, targetFinding{Finding{
 			Rule: newest.rule.ID, Severity: newest.severity, Package: newest.pkg, Bundle: nameOf(newest.bundle),
 			Bundles: group.Map(all.bundleList(), nameOf), Channels: all.channelList(),
 			Message: newest.say(all), Position: newest.position, Reason: newest.reason,
 		}, newest.existing, newest.target})
 	}
 	findings = foldAcrossTargets(findings, targets)
-	slices.SortStableFunc(findings, func(a, b finding) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), strings.Compare(a.Package, b.Package),
-			strings.Compare(a.Position.File, b.Position.File), cmp.Compare(a.Position.Line, b.Position.Line))
-	})
+	slices.SortStableFunc(findings, func(a, b targetFinding) int { return finding.Compare(a.Finding, b.Finding) })
 	return findings
 }
 
 // foldAcrossTargets keeps, of a finding that reads the same in the catalogs of several cluster
 // versions, the one in the newest.
-func foldAcrossTargets(findings []finding, targets []Target) []finding {
+func foldAcrossTargets(findings []targetFinding, targets []Target) []targetFinding {
 	type reading struct {
 		severity                   Severity
 		rule, pkg, message, reason string
 		existing                   bool
 	}
-	var kept []finding
-	for _, alike := range group.By(findings, func(f finding) reading {
+	var kept []targetFinding
+	for _, alike := range group.By(findings, func(f targetFinding) reading {
 		return reading{f.Severity, f.Rule, f.Package, f.Message, f.Reason, f.existing}
 	}) {
 		last := alike[len(alike)-1].target

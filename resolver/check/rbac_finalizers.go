@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
@@ -46,14 +47,14 @@ var platformGroup = regexp.MustCompile(`^[^.]*$|(^|\.)(k8s\.io|openshift\.io|cor
 
 // reconciledBy returns the resources whose controller a grantee seems to run. Only an operator's
 // code could tell for sure.
-func (c *contents) reconciledBy(g grantee, alone bool) []rbac.Resource {
+func (c *release) reconciledBy(g grantee, alone bool) []rbac.Resource {
 	var own []rbac.Resource
-	for d := range c.definitions() {
-		if alone || g.rules.Allows(d.resource(), "watch") {
-			own = append(own, d.resource())
+	for _, d := range c.objects.CRDs {
+		if alone || g.rules.Allows(resourceOf(d), "watch") {
+			own = append(own, resourceOf(d))
 		}
 	}
-	if len(c.crds) == 0 && c.plain() {
+	if len(c.objects.CRDCopies) == 0 && fit.WithoutOLM(c.Bundle) {
 		for r := range g.rules.All() {
 			if r.Name, _, _ = strings.Cut(r.Name, "/"); r.Name != "*" && !platformGroup.MatchString(r.Group) {
 				own = append(own, r)

@@ -8,6 +8,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
 )
@@ -25,20 +26,20 @@ var rbacIncomplete = &Rule{
 	},
 }
 
-func (p *pass) reportIncomplete(c *contents, severity Severity, at catalog.Position, cause, detail, format string) {
+func (p *pass) reportIncomplete(c *release, severity Severity, at catalog.Position, cause, detail, format string) {
 	p.report(observation{severity: severity, pkg: c.Package, bundle: c.Bundle, position: at, cause: cause, detail: detail, say: func(all folded) string {
 		return fmt.Sprintf(format, all.bundles(), phrase.And(phrase.Few(all.details(), 4)))
 	}})
 }
 
-func (p *pass) checkAccounts(c *contents) {
+func (p *pass) checkAccounts(c *release) {
 	severity := Error
-	if c.plain() { // Its users may have made the account themselves.
+	if fit.WithoutOLM(c.Bundle) { // Its users may have made the account themselves.
 		severity = Warning
 	}
-	for _, w := range c.workloads {
-		if w.Pod != nil && w.account() != "default" && !slices.Contains(c.access.accounts, w.account()) {
-			p.reportIncomplete(c, severity, w.position, "account "+w.account(), w.account(),
+	for _, w := range c.objects.Workloads {
+		if w.Pod != nil && accountOf(w) != "default" && !slices.Contains(c.access.accounts, accountOf(w)) {
+			p.reportIncomplete(c, severity, w.Position, "account "+accountOf(w), accountOf(w),
 				"A fresh install of %s gets no pods: it runs as the service account %s, and does not create that. Add it, with its permissions.")
 		}
 	}
@@ -47,7 +48,7 @@ func (p *pass) checkAccounts(c *contents) {
 // providedRole matches the roles that come with Kubernetes or OpenShift.
 var providedRole = regexp.MustCompile(`^(system:.*|cluster-admin|admin|edit|view|cluster-reader|cluster-monitoring-view|extension-apiserver-authentication-reader|monitoring-(rules-)?(view|edit))$`)
 
-func (p *pass) checkRoles(c *contents) {
+func (p *pass) checkRoles(c *release) {
 	for _, b := range c.access.bindings {
 		if ref := b.RoleRef; ref.Name != "" && c.access.named(ref) == nil && !providedRole.MatchString(ref.Name) {
 			p.reportIncomplete(c, Warning, b.position, "role "+ref.Name, ref.Kind+" "+ref.Name,
@@ -56,23 +57,23 @@ func (p *pass) checkRoles(c *contents) {
 	}
 }
 
-func (p *pass) checkOwnResources(c *contents) {
+func (p *pass) checkOwnResources(c *release) {
 	grantees := c.grantees()
-	if len(c.workloads) == 0 || len(grantees) == 0 || slices.ContainsFunc(grantees, func(g grantee) bool { return g.open }) {
+	if len(c.objects.Workloads) == 0 || len(grantees) == 0 || slices.ContainsFunc(grantees, func(g grantee) bool { return g.open }) {
 		return
 	}
 	may := func(r rbac.Resource, verb string) bool {
 		return slices.ContainsFunc(grantees, func(g grantee) bool { return g.rules.Allows(r, verb) })
 	}
-	watches := func(d *placedCRD) bool { return may(d.resource(), "list") && may(d.resource(), "watch") }
-	definitions := slices.Collect(c.definitions())
+	watches := func(d *fit.CRD) bool { return may(resourceOf(d), "list") && may(resourceOf(d), "watch") }
+	definitions := c.objects.CRDs
 	// Beside a resource that it does watch, another may be one that it only looks up, or that is for
 	// a program which it installs with roles of its own.
 	installsRoles := may(rbac.Resource{Group: rbacv1.GroupName, Name: "clusterroles"}, "escalate")
 	working := slices.ContainsFunc(definitions, watches)
 	for _, d := range definitions {
-		if !watches(d) && (!working || !installsRoles && !may(d.resource(), "get")) {
-			p.reportIncomplete(c, Warning, grantees[0].position, "own", d.name,
+		if !watches(d) && (!working || !installsRoles && !may(resourceOf(d), "get")) {
+			p.reportIncomplete(c, Warning, grantees[0].position, "own", d.Name,
 				"The operator of %s may not list and watch its own %s. If it has a controller for that, a fresh install fails to start. Grant get, list and watch.")
 		}
 	}

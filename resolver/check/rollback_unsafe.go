@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
@@ -15,11 +16,12 @@ var rollbackUnsafe = &Rule{
 	run: func(p *pass) {
 		for u := range p.upgrades() {
 			for _, loss := range p.rollbackLosses(u) {
-				o := u.at(u.to.Position, "", func(all folded) string {
+				o := u.observation(u.to.Position)
+				o.detail = loss
+				o.say = func(all folded) string {
 					return fmt.Sprintf("Going back from %s to %s drops %s. Users who have relied on any of that lose it, or the rollback fails. Tell them to restore from a backup instead.",
 						all.bundles(), all.sources(), phrase.And(phrase.Few(all.details(), 5)))
-				})
-				o.detail = loss
+				}
 				p.report(o)
 			}
 		}
@@ -27,30 +29,29 @@ var rollbackUnsafe = &Rule{
 }
 
 func (p *pass) rollbackLosses(u upgrade) []string {
+	from, to := p.library.release(u.from), p.library.release(u.to)
 	var losses []string
-	for next := range u.to.definitions() {
-		old := u.from.crd(next.name)
+	for _, next := range to.objects.CRDs {
+		old := from.objects.CRD(next.Name)
 		if old == nil {
-			losses = append(losses, "the CRD "+next.name)
+			losses = append(losses, "the CRD "+next.Name)
 			continue
 		}
-		for _, v := range next.Spec.Versions {
-			if old.Version(v.Name) == nil && v.Storage {
-				losses = append(losses, fmt.Sprintf("the stored version %s of %s", v.Name, next.name))
-			}
+		if next.Storage != "" && !slices.Contains(old.Versions, next.Storage) {
+			losses = append(losses, fmt.Sprintf("the stored version %s of %s", next.Storage, next.Name))
 		}
-		for _, n := range p.narrowings(next, old) {
+		for _, n := range p.library.Narrowings(next, old) {
 			if n.Removed && !n.Harmless {
-				losses = append(losses, fmt.Sprintf("the field %s %s", next.Spec.Names.Kind, n.Field))
+				losses = append(losses, fmt.Sprintf("the field %s %s", next.Kind, n.Field))
 			}
 		}
 	}
 	// What the newer release has made stays, and the older one must be able to look after it.
 	var before rbac.Rules
-	for _, g := range u.from.grantees() {
+	for _, g := range from.grantees() {
 		before = append(before, g.rules...)
 	}
-	for _, g := range u.to.grantees() {
+	for _, g := range to.grantees() {
 		for resource, verb := range g.rules.All() {
 			if !before.Allows(resource, verb) {
 				losses = append(losses, "permissions on "+resource.String())

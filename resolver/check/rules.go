@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
 // Rule is one kind of check.
@@ -94,26 +95,11 @@ func checkID(id string) error {
 }
 
 // Severity says how sure the harm is. The zero value is none.
-type Severity int
+type Severity = finding.Severity
 
 // The severities, least first.
 const (
-	Note    Severity = iota + 1 // worth knowing
-	Warning                     // likely to break, or breaks for some
-	Error                       // will break
+	Note    = finding.Note    // worth knowing
+	Warning = finding.Warning // likely to break, or breaks for some
+	Error   = finding.Error   // will break
 )
-
-var severityNames = []string{Note: "note", Warning: "warning", Error: "error"}
-
-func (s Severity) String() string { return severityNames[s] }
-
-// MarshalText implements encoding.TextMarshaler.
-func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (s *Severity) UnmarshalText(text []byte) error {
-	if *s = Severity(max(slices.Index(severityNames, string(text)), 0)); *s == 0 {
-		return fmt.Errorf("%q is not error, warning or note", text)
-	}
-	return nil
-}

@@ -92,7 +92,7 @@ func (l *ledger) failure(stage int, o *offer, p resolver.Pick) (cause string, fa
 	if p.From == nil {
 		return "", false
 	}
-	if names := l.hops.Check(p.From, p.Bundle).Deployments; len(names) > 0 {
+	if names := l.checkHop(p.From, p.Bundle).Deployments; len(names) > 0 {
 		return fmt.Sprintf("It changes the selector of the Deployment %s (deployment-selector-changed).", phrase.And(names)), true
 	}
 	if l.notRunning(stage, p.From) {

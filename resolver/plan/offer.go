@@ -6,7 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 	"github.com/olmsim/olmsim/resolver/internal/olmv1"
 )
 
@@ -24,7 +24,7 @@ type refusal struct {
 	resolver.Pick
 	// reason is a predicate of the bundle, or else finding is set.
 	reason  string
-	finding *check.Finding
+	finding *finding.Finding
 }
 
 // open reports whether there is a round, and it does no harm.
@@ -92,8 +92,8 @@ func (u *unit) refuse(p resolver.Pick) (refusal, bool) {
 		return refusal{Pick: p, reason: reasons[0].Message}, true
 	}
 	if p.From != nil {
-		hop := u.hops.Check(p.From, p.Bundle)
-		if len(hop.Findings) > 0 && hop.Findings[0].Severity == check.Error {
+		hop := u.checkHop(p.From, p.Bundle)
+		if len(hop.Findings) > 0 && hop.Findings[0].Severity == finding.Error {
 			return refusal{Pick: p, finding: &hop.Findings[0]}, true
 		}
 		if hop.Checked || !slices.Contains(u.base.Installed(), p.From) {
@@ -103,7 +103,7 @@ func (u *unit) refuse(p resolver.Pick) (refusal, bool) {
 	// The profile stands in for the manifests of what is there now. With no stored version in
 	// common, there is none to migrate to.
 	for _, crd := range u.Stages[0].Profile.CRDs {
-		for _, d := range u.hops.Definitions(p.Bundle) {
+		for _, d := range u.library.CRDs(p.Bundle) {
 			if d.Name == crd.Name && len(crd.Stored) > 0 && !slices.ContainsFunc(crd.Stored, func(v string) bool { return slices.Contains(d.Versions, v) }) {
 				return refusal{Pick: p, reason: "drops every version that the cluster has stored of the CRD " + d.Name +
 					" (" + strings.Join(crd.Stored, ", ") + "), so the API server refuses it (crd-stored-version-removed)"}, true

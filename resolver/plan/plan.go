@@ -9,10 +9,11 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
 // Input is where a cluster is, and where it is to go.
@@ -116,7 +117,7 @@ type Hop struct {
 	// Checked is set where the rules for upgrade edges have run on it.
 	Checked bool
 	// Findings are theirs. Only with Input.Stock can there be an error.
-	Findings []check.Finding
+	Findings []finding.Finding
 }
 
 // Make returns the plan.
@@ -144,13 +145,16 @@ type world struct {
 	Input
 	v1        bool
 	resolvers []*resolver.Resolver
-	hops      *check.Hops
+	library   fit.Library
 	units     []*unit
+}
+
+func (w *world) checkHop(from, to *catalog.Bundle) finding.Hop {
+	return finding.OfHop(from, to, w.library.Upgrade(from, to, w.v1))
 }
 
 func newWorld(in Input) *world {
 	w := &world{Input: in, v1: slices.ContainsFunc(in.Requests, func(r resolver.Request) bool { return r.V1 })}
-	w.hops = check.NewHops(w.v1)
 	for i, s := range in.Stages {
 		if i > 0 && slices.Equal(s.Catalogs, in.Stages[i-1].Catalogs) {
 			w.resolvers = append(w.resolvers, w.resolvers[i-1])

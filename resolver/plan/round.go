@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
@@ -44,7 +44,7 @@ func (t *teller) take(round *Step) (afterwards []Step) {
 			t.migrate(p, m)
 		}
 		if p.From != nil {
-			verdict := t.hops.Check(p.From, p.Bundle)
+			verdict := t.checkHop(p.From, p.Bundle)
 			t.count(p, verdict)
 			hop.Checked, hop.Findings = verdict.Checked, verdict.Findings
 			if steps := t.unblock(n.stage, p, verdict); len(steps) > 0 {
@@ -74,7 +74,7 @@ func (t *teller) lastTold() *node {
 	return n
 }
 
-func (t *teller) count(p resolver.Pick, verdict check.Hop) {
+func (t *teller) count(p resolver.Pick, verdict finding.Hop) {
 	if t.plan.Hops++; !verdict.Checked {
 		t.plan.Unchecked++
 	}
@@ -147,7 +147,7 @@ func (t *teller) migrate(p resolver.Pick, m migration) {
 }
 
 // unblock returns the steps without which a hop that has begun does not finish.
-func (t *teller) unblock(stage int, p resolver.Pick, verdict check.Hop) []Step {
+func (t *teller) unblock(stage int, p resolver.Pick, verdict finding.Hop) []Step {
 	var steps []Step
 	add := func(text string, o kubectl.Object) {
 		step := Step{Kind: Manual, Stage: stage, Namespace: t.base.Namespace, Name: p.Bundle.Package, Text: text}

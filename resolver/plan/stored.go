@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/resolver"
 )
 
@@ -25,10 +26,10 @@ func (u *unit) newLedger() *ledger {
 	l := &ledger{u, map[string][]string{}, map[string][]string{}}
 	for _, m := range u.start.members {
 		for _, listed := range u.listings(0, m) {
-			if m.installed == nil || len(u.hops.Definitions(listed.Bundle(m.installed.Name))) == 0 {
+			if m.installed == nil || len(u.library.CRDs(listed.Bundle(m.installed.Name))) == 0 {
 				continue
 			}
-			for crd, versions := range u.hops.MayHaveStored(listed.Package, listed.Bundle(m.installed.Name)) {
+			for crd, versions := range fit.ByCRD(u.library.MayHaveStored(listed.Package, listed.Bundle(m.installed.Name))) {
 				l.possible[crd] = versions
 			}
 		}
@@ -45,7 +46,7 @@ func (u *unit) newLedger() *ledger {
 }
 
 func (l *ledger) store(b *catalog.Bundle) {
-	for _, d := range l.hops.Definitions(b) {
+	for _, d := range l.library.CRDs(b) {
 		if !slices.Contains(l.stored[d.Name], d.Storage) {
 			l.stored[d.Name] = append(slices.Clip(l.stored[d.Name]), d.Storage)
 		}
@@ -55,7 +56,7 @@ func (l *ledger) store(b *catalog.Bundle) {
 // take records a hop, and returns the migrations that it needs first.
 func (l *ledger) take(p resolver.Pick) []migration {
 	var needed []migration
-	for _, d := range l.hops.Definitions(p.Bundle) {
+	for _, d := range l.library.CRDs(p.Bundle) {
 		split := func(versions []string) (kept, dropped []string) {
 			for _, v := range versions {
 				if slices.Contains(d.Versions, v) {

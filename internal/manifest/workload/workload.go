@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/olmsim/olmsim/resolver/check/internal/decode"
+	"github.com/olmsim/olmsim/internal/manifest/decode"
 )
 
 // Workload is an object with a pod template.

@@ -1,0 +1,52 @@
+// Package crdvalidation runs the API server's own validation of a CustomResourceDefinition.
+// It links much of that server, so only the rule invalid-crd imports it.
+package crdvalidation
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
+
+	"github.com/olmsim/olmsim/internal/manifest/crd"
+)
+
+// Refusal is one reason why the server refuses a definition.
+type Refusal struct {
+	Text string
+	// Since is the Kubernetes minor from which it holds. Older servers drop the field in question.
+	Since int
+}
+
+// celRulesSince is the minor from which x-kubernetes-validations is on by default.
+const celRulesSince = 25
+
+// stricterInV1 matches the fields on which v1 is stricter than v1beta1 was. The library knows only v1's rules.
+var stricterInV1 = regexp.MustCompile(`(?i)schema|validation|preserveUnknownFields|annotations|conversion`)
+
+var shortPath = strings.NewReplacer("spec.validation.openAPIV3Schema", "schema", ".openAPIV3Schema", "")
+
+// Refusals returns why the server would refuse to create a definition, sorted.
+func Refusals(ctx context.Context, c *crd.CRD) []Refusal {
+	created := c.Internal
+	created.Namespace = "" // The server drops the namespace of a cluster-scoped object.
+	var refusals []Refusal
+	for _, err := range validation.ValidateCustomResourceDefinition(ctx, &created) {
+		if strings.HasPrefix(err.Field, "status.") || c.V1beta1 && stricterInV1.MatchString(err.Field) {
+			continue
+		}
+		detail, _, _ := strings.Cut(err.Detail, "\n")
+		if detail == "" {
+			detail = strings.ToLower(err.Type.String())
+		}
+		r := Refusal{Text: shortPath.Replace(err.Field) + ": " + detail}
+		if strings.Contains(err.Field, "x-kubernetes-validations") {
+			r.Since = celRulesSince
+		}
+		refusals = append(refusals, r)
+	}
+	slices.SortFunc(refusals, func(a, b Refusal) int { return strings.Compare(a.Text, b.Text) })
+	return refusals
+}

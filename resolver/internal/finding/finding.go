@@ -1,0 +1,64 @@
+// Package finding has the findings of package check, and words the obstacles to an upgrade as findings.
+// It is apart from check so that a plan can have them without linking every rule.
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+)
+
+// Finding is one cause of trouble.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	Package  string
+	// Bundle is the newest of Bundles, or empty. On an edge, these are the bundles that it leads to.
+	Bundle   string
+	Bundles  []string
+	Channels []string
+	// Message says what will happen to whom, and how to fix it.
+	Message  string
+	Position catalog.Position
+	// Reason is that of the suppression, for a suppressed finding.
+	Reason string
+}
+
+// Compare orders findings by severity, most severe first, and then by package and position.
+func Compare(a, b Finding) int {
+	return cmp.Or(
+		cmp.Compare(b.Severity, a.Severity),
+		cmp.Compare(a.Package, b.Package),
+		cmp.Compare(a.Position.File, b.Position.File),
+		cmp.Compare(a.Position.Line, b.Position.Line),
+	)
+}
+
+// Severity says how sure the harm is. The zero value is none.
+type Severity int
+
+// The severities, least first.
+const (
+	Note Severity = iota + 1
+	Warning
+	Error
+)
+
+var severityNames = []string{Note: "note", Warning: "warning", Error: "error"}
+
+func (s Severity) String() string { return severityNames[s] }
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Severity) UnmarshalText(text []byte) error {
+	i := slices.Index(severityNames, string(text))
+	if i < int(Note) {
+		return fmt.Errorf("%q is not error, warning or note", text)
+	}
+	*s = Severity(i)
+	return nil
+}
