@@ -173,6 +173,14 @@ func relevant(p cluster.Profile, bundles []*catalog.Bundle) cluster.Profile {
 		}
 	}
 	p.Catalogs, p.ClusterCatalogs, p.Gaps = nil, nil, nil
+	// With catalogs and CRDs dropped, one that the profile lacks may well exist.
+	p.Listings = slices.Clone(p.Listings)
+	for i, l := range p.Listings {
+		p.Listings[i].Kinds = slices.DeleteFunc(slices.Clone(l.Kinds), func(kind string) bool {
+			return kind == "CatalogSource" || kind == "CustomResourceDefinition"
+		})
+	}
+	p.Listings = slices.DeleteFunc(p.Listings, func(l cluster.Listing) bool { return len(l.Kinds) == 0 })
 	p.APIs = slices.DeleteFunc(slices.Clone(p.APIs), func(api catalog.API) bool { return !groups[api.Group] })
 	p.APIVersions = slices.DeleteFunc(slices.Clone(p.APIVersions), func(text string) bool { return !groups[catalog.APIOf(text, "").Group] })
 	p.CRDs = slices.DeleteFunc(slices.Clone(p.CRDs), func(c cluster.CRD) bool {

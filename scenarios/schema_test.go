@@ -93,7 +93,7 @@ func TestSchemasDescribeTheFormats(t *testing.T) {
 		samples []string
 	}{
 		{"scenario", schemaOf(format.Kind, format.Scenario{}, format.Entry{}, format.Cluster{}), read(append(must(filepath.Glob("scenarios/cookbook/*")), "scenarios/testdata/v1.scenario")...)},
-		{"profile", schemaOf("ClusterProfile", cluster.Profile{}), read("resolver/cluster/testdata/v1.yaml")},
+		{"profile", schemaOf("ClusterProfile", cluster.Profile{}), read("resolver/cluster/testdata/v1.yaml", "resolver/cluster/testdata/v1-status.yaml")},
 		{"check", schemaOf("CheckConfig", check.Config{}), []string{config}},
 	} {
 		file := filepath.Join("docs", "schemas", c.name+".json")

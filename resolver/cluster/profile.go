@@ -28,6 +28,13 @@ type Profile struct {
 	Installed       []Installed     `json:"installed,omitempty"`
 	Subscriptions   []Subscription  `json:"subscriptions,omitempty"`
 	Extensions      []Extension     `json:"extensions,omitempty"`
+	// InstallPlans leaves out those that are Complete.
+	InstallPlans []InstallPlan `json:"installPlans,omitempty"`
+	// CopiedCSVs has a copy only if a Subscription names it, or if its namespace has an
+	// OperatorGroup and the original is not in the profile.
+	CopiedCSVs []CopiedCSV `json:"copiedCSVs,omitempty"`
+	// Listings says which kinds were read in full, and where. Elsewhere, objects may be missing from the profile.
+	Listings []Listing `json:"listed,omitempty"`
 	// Gaps says what could not be read from the cluster. Every answer repeats it.
 	Gaps []string `json:"gaps,omitempty"`
 }
@@ -40,6 +47,10 @@ type CRD struct {
 	Served []string `json:"served,omitempty"`
 	// Stored has every version that was ever the storage version, until someone migrates.
 	Stored []string `json:"stored,omitempty"`
+	// Storage is the storage version, where that is not the last stored one, or else the only served one.
+	Storage string `json:"storage,omitempty"`
+	// Scope is Namespaced, Cluster, or empty if unknown. A file in which CRDs are listed leaves Namespaced out.
+	Scope string `json:"scope,omitempty"`
 }
 
 // APIs returns what the CRD serves.
@@ -55,13 +66,25 @@ type Catalog struct {
 	Namespace string `json:"namespace,omitempty"`
 	Image     string `json:"image,omitempty"`
 	Priority  int    `json:"priority,omitzero"`
+	// GlobalNamespace is the namespace that holds a global CatalogSource.
+	GlobalNamespace string `json:"globalNamespace,omitempty"`
+	// ObjectName is the name of the CatalogSource, where that is not the name above.
+	ObjectName string `json:"objectName,omitempty"`
+	// State is the state of OLM's connection, such as TRANSIENT_FAILURE. It is empty if READY or unknown.
+	State string `json:"state,omitempty"`
 }
 
 // OperatorGroup says which namespaces the operators of one namespace watch.
 type OperatorGroup struct {
+	// Name is needed where a namespace has several.
+	Name      string `json:"name,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
-	// Targets is empty for all namespaces.
+	// Targets is empty for all namespaces, unless SelectsNothing is set.
 	Targets []string `json:"targets,omitempty"`
+	// SelectsNothing is set where the group has a selector, and its status names no namespace yet.
+	SelectsNothing bool `json:"selectsNothing,omitzero"`
+	// UnsafeFailForward is set where spec.upgradeStrategy is TechPreviewUnsafeFailForward.
+	UnsafeFailForward bool `json:"unsafeFailForward,omitzero"`
 }
 
 // Installed is a ClusterServiceVersion on the cluster.
@@ -78,11 +101,27 @@ type Installed struct {
 	Status
 
 	// Provides and Properties are what the CSV was installed with, beyond its package and version.
-	// If either is present, even empty, they count and the catalog's do not; so do the two below.
+	// If either is present, even empty, these four fields are used in place of the catalog's bundle.
 	Provides       []catalog.API `json:"provides,omitzero"`
 	Properties     []Property    `json:"properties,omitzero"`
 	MinKubeVersion string        `json:"minKubeVersion,omitempty"`
 	NativeAPIs     []catalog.API `json:"nativeAPIs,omitempty"`
+
+	// NotUpgradeable is present where the CSV's OperatorCondition holds back its upgrade.
+	NotUpgradeable *NotUpgradeable `json:"notUpgradeable,omitzero"`
+
+	// Message is OLM's explanation of the phase. It and the fields below are kept only for a CSV that is not Succeeded.
+	Message string `json:"message,omitempty"`
+	// Replaces is the CSV's spec.replaces.
+	Replaces string             `json:"replaces,omitempty"`
+	Unmet    []UnmetRequirement `json:"unmet,omitempty"`
+	// LastFailure is the last Failed condition since the CSV last succeeded. OLM retries some
+	// failures for ever, so the phase may be Pending or InstallReady meanwhile.
+	LastFailure *Condition `json:"lastFailure,omitzero"`
+	// Deployments are the names of the CSV's Deployments.
+	Deployments []string `json:"deployments,omitempty"`
+	// InstallModes are those that the CSV supports.
+	InstallModes []string `json:"installModes,omitempty"`
 
 	// Position is where the entry was read from. It is zero for one from the command line.
 	Position catalog.Position `json:"-"`
@@ -101,7 +140,7 @@ type Status struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Failing reports whether the CSV is known not to run, and not to be on its way.
+// Failing reports whether the CSV is Pending or Failed.
 func (s Status) Failing() bool {
 	return s.Phase == v1alpha1.CSVPhasePending || s.Phase == v1alpha1.CSVPhaseFailed
 }
@@ -124,6 +163,11 @@ type Subscription struct {
 	StartingCSV string   `json:"startingCSV,omitempty"`
 	// Name is the name of the Subscription object, where that is not the package's.
 	Name string `json:"name,omitempty"`
+	// SourceNamespace is spec.sourceNamespace, where the profile does not have that CatalogSource.
+	SourceNamespace string `json:"sourceNamespace,omitempty"`
+	// Status is absent where all is well (AtLatestKnown on a Succeeded CSV of the profile, with no
+	// failure), and for a Subscription that was not read from a cluster.
+	Status *SubscriptionStatus `json:"status,omitzero"`
 
 	// Position is where the entry was read from. It is zero for one from the command line.
 	Position catalog.Position `json:"-"`
@@ -141,7 +185,7 @@ type Extension struct {
 	Namespace     string `json:"namespace,omitempty"`
 	// Catalogs are the catalogs that the extension selects. Empty means all.
 	Catalogs []string `json:"catalogs,omitempty"`
-	// Installed is the extension's bundle. An entry in the profile's own list does as well.
+	// Installed is the extension's bundle. It may be given in the profile's list of installed bundles instead.
 	Installed *InstalledBundle `json:"installed,omitzero"`
 
 	// Position is where the entry was read from. It is zero for one from the command line.

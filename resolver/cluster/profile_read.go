@@ -27,7 +27,7 @@ type profileFile struct {
 // architectures are the values of the node label kubernetes.io/arch.
 var architectures = []string{"amd64", "arm64", "ppc64le", "s390x", "arm", "386", "riscv64", "loong64", "ppc64", "mips64le"}
 
-// SetArchitectures sets the architectures of the cluster's nodes, if it knows them all.
+// SetArchitectures sets the architectures of the cluster's nodes. An unknown name is an error.
 func (p *Profile) SetArchitectures(names ...string) error {
 	for _, name := range names {
 		if !slices.Contains(architectures, name) {
@@ -45,55 +45,113 @@ func ParseProfile(name string, text []byte) (*Profile, error) {
 		return nil, err
 	}
 	p := &file.Profile
-	namespaces := map[string]bool{}
-	return p, cmp.Or(
-		checkEach(doc, "architectures", p.Architectures, func(name *string, _ catalog.Position) string {
-			if err := new(Profile).SetArchitectures(*name); err != nil {
-				return err.Error()
-			}
-			return ""
-		}),
-		checkEach(doc, "operatorGroups", p.OperatorGroups, func(g *OperatorGroup, _ catalog.Position) string {
-			if namespaces[g.Namespace] {
-				return fmt.Sprintf("a second OperatorGroup for namespace %q: OLM installs nothing where there are two", g.Namespace)
-			}
-			namespaces[g.Namespace] = true
-			return ""
-		}),
-		checkEach(doc, "crds", p.CRDs, func(c *CRD, _ catalog.Position) string {
-			if !strings.Contains(c.Name, ".") || c.Kind == "" {
-				return "a CRD needs its kind, and its name as PLURAL.GROUP"
-			}
-			return ""
-		}),
-		checkEach(doc, "catalogs", p.Catalogs, distinctNames()),
-		checkEach(doc, "clusterCatalogs", p.ClusterCatalogs, distinctNames()),
+	err = cmp.Or(
+		checkEach(doc, "architectures", p.Architectures, checkArchitecture),
+		checkEach(doc, "operatorGroups", p.OperatorGroups, distinctGroups()),
+		checkEach(doc, "crds", p.CRDs, (*CRD).check),
+		checkEach(doc, "catalogs", p.Catalogs, distinctCatalogs()),
+		checkEach(doc, "clusterCatalogs", p.ClusterCatalogs, distinctCatalogs()),
 		checkEach(doc, "installed", p.Installed, (*Installed).check),
 		checkEach(doc, "subscriptions", p.Subscriptions, (*Subscription).check),
 		checkEach(doc, "extensions", p.Extensions, (*Extension).check),
+		checkEach(doc, "installPlans", p.InstallPlans, (*InstallPlan).check),
+		checkEach(doc, "copiedCSVs", p.CopiedCSVs, (*CopiedCSV).check),
+		checkEach(doc, "listed", p.Listings, (*Listing).check),
 	)
+	if p.Listed(crdKind, "") {
+		p.CRDs = replaceScope(p.CRDs, "", namespaced)
+	}
+	return p, err
 }
 
-// checkEach gives check each decoded item of a list with its place, and returns the first complaint.
+// checkEach calls check with each item of a list and its position. A check returns what is wrong
+// with the item, or "", and may normalise it. The first fault becomes the error.
 func checkEach[T any](doc document.Value, key string, decoded []T, check func(*T, catalog.Position) string) error {
 	items, _ := doc.Field(key).Items()
 	for i, item := range items {
-		if complaint := check(&decoded[i], catalog.Position{File: item.File, Line: item.Line}); complaint != "" {
-			return item.Errorf("%s", complaint)
+		if fault := check(&decoded[i], catalog.Position{File: item.File, Line: item.Line}); fault != "" {
+			return item.Errorf("%s", fault)
 		}
 	}
 	return nil
 }
 
-func distinctNames() func(*Catalog, catalog.Position) string {
+// checkOneOf accepts a value that is empty or known.
+func checkOneOf(what, value string, known []string) string {
+	if value == "" || slices.Contains(known, value) {
+		return ""
+	}
+	return fmt.Sprintf("unknown %s %q%s", what, value, phrase.DidYouMean(value, known))
+}
+
+func checkArchitecture(name *string, _ catalog.Position) string {
+	if err := new(Profile).SetArchitectures(*name); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// distinctGroups accepts several OperatorGroups in one namespace only if their names tell them apart.
+func distinctGroups() func(*OperatorGroup, catalog.Position) string {
+	namesIn := map[string][]string{}
+	return func(g *OperatorGroup, _ catalog.Position) string {
+		earlier := namesIn[g.Namespace]
+		namesIn[g.Namespace] = append(earlier, g.Name)
+		switch {
+		case len(earlier) > 0 && (g.Name == "" || earlier[0] == "" || slices.Contains(earlier, g.Name)):
+			return fmt.Sprintf("a second OperatorGroup for namespace %q: if it really has two, give each its own name", g.Namespace)
+		case g.SelectsNothing && len(g.Targets) > 0:
+			return "an OperatorGroup that selects nothing has no targets"
+		}
+		return ""
+	}
+}
+
+func distinctCatalogs() func(*Catalog, catalog.Position) string {
 	seen := map[string]bool{"": true}
 	return func(c *Catalog, _ catalog.Position) string {
 		if seen[c.Name] {
 			return fmt.Sprintf("a catalog needs a name of its own, not %q", c.Name)
 		}
 		seen[c.Name] = true
+		if c.Namespace != "" && c.GlobalNamespace != "" {
+			return "a catalog has a namespace or a globalNamespace, not both"
+		}
+		if c.State == "READY" {
+			c.State = ""
+		}
 		return ""
 	}
+}
+
+func (c *CRD) check(catalog.Position) string {
+	if !strings.Contains(c.Name, ".") || c.Kind == "" {
+		return "a CRD needs its kind, and its name as PLURAL.GROUP"
+	}
+	return checkOneOf("scope", c.Scope, []string{namespaced, "Cluster"})
+}
+
+func (i *InstallPlan) check(catalog.Position) string {
+	if i.Name == "" {
+		return "an InstallPlan needs its name"
+	}
+	return checkOneOf("phase", string(i.Phase), []string{"Planning", "RequiresApproval", "Installing", "Failed"})
+}
+
+func (c *CopiedCSV) check(catalog.Position) string {
+	if c.Bundle == "" {
+		return "a copied CSV names no bundle"
+	}
+	return ""
+}
+
+func (l *Listing) check(catalog.Position) string {
+	for _, kind := range l.Kinds {
+		if fault := checkOneOf("kind", kind, listableKinds); fault != "" {
+			return fault
+		}
+	}
+	return ""
 }
 
 var phases = []string{"Pending", "InstallReady", "Installing", "Succeeded", "Failed", "Replacing", "Deleting", "Unknown"}
@@ -104,8 +162,8 @@ func (i *Installed) check(at catalog.Position) string {
 	if i.Bundle == "" {
 		return "an installed entry names no bundle"
 	}
-	if i.Phase != "" && !slices.Contains(phases, string(i.Phase)) {
-		return fmt.Sprintf("unknown phase %q%s", i.Phase, phrase.DidYouMean(string(i.Phase), phases))
+	if fault := checkOneOf("phase", string(i.Phase), phases); fault != "" {
+		return fault
 	}
 	if _, err := semver.Parse(i.Version); i.Version != "" && err != nil {
 		return fmt.Sprintf("version %q of %s is not MAJOR.MINOR.PATCH", i.Version, i.Bundle)
@@ -117,6 +175,12 @@ func (s *Subscription) check(at catalog.Position) string {
 	s.Position = at
 	if s.Package == "" {
 		return "a subscription names no package"
+	}
+	if s.Status != nil {
+		states := []string{"AtLatestKnown", "UpgradeAvailable", "UpgradePending", "UpgradeFailed"}
+		if fault := checkOneOf("state", string(s.Status.State), states); fault != "" {
+			return fault
+		}
 	}
 	for _, mode := range []Approval{"", Automatic, Manual} {
 		if strings.EqualFold(string(s.Approval), string(mode)) {
@@ -134,9 +198,9 @@ func (e *Extension) check(at catalog.Position) string {
 	}
 	if e.Installed != nil {
 		installed := Installed{Bundle: e.Installed.Bundle, Version: e.Installed.Version}
-		complaint := installed.check(at)
+		fault := installed.check(at)
 		e.Installed.Version = installed.Version
-		return complaint
+		return fault
 	}
 	return ""
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 )
@@ -24,17 +26,15 @@ func (p *Profile) moveTo(kube KubeVersion, openShift OpenShiftVersion) {
 	}
 }
 
-// Cluster returns the cluster as operators in a namespace meet it, or nil if the profile says
-// nothing that could keep a bundle off it.
+// Cluster returns what decides whether a bundle fits in a namespace, or nil if the profile says
+// nothing about that. Install modes count only where the namespace has exactly one OperatorGroup.
 func (p *Profile) Cluster(namespace string) *Cluster {
 	c := &Cluster{kube: p.KubeVersion, openShift: p.OpenShiftVersion, architectures: p.Architectures, apiVersions: p.APIVersions}
 	if c.kube.IsZero() && c.IsOpenShift() {
 		c.kube = c.openShift.Kube()
 	}
-	for _, g := range p.OperatorGroups {
-		if g.Namespace == namespace {
-			c.installModes = g.installModes()
-		}
+	if groups := p.OperatorGroupsIn(namespace); len(groups) == 1 {
+		c.installModes = groups[0].installModes()
 	}
 	apis := slices.Clone(p.APIs)
 	for _, crd := range p.CRDs {
@@ -46,24 +46,28 @@ func (p *Profile) Cluster(namespace string) *Cluster {
 	return c.Serving(apis...)
 }
 
-// SetServed records what a cluster serves, less what goes without saying for its version, which
-// must be set first. Built-in APIs must not be listed, or they would outlive their removal when
-// the profile is moved to a later version.
+// SetServed records the APIs that a cluster serves beyond those built into its version, which must
+// be set first. A built-in API is left out, or it would still count as served after the profile is
+// moved to a version that has removed it.
 func (p *Profile) SetServed(apis []catalog.API, groupVersions []string) {
-	bare := (&Profile{KubeVersion: p.KubeVersion, OpenShiftVersion: p.OpenShiftVersion}).Cluster("")
+	versionOnly := Profile{KubeVersion: p.KubeVersion, OpenShiftVersion: p.OpenShiftVersion}
+	stock := versionOnly.Cluster("") // nil if the version is unknown
 	p.APIs, p.APIVersions = nil, nil
-	known := map[string]bool{}
+	kindsKnown := map[string]bool{}
 	for api := range builtin().spans {
-		known[api.GroupVersion()] = true
+		kindsKnown[api.GroupVersion()] = true
 	}
 	for _, api := range group.Distinct(apis) {
-		known[api.GroupVersion()] = true
-		if _, isBuiltin := builtin().spans[api]; !bare.Serves(api) && (!isBuiltin || bare != nil) {
+		kindsKnown[api.GroupVersion()] = true
+		_, everBuiltIn := builtin().spans[api]
+		builtIn := stock.Serves(api) || stock == nil && everBuiltIn
+		if !builtIn {
 			p.APIs = append(p.APIs, api)
 		}
 	}
 	for _, each := range group.Distinct(groupVersions) {
-		if !known[each] && (!bare.IsOpenShift() || openShiftKinds[each] == "") {
+		partOfOpenShift := stock.IsOpenShift() && openShiftKinds[each] != ""
+		if !kindsKnown[each] && !partOfOpenShift {
 			p.APIVersions = append(p.APIVersions, each)
 		}
 	}
@@ -71,9 +75,12 @@ func (p *Profile) SetServed(apis []catalog.API, groupVersions []string) {
 	slices.Sort(p.APIVersions)
 }
 
+// installModes returns the modes that a CSV must support to be a member of the group.
 func (g OperatorGroup) installModes() []string {
 	own := slices.Contains(g.Targets, g.Namespace)
 	switch {
+	case g.SelectsNothing:
+		return nil
 	case len(g.Targets) == 0:
 		return []string{"AllNamespaces"}
 	case len(g.Targets) > 1 && own:
@@ -110,14 +117,32 @@ func (p *Profile) Namespaces() []string {
 
 // Packages returns the packages that are subscribed to or have an extension.
 func (p *Profile) Packages() []string {
-	return group.Distinct(slices.Concat(group.Map(p.Subscriptions, func(s Subscription) string { return s.Package }),
-		group.Map(p.Extensions, func(e Extension) string { return e.Package })))
+	subscribed := group.Map(p.Subscriptions, func(s Subscription) string { return s.Package })
+	extended := group.Map(p.Extensions, func(e Extension) string { return e.Package })
+	return group.Distinct(slices.Concat(subscribed, extended))
 }
 
-// Narrow drops what is installed or asked for in other namespaces.
+// Narrow drops what is installed or asked for in other namespaces, and no longer counts it as listed.
+// Catalogs and CRDs stay. A copy of the profile that was made before is not changed.
 func (p *Profile) Narrow(namespace string) {
-	p.OperatorGroups = slices.DeleteFunc(p.OperatorGroups, func(each OperatorGroup) bool { return each.Namespace != namespace })
-	p.Installed = slices.DeleteFunc(p.Installed, func(each Installed) bool { return each.Namespace != namespace })
-	p.Subscriptions = slices.DeleteFunc(p.Subscriptions, func(each Subscription) bool { return each.Namespace != namespace })
-	p.Extensions = slices.DeleteFunc(p.Extensions, func(each Extension) bool { return each.Namespace != namespace })
+	p.OperatorGroups = keep(p.OperatorGroups, func(each OperatorGroup) bool { return each.Namespace == namespace })
+	p.Installed = keep(p.Installed, func(each Installed) bool { return each.Namespace == namespace })
+	p.Subscriptions = keep(p.Subscriptions, func(each Subscription) bool { return each.Namespace == namespace })
+	p.Extensions = keep(p.Extensions, func(each Extension) bool { return each.Namespace == namespace })
+	p.InstallPlans = keep(p.InstallPlans, func(each InstallPlan) bool { return each.Namespace == namespace })
+	p.CopiedCSVs = keep(p.CopiedCSVs, func(each CopiedCSV) bool { return each.Namespace == namespace })
+
+	stays := func(kind string) bool { return kind == v1alpha1.CatalogSourceKind || kind == crdKind }
+	var listings []Listing
+	for _, l := range p.Listings {
+		listings = append(listings, Listing{Kinds: keep(l.Kinds, stays), Namespaces: l.Namespaces})
+	}
+	listedHere := keep(listableKinds, func(kind string) bool { return !stays(kind) && p.Listed(kind, namespace) })
+	listings = append(listings, Listing{Kinds: listedHere, Namespaces: []string{namespace}})
+	p.Listings = keep(listings, func(l Listing) bool { return len(l.Kinds) > 0 })
+}
+
+// keep returns the wanted items in a new slice.
+func keep[T any](items []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })
 }
