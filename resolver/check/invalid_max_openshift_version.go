@@ -3,7 +3,7 @@ package check
 import (
 	"fmt"
 
-	"github.com/olmsim/olmsim/resolver/internal/declared"
+	"github.com/olmsim/olmsim/internal/declared"
 )
 
 var invalidMaxOpenShiftVersion = &Rule{

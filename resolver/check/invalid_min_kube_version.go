@@ -5,7 +5,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/olmsim/olmsim/resolver/internal/declared"
+	"github.com/olmsim/olmsim/internal/declared"
 )
 
 var invalidMinKubeVersion = &Rule{

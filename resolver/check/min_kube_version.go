@@ -3,8 +3,8 @@ package check
 import (
 	"slices"
 
+	"github.com/olmsim/olmsim/internal/declared"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 var minKubeVersion = &Rule{

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"github.com/olmsim/olmsim/internal/declared"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 var openShiftVersion = &Rule{

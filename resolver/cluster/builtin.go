@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/reason"
 )
 
 //go:embed builtin.txt
@@ -46,16 +47,15 @@ func (b *builtins) serves(api catalog.API, minor int) bool {
 	return known && s.first <= minor && min(minor, b.newest) <= s.last
 }
 
-// absence says why a minor does not serve an API of a built-in group, as a relative clause.
-func (b *builtins) absence(api catalog.API, minor int) string {
+// absence says why a minor does not serve an API.
+func (b *builtins) absence(api catalog.API, minor int) reason.Absence {
 	s, known := b.spans[api]
 	switch {
 	case !known:
-		return "which Kubernetes does not serve by default"
+		return reason.Absence{Builtin: b.groups[api.Group]}
 	case minor < s.first:
-		return fmt.Sprintf("which came with Kubernetes 1.%d", s.first)
+		return reason.Absence{Builtin: true, Introduced: s.first}
 	}
-	text := fmt.Sprintf("which Kubernetes 1.%d removed", s.last+1)
 	var successor catalog.API
 	for other := range b.spans {
 		related := other.Kind == api.Kind && (other.Group == api.Group || api.Group == "extensions")
@@ -63,8 +63,5 @@ func (b *builtins) absence(api catalog.API, minor int) string {
 			successor = other
 		}
 	}
-	if successor.Kind != "" {
-		text += " in favour of " + successor.GroupVersion()
-	}
-	return text
+	return reason.Absence{Builtin: true, Removed: s.last + 1, Successor: successor.GroupVersion()}
 }

@@ -1,63 +1,17 @@
 package cluster
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/internal/declared"
+	"github.com/olmsim/olmsim/internal/reason"
 )
-
-// Code names a kind of reason why a bundle cannot be installed.
-type Code string
-
-// The reasons that lie in a bundle and the cluster alone.
-const (
-	MinKubeVersion   Code = "min-kube-version"
-	NativeAPI        Code = "native-api"
-	APINotServed     Code = "api-not-served"
-	InstallMode      Code = "install-mode"
-	OpenShiftRelease Code = "openshift-version"
-	Architecture     Code = "architecture"
-)
-
-// Reason is one thing that keeps a bundle off a cluster.
-type Reason struct {
-	Code Code
-	// Message continues a sentence that starts with the bundle: "needs Kubernetes 1.20.0, cluster is 1.19.0".
-	Message string
-	// Missing is set where installing this API on the cluster would do away with the reason.
-	Missing catalog.API
-	// Unlisted is set where the catalogs for this cluster would not have the bundle at all.
-	Unlisted bool
-}
-
-// Fit is the verdict on a bundle. It fits if there are no reasons: unknown is not unfit.
-type Fit struct {
-	Reasons []Reason
-	// Doubts are what may still go wrong, worded like a reason's message.
-	Doubts []string
-}
-
-func (f *Fit) refuse(code Code, format string, args ...any) *Reason {
-	reason := Reason{Code: code, Message: fmt.Sprintf(format, args...)}
-	i := slices.IndexFunc(f.Reasons, func(r Reason) bool { return r.Message == reason.Message })
-	if i < 0 {
-		i, f.Reasons = len(f.Reasons), append(f.Reasons, reason)
-	}
-	return &f.Reasons[i]
-}
-
-func (f *Fit) doubt(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(f.Doubts, text) {
-		f.Doubts = append(f.Doubts, text)
-	}
-}
 
 // Fit decides whether a bundle can run on the cluster, leaving its dependencies aside.
 // The reasons that stop an installation come before those that let it proceed.
@@ -79,40 +33,10 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 	return f
 }
 
-// Unchecked lists what Fit cannot judge about these bundles for lack of data.
-func (c *Cluster) Unchecked(bundles []*catalog.Bundle) []string {
-	if len(bundles) == 0 {
-		return nil
-	}
-	if c == nil {
-		return []string{"whether bundles can run, because no cluster was given"}
-	}
-	lacking := func(lacks func(*catalog.Bundle) bool) string {
-		var names []string
-		for _, b := range bundles {
-			if lacks(b) {
-				names = append(names, b.Name)
-			}
-		}
-		if len(names) > 2 {
-			return phrase.Count(len(names), "bundle")
-		}
-		return phrase.And(names)
-	}
-	var unchecked []string
-	if names := lacking(func(b *catalog.Bundle) bool { return b.CSV == nil }); names != "" {
-		unchecked = append(unchecked, "anything about the cluster, for "+names+" (no CSV metadata in the catalog)")
-	}
-	if names := lacking(func(b *catalog.Bundle) bool { return b.CSV != nil && len(b.Manifests) == 0 }); names != "" {
-		unchecked = append(unchecked, "removed APIs, for "+names+" (no manifests in the catalog)")
-	}
-	return unchecked
-}
-
 func (c *Cluster) fitKubeVersion(b *catalog.Bundle, f *Fit) {
 	least, err := declared.MinKube(b)
 	if err != nil {
-		f.refuse(MinKubeVersion, "has the minKubeVersion %q, which OLM cannot parse: it must be MAJOR.MINOR.PATCH", b.CSV.MinKubeVersion)
+		f.refuse(MinKubeVersion, reason.Detail{Kind: reason.KubeUnreadable, Wants: b.CSV.MinKubeVersion})
 	}
 	if least == nil {
 		return
@@ -121,10 +45,12 @@ func (c *Cluster) fitKubeVersion(b *catalog.Bundle, f *Fit) {
 	if c.kube.patch == anyPatch {
 		server.Patch = math.MaxInt64
 	}
-	if server.LessThan(*least) {
-		f.refuse(MinKubeVersion, "needs Kubernetes %s, cluster is %s", least, c.kube)
-	} else if c.kube.patch == anyPatch && least.Major == 1 && least.Minor == server.Minor && least.Patch > 0 {
-		f.doubt("needs Kubernetes %s; the cluster's patch was not given, and is assumed to be the latest", least)
+	needsPatch := least.Major == 1 && least.Minor == server.Minor && least.Patch > 0
+	switch {
+	case server.LessThan(*least):
+		f.refuse(MinKubeVersion, reason.Detail{Kind: reason.KubeTooOld, Wants: least.String(), Has: c.kube.String()})
+	case needsPatch && c.kube.patch == anyPatch:
+		f.doubt(reason.Detail{Kind: reason.PatchAssumed, Wants: least.String()})
 	}
 }
 
@@ -133,12 +59,8 @@ func (c *Cluster) fitNativeAPIs(b *catalog.Bundle, f *Fit) {
 		return
 	}
 	for _, api := range b.CSV.NativeAPIs {
-		switch {
-		case c.Serves(api):
-		case builtin().groups[api.Group]:
-			f.refuse(NativeAPI, "needs the API %s, %s", api, builtin().absence(api, c.kube.minor))
-		default:
-			f.refuse(NativeAPI, "needs the API %s, which the cluster does not serve", api).Missing = api
+		if !c.Serves(api) {
+			f.refuse(NativeAPI, reason.Detail{Kind: reason.NativeAPI, API: api, Absence: builtin().absence(api, c.kube.minor)})
 		}
 	}
 }
@@ -153,7 +75,7 @@ func (c *Cluster) doubtKinds(b *catalog.Bundle, f *Fit) {
 	}
 	for _, api := range apis {
 		if c.presumablyServes(api) {
-			f.doubt("needs the API %s; the cluster serves %s, and is assumed to have that kind in it", api, api.GroupVersion())
+			f.doubt(reason.Detail{Kind: reason.KindAssumed, API: api})
 		}
 	}
 }
@@ -166,12 +88,14 @@ var convertedKinds = []string{
 
 func (c *Cluster) fitManifests(b *catalog.Bundle, f *Fit) {
 	for _, m := range b.Manifests {
-		switch {
-		case m.API.Version == "" || !m.Direct && slices.Contains(convertedKinds, m.API.Kind) || c.Serves(m.API) || slices.Contains(b.APIs, m.API):
-		case builtin().groups[m.API.Group]:
-			f.refuse(APINotServed, "has a manifest of %s, %s", m.API, builtin().absence(m.API, c.kube.minor))
-		default:
-			f.doubt("has a manifest of %s: the install fails unless the cluster serves that API", m.API)
+		converted := !m.Direct && slices.Contains(convertedKinds, m.API.Kind)
+		if m.API.Version == "" || converted || c.Serves(m.API) || slices.Contains(b.APIs, m.API) {
+			continue
+		}
+		if absence := builtin().absence(m.API, c.kube.minor); absence.Builtin {
+			f.refuse(APINotServed, reason.Detail{Kind: reason.ManifestAPI, API: m.API, Absence: absence})
+		} else {
+			f.doubt(reason.Detail{Kind: reason.ManifestUnknown, API: m.API})
 		}
 	}
 }
@@ -182,7 +106,7 @@ func (c *Cluster) fitInstallModes(b *catalog.Bundle, f *Fit) {
 	}
 	for _, mode := range c.installModes {
 		if !slices.Contains(b.CSV.InstallModes, mode) {
-			f.refuse(InstallMode, "lacks the install mode %s, which the namespace's OperatorGroup needs", mode)
+			f.refuse(InstallMode, reason.Detail{Kind: reason.InstallMode, Wants: mode})
 		}
 	}
 }
@@ -191,10 +115,13 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() || len(b.MaxOpenShiftVersion) == 0 {
 		return
 	}
-	if limit, _ := declared.MaxOpenShift(b); limit != nil && compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor}) > 0 {
-		f.refuse(OpenShiftRelease, "needs OpenShift %s or older%s, cluster is %s", limit, misreading(limit), c.openShift)
-	} else if refusal := c.Refuses(b, false); refusal != "" {
-		f.doubt("%s", refusal)
+	limit, _ := declared.MaxOpenShift(b)
+	if limit != nil && c.compareToLimit(limit) > 0 {
+		detail := limitDetail(reason.OpenShiftTooNew, limit)
+		detail.Has = c.openShift.String()
+		f.refuse(OpenShiftRelease, detail)
+	} else if block, blocks := c.UpgradeBlock(b, false); blocks {
+		f.doubt(block.Detail)
 	}
 }
 
@@ -202,14 +129,15 @@ func (c *Cluster) fitOpenShiftRange(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() {
 		return
 	}
-	compare := func(l *declared.OpenShiftLimit) int {
-		return compareOpenShift(c.openShift.release, release{l.Major, l.Minor})
+	r, err := declared.OpenShiftVersions(b)
+	if err != nil {
+		f.doubt(reason.Detail{Kind: reason.RangeUnreadable, Fault: err.Error()})
 	}
-	switch r, err := declared.OpenShiftVersions(b); {
-	case err != nil:
-		f.doubt("%v", err)
-	case r != nil && (compare(r.First) < 0 || r.Last != nil && compare(r.Last) > 0):
-		f.refuse(OpenShiftRelease, "is published for OpenShift %s, cluster is %s", b.OpenShiftVersions, c.openShift).Unlisted = true
+	if r == nil {
+		return
+	}
+	if c.compareToLimit(r.First) < 0 || r.Last != nil && c.compareToLimit(r.Last) > 0 {
+		f.refuse(OpenShiftRelease, reason.Detail{Kind: reason.OpenShiftUnlisted, Wants: b.OpenShiftVersions, Has: c.openShift.String()})
 	}
 }
 
@@ -219,6 +147,6 @@ func (c *Cluster) fitArchitectures(b *catalog.Bundle, f *Fit) {
 	}
 	supported := b.CSV.Architectures
 	if !slices.ContainsFunc(supported, func(a string) bool { return slices.Contains(c.architectures, a) }) {
-		f.refuse(Architecture, "needs %s nodes, cluster has %s", phrase.Or(supported), phrase.And(c.architectures))
+		f.refuse(Architecture, reason.Detail{Kind: reason.Architecture, Wants: phrase.Or(supported), Has: phrase.And(c.architectures)})
 	}
 }

@@ -1,12 +1,12 @@
 package cluster
 
 import (
-	"fmt"
 	"regexp"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/declared"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/internal/declared"
+	"github.com/olmsim/olmsim/internal/reason"
 )
 
 // Limits lists what a bundle declares about the versions of a cluster such as this one. Where there
@@ -30,27 +30,38 @@ func (c *Cluster) Limits(b *catalog.Bundle) []string {
 
 var plainMinor = regexp.MustCompile(`^\d+\.\d+$`)
 
-// Refuses returns why OpenShift does not start its next minor upgrade while a bundle is installed,
-// worded like a reason's message, or "" if it does.
-func (c *Cluster) Refuses(b *catalog.Bundle, v1 bool) string {
+// UpgradeBlock returns why OpenShift does not start its next minor upgrade while a bundle is installed.
+func (c *Cluster) UpgradeBlock(b *catalog.Bundle, v1 bool) (_ Reason, blocks bool) {
 	if !c.IsOpenShift() {
-		return ""
+		return Reason{}, false
 	}
-	switch limit, err := declared.MaxOpenShift(b); {
+	limit, err := declared.MaxOpenShift(b)
+	switch {
 	case err != nil:
-		return fmt.Sprintf("%v, which blocks every minor upgrade of the cluster", err)
+		return newReason(OpenShiftRelease, reason.Detail{Kind: reason.LimitUnreadable, Fault: err.Error()}), true
 	case limit == nil:
 	case v1 && !plainMinor.MatchString(limit.Written):
-		return fmt.Sprintf("has the olm.maxOpenShiftVersion %s, which under OLM v1 must be MAJOR.MINOR, and so blocks every minor upgrade of the cluster", limit.Written)
-	case compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor}) >= 0:
-		return fmt.Sprintf("has the olm.maxOpenShiftVersion %s%s, which blocks the cluster's next minor upgrade", limit, misreading(limit))
+		return newReason(OpenShiftRelease, reason.Detail{Kind: reason.LimitNotForV1, Wants: limit.Written}), true
+	case c.compareToLimit(limit) >= 0:
+		return newReason(OpenShiftRelease, limitDetail(reason.LimitReached, limit)), true
 	}
-	return ""
+	return Reason{}, false
 }
 
-func misreading(limit *declared.OpenShiftLimit) string {
-	if !limit.Misread {
-		return ""
+// Refuses returns the message of UpgradeBlock, or "" if nothing blocks the upgrade.
+func (c *Cluster) Refuses(b *catalog.Bundle, v1 bool) string {
+	block, _ := c.UpgradeBlock(b, v1)
+	return block.Message
+}
+
+func (c *Cluster) compareToLimit(limit *declared.OpenShiftLimit) int {
+	return compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor})
+}
+
+func limitDetail(kind reason.Kind, limit *declared.OpenShiftLimit) reason.Detail {
+	detail := reason.Detail{Kind: kind, Wants: limit.String()}
+	if limit.Misread {
+		detail.Written = limit.Written
 	}
-	return fmt.Sprintf(" (its unquoted %s reaches OLM as %s)", limit.Written, limit)
+	return detail
 }

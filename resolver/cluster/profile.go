@@ -123,8 +123,11 @@ type Installed struct {
 	// InstallModes are those that the CSV supports.
 	InstallModes []string `json:"installModes,omitempty"`
 
-	// Position is where the entry was read from. It is zero for one from the command line.
+	// Position is where the entry was read from, if that is known.
 	Position catalog.Position `json:"-"`
+	// Typed is set for an entry that a person has typed as a question, and that does not describe
+	// the cluster. A name in it that no catalog has is then a mistake.
+	Typed bool `json:"-"`
 }
 
 // Property is a property of an installed bundle, as in a catalog.
@@ -169,8 +172,11 @@ type Subscription struct {
 	// failure), and for a Subscription that was not read from a cluster.
 	Status *SubscriptionStatus `json:"status,omitzero"`
 
-	// Position is where the entry was read from. It is zero for one from the command line.
+	// Position is where the entry was read from, if that is known.
 	Position catalog.Position `json:"-"`
+	// Typed is set for an entry that a person has typed as a question, and that does not describe
+	// the cluster. A name in it that no catalog has is then a mistake.
+	Typed bool `json:"-"`
 }
 
 // Extension asks OLM v1 for a package.
@@ -188,8 +194,11 @@ type Extension struct {
 	// Installed is the extension's bundle. It may be given in the profile's list of installed bundles instead.
 	Installed *InstalledBundle `json:"installed,omitzero"`
 
-	// Position is where the entry was read from. It is zero for one from the command line.
+	// Position is where the entry was read from, if that is known.
 	Position catalog.Position `json:"-"`
+	// Typed is set for an entry that a person has typed as a question, and that does not describe
+	// the cluster. A name in it that no catalog has is then a mistake.
+	Typed bool `json:"-"`
 }
 
 // InstalledBundle is what an extension has installed.

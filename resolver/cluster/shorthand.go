@@ -24,12 +24,13 @@ func ParseSubscription(text string) (Subscription, error) {
 	if pkg == "" || pinned && start == "" {
 		return Subscription{}, errors.New("write [CATALOG:]PKG[/CHANNEL][@CSV]")
 	}
-	return Subscription{Package: pkg, Channel: channel, Catalog: catalogName, StartingCSV: start}, nil
+	return Subscription{Package: pkg, Channel: channel, Catalog: catalogName, StartingCSV: start, Typed: true}, nil
 }
 
 // Extension returns what asks OLM v1 for the same. The channel may be a list with commas.
 func (s Subscription) Extension() (Extension, error) {
-	e := Extension{Package: s.Package, Namespace: s.Namespace, Channels: strings.FieldsFunc(s.Channel, func(r rune) bool { return r == ',' })}
+	channels := strings.FieldsFunc(s.Channel, func(r rune) bool { return r == ',' })
+	e := Extension{Package: s.Package, Namespace: s.Namespace, Channels: channels, Typed: s.Typed}
 	if s.Catalog != "" {
 		e.Catalogs = []string{s.Catalog}
 	}
@@ -41,7 +42,7 @@ func (s Subscription) Extension() (Extension, error) {
 
 // ParseInstalled reads [CATALOG:]BUNDLE[=PKG@VERSION].
 func ParseInstalled(text string) (Installed, error) {
-	var installed Installed
+	installed := Installed{Typed: true}
 	catalogName, rest := CutCatalog(text)
 	name, identity, identified := strings.Cut(rest, "=")
 	installed.Catalog, installed.Bundle = catalogName, name

@@ -9,10 +9,10 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/internal/declared"
 )
 
 // A sentence is about some offers, and may bring up others.

@@ -1,0 +1,190 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/blang/semver/v4"
+
+	"github.com/olmsim/olmsim/catalog"
+)
+
+// Order is a channel as one generation of OLM ranks it.
+type Order struct {
+	Channel *catalog.Channel
+	// Entries are those that OLM chooses from, best first. Under v0 that is the replaces chain
+	// without the skipped entries. Under v1 it is every entry, in the order of CompareV1.
+	Entries []*catalog.Entry
+	// Fault is why OLM v0 cannot rank the channel. Entries then has what comes before the fault.
+	Fault *catalog.Fault
+
+	byName map[string]*catalog.Entry
+	ranked map[*catalog.Entry]bool
+	// incomplete is set where an entry lacks its bundle, which happens only in a broken package.
+	incomplete bool
+
+	successors  func() map[*catalog.Bundle][]*catalog.Entry
+	reachesHead func() map[*catalog.Entry]bool
+}
+
+type orderKey struct {
+	channel    *catalog.Channel
+	generation Generation
+}
+
+// Order returns one of a package's channels as a generation ranks it.
+func (x *Index) Order(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
+	return x.orders.Get(orderKey{c, generation}, func() *Order { return newOrder(pkg, c, generation) })
+}
+
+func newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
+	o := &Order{Channel: c, byName: make(map[string]*catalog.Entry, len(c.Entries))}
+	for _, e := range c.Entries {
+		o.byName[e.Name] = e
+		o.incomplete = o.incomplete || e.Bundle == nil
+	}
+	if generation == V0 {
+		o.Entries, o.Fault = c.Chain()
+	} else {
+		for _, b := range pkg.Bundles { // Among equals, the first in the files wins.
+			if e := o.byName[b.Name]; e != nil && e.Bundle == b {
+				o.Entries = append(o.Entries, e)
+			}
+		}
+		slices.SortStableFunc(o.Entries, func(a, b *catalog.Entry) int { return CompareV1(b.Bundle, a.Bundle) })
+	}
+	o.ranked = make(map[*catalog.Entry]bool, len(o.Entries))
+	for _, e := range o.Entries {
+		o.ranked[e] = true
+	}
+	o.successors = sync.OnceValue(o.findSuccessors)
+	o.reachesHead = sync.OnceValue(o.findRoutes)
+	return o
+}
+
+// Entry returns the channel's entry with the given name, ranked or not, or nil.
+func (o *Order) Entry(name string) *catalog.Entry { return o.byName[name] }
+
+// Ranks reports whether an entry is among Entries.
+func (o *Order) Ranks(e *catalog.Entry) bool { return o.ranked[e] }
+
+// Head returns the best entry, or nil if OLM cannot rank the channel.
+func (o *Order) Head() *catalog.Entry {
+	if o.Fault != nil || o.incomplete || len(o.Entries) == 0 {
+		return nil
+	}
+	return o.Entries[0]
+}
+
+// Successors returns those of Entries that have an edge from an installed bundle, best first.
+// The bundle need not be in the channel. It is its own successor if its skipRange holds its version.
+func (o *Order) Successors(installed *catalog.Bundle) []*catalog.Entry {
+	if own := o.byName[installed.Name]; own != nil && own.Bundle == installed {
+		return o.successors()[installed]
+	}
+	var successors []*catalog.Entry
+	for _, e := range o.Entries {
+		if e.EdgeFrom(installed) != "" {
+			successors = append(successors, e)
+		}
+	}
+	return successors
+}
+
+func (o *Order) findSuccessors() map[*catalog.Bundle][]*catalog.Entry {
+	sources := map[*catalog.Entry][]*catalog.Bundle{}
+	for _, edge := range o.Channel.Edges() {
+		sources[edge.To] = append(sources[edge.To], edge.From.Bundle)
+	}
+	successors := map[*catalog.Bundle][]*catalog.Entry{}
+	for _, e := range o.Entries {
+		for _, from := range sources[e] {
+			known := successors[from]
+			if len(known) == 0 || known[len(known)-1] != e { // Two kinds of edge can join one pair.
+				successors[from] = append(known, e)
+			}
+		}
+	}
+	return successors
+}
+
+// WayOut returns the best successor of an installed bundle other than itself, or nil.
+func (o *Order) WayOut(installed *catalog.Bundle) *catalog.Entry {
+	for _, e := range o.Successors(installed) {
+		if e.Name != installed.Name {
+			return e
+		}
+	}
+	return nil
+}
+
+// Next returns the entry to which the edges alone move an installed bundle, or nil if it stays.
+// Clusters and dependencies play no part.
+func (o *Order) Next(installed *catalog.Bundle) *catalog.Entry {
+	if o.Head() == nil {
+		return nil
+	}
+	successors := o.Successors(installed)
+	if len(successors) == 0 || successors[0].Name == installed.Name {
+		return nil
+	}
+	return successors[0]
+}
+
+// ReachesHead reports whether an installed bundle is the head, or gets there by following Next.
+func (o *Order) ReachesHead(installed *catalog.Bundle) bool {
+	head := o.Head()
+	if head == nil {
+		return false
+	}
+	return head.Name == installed.Name || o.reachesHead()[o.Next(installed)]
+}
+
+func (o *Order) findRoutes() map[*catalog.Entry]bool {
+	arrivals := map[*catalog.Entry][]*catalog.Entry{}
+	for _, e := range o.Entries {
+		next := o.Next(e.Bundle)
+		arrivals[next] = append(arrivals[next], e)
+	}
+	reaches := map[*catalog.Entry]bool{}
+	for _, e := range Closure([]*catalog.Entry{o.Head()}, func(e *catalog.Entry) []*catalog.Entry { return arrivals[e] }) {
+		reaches[e] = true
+	}
+	return reaches
+}
+
+// CompareV1 orders the bundles of one catalog as OLM v1 does, worst first:
+// deprecated ones, then by version, then by release.
+func CompareV1(a, b *catalog.Bundle) int {
+	return cmp.Or(CompareDeprecation(a, b), CompareReleases(a, b))
+}
+
+// CompareDeprecation puts a deprecated bundle before one that is not.
+func CompareDeprecation(a, b *catalog.Bundle) int {
+	if (a.Deprecation == "") == (b.Deprecation == "") {
+		return 0
+	}
+	return firstIf(a.Deprecation != "")
+}
+
+// CompareReleases orders bundles by version, and then by the release that OLM v1 reads from build metadata.
+func CompareReleases(a, b *catalog.Bundle) int {
+	if order := a.Version.Compare(b.Version); order != 0 {
+		return order
+	}
+	return slices.CompareFunc(release(a), release(b), semver.PRVersion.Compare)
+}
+
+// release is empty for build metadata that would not do as a pre-release.
+func release(b *catalog.Bundle) []semver.PRVersion {
+	var parts []semver.PRVersion
+	for _, text := range b.Version.Build {
+		part, err := semver.NewPRVersion(text)
+		if err != nil {
+			return nil
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
