@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/blang/semver/v4"
 )
@@ -42,9 +41,12 @@ type Bundle struct {
 	Manifests []Manifest
 	// OpenShiftVersions is the com.redhat.openshift.versions of a bundle directory's annotations, or empty.
 	OpenShiftVersions string
+	// ConfigMapSize is the size of a bundle directory's files as OLM unpacks them, each gzipped and
+	// base64-encoded. It is 0 where that is sure to fit in a ConfigMap, or is not known.
+	ConfigMapSize int
 
-	celOnce  sync.Once
-	celInput map[string]any
+	// celInput is made by AddProperty, and shared by copies of the bundle.
+	celInput *celInput
 }
 
 // CSV holds the facts of a ClusterServiceVersion that decide where it can run.
@@ -61,17 +63,6 @@ type CSV struct {
 	// SkipRange is the olm.skipRange annotation. OLM follows only the channel entry's.
 	SkipRange string
 	Position  Position
-}
-
-// Manifest identifies one object that a bundle installs.
-type Manifest struct {
-	API      API
-	Name     string
-	Position Position
-	// Content is the object as JSON, with its lines counted from Position. It is kept only on request.
-	Content []byte
-	// Direct is set for a manifest that is applied without OLM, so that no kind is converted.
-	Direct bool
 }
 
 // CompareBundles orders bundles by version, oldest first. Build metadata, release and name break ties.

@@ -74,6 +74,11 @@ type Package struct {
 	Channels []*Channel
 	// Bundles is in the order of the files.
 	Bundles []*Bundle
+	// Filtered has the bundle directories whose com.redhat.openshift.versions keeps them out of
+	// the catalog for this version of OpenShift. They are not among Bundles.
+	Filtered []*Bundle
+	// Template is the file that the package was rendered from, or empty.
+	Template string
 	// Deprecation is the message from olm.deprecations, or empty.
 	Deprecation string
 	// Faults is what operator-registry refuses. Only in a package with faults can an entry
@@ -84,6 +89,11 @@ type Package struct {
 
 // Broken reports whether operator-registry refuses the package, and so its whole catalog.
 func (p *Package) Broken() bool { return len(p.Faults) > 0 }
+
+// Unreadable reports whether a file of the package does not parse, so that any part of it may be missing.
+func (p *Package) Unreadable() bool {
+	return slices.ContainsFunc(p.Faults, func(f Fault) bool { return f.Kind == FaultUnreadable })
+}
 
 // Channel returns the channel with the given name, or nil.
 func (p *Package) Channel(name string) *Channel {
@@ -106,11 +116,12 @@ type FaultKind int
 
 // The kinds of fault.
 const (
-	FaultInvalid FaultKind = iota // any that has no kind of its own
-	FaultHeads                    // a channel with no head or several
-	FaultCycle                    // a replaces chain that meets itself
-	FaultDubious                  // a warning about the text of a file, such as a repeated key
-	FaultRange                    // a version range that does not parse
+	FaultInvalid    FaultKind = iota // any that has no kind of its own
+	FaultHeads                       // a channel with no head or several
+	FaultCycle                       // a replaces chain that meets itself
+	FaultDubious                     // a warning about the text of a file, such as a repeated key
+	FaultRange                       // a version range that does not parse
+	FaultUnreadable                  // a file that does not parse, so that what it holds is not known
 )
 
 // Fault is something wrong at one place in a catalog.

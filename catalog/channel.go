@@ -26,7 +26,12 @@ type Entry struct {
 	SkipRange Range
 	Bundle    *Bundle
 	Position  Position
+	// Lines tells where in the file of Position each edge is written.
+	Lines EdgeLines
 }
+
+// EdgeLines has the lines of an entry's fields. One is 0 where the field is absent or implied.
+type EdgeLines struct{ Replaces, Skips, SkipRange int }
 
 // Entry returns the entry with the given name, or nil.
 func (c *Channel) Entry(name string) *Entry {

@@ -145,19 +145,34 @@ func (t celTest) String() string { return "an operator with `" + t.rule + "`" }
 
 // passes counts a rule that fails to evaluate as false, as OLM does.
 func (t celTest) passes(b *Bundle) bool {
-	b.celOnce.Do(func() {
-		var properties, again []map[string]any
+	passes, err := t.program.Evaluate(b.celVariables())
+	return err == nil && passes
+}
+
+// A celInput holds a bundle's properties as CEL sees them, once a rule has asked for them.
+type celInput struct {
+	once      sync.Once
+	variables map[string]any
+}
+
+func (b *Bundle) celVariables() map[string]any {
+	input := b.celInput
+	if input == nil {
+		input = &celInput{}
+	}
+	input.once.Do(func() {
+		var properties, dependencies []map[string]any
 		for _, p := range b.Properties {
 			var value any
 			_ = json.Unmarshal(p.Value, &value) // It was read as JSON.
-			properties = append(properties, map[string]any{"type": p.Type, "value": value})
+			decoded := map[string]any{"type": p.Type, "value": value}
+			properties = append(properties, decoded)
 			// A server also sends these as dependencies, which OLM turns back into properties.
 			if p.Type == property.TypeGVKRequired || p.Type == property.TypePackageRequired {
-				again = append(again, properties[len(properties)-1])
+				dependencies = append(dependencies, decoded)
 			}
 		}
-		b.celInput = map[string]any{constraints.PropertiesKey: append(properties, again...)}
+		input.variables = map[string]any{constraints.PropertiesKey: append(properties, dependencies...)}
 	})
-	passes, err := t.program.Evaluate(b.celInput)
-	return err == nil && passes
+	return input.variables
 }

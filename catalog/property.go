@@ -43,6 +43,9 @@ func (b *Bundle) AddProperty(p Property) error {
 		return &document.Error{File: p.Position.File, Line: p.Position.Line, Message: fmt.Sprintf("property %q has no value", p.Type)}
 	}
 	b.Properties = append(b.Properties, p)
+	if b.celInput == nil {
+		b.celInput = &celInput{}
+	}
 	switch p.Type {
 	case property.TypeGVK:
 		gvk, err := decodeProperty[property.GVK](p)

@@ -22,7 +22,7 @@ type Library struct {
 
 // HasManifests reports whether the text of a bundle's manifests was loaded. The bundle may be nil.
 func HasManifests(b *catalog.Bundle) bool {
-	return b != nil && len(b.Manifests) > 0 && b.Manifests[0].Content != nil
+	return b != nil && len(b.Manifests) > 0 && b.Manifests[0].HasContent()
 }
 
 // WithoutOLM reports whether a release is plain manifests, which users apply themselves.

@@ -74,9 +74,9 @@ func (l *Library) read(b *catalog.Bundle) *Manifests {
 		case "CustomResourceDefinition":
 			all.CRDCopies = append(all.CRDCopies, l.readCRD(m))
 		case "ClusterServiceVersion":
-			all.readCSV(document.Of(m.Position.File, m.Position.Line, m.Content).Field("spec"))
+			all.readCSV(document.Of(m.Position.File, m.Position.Line, m.JSON()).Field("spec"))
 		default:
-			if w := workload.Parse(m.API.GroupVersion(), m.API.Kind, m.Name, m.Content); w != nil {
+			if w := workload.Parse(m.API.GroupVersion(), m.API.Kind, m.Name, m.JSON()); w != nil {
 				all.Workloads = append(all.Workloads, Workload{w, m.Position})
 			}
 		}
@@ -95,8 +95,8 @@ type parsedCRD struct {
 }
 
 func (l *Library) readCRD(m catalog.Manifest) *CRD {
-	parsed := l.definitions.get(string(m.Content), func() parsedCRD {
-		definition, err := crd.Parse(m.API.Version, m.Content)
+	parsed := l.definitions.get(string(m.JSON()), func() parsedCRD {
+		definition, err := crd.Parse(m.API.Version, m.JSON())
 		return parsedCRD{definition, err}
 	})
 	c := &CRD{Name: m.Name, Position: m.Position, Err: parsed.err, Definition: parsed.definition}

@@ -34,7 +34,7 @@ type binding struct {
 func readAccess(b *catalog.Bundle) access {
 	var a access
 	for _, m := range b.Manifests {
-		doc := document.Of(m.Position.File, m.Position.Line, m.Content)
+		doc := document.Of(m.Position.File, m.Position.Line, m.JSON())
 		switch m.API.Kind {
 		case "ClusterServiceVersion":
 			a.readPermissions(doc.Field("spec").Field("install").Field("spec"))

@@ -79,9 +79,9 @@ func factsOf(b *catalog.Bundle, whole bool) Facts {
 			f.Properties = append(f.Properties, cluster.Property{Type: p.Type, Value: p.Value})
 		}
 	}
-	if whole && len(b.Manifests) > 0 && b.Manifests[0].Content != nil {
+	if whole && len(b.Manifests) > 0 && b.Manifests[0].HasContent() {
 		for _, m := range b.Manifests {
-			f.Manifests = append(f.Manifests, m.Content)
+			f.Manifests = append(f.Manifests, m.JSON())
 		}
 		return f
 	}
