@@ -37,7 +37,9 @@ func shapeOf(t reflect.Type) *schema {
 		return &schema{Type: "string", Pattern: "^([^/]*/)?[^/]+/[^/]+$"}
 	case "cluster.Approval":
 		return words(cluster.Automatic, cluster.Manual)
-	case "check.Severity":
+	case "cluster.ManagerTool":
+		return words(cluster.ArgoCD, cluster.Flux, cluster.ACM)
+	case "finding.Severity":
 		return words("error", "warning", "note")
 	case "format.Action":
 		return words(format.Resolve, format.Settle, format.Plan, format.Check)

@@ -13,10 +13,18 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
+// profileFlags say where a cluster is read from: a live cluster, dumps, a profile, or flags alone.
 type profileFlags struct {
 	cluster             clusterFlags
 	kubeconfig, context string
 	timeout             time.Duration
+}
+
+func (f *profileFlags) register(cmd *cobra.Command) {
+	f.cluster.register(cmd)
+	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "read the cluster of this kubeconfig `FILE`")
+	cmd.Flags().StringVar(&f.context, "context", "", "read the cluster of this kubeconfig `CONTEXT`")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", 2*time.Minute, "how long reading a cluster may take")
 }
 
 func profileCommand(c *console) *cobra.Command {
@@ -32,13 +40,10 @@ kubectl version, api-resources or api-versions, or of kubectl get with -o yaml o
 		Example: `  olmsim profile > cluster.yaml
   olmsim profile must-gather/ version.json > cluster.yaml`,
 	}
-	flags.cluster.register(cmd)
-	cmd.Flags().StringVar(&flags.kubeconfig, "kubeconfig", "", "read the cluster of this kubeconfig `FILE`")
-	cmd.Flags().StringVar(&flags.context, "context", "", "read the cluster of this kubeconfig `CONTEXT`")
-	cmd.Flags().DurationVar(&flags.timeout, "timeout", 2*time.Minute, "how long reading a cluster may take")
+	flags.register(cmd)
 	format := addOneOf(cmd, "output", "o", "the format", "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		p, err := flags.profile(cmd, c, args)
+		p, err := flags.read(cmd, c, args)
 		if err != nil {
 			return err
 		}
@@ -50,17 +55,15 @@ kubectl version, api-resources or api-versions, or of kubectl get with -o yaml o
 		if err != nil {
 			return err
 		}
-		// Dumps can hold what no cluster would. Better to say so now than when the profile is used.
-		if _, err := cluster.ParseProfile("the profile", text); err != nil {
-			return fmt.Errorf("the input does not make a valid profile: %w", err)
-		}
 		c.result.Write(text)
 		return nil
 	}
 	return cmd
 }
 
-func (f *profileFlags) profile(cmd *cobra.Command, c *console, dumps []string) (*cluster.Profile, error) {
+// read returns the cluster that the dumps and the flags describe, and tells the user of its gaps.
+// With no dump and no cluster flag, it reads the cluster of the current kubeconfig context.
+func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cluster.Profile, error) {
 	live := cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
 	switch {
 	case !live && len(dumps) == 0 && f.cluster.given():

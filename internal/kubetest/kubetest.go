@@ -27,7 +27,7 @@ func Start(t *testing.T) *envtest.Environment {
 	t.Setenv("KUBEBUILDER_ASSETS", dir)
 	t.Setenv("HOME", t.TempDir())
 	env := &envtest.Environment{
-		CRDs:                     []*apiextensionsv1.CustomResourceDefinition{crds.ClusterServiceVersion(), crds.Subscription(), crds.CatalogSource(), crds.OperatorGroup(), crds.InstallPlan()},
+		CRDs:                     []*apiextensionsv1.CustomResourceDefinition{crds.ClusterServiceVersion(), crds.Subscription(), crds.CatalogSource(), crds.OperatorGroup(), crds.InstallPlan(), crds.OperatorCondition()},
 		ControlPlaneStartTimeout: 2 * time.Minute,
 		UseExistingCluster:       new(false),
 	}

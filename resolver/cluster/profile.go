@@ -15,7 +15,10 @@ import (
 type Profile struct {
 	KubeVersion      KubeVersion      `json:"kubeVersion,omitzero"`
 	OpenShiftVersion OpenShiftVersion `json:"openshiftVersion,omitzero"`
-	Architectures    []string         `json:"architectures,omitempty"`
+	// ClusterVersion and OperatorHub hold what OpenShift's objects of those kinds say about an upgrade.
+	ClusterVersion ClusterVersion `json:"clusterVersion,omitzero"`
+	OperatorHub    OperatorHub    `json:"operatorHub,omitzero"`
+	Architectures  []string       `json:"architectures,omitempty"`
 	// APIs are served in addition to the built-in ones of the version.
 	APIs []catalog.API `json:"apis,omitempty"`
 	// APIVersions are served groups and versions whose kinds are not known. Any kind counts as served.
@@ -33,6 +36,8 @@ type Profile struct {
 	// CopiedCSVs has a copy only if a Subscription names it, or if its namespace has an
 	// OperatorGroup and the original is not in the profile.
 	CopiedCSVs []CopiedCSV `json:"copiedCSVs,omitempty"`
+	// ImageMirrors are the rules of all ImageDigestMirrorSets, ImageTagMirrorSets and ImageContentSourcePolicies.
+	ImageMirrors []ImageMirror `json:"imageMirrors,omitempty"`
 	// Listings says which kinds were read in full, and where. Elsewhere, objects may be missing from the profile.
 	Listings []Listing `json:"listed,omitempty"`
 	// Gaps says what could not be read from the cluster. Every answer repeats it.
@@ -72,6 +77,9 @@ type Catalog struct {
 	ObjectName string `json:"objectName,omitempty"`
 	// State is the state of OLM's connection, such as TRANSIENT_FAILURE. It is empty if READY or unknown.
 	State string `json:"state,omitempty"`
+	// Message says why OLM could not start the catalog's server, or refuses its spec.
+	Message   string  `json:"message,omitempty"`
+	ManagedBy Manager `json:"managedBy,omitzero"`
 }
 
 // OperatorGroup says which namespaces the operators of one namespace watch.
@@ -84,7 +92,8 @@ type OperatorGroup struct {
 	// SelectsNothing is set where the group has a selector, and its status names no namespace yet.
 	SelectsNothing bool `json:"selectsNothing,omitzero"`
 	// UnsafeFailForward is set where spec.upgradeStrategy is TechPreviewUnsafeFailForward.
-	UnsafeFailForward bool `json:"unsafeFailForward,omitzero"`
+	UnsafeFailForward bool    `json:"unsafeFailForward,omitzero"`
+	ManagedBy         Manager `json:"managedBy,omitzero"`
 }
 
 // Installed is a ClusterServiceVersion on the cluster.
@@ -170,7 +179,8 @@ type Subscription struct {
 	SourceNamespace string `json:"sourceNamespace,omitempty"`
 	// Status is absent where all is well (AtLatestKnown on a Succeeded CSV of the profile, with no
 	// failure), and for a Subscription that was not read from a cluster.
-	Status *SubscriptionStatus `json:"status,omitzero"`
+	Status    *SubscriptionStatus `json:"status,omitzero"`
+	ManagedBy Manager             `json:"managedBy,omitzero"`
 
 	// Position is where the entry was read from, if that is known.
 	Position catalog.Position `json:"-"`
@@ -193,6 +203,9 @@ type Extension struct {
 	Catalogs []string `json:"catalogs,omitempty"`
 	// Installed is the extension's bundle. It may be given in the profile's list of installed bundles instead.
 	Installed *InstalledBundle `json:"installed,omitzero"`
+	// Name is the name of the ClusterExtension object, where that is not the package's.
+	Name      string  `json:"name,omitempty"`
+	ManagedBy Manager `json:"managedBy,omitzero"`
 
 	// Position is where the entry was read from, if that is known.
 	Position catalog.Position `json:"-"`
@@ -206,6 +219,27 @@ type InstalledBundle struct {
 	Bundle  string `json:"bundle"`
 	Version string `json:"version,omitempty"`
 }
+
+// Manager is a tool that keeps an object as its own source has it, and so undoes a patch.
+// The zero Manager means that none is known.
+type Manager struct {
+	Tool ManagerTool `json:"tool"`
+	// Kind, Namespace and Name identify the tool's own object, as far as they are known. The kind is
+	// Application, Kustomization, HelmRelease, Policy, ConfigurationPolicy or OperatorPolicy.
+	Kind      string `json:"kind,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+}
+
+// ManagerTool is the name of a tool that manages objects, as people write it.
+type ManagerTool string
+
+// The tools that olmsim recognises.
+const (
+	ArgoCD ManagerTool = "Argo CD"
+	Flux   ManagerTool = "Flux"
+	ACM    ManagerTool = "ACM"
+)
 
 // Approval is a subscription's installPlanApproval. Empty means Automatic.
 type Approval string

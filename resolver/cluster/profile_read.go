@@ -56,6 +56,7 @@ func ParseProfile(name string, text []byte) (*Profile, error) {
 		checkEach(doc, "extensions", p.Extensions, (*Extension).check),
 		checkEach(doc, "installPlans", p.InstallPlans, (*InstallPlan).check),
 		checkEach(doc, "copiedCSVs", p.CopiedCSVs, (*CopiedCSV).check),
+		checkEach(doc, "imageMirrors", p.ImageMirrors, (*ImageMirror).check),
 		checkEach(doc, "listed", p.Listings, (*Listing).check),
 	)
 	if p.Listed(crdKind, "") {
@@ -141,6 +142,13 @@ func (i *InstallPlan) check(catalog.Position) string {
 func (c *CopiedCSV) check(catalog.Position) string {
 	if c.Bundle == "" {
 		return "a copied CSV names no bundle"
+	}
+	return ""
+}
+
+func (m *ImageMirror) check(catalog.Position) string {
+	if m.Source == "" {
+		return "an image mirror names no source"
 	}
 	return ""
 }

@@ -36,15 +36,15 @@ func (s *Snapshot) Path(path string) error {
 
 // Text reads one dump.
 func (s *Snapshot) Text(file string, text []byte) error {
-	counted, err := s.dump(file, text)
-	if err == nil && !counted {
+	recognised, err := s.dump(file, text)
+	if err == nil && !recognised {
 		err = fmt.Errorf("%s: nothing that a profile is made from: %s", file, expected)
 	}
 	return err
 }
 
-func (s *Snapshot) dump(file string, text []byte) (counted bool, err error) {
-	if counted, err = s.plainText(file, text); counted {
+func (s *Snapshot) dump(file string, text []byte) (recognised bool, err error) {
+	if recognised, err = s.plainText(file, text); recognised {
 		return true, err
 	}
 	err = document.Each(file, text, func(v document.Value) error {
@@ -52,10 +52,10 @@ func (s *Snapshot) dump(file string, text []byte) (counted bool, err error) {
 		if !ok {
 			ok, err = s.readObject(v, catalog.API{})
 		}
-		counted = counted || ok
+		recognised = recognised || ok
 		return err
 	})
-	return counted, err
+	return recognised, err
 }
 
 // passedOver has the endings of the files, in a must-gather, that are large and never dumps.
@@ -78,17 +78,18 @@ func (s *Snapshot) directory(root string) error {
 		if err != nil {
 			return err
 		}
-		if counted, err := s.plainText(path, text); counted {
+		if recognised, err := s.plainText(path, text); recognised {
 			found = true
 			return err
 		}
 		if !mayCount(text) {
 			return nil
 		}
-		counted, err := s.dump(path, text)
-		found = found || counted
-		if err != nil && !counted { // It names one of our kinds, so may be a dump that was cut short.
+		recognised, err := s.dump(path, text)
+		found = found || recognised
+		if err != nil && !recognised { // It names one of our kinds, so may be a dump that was cut short.
 			s.gapf("passed over %v", err)
+			s.incomplete = true
 			return nil
 		}
 		return err

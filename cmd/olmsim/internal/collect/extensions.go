@@ -1,11 +1,12 @@
 package collect
 
 import (
-	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -32,8 +33,8 @@ type clusterExtension struct {
 		Source    struct {
 			Catalog struct {
 				PackageName             string                `json:"packageName"`
-				Version                 string                `json:"version"`
-				Channels                []string              `json:"channels"`
+				Version                 document.Text         `json:"version"`
+				Channels                []document.Text       `json:"channels"`
 				Selector                *metav1.LabelSelector `json:"selector"`
 				UpgradeConstraintPolicy string                `json:"upgradeConstraintPolicy"`
 			} `json:"catalog"`
@@ -49,18 +50,15 @@ type clusterExtension struct {
 	} `json:"status"`
 }
 
+// addExtensions adds the ClusterCatalogs and ClusterExtensions of OLM v1.
 func (s *Snapshot) addExtensions(p *cluster.Profile) error {
-	labelsOf := map[string]labels.Set{}
-	for _, c := range s.clusterCatalogs.sorted() {
-		if c.Spec.AvailabilityMode == "Unavailable" {
-			continue
-		}
-		name := c.Metadata.Name
-		p.ClusterCatalogs = append(p.ClusterCatalogs, cluster.Catalog{Name: name, Image: c.Spec.Source.Image.Ref, Priority: c.Spec.Priority})
-		labelsOf[name] = labels.Set{nameLabel: name}
-		for label, value := range c.Metadata.Labels {
-			labelsOf[name][label] = string(value)
-		}
+	for _, c := range s.availableCatalogs() {
+		p.ClusterCatalogs = append(p.ClusterCatalogs, cluster.Catalog{
+			Name:      c.Metadata.Name,
+			Image:     withoutLogin(c.Spec.Source.Image.Ref),
+			Priority:  c.Spec.Priority,
+			ManagedBy: s.managerOf(clusterCatalogKind, c.Metadata),
+		})
 	}
 	for _, e := range s.extensions.sorted() {
 		source := e.Spec.Source.Catalog
@@ -68,28 +66,66 @@ func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 			s.gapf("the ClusterExtension %s names no package of a catalog, and is left out", e.Metadata.Name)
 			continue
 		}
-		entry := cluster.Extension{Package: source.PackageName, Channels: source.Channels, Version: source.Version,
-			SelfCertified: source.UpgradeConstraintPolicy == "SelfCertified", Namespace: e.Spec.Namespace}
+		catalogs, err := s.catalogsSelectedBy(e)
+		if err != nil {
+			return e.errorf("the selector of the ClusterExtension %s: %v", e.Metadata.Name, err)
+		}
+		entry := cluster.Extension{
+			Package:       source.PackageName,
+			Channels:      texts(source.Channels),
+			Version:       string(source.Version),
+			SelfCertified: source.UpgradeConstraintPolicy == "SelfCertified",
+			Namespace:     e.Spec.Namespace,
+			Catalogs:      catalogs,
+			ManagedBy:     s.managerOf(extensionKind, e.Metadata),
+		}
+		if e.Metadata.Name != source.PackageName {
+			entry.Name = e.Metadata.Name
+		}
 		if bundle := e.Status.Install.Bundle; bundle.Name != "" {
 			entry.Installed = &cluster.InstalledBundle{Bundle: bundle.Name, Version: bundle.Version}
-		}
-		selector, err := metav1.LabelSelectorAsSelector(source.Selector)
-		if err != nil {
-			return fmt.Errorf("the selector of the ClusterExtension %s: %w", e.Metadata.Name, err)
-		}
-		if source.Selector != nil && !selector.Empty() {
-			for _, c := range p.ClusterCatalogs {
-				if selector.Matches(labelsOf[c.Name]) {
-					entry.Catalogs = append(entry.Catalogs, c.Name)
-				}
-			}
-			if name, byName := selector.RequiresExactMatch(nameLabel); entry.Catalogs == nil && byName {
-				entry.Catalogs = []string{name}
-			} else if entry.Catalogs == nil {
-				s.gapf("the selector of the ClusterExtension %s matches no ClusterCatalog that was read; olmsim lets it see all", e.Metadata.Name)
-			}
 		}
 		p.Extensions = append(p.Extensions, entry)
 	}
 	return nil
+}
+
+func (s *Snapshot) availableCatalogs() []clusterCatalog {
+	return slices.DeleteFunc(s.clusterCatalogs.sorted(), func(c clusterCatalog) bool {
+		return c.Spec.AvailabilityMode == "Unavailable"
+	})
+}
+
+// catalogsSelectedBy returns the names of the ClusterCatalogs that an extension sees, or none for all.
+func (s *Snapshot) catalogsSelectedBy(e clusterExtension) ([]string, error) {
+	if e.Spec.Source.Catalog.Selector == nil {
+		return nil, nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(e.Spec.Source.Catalog.Selector)
+	if err != nil || selector.Empty() {
+		return nil, err
+	}
+	var names []string
+	for _, c := range s.availableCatalogs() {
+		if selector.Matches(c.labels()) {
+			names = append(names, c.Metadata.Name)
+		}
+	}
+	if names != nil {
+		return names, nil
+	}
+	if name, byName := selector.RequiresExactMatch(nameLabel); byName {
+		return []string{name}, nil
+	}
+	s.gapf("the selector of the ClusterExtension %s matches no ClusterCatalog that was read; olmsim lets it see all", e.Metadata.Name)
+	return nil, nil
+}
+
+// labels includes the one that the cluster adds, which a manifest lacks.
+func (c clusterCatalog) labels() labels.Set {
+	set := labels.Set{nameLabel: c.Metadata.Name}
+	for label, value := range c.Metadata.Labels {
+		set[label] = string(value)
+	}
+	return set
 }

@@ -2,153 +2,227 @@ package collect
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"github.com/operator-framework/operator-registry/alpha/property"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 type csv struct {
 	Object
 	Spec struct {
-		Version        string                    `json:"version"`
+		Version        document.Text             `json:"version"`
 		Replaces       string                    `json:"replaces"`
 		MinKubeVersion document.Text             `json:"minKubeVersion"`
 		NativeAPIs     []metav1.GroupVersionKind `json:"nativeAPIs"`
 		CRDs           apiDescriptions           `json:"customresourcedefinitions"`
 		APIServices    apiDescriptions           `json:"apiservicedefinitions"`
+		InstallModes   []v1alpha1.InstallMode    `json:"installModes"`
+		Install        struct {
+			Spec struct {
+				Deployments []struct {
+					Name string `json:"name"`
+				} `json:"deployments"`
+			} `json:"spec"`
+		} `json:"install"`
 	} `json:"spec"`
-	Status cluster.Status `json:"status"`
+	Status struct {
+		csvState
+		// Conditions are the CSV's recent states, the oldest first.
+		Conditions   []csvState                 `json:"conditions"`
+		Requirements []cluster.UnmetRequirement `json:"requirementStatus"`
+	} `json:"status"`
 }
 
-type apiDescriptions struct {
-	Owned    []apiDescription `json:"owned"`
-	Required []apiDescription `json:"required"`
+type csvState struct {
+	Phase   v1alpha1.ClusterServiceVersionPhase `json:"phase"`
+	Reason  string                              `json:"reason"`
+	Message string                              `json:"message"`
 }
 
-// An apiDescription names its group outright for an APIService, and within its name for a CRD.
-type apiDescription struct {
-	Name    string `json:"name"`
-	Group   string `json:"group"`
-	Version string `json:"version"`
-	Kind    string `json:"kind"`
-}
+func (c csv) succeeded() bool { return c.Status.Phase == v1alpha1.CSVPhaseSucceeded }
 
-func (d apiDescription) api() catalog.API {
-	_, inName, _ := strings.Cut(d.Name, ".")
-	return catalog.API{Group: cmp.Or(d.Group, inName), Version: d.Version, Kind: d.Kind}
-}
-
-func (c csv) copied() bool {
-	_, labelled := c.Metadata.Labels[v1alpha1.CopiedLabelKey]
-	return labelled || c.Status.Reason == string(v1alpha1.CSVReasonCopied)
-}
-
-func (s *Snapshot) addInstalled(p *cluster.Profile) error {
-	subscribed, referredTo, hasCSVs := map[key]bool{}, map[key]string{}, map[string]bool{}
-	for _, sub := range s.subscriptions.sorted() {
-		subscribed[key{sub.Metadata.Namespace, sub.Spec.Package}] = true
-		referredTo[key{sub.Metadata.Namespace, sub.Status.InstalledCSV}] = sub.Spec.Package
+// readCSV keeps only the name of a copied CSV, since a cluster can have many thousands.
+func (s *Snapshot) readCSV(v document.Value) error {
+	meta := v.Field("metadata")
+	copiedFrom := meta.Field("labels").Field(v1alpha1.CopiedLabelKey)
+	isCopy := !copiedFrom.IsNull() || textOf(v.Field("status").Field("reason")) == string(v1alpha1.CSVReasonCopied)
+	if !isCopy {
+		return read(v, &s.csvs)
 	}
-	// OLM infers a package only for the CSV that a subscription refers to. The CSV which that one
-	// replaces is of the same package, and a stuck upgrade is told by it.
-	inferred := map[key]string{}
-	for k, c := range s.csvs {
-		hasCSVs[k.namespace] = true
-		if pkg := referredTo[k]; pkg != "" {
-			inferred[k], inferred[key{k.namespace, c.Spec.Replaces}] = pkg, pkg
-		}
+	if s.copies == nil {
+		s.copies = map[key]string{}
 	}
-	for _, c := range s.csvs.sorted() {
-		if c.copied() {
-			continue
-		}
-		k := key{c.Metadata.Namespace, c.Metadata.Name}
-		entry, err := c.entry()
-		if err != nil {
-			return fmt.Errorf("the CSV %s in namespace %s: %w", k.name, k.namespace, err)
-		}
-		entry.Package = cmp.Or(entry.Package, inferred[k])
-		entry.Orphan = referredTo[k] == "" && subscribed[key{k.namespace, entry.Package}]
-		p.Installed = append(p.Installed, entry)
-	}
-	if len(p.Installed) > 0 && len(s.subscriptions) == 0 && !s.allCSVs {
-		s.gapf("no Subscription was among the dumps, so every CSV counts as one that no subscription refers to")
-	}
-	for _, sub := range s.subscriptions.sorted() {
-		k := key{sub.Metadata.Namespace, sub.Status.InstalledCSV}
-		if k.name != "" && !hasCSVs[k.namespace] && !s.allCSVs {
-			p.Installed = append(p.Installed, cluster.Installed{Bundle: k.name, Namespace: k.namespace, Package: sub.Spec.Package})
-			s.gapf("no CSV of namespace %s was read: %s is taken from its Subscription, which does not tell whether it runs", k.namespace, k.name)
-		}
-	}
+	copied := key{textOf(meta.Field("namespace")), textOf(meta.Field("name"))}
+	s.copies[copied] = cmp.Or(textOf(copiedFrom), textOf(meta.Field("annotations").Field("olm.operatorNamespace")))
 	return nil
 }
 
-func (c csv) entry() (cluster.Installed, error) {
-	entry := cluster.Installed{
-		Bundle: c.Metadata.Name, Namespace: c.Metadata.Namespace, Version: strings.TrimPrefix(c.Spec.Version, "v"), Status: c.Status,
-		MinKubeVersion: string(c.Spec.MinKubeVersion),
-		NativeAPIs:     group.Map(c.Spec.NativeAPIs, func(gvk metav1.GroupVersionKind) catalog.API { return catalog.API(gvk) }),
+// addCopiedCSVs adds the copies that can stand in the way of an install, and that the rest of the
+// profile does not imply.
+func (s *Snapshot) addCopiedCSVs(p *cluster.Profile) {
+	subscribedTo := s.packagesOfNamedCSVs()
+	hasGroup := s.operatorGroups.namespaces()
+	for _, copied := range slices.SortedFunc(maps.Keys(s.copies), key.compare) {
+		from := s.copies[copied]
+		_, isNamed := subscribedTo[copied]
+		hasOriginal := s.csvs.has(key{from, copied.name})
+		if !s.csvs.has(copied) && (isNamed || hasGroup[copied.namespace] && !hasOriginal) {
+			p.CopiedCSVs = append(p.CopiedCSVs, cluster.CopiedCSV{Bundle: copied.name, Namespace: copied.namespace, From: from})
+		}
 	}
-	if !entry.Failing() {
-		entry.Reason = ""
+}
+
+// packagesOfNamedCSVs returns the package of each CSV that a Subscription names in its status.
+func (s *Snapshot) packagesOfNamedCSVs() map[key]string {
+	packages := map[key]string{}
+	for _, sub := range s.subscriptions.sorted() {
+		for _, named := range sub.namedCSVs() {
+			packages[named] = sub.Spec.Package
+		}
+	}
+	return packages
+}
+
+func (s *Snapshot) addInstalled(p *cluster.Profile) error {
+	named := s.packagesOfNamedCSVs()
+	// OLM infers a package only for the CSV that a Subscription names. The CSV which that one
+	// replaces is of the same package, and shows that an upgrade is stuck.
+	inferred := maps.Clone(named)
+	for _, c := range s.csvs.sorted() {
+		if pkg := named[c.Metadata.key()]; pkg != "" {
+			inferred[key{c.Metadata.Namespace, c.Spec.Replaces}] = pkg
+		}
+	}
+	subscribed := map[key]bool{}
+	for _, sub := range s.subscriptions {
+		subscribed[key{sub.Metadata.Namespace, sub.Spec.Package}] = true
+	}
+	for _, c := range s.csvs.sorted() {
+		k := c.Metadata.key()
+		entry, err := s.installedEntry(c)
+		if err != nil {
+			return err
+		}
+		entry.Package = cmp.Or(entry.Package, inferred[k])
+		entry.Orphan = named[k] == "" && subscribed[key{k.namespace, entry.Package}]
+		p.Installed = append(p.Installed, entry)
+	}
+	if len(p.Installed) > 0 && len(s.subscriptions) == 0 && !s.live {
+		s.gapf("no Subscription was among the dumps, so every CSV counts as one that no subscription refers to")
+	}
+	s.addUnreadCSVs(p)
+	return nil
+}
+
+// addUnreadCSVs adds the CSVs that are known only from the status of their Subscription.
+func (s *Snapshot) addUnreadCSVs(p *cluster.Profile) {
+	added := map[key]bool{}
+	for _, sub := range s.subscriptions.sorted() {
+		k := key{sub.Metadata.Namespace, sub.status().InstalledCSV}
+		_, isCopy := s.copies[k]
+		wasRead := s.csvs.has(k) || isCopy
+		isGone := p.Listed(csvKind, k.namespace) || sub.lostItsCSV()
+		if k.name == "" || wasRead || isGone || added[k] {
+			continue
+		}
+		added[k] = true
+		p.Installed = append(p.Installed, cluster.Installed{Bundle: k.name, Namespace: k.namespace, Package: sub.Spec.Package})
+		s.gapf("the CSV %s of namespace %s was not read: it is taken from its Subscription, which does not tell whether it runs", k.name, k.namespace)
+	}
+}
+
+func (s *Snapshot) installedEntry(c csv) (cluster.Installed, error) {
+	entry := cluster.Installed{
+		Bundle:         c.Metadata.Name,
+		Namespace:      c.Metadata.Namespace,
+		Version:        strings.TrimPrefix(string(c.Spec.Version), "v"),
+		Status:         cluster.Status{Phase: c.Status.Phase},
+		MinKubeVersion: string(c.Spec.MinKubeVersion),
+		NotUpgradeable: s.notUpgradeable(c.Metadata.key()),
+	}
+	for _, gvk := range c.Spec.NativeAPIs {
+		entry.NativeAPIs = append(entry.NativeAPIs, catalog.API(gvk))
 	}
 	properties, err := c.properties()
 	if err != nil {
-		return entry, fmt.Errorf("its operatorframework.io/properties annotation does not parse: %w", err)
+		return entry, c.errorf("the operatorframework.io/properties annotation of the CSV %s does not parse: %v", entry.Bundle, err)
 	}
-	for _, p := range properties {
-		var pkg property.Package
-		var gvk property.GVK
-		switch {
-		case p.Type == property.TypeBundleObject || p.Type == property.TypeCSVMetadata:
-		case p.Type == property.TypePackage && json.Unmarshal(p.Value, &pkg) == nil:
-			entry.Package, entry.Version = pkg.PackageName, cmp.Or(entry.Version, pkg.Version)
-		case p.Type == property.TypeGVK && json.Unmarshal(p.Value, &gvk) == nil && gvk.Group != "" && gvk.Version != "" && gvk.Kind != "":
-			entry.Provides = append(entry.Provides, catalog.API{Group: gvk.Group, Version: gvk.Version, Kind: gvk.Kind})
-		// OLM writes each requirement twice: as the catalog has it, and from the older list of dependencies.
-		case !slices.ContainsFunc(entry.Properties, func(seen cluster.Property) bool { return sameProperty(seen, p) }):
-			entry.Properties = append(entry.Properties, p)
-		}
-	}
-	if entry.Provides == nil && entry.Properties == nil {
-		entry.Provides = []catalog.API{}
-	}
+	setProperties(&entry, properties)
 	entry.Version = cmp.Or(entry.Version, "0.0.0") // as OLM reads a CSV without one
+	if !c.succeeded() {
+		s.setEvidence(&entry, c)
+	}
 	return entry, nil
 }
 
-func sameProperty(a, b cluster.Property) bool {
-	x, y := jsontext.Value(slices.Clone(a.Value)), jsontext.Value(slices.Clone(b.Value))
-	return a.Type == b.Type && x.Canonicalize() == nil && y.Canonicalize() == nil && slices.Equal(x, y)
+// setEvidence adds what tells why a CSV has not succeeded, and what a remedy has to name.
+func (s *Snapshot) setEvidence(entry *cluster.Installed, c csv) {
+	entry.Reason = c.Status.Reason
+	entry.Message = s.message(c.Status.Message)
+	entry.Replaces = c.Spec.Replaces
+	for _, requirement := range c.Status.Requirements {
+		if requirement.Status != v1alpha1.RequirementStatusReasonPresent {
+			requirement.Message = s.message(requirement.Message)
+			entry.Unmet = append(entry.Unmet, requirement)
+		}
+	}
+	for _, state := range append(slices.Clone(c.Status.Conditions), c.Status.csvState) {
+		switch state.Phase {
+		case v1alpha1.CSVPhaseSucceeded:
+			entry.LastFailure = nil
+		case v1alpha1.CSVPhaseFailed:
+			entry.LastFailure = &cluster.Condition{Reason: state.Reason, Message: s.message(state.Message)}
+		}
+	}
+	for _, deployment := range c.Spec.Install.Spec.Deployments {
+		entry.Deployments = append(entry.Deployments, deployment.Name)
+	}
+	for _, mode := range c.Spec.InstallModes {
+		if mode.Supported {
+			entry.InstallModes = append(entry.InstallModes, string(mode.Type))
+		}
+	}
 }
 
-// properties returns those that OLM recorded on the CSV or, for one made by hand, infers from it.
-func (c csv) properties() ([]cluster.Property, error) {
-	var recorded struct {
-		Properties []cluster.Property `json:"properties"`
+type operatorCondition struct {
+	Object
+	Spec struct {
+		Overrides  []condition `json:"overrides"`
+		Conditions []condition `json:"conditions"`
+	} `json:"spec"`
+	Status struct {
+		Conditions []condition `json:"conditions"`
+	} `json:"status"`
+}
+
+// notUpgradeable reads a CSV's OperatorCondition as OLM does. It returns nil if OLM may replace the CSV.
+func (s *Snapshot) notUpgradeable(csv key) *cluster.NotUpgradeable {
+	const upgradeable = "Upgradeable"
+	object := s.operatorConditions[csv]
+	if override, found := findCondition(object.Spec.Overrides, upgradeable); found {
+		if override.Status == "True" {
+			return nil
+		}
+		return &cluster.NotUpgradeable{Message: s.message(override.Message), Override: true}
 	}
-	if text := c.Metadata.Annotations.Properties; text != "" {
-		err := json.Unmarshal([]byte(text), &recorded)
-		return recorded.Properties, err
+	// The operator writes to the spec, and OLM copies that to the status.
+	c, inSpec := findCondition(object.Spec.Conditions, upgradeable)
+	if !inSpec {
+		var inStatus bool
+		c, inStatus = findCondition(object.Status.Conditions, upgradeable)
+		if inStatus && c.Status != "False" && c.ObservedGeneration != object.Metadata.Generation {
+			return &cluster.NotUpgradeable{Message: "the condition Upgradeable is outdated: it is for another generation of the OperatorCondition"}
+		}
 	}
-	var inferred []cluster.Property
-	for _, api := range group.Distinct(group.Map(slices.Concat(c.Spec.CRDs.Owned, c.Spec.APIServices.Owned), apiDescription.api)) {
-		inferred = append(inferred, cluster.Property(property.MustBuildGVK(api.Group, api.Version, api.Kind)))
+	if c.Status != "False" {
+		return nil
 	}
-	for _, api := range group.Map(slices.Concat(c.Spec.CRDs.Required, c.Spec.APIServices.Required), apiDescription.api) {
-		inferred = append(inferred, cluster.Property(property.MustBuildGVKRequired(api.Group, api.Version, api.Kind)))
-	}
-	return inferred, nil
+	return &cluster.NotUpgradeable{Message: s.message(c.Message)}
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/rest"
@@ -42,6 +43,7 @@ func (s *Snapshot) Live(ctx context.Context, kubeconfig, contextName string) err
 	if err != nil {
 		return err
 	}
+	s.live = true
 	if err := s.readServer(ctx, srv); err != nil {
 		switch {
 		case ctx.Err() != nil:
@@ -97,7 +99,7 @@ func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
 	if err != nil {
 		return err
 	}
-	if err := s.kube.see(cluster.ParseKubeVersion, info.GitVersion, srv.host); err != nil {
+	if err := s.kube.set(cluster.ParseKubeVersion, info.GitVersion, srv.host); err != nil {
 		return err
 	}
 	if err := s.discover(ctx, srv); apierrors.IsForbidden(err) {
@@ -110,7 +112,7 @@ func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
 			return fmt.Errorf("listing %s: %w", k.resource, err)
 		}
 	}
-	return nil
+	return s.readNamedCopies(ctx, srv)
 }
 
 func apiPath(groupVersion string) string {
@@ -155,26 +157,34 @@ func (s *Snapshot) discover(ctx context.Context, srv *server) error {
 	return nil
 }
 
-func (s *Snapshot) list(ctx context.Context, srv *server, k kind) error {
+// pathOf returns the URL path of a kind, in one namespace or in all. It is empty if the cluster
+// does not serve the kind.
+func (s *Snapshot) pathOf(k kind, namespace string) (string, catalog.API) {
 	api := k.api
 	if !slices.Contains(s.apis, api) {
-		i := slices.IndexFunc(s.apis, func(served catalog.API) bool { return served.Group == api.Group && served.Kind == api.Kind })
-		if i >= 0 {
-			api = s.apis[i]
-		} else if len(s.apis) > 0 && !slices.Contains(s.groupVersions, api.GroupVersion()) {
-			return nil
+		otherVersion := slices.IndexFunc(s.apis, k.is)
+		discovered := len(s.apis) > 0
+		switch {
+		case otherVersion >= 0:
+			api = s.apis[otherVersion]
+		case discovered && !slices.Contains(s.groupVersions, api.GroupVersion()):
+			return "", api
 		}
 	}
-	base := apiPath(api.GroupVersion())
-	err := s.readPages(ctx, srv, path.Join(base, k.resource), api)
-	switch {
-	case err == nil || apierrors.IsNotFound(err):
-		s.allCSVs = s.allCSVs || api.Kind == csvKind
-		return nil
-	case !apierrors.IsForbidden(err):
+	if namespace == "" {
+		return path.Join(apiPath(api.GroupVersion()), k.resource), api
+	}
+	return path.Join(apiPath(api.GroupVersion()), "namespaces", namespace, k.resource), api
+}
+
+// list reads every object of a kind or, failing that, those of the context's own namespace.
+func (s *Snapshot) list(ctx context.Context, srv *server, k kind) error {
+	err := s.listIn(ctx, srv, k, "")
+	if !apierrors.IsForbidden(err) {
 		return err
-	case k.namespaced:
-		if err := s.readPages(ctx, srv, path.Join(base, "namespaces", srv.namespace, k.resource), api); !apierrors.IsForbidden(err) {
+	}
+	if k.namespaced {
+		if err := s.listIn(ctx, srv, k, srv.namespace); !apierrors.IsForbidden(err) {
 			s.gapf("not allowed to list %s outside namespace %s", k.resource, srv.namespace)
 			return err
 		}
@@ -183,11 +193,45 @@ func (s *Snapshot) list(ctx context.Context, srv *server, k kind) error {
 	return nil
 }
 
-func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, api catalog.API) error {
-	params := url.Values{"limit": {pageSize}}
-	if api.Kind == csvKind { // Each operator for all namespaces has a copy in every one.
-		params.Set("labelSelector", "!"+v1alpha1.CopiedLabelKey)
+// listIn reads the objects of a kind in one namespace, or in all if that is empty.
+func (s *Snapshot) listIn(ctx context.Context, srv *server, k kind, namespace string) error {
+	if path, api := s.pathOf(k, namespace); path != "" {
+		params := url.Values{}
+		if api.Kind == csvKind && namespace == "" { // An operator for all namespaces has a copy in each.
+			params.Set("labelSelector", "!"+v1alpha1.CopiedLabelKey)
+		}
+		err := s.readPages(ctx, srv, path, params, api)
+		if err != nil && !apierrors.IsNotFound(err) {
+			return err
+		}
 	}
+	s.listedLive.add(k.api.Kind, namespace)
+	return nil
+}
+
+// readNamedCopies looks for the copied CSVs that Subscriptions name, since the list left copies out.
+func (s *Snapshot) readNamedCopies(ctx context.Context, srv *server) error {
+	if !s.listedLive.has(csvKind, "") {
+		return nil
+	}
+	csvs, _ := kindOf(catalog.API{Group: v0Group, Kind: csvKind})
+	for _, sub := range s.subscriptions.sorted() {
+		for _, named := range sub.namedCSVs() {
+			path, api := s.pathOf(csvs, named.namespace)
+			if _, found := s.csvs[named]; found || path == "" {
+				continue
+			}
+			params := url.Values{"fieldSelector": {fields.OneTermEqualSelector("metadata.name", named.name).String()}}
+			if err := s.readPages(ctx, srv, path, params, api); err != nil {
+				return fmt.Errorf("looking for the CSV %s in namespace %s: %w", named.name, named.namespace, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, params url.Values, api catalog.API) error {
+	params.Set("limit", pageSize)
 	for {
 		body, err := srv.get(ctx, path, params)
 		if err != nil {
@@ -196,8 +240,8 @@ func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, api 
 		var next string
 		err = document.Each(path, body, func(page document.Value) error {
 			next, _ = document.Decode[string](page.Field("metadata").Field("continue"))
-			counted, err := s.readObject(page, api)
-			if !counted {
+			recognised, err := s.readObject(page, api)
+			if !recognised {
 				return page.Errorf("not a list of %ss", api.Kind)
 			}
 			return err

@@ -61,7 +61,7 @@ func TestRecordedDumps(t *testing.T) {
 	must(t, s.Path(shared.Path(t, "kube/kubectl")))
 	text := profileText(t, &s)
 	expectLines(t, text, "kubeVersion: v1.33.4", "architectures: [amd64, arm64]", "served: [v1, v1beta1], stored: [v1]", "priority: -400", "approval: Manual")
-	if strings.Contains(text, "must-not-reach") || strings.Contains(text, "namespace: default") || strings.Count(text, "\n") > 30 {
+	if strings.Contains(text, "must-not-reach") || strings.Contains(text, "namespace: default") || strings.Count(text, "\n") > 35 {
 		t.Errorf("holds a secret or a copied CSV, or is long:\n%s", text)
 	}
 }
@@ -85,6 +85,8 @@ func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
 	kubectl("patch", "-n", "team-a", "subscription/my-app", "--subresource", "status", "--type", "merge",
 		"-p", `{"status":{"installedCSV":"app.v1.0.0","lastUpdated":"2026-01-01T00:00:00Z"}}`)
 	kubectl("patch", "-n", "team-a", "csv/app.v1.0.0", "--subresource", "status", "--type", "merge", "-p", `{"status":{"phase":"Succeeded"}}`)
+	kubectl("patch", "-n", "default", "subscription/beside-a-copy", "--subresource", "status", "--type", "merge",
+		"-p", `{"status":{"currentCSV":"app.v1.0.0","lastUpdated":"2026-01-01T00:00:00Z"}}`)
 	var nodes []byte // more than a page, with another architecture on the last
 	for i := range 101 {
 		nodes = fmt.Appendf(nodes, "---\n{apiVersion: v1, kind: Node, metadata: {name: n%03d, labels: {kubernetes.io/arch: %s}}}\n", i, []string{"amd64", "s390x"}[i/100])
@@ -92,17 +94,24 @@ func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
 	kubectl("create", "-f", writeFile(t, nodes))
 
 	var dumps Snapshot
-	for _, command := range []string{"version", "api-resources", "api-versions", "get -A -o yaml csv,subscriptions,catalogsources,operatorgroups,crds,nodes"} {
+	for _, command := range []string{"version", "api-resources", "api-versions", "get -A -o yaml csv,subscriptions,installplans,catalogsources,operatorgroups,operatorconditions,crds,nodes"} {
 		must(t, dumps.Text(command, kubectl(strings.Fields(command)...)))
 	}
 	kubeconfig, err := admin.KubeConfig()
 	must(t, err)
 	live := liveProfile(t, kubeconfig)
-	if want := profileText(t, &dumps); live != want {
+	// Only a live read knows that it has seen the whole cluster.
+	objects, listed, _ := strings.Cut(live, "listed:")
+	if strings.Contains(listed, "namespaces:") || !strings.Contains(listed, "OperatorCondition") {
+		t.Errorf("listed:%s", listed)
+	}
+	if want, _, _ := strings.Cut(profileText(t, &dumps), "listed:"); objects != want {
 		t.Errorf("live:\n%s\nfrom dumps:\n%s", live, want)
 	}
-	expectLines(t, live, "architectures: [amd64, s390x]", "phase: Succeeded", "name: my-app", "{namespace: team-a, targets: [team-a]}")
-	if strings.Contains(live, "hunter2") || strings.Count(live, "bundle: app.v1.0.0") != 1 {
+	expectLines(t, live, "architectures: [amd64, s390x]", "phase: Succeeded", "name: my-app", "{name: own, namespace: team-a, targets: [team-a]}",
+		"{bundle: app.v1.0.0, namespace: default, from: team-a}", "notUpgradeable: {message: not today, override: true}",
+		"{name: install-abcde, namespace: team-a, bundles: [app.v1.1.0]}")
+	if strings.Contains(live, "hunter2") || strings.Contains(live, "namespace: kube-public") {
 		t.Errorf("holds a secret or a copied CSV:\n%s", live)
 	}
 
@@ -111,7 +120,7 @@ func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
 	kubeconfig, err = viewer.KubeConfig()
 	must(t, err)
 	expectLines(t, liveProfile(t, kubeconfig),
-		"not allowed to list nodes", "not allowed to list subscriptions outside namespace default", "not allowed to list clusterserviceversions\n")
+		"{kinds: [Subscription], namespaces: [default]}", "not allowed to list nodes", "not allowed to list subscriptions outside namespace default", "not allowed to list clusterserviceversions\n")
 }
 
 func TestServerThatFails(t *testing.T) {

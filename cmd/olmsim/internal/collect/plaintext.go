@@ -9,7 +9,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 var (
@@ -21,7 +20,7 @@ var (
 )
 
 // plainText reads the outputs that are neither YAML nor JSON, each known by its first line.
-func (s *Snapshot) plainText(file string, text []byte) (counted bool, err error) {
+func (s *Snapshot) plainText(file string, text []byte) (recognised bool, err error) {
 	var read func(line string) error
 	number := 0
 	for raw := range bytes.Lines(text) {
@@ -63,38 +62,9 @@ func (s *Snapshot) versionLine(file, line string) error {
 	}
 	switch {
 	case label == "Server Version" && !strings.HasPrefix(strings.TrimPrefix(value, "v"), "1."):
-		return s.seeVersions("", value, file)
+		return s.setVersions("", value, file)
 	case label == "Server Version" || label == "Kubernetes Version":
-		return s.seeVersions(value, "", file)
-	}
-	return nil
-}
-
-// readVersion reads kubectl version or oc version in JSON or YAML.
-func (s *Snapshot) readVersion(v document.Value) (counted bool, err error) {
-	kube, _ := document.Decode[string](v.Field("serverVersion").Field("gitVersion"))
-	openShift, _ := document.Decode[document.Text](v.Field("openshiftVersion"))
-	switch {
-	case kube != "":
-		if err := s.seeVersions(kube, string(openShift), v.File); err != nil {
-			return true, v.Field("serverVersion").Errorf("%v", err)
-		}
-		return true, nil
-	case !v.Field("clientVersion").IsNull():
-		return true, v.Errorf("no server version: kubectl did not reach the cluster")
-	}
-	return false, nil
-}
-
-// seeVersions records those of the versions that are not empty.
-func (s *Snapshot) seeVersions(kube, openShift, where string) error {
-	if kube != "" {
-		if err := s.kube.see(cluster.ParseKubeVersion, kube, where); err != nil {
-			return err
-		}
-	}
-	if openShift != "" {
-		return s.openShift.see(cluster.ParseOpenShiftVersion, openShift, where)
+		return s.setVersions(value, "", file)
 	}
 	return nil
 }

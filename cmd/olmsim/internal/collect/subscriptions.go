@@ -1,10 +1,12 @@
 package collect
 
 import (
+	"cmp"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -13,97 +15,168 @@ type subscription struct {
 	Object
 	Spec struct {
 		Package         string           `json:"name"`
-		Channel         string           `json:"channel"`
+		Channel         document.Text    `json:"channel"`
 		Source          string           `json:"source"`
 		SourceNamespace string           `json:"sourceNamespace"`
 		Approval        cluster.Approval `json:"installPlanApproval"`
 		StartingCSV     string           `json:"startingCSV"`
+		// Config is read only to keep its secrets out of messages.
+		Config struct {
+			Env []envVar `json:"env"`
+		} `json:"config"`
 	} `json:"spec"`
-	Status struct {
-		InstalledCSV string `json:"installedCSV"`
-	} `json:"status"`
+	Status *subscriptionStatus `json:"status"`
 }
 
-type catalogSource struct {
-	Object
-	Spec struct {
-		Image    string `json:"image"`
-		Priority int    `json:"priority"`
-	} `json:"spec"`
+type subscriptionStatus struct {
+	State        v1alpha1.SubscriptionState `json:"state"`
+	CurrentCSV   string                     `json:"currentCSV"`
+	InstalledCSV string                     `json:"installedCSV"`
+	InstallPlan  reference                  `json:"installPlanRef"`
+	Conditions   []condition                `json:"conditions"`
+	// CatalogHealth has every CatalogSource that the namespace sees.
+	CatalogHealth []struct {
+		Source reference `json:"catalogSourceRef"`
+	} `json:"catalogHealth"`
 }
 
-type operatorGroup struct {
-	Object
-	Spec struct {
-		TargetNamespaces []string              `json:"targetNamespaces"`
-		Selector         *metav1.LabelSelector `json:"selector"`
-	} `json:"spec"`
-	Status struct {
-		Namespaces []string `json:"namespaces"`
-	} `json:"status"`
+type reference struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
 }
 
-// addSubscriptions adds the subscriptions and their catalogs.
+func (sub subscription) status() subscriptionStatus {
+	if sub.Status == nil {
+		return subscriptionStatus{}
+	}
+	return *sub.Status
+}
+
+func (sub subscription) source() key { return key{sub.Spec.SourceNamespace, sub.Spec.Source} }
+
+// namedCSVs returns the installed CSV and the current one, which OLM may not have created yet.
+func (sub subscription) namedCSVs() []key {
+	var named []key
+	for _, name := range group.Distinct([]string{sub.status().InstalledCSV, sub.status().CurrentCSV}) {
+		if name != "" {
+			named = append(named, key{sub.Metadata.Namespace, name})
+		}
+	}
+	return named
+}
+
+// lostItsCSV reports whether OLM has noticed that the installed CSV was deleted.
+func (sub subscription) lostItsCSV() bool {
+	status := sub.status()
+	return status.State == v1alpha1.SubscriptionStateUpgradePending && status.InstalledCSV == status.CurrentCSV
+}
+
+func (sub subscription) has(conditionType v1alpha1.SubscriptionConditionType) bool {
+	c, _ := findCondition(sub.status().Conditions, string(conditionType))
+	return c.Status == "True"
+}
+
+// isOnCluster tells a Subscription that was read from a cluster from a manifest. Some tools write
+// an empty status into manifests, so that counts only beside other objects from a cluster.
+func (s *Snapshot) isOnCluster(sub subscription) bool {
+	return sub.Metadata.ResourceVersion != "" || sub.Status != nil && len(s.seen) > 0
+}
+
 func (s *Snapshot) addSubscriptions(p *cluster.Profile) {
-	// OLM's global namespace is a flag of its own process. These are its usual values, and a
-	// namespace that another one subscribes to must be it.
-	global := map[string]bool{"olm": true, "openshift-marketplace": true}
-	for _, sub := range s.subscriptions {
-		if sub.Spec.SourceNamespace != sub.Metadata.Namespace {
-			global[sub.Spec.SourceNamespace] = true
-		}
-	}
-	// A profile knows a catalog by name alone, so namesakes get their namespace added.
-	namesakes := map[string]int{}
-	for k := range s.catalogSources {
-		namesakes[k.name]++
-	}
-	nameOf := func(name, namespace string) string {
-		if namesakes[name] > 1 {
-			return name + "." + namespace
-		}
-		return name
-	}
-	for _, source := range s.catalogSources.sorted() {
-		m := source.Metadata
-		c := cluster.Catalog{Name: nameOf(m.Name, m.Namespace), Image: source.Spec.Image, Priority: source.Spec.Priority}
-		if !global[m.Namespace] {
-			c.Namespace = m.Namespace
-		}
-		p.Catalogs = append(p.Catalogs, c)
-	}
 	for _, sub := range s.subscriptions.sorted() {
-		spec := sub.Spec
-		entry := cluster.Subscription{Package: spec.Package, Channel: spec.Channel, Namespace: sub.Metadata.Namespace,
-			Catalog: nameOf(spec.Source, spec.SourceNamespace), Approval: spec.Approval, StartingCSV: spec.StartingCSV}
-		if sub.Metadata.Name != spec.Package {
+		entry := cluster.Subscription{
+			Package:     sub.Spec.Package,
+			Channel:     string(sub.Spec.Channel),
+			Namespace:   sub.Metadata.Namespace,
+			Catalog:     s.catalogName(sub.source()),
+			Approval:    sub.Spec.Approval,
+			StartingCSV: sub.Spec.StartingCSV,
+			Status:      s.statusEntry(sub),
+			ManagedBy:   s.managerOf(subscriptionKind, sub.Metadata),
+		}
+		if sub.Metadata.Name != sub.Spec.Package {
 			entry.Name = sub.Metadata.Name
+		}
+		if !s.catalogSources.has(sub.source()) {
+			entry.SourceNamespace = sub.Spec.SourceNamespace
 		}
 		p.Subscriptions = append(p.Subscriptions, entry)
 	}
 }
 
-func (s *Snapshot) addOperatorGroups(p *cluster.Profile) {
-	for _, groups := range group.By(s.operatorGroups.sorted(), func(g operatorGroup) string { return g.Metadata.Namespace }) {
-		g, namespace := groups[0], groups[0].Metadata.Namespace
-		targets := g.Spec.TargetNamespaces
-		if len(targets) == 0 && g.selects() {
-			targets = g.Status.Namespaces
-		}
-		switch {
-		case len(groups) > 1:
-			s.gapf("namespace %s has %d OperatorGroups, so OLM installs nothing there; olmsim answers as if it had one that suits", namespace, len(groups))
-		case len(targets) == 0 && g.selects():
-			s.gapf("the OperatorGroup of namespace %s selects no namespace yet, so install modes are not checked there", namespace)
-		default:
-			targets = slices.DeleteFunc(slices.Sorted(slices.Values(targets)), func(name string) bool { return name == "" })
-			p.OperatorGroups = append(p.OperatorGroups, cluster.OperatorGroup{Namespace: namespace, Targets: slices.Compact(targets)})
-		}
-	}
+var failureTypes = []v1alpha1.SubscriptionConditionType{
+	v1alpha1.SubscriptionCatalogSourcesUnhealthy,
+	v1alpha1.SubscriptionResolutionFailed,
+	v1alpha1.SubscriptionBundleUnpackFailed,
+	v1alpha1.SubscriptionInstallPlanMissing,
+	v1alpha1.SubscriptionInstallPlanFailed,
 }
 
-// selects reports whether the group has a selector that narrows anything down.
-func (g operatorGroup) selects() bool {
-	selector := g.Spec.Selector
-	return selector != nil && len(selector.MatchLabels)+len(selector.MatchExpressions) > 0
+// statusEntry returns nil for a manifest, and where all is well.
+func (s *Snapshot) statusEntry(sub subscription) *cluster.SubscriptionStatus {
+	if !s.isOnCluster(sub) {
+		return nil
+	}
+	status := sub.status()
+	entry := &cluster.SubscriptionStatus{
+		State:        status.State,
+		CurrentCSV:   status.CurrentCSV,
+		InstalledCSV: status.InstalledCSV,
+		InstallPlan:  status.InstallPlan.Name,
+		Unpacking:    sub.has(v1alpha1.SubscriptionBundleUnpacking),
+	}
+	for _, c := range status.Conditions {
+		if c.Status == "True" && slices.Contains(failureTypes, v1alpha1.SubscriptionConditionType(c.Type)) {
+			entry.Failures = append(entry.Failures, cluster.Condition{Type: c.Type, Reason: c.Reason, Message: s.message(c.Message)})
+		}
+	}
+	atLatest := status.State == v1alpha1.SubscriptionStateAtLatest || status.State == ""
+	running := len(sub.namedCSVs()) == 1 && s.csvs[key{sub.Metadata.Namespace, status.InstalledCSV}].succeeded()
+	if atLatest && running && !entry.Unpacking && entry.Failures == nil {
+		return nil
+	}
+	return entry
+}
+
+type installPlan struct {
+	Object
+	Spec struct {
+		Bundles []string `json:"clusterServiceVersionNames"`
+	} `json:"spec"`
+	Status struct {
+		Phase         v1alpha1.InstallPlanPhase `json:"phase"`
+		Message       string                    `json:"message"`
+		Conditions    []condition               `json:"conditions"`
+		BundleLookups []struct {
+			Conditions []condition `json:"conditions"`
+		} `json:"bundleLookups"`
+	} `json:"status"`
+}
+
+func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
+	for _, plan := range s.installPlans.sorted() {
+		if plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
+			continue
+		}
+		entry := cluster.InstallPlan{
+			Name:      plan.Metadata.Name,
+			Namespace: plan.Metadata.Namespace,
+			Phase:     plan.Status.Phase,
+			Bundles:   sortedSet(plan.Spec.Bundles),
+		}
+		message := plan.Status.Message
+		for _, c := range plan.Status.Conditions {
+			if c.Status == "False" {
+				message = cmp.Or(message, c.Message)
+			}
+		}
+		for _, lookup := range plan.Status.BundleLookups {
+			if c, _ := findCondition(lookup.Conditions, string(v1alpha1.BundleLookupFailed)); c.Status == "True" {
+				entry.UnpackFailed = true
+				message = cmp.Or(message, c.Message)
+			}
+		}
+		entry.Message = s.message(message)
+		p.InstallPlans = append(p.InstallPlans, entry)
+	}
 }

@@ -1,0 +1,62 @@
+package collect
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+type crd struct {
+	Object
+	Spec struct {
+		Names struct {
+			Kind string `json:"kind"`
+		} `json:"names"`
+		Scope    string `json:"scope"`
+		Version  string `json:"version"` // of apiextensions.k8s.io/v1beta1
+		Versions []struct {
+			Name    string `json:"name"`
+			Served  bool   `json:"served"`
+			Storage bool   `json:"storage"`
+		} `json:"versions"`
+	} `json:"spec"`
+	Status struct {
+		StoredVersions []string `json:"storedVersions"`
+	} `json:"status"`
+}
+
+// addAPIs adds the CRDs, and the other APIs that are not built in. The versions must be set.
+func (s *Snapshot) addAPIs(p *cluster.Profile) {
+	ofCRDs := map[catalog.API]bool{}
+	for _, c := range s.crds.sorted() {
+		entry := c.entry()
+		p.CRDs = append(p.CRDs, entry)
+		for _, api := range entry.APIs() {
+			ofCRDs[api] = true
+		}
+	}
+	p.SetServed(slices.AppendSeq(slices.Clone(s.apis), maps.Keys(ofCRDs)), s.groupVersions)
+	p.APIs = slices.DeleteFunc(p.APIs, func(api catalog.API) bool { return ofCRDs[api] })
+}
+
+func (c crd) entry() cluster.CRD {
+	entry := cluster.CRD{Name: c.Metadata.Name, Kind: c.Spec.Names.Kind, Scope: c.Spec.Scope, Stored: c.Status.StoredVersions}
+	storage := c.Spec.Version
+	for _, v := range c.Spec.Versions {
+		if v.Served {
+			entry.Served = append(entry.Served, v.Name)
+		}
+		if v.Storage {
+			storage = v.Name
+		}
+	}
+	if len(c.Spec.Versions) == 0 && c.Spec.Version != "" {
+		entry.Served = []string{c.Spec.Version}
+	}
+	if storage != entry.StorageVersion() {
+		entry.Storage = storage
+	}
+	return entry
+}
