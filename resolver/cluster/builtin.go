@@ -59,7 +59,8 @@ func (b *builtins) absence(api catalog.API, minor int) reason.Absence {
 	var successor catalog.API
 	for other := range b.spans {
 		related := other.Kind == api.Kind && (other.Group == api.Group || api.Group == "extensions")
-		if related && b.serves(other, minor) && version.CompareKubeAwareVersionStrings(other.Version, successor.Version) > 0 {
+		newer := version.CompareKubeAwareVersionStrings(other.Version, successor.Version) > 0
+		if related && newer && b.serves(other, minor) {
 			successor = other
 		}
 	}

@@ -82,7 +82,7 @@ func (c *Cluster) Serves(api catalog.API) bool {
 }
 
 func (c *Cluster) surelyServes(api catalog.API) bool {
-	return c.apis[api] || builtin().serves(api, c.kube.minor) || c.IsOpenShift() && openShiftServes(api)
+	return c.apis[api] || builtin().serves(api, c.kube.minor) || c.openShift.serves(api)
 }
 
 // presumablyServes reports whether an API's group and version are served, with kinds that are not known.
@@ -99,6 +99,9 @@ func (c *Cluster) Assumptions() []string {
 		notes = append(notes, "no Kubernetes version was given, so minKubeVersion, nativeAPIs and removed APIs are not checked")
 	case c.kube.minor > newest:
 		notes = append(notes, fmt.Sprintf("Kubernetes %s is newer than the newest known; it is assumed to serve the APIs of 1.%d", c.kube.release, newest))
+	}
+	if c.IsOpenShift() && !c.openShift.exists() {
+		notes = append(notes, fmt.Sprintf("%v; it is taken as given", c.openShift.errNoSuchVersion()))
 	}
 	if c.IsOpenShift() && c.openShift.Kube().minor != c.kube.minor {
 		notes = append(notes, fmt.Sprintf("OpenShift %s runs Kubernetes %s, not %s; both are taken as given", c.openShift, c.openShift.Kube(), c.kube))

@@ -66,7 +66,7 @@ func (p *Profile) SetServed(apis []catalog.API, groupVersions []string) {
 		}
 	}
 	for _, each := range group.Distinct(groupVersions) {
-		partOfOpenShift := stock.IsOpenShift() && openShiftKinds[each] != ""
+		partOfOpenShift := p.OpenShiftVersion.kindsServed(each) != ""
 		if !kindsKnown[each] && !partOfOpenShift {
 			p.APIVersions = append(p.APIVersions, each)
 		}

@@ -37,6 +37,7 @@ func (p *Profile) Range(kube, openShift string) ([]*Profile, error) {
 	return profiles, nil
 }
 
+// parseRange returns one zero version for an empty text.
 func parseRange[V fmt.Stringer](text string, parse func(string) (V, error), between func(V, V) []V) ([]V, error) {
 	if text == "" {
 		return make([]V, 1), nil
@@ -66,6 +67,9 @@ func (p *Profile) Towards(target string) ([]*Profile, error) {
 	}
 	kube, openShift := p.KubeVersion.String()+".."+target, ""
 	if here.IsOpenShift() {
+		if last, err := ParseOpenShiftVersion(target); err == nil && !last.exists() {
+			return nil, last.errNoSuchVersion()
+		}
 		kube, openShift = "", p.OpenShiftVersion.String()+".."+target
 	}
 	profiles, err := p.Range(kube, openShift)
@@ -75,7 +79,8 @@ func (p *Profile) Towards(target string) ([]*Profile, error) {
 		return nil, err
 	}
 	profiles[0] = p
-	return slices.CompactFunc(profiles, func(a, b *Profile) bool { return a.Cluster("").Minor() == b.Cluster("").Minor() }), nil
+	sameMinor := func(a, b *Profile) bool { return a.Cluster("").Minor() == b.Cluster("").Minor() }
+	return slices.CompactFunc(profiles, sameMinor), nil
 }
 
 // minorsTo keeps the patches of both ends.
@@ -95,14 +100,16 @@ func (v KubeVersion) minorsTo(last KubeVersion) []KubeVersion {
 
 // minorsTo passes through 5.0 in place of 4.23 on the way to a 5.
 func (v OpenShiftVersion) minorsTo(last OpenShiftVersion) []OpenShiftVersion {
-	var versions []OpenShiftVersion
-	for ; compareOpenShift(v.release, last.release) <= 0 || v.major == last.major && v.minor <= last.minor; v.minor++ {
-		if len(versions) > 0 && last.major == 5 && v.major == 4 && v.minor >= lastOf4.minor {
+	if v.Kube().minor > last.Kube().minor {
+		return nil
+	}
+	versions := []OpenShiftVersion{v}
+	for v.Kube().minor < last.Kube().minor && len(versions) <= maxRange {
+		v.minor++
+		if last.major == 5 && v.major == 4 && v.minor >= lastOf4.minor {
 			v.release = release{5, v.minor - lastOf4.minor}
 		}
-		if versions = append(versions, v); len(versions) > maxRange || compareOpenShift(v.release, last.release) == 0 {
-			break
-		}
+		versions = append(versions, v)
 	}
 	return versions
 }

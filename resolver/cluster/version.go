@@ -105,7 +105,7 @@ func ParseOpenShiftVersion(text string) (OpenShiftVersion, error) {
 	switch {
 	case ok && r.major == 1:
 		return OpenShiftVersion{}, fmt.Errorf("%s looks like a Kubernetes version, not an OpenShift one", text)
-	case !ok || r.major != 4 && r.major != 5 || r == release{4, 0}:
+	case !ok || r.major < 4 || r.major > 5 || r == release{4, 0}:
 		return OpenShiftVersion{}, fmt.Errorf("%q is not an OpenShift version from 4.1 on, such as 4.16", text)
 	}
 	return OpenShiftVersion{r}, nil
@@ -125,6 +125,13 @@ func (v *OpenShiftVersion) UnmarshalJSON(raw []byte) error {
 // OLM takes OpenShift 4.23 and 5.0 as one release.
 var lastOf4, firstOf5 = release{4, 23}, release{5, 0}
 
+// exists is false for a minor of OpenShift 4 after its last.
+func (v OpenShiftVersion) exists() bool { return v.major != lastOf4.major || v.minor <= lastOf4.minor }
+
+func (v OpenShiftVersion) errNoSuchVersion() error {
+	return fmt.Errorf("there is no OpenShift %s: 4.22 goes to 4.23 or 5.0, and both go to 5.1", v)
+}
+
 func compareOpenShift(a, b release) int {
 	if a == lastOf4 {
 		a = firstOf5
@@ -135,21 +142,25 @@ func compareOpenShift(a, b release) int {
 	return cmp.Or(cmp.Compare(a.major, b.major), cmp.Compare(a.minor, b.minor))
 }
 
+// kubeAhead is how far the minor of Kubernetes is ahead of that of OpenShift 4, from 4.3 on.
+// Before that it was one less, since no OpenShift ran 1.15.
+const kubeAhead = 13
+
 // Kube returns the Kubernetes minor that this OpenShift runs.
 func (v OpenShiftVersion) Kube() KubeVersion {
 	switch {
 	case v.major == 5:
-		return kubeMinor(lastOf4.minor + v.minor + 13)
+		return kubeMinor(lastOf4.minor + v.minor + kubeAhead)
 	case v.minor < 3:
-		return kubeMinor(v.minor + 12)
+		return kubeMinor(v.minor + kubeAhead - 1)
 	default:
-		return kubeMinor(v.minor + 13)
+		return kubeMinor(v.minor + kubeAhead)
 	}
 }
 
 // openShift returns the first OpenShift that runs this Kubernetes minor or a later one.
 func (v KubeVersion) openShift() OpenShiftVersion {
-	switch minor := v.minor - 13; {
+	switch minor := v.minor - kubeAhead; {
 	case minor > lastOf4.minor:
 		return OpenShiftVersion{release{5, minor - lastOf4.minor}}
 	case minor < 3:
