@@ -1,0 +1,146 @@
+package story
+
+import (
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/lib/version"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// CrashAnnotation is on the pod template of a Deployment that is never to become available.
+const CrashAnnotation = "example.com/crashes"
+
+// ResourceSize is spec.size of the resource that CreateResource makes.
+const ResourceSize = 5
+
+func (r Release) manifests() []runtime.Object {
+	manifests := []runtime.Object{r.csv()}
+	if r.Owns != nil {
+		manifests = append(manifests, r.Owns.Manifest())
+	}
+	bare := func(apiVersion, kind string) runtime.Object {
+		return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: r.Package}}
+	}
+	switch r.Flaw {
+	case UnservedManifest:
+		manifests = append(manifests, bare("policy/v1beta1", "PodDisruptionBudget"))
+	case UnsupportedKind:
+		manifests = append(manifests, bare("batch/v1", "Job"))
+	}
+	return manifests
+}
+
+func (r Release) csv() *v1alpha1.ClusterServiceVersion {
+	spec := v1alpha1.ClusterServiceVersionSpec{
+		DisplayName:     r.Package,
+		Version:         version.OperatorVersion{Version: semver.MustParse(r.Version)},
+		InstallModes:    r.installModes(),
+		InstallStrategy: r.installStrategy(),
+	}
+	crds := &spec.CustomResourceDefinitions
+	if r.Owns != nil {
+		for _, version := range r.Owns.Versions {
+			crds.Owned = append(crds.Owned, r.Owns.API(version).description())
+		}
+	}
+	if r.NeedsAPI != (API{}) {
+		crds.Required = append(crds.Required, r.NeedsAPI.description())
+	}
+	switch r.Flaw {
+	case MinKubeVersion:
+		spec.MinKubeVersion = "1.99.0"
+	case NativeAPI:
+		spec.NativeAPIs = []metav1.GroupVersionKind{metav1.GroupVersionKind(r.Absent)}
+	case RequiredCRD:
+		crds.Required = append(crds.Required, r.Absent.description())
+	case ConversionWebhook:
+		spec.WebhookDefinitions = []v1alpha1.WebhookDescription{{
+			Type: v1alpha1.ConversionWebhook, GenerateName: "convert." + r.Owns.Group, DeploymentName: r.Package,
+			ContainerPort: 443, WebhookPath: new("/convert"), AdmissionReviewVersions: []string{"v1"},
+			SideEffects: new(admissionv1.SideEffectClassNone), ConversionCRDs: []string{crds.Owned[0].Name},
+		}}
+	}
+	return &v1alpha1.ClusterServiceVersion{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.ClusterServiceVersionAPIVersion, Kind: v1alpha1.ClusterServiceVersionKind},
+		ObjectMeta: metav1.ObjectMeta{Name: r.Name()},
+		Spec:       spec,
+	}
+}
+
+func (a API) description() v1alpha1.CRDDescription {
+	return v1alpha1.CRDDescription{Name: a.CRDName(), Version: a.Version, Kind: a.Kind}
+}
+
+func (r Release) installModes() []v1alpha1.InstallMode {
+	others := r.Flaw != NoOwnNamespace
+	return []v1alpha1.InstallMode{
+		{Type: v1alpha1.InstallModeTypeOwnNamespace, Supported: others},
+		{Type: v1alpha1.InstallModeTypeSingleNamespace, Supported: true},
+		{Type: v1alpha1.InstallModeTypeMultiNamespace, Supported: others},
+		{Type: v1alpha1.InstallModeTypeAllNamespaces, Supported: others},
+	}
+}
+
+// installStrategy has one Deployment and one ServiceAccount, both named after the package.
+func (r Release) installStrategy() v1alpha1.NamedInstallStrategy {
+	labels := map[string]string{"app": r.Package + r.Selector}
+	pod := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: labels},
+		Spec: corev1.PodSpec{
+			ServiceAccountName: r.Package,
+			Containers:         []corev1.Container{{Name: "operator", Image: "example.com/" + r.Package + ":" + r.Version}},
+		},
+	}
+	if r.Flaw == Crashes {
+		pod.Annotations = map[string]string{CrashAnnotation: "true"}
+	}
+	return v1alpha1.NamedInstallStrategy{
+		StrategyName: v1alpha1.InstallStrategyNameDeployment,
+		StrategySpec: v1alpha1.StrategyDetailsDeployment{
+			DeploymentSpecs: []v1alpha1.StrategyDeploymentSpec{{
+				Name: r.Package,
+				Spec: appsv1.DeploymentSpec{Selector: &metav1.LabelSelector{MatchLabels: labels}, Template: pod},
+			}},
+			Permissions: []v1alpha1.StrategyDeploymentPermissions{{
+				ServiceAccountName: r.Package,
+				Rules:              []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"configmaps"}, Verbs: []string{"get"}}},
+			}},
+		},
+	}
+}
+
+// Manifest returns the CRD as an object.
+func (c CRD) Manifest() *apiextensionsv1.CustomResourceDefinition {
+	type properties = map[string]apiextensionsv1.JSONSchemaProps
+	size := apiextensionsv1.JSONSchemaProps{Type: "integer"}
+	if c.Narrowed {
+		size.Maximum = new(float64(ResourceSize - 1))
+	}
+	schema := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{
+		Type:       "object",
+		Properties: properties{"spec": {Type: "object", Properties: properties{"size": size}}},
+	}}
+	api := c.API(c.Storage)
+	crd := &apiextensionsv1.CustomResourceDefinition{
+		TypeMeta:   metav1.TypeMeta{APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"},
+		ObjectMeta: metav1.ObjectMeta{Name: api.CRDName()},
+		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
+			Group: c.Group,
+			Scope: apiextensionsv1.NamespaceScoped,
+			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: c.Kind, Plural: api.Plural()},
+		},
+	}
+	if c.ClusterScoped {
+		crd.Spec.Scope = apiextensionsv1.ClusterScoped
+	}
+	for _, name := range c.Versions {
+		crd.Spec.Versions = append(crd.Spec.Versions, apiextensionsv1.CustomResourceDefinitionVersion{Name: name, Served: true, Storage: name == c.Storage, Schema: schema})
+	}
+	return crd
+}
