@@ -14,7 +14,8 @@ import (
 )
 
 // Start starts a real kube-apiserver with OLM's CRDs and no controllers, or skips the test.
-func Start(t *testing.T) *envtest.Environment {
+// Each configure function may change the environment before it starts.
+func Start(t *testing.T, configure ...func(*envtest.Environment)) *envtest.Environment {
 	dir := os.Getenv("KUBEBUILDER_ASSETS")
 	if program, err := exec.LookPath("kube-apiserver"); dir == "" && err == nil {
 		dir = filepath.Dir(program)
@@ -32,6 +33,9 @@ func Start(t *testing.T) *envtest.Environment {
 		UseExistingCluster:       new(false),
 	}
 	env.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	for _, change := range configure {
+		change(env)
+	}
 	if _, err := env.Start(); err != nil {
 		t.Fatal(err)
 	}

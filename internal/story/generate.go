@@ -33,9 +33,11 @@ type generator struct {
 	manual bool
 	// channel is the one that app is subscribed to.
 	channel string
+	// over is set once OLM has stopped resolving for good, so that more episodes would show nothing.
+	over bool
 }
 
-// Generate returns the story of a seed: an operator is installed, and then two to four things happen.
+// Generate returns the story of a seed: an operator is installed, and then up to four things happen.
 func Generate(seed int) Story {
 	name := fmt.Sprintf("s%03d", seed)
 	g := &generator{
@@ -52,6 +54,9 @@ func Generate(seed int) Story {
 	for range 2 + g.random.IntN(3) {
 		i := g.choose(remaining)
 		remaining[i].write(g)
+		if g.over {
+			break
+		}
 		if remaining[i].once {
 			remaining = slices.Delete(remaining, i, i+1)
 		}

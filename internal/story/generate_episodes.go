@@ -178,8 +178,14 @@ func (g *generator) holdUpgrade() {
 func (g *generator) unreachableCatalog() {
 	g.do(AddUnreachableCatalog{g.home, "retired"})
 	g.release(g.successor(app))
-	if g.chance(55) {
-		g.do(DeleteCatalog{g.home, "retired"})
+	g.mend(DeleteCatalog{g.home, "retired"})
+}
+
+// mend lets OLM resolve again, or else ends the story.
+func (g *generator) mend(action Action) {
+	g.over = g.chance(40)
+	if !g.over {
+		g.do(action)
 		g.approve(75)
 	}
 }
@@ -200,10 +206,7 @@ func (g *generator) disturbGroup() {
 	}
 	g.do(disturb)
 	g.release(g.successor(app))
-	if g.chance(55) {
-		g.do(mend)
-		g.approve(75)
-	}
+	g.mend(mend)
 }
 
 // retarget has the OperatorGroup watch one namespace.
