@@ -1,0 +1,72 @@
+package olmtest
+
+// This file alone reaches into unexported fields of OLM and client-go, which offer no other way to
+// see a work queue or to lift a rate limit. If a new version renames one, Start panics with its name.
+
+import (
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/clients"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/operatorclient"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/queueinformer"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/util/flowcontrol"
+	"k8s.io/client-go/util/workqueue"
+)
+
+// field returns the address of a field of the struct that owner points to.
+func field[T any](owner any, name string) *T {
+	value := reflect.ValueOf(owner).Elem().FieldByName(name)
+	if !value.IsValid() || value.Type() != reflect.TypeFor[T]() {
+		panic(fmt.Sprintf("%T has no field %s of type %s", owner, name, reflect.TypeFor[T]()))
+	}
+	return (*T)(value.Addr().UnsafePointer())
+}
+
+// unthrottle lifts the catalog operator's limit of five requests a second.
+func unthrottle(operator *catalog.Operator, config *rest.Config) {
+	olm := *field[versioned.Interface](operator, "client")
+	kube := (*field[operatorclient.ClientInterface](operator, "opClient")).KubernetesInterface()
+	for _, c := range []rest.Interface{olm.OperatorsV1alpha1().RESTClient(), olm.OperatorsV1().RESTClient(), kube.CoreV1().RESTClient(), kube.Discovery().RESTClient()} {
+		*field[flowcontrol.RateLimiter](c, "rateLimiter") = nil
+	}
+	*field[clients.Factory](operator, "clientFactory") = clients.NewFactory(config)
+}
+
+// dropEvents keeps an operator from writing Events, which nothing reads.
+func dropEvents(operator any) {
+	*field[record.EventRecorder](operator, "recorder") = &record.FakeRecorder{}
+}
+
+func informersOf(operator queueinformer.Operator) []cache.SharedIndexInformer {
+	return *field[[]cache.SharedIndexInformer](operator, "informers")
+}
+
+// loop is one of OLM's control loops: a queue, and the cache of the objects that it syncs.
+type loop struct {
+	queue *queue
+	cache cache.Indexer
+}
+
+// replaceQueues gives each loop of an operator that has not started a queue of ours.
+func replaceQueues(operator queueinformer.Operator, newQueue func() *queue) []loop {
+	var loops []loop
+	for _, informer := range *field[[]*queueinformer.QueueInformer](operator, "queueInformers") {
+		// OLM holds the outer queue in several places, so its parts are replaced.
+		outer := *field[workqueue.TypedRateLimitingInterface[key]](informer, "queue")
+		inner := field[workqueue.TypedDelayingInterface[key]](outer, "TypedDelayingInterface")
+		(*inner).ShutDown()
+		ours := newQueue()
+		*inner = ours
+		// This is OLM's backoff without its overall limit, through which one test would delay another.
+		*field[workqueue.TypedRateLimiter[key]](outer, "rateLimiter") = workqueue.NewTypedItemExponentialFailureRateLimiter[key](5*time.Millisecond, longestDelay)
+		loops = append(loops, loop{ours, *field[cache.Indexer](informer, "indexer")})
+	}
+	return loops
+}
