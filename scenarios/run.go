@@ -85,7 +85,7 @@ func (s *Scenario) profiles() ([]*cluster.Profile, error) {
 			versions, _ := format.Versions(c.Versions) // Parse has checked this, and the shorthand below.
 			profiles = append(profiles, versions...)
 		case c.File != "":
-			text, err := document.ReadFile(s.beside(c.File))
+			text, err := document.ReadSmallFile(s.beside(c.File))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.Position, err)
 			}

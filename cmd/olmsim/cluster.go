@@ -38,7 +38,7 @@ func (f *clusterFlags) read() (*cluster.Profile, error) {
 	if !f.cmd.Flags().Changed("profile") {
 		return &cluster.Profile{}, nil
 	}
-	text, err := document.ReadFile(f.file)
+	text, err := document.ReadSmallFile(f.file)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
-	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -35,8 +34,8 @@ func profileCommand(c *console) *cobra.Command {
 		Long: `Write a cluster profile. With no DUMP and no cluster flag, read the cluster of the current
 kubeconfig context; olmsim only reads.
 
-A DUMP is a file, a directory such as a must-gather, or - for stdin. It holds the output of
-kubectl version, api-resources or api-versions, or of kubectl get with -o yaml or -o json.`,
+A DUMP is a file, a directory or .tar.gz such as a must-gather, or - for stdin. It holds
+manifests, or the output of kubectl version, api-resources, api-versions or get.`,
 		Example: `  olmsim profile > cluster.yaml
   olmsim profile must-gather/ version.json > cluster.yaml`,
 	}
@@ -92,12 +91,8 @@ func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cl
 }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
-	if dump != stdinSource {
-		return snapshot.Path(dump)
+	if dump == stdinSource {
+		return snapshot.Read("stdin", c.stdin)
 	}
-	text, err := document.Read("stdin", c.stdin, 0)
-	if err != nil {
-		return err
-	}
-	return snapshot.Text("stdin", text)
+	return snapshot.Path(dump)
 }

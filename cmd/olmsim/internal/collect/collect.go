@@ -6,10 +6,12 @@ package collect
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -41,13 +43,24 @@ type Snapshot struct {
 	tagMirrorSets      objects[mirrorSet]
 	sourcePolicies     objects[mirrorSet]
 
+	// These are merged with the objects above at the end, so that the order of the files does not matter.
+	csvRows          []csvRow
+	subscriptionRows []subscription
+	policyObjects    []policyObject
+	// policyOf gives the ACM policy that asks for an object.
+	policyOf map[objectID]cluster.Manager
+
 	// live is set once a cluster has been asked, and listedLive says what it listed.
 	live       bool
 	listedLive kindsByNamespace
 	// seen says where objects that come from a cluster, and not from manifests, were found.
 	seen kindsByNamespace
-	// incomplete is set if a dump could not be read to its end.
+	// refused has the kinds that kubectl, going by its errors in a dump, was not allowed to list.
+	refused kindsByNamespace
+	// incomplete is set if a part of a dump was passed over.
 	incomplete bool
+	// invalid is the first object that makes no valid entry of a profile.
+	invalid error
 
 	// secrets are values that no message of the profile may quote.
 	secrets []string
@@ -60,6 +73,10 @@ func (s *Snapshot) gapf(format string, args ...any) {
 
 // Profile returns the profile. Its gaps say what was assumed or passed over.
 func (s *Snapshot) Profile() (*cluster.Profile, error) {
+	if err := s.mergePolicyObjects(); err != nil {
+		return nil, err
+	}
+	s.mergeSubscriptionRows()
 	s.secrets = s.configuredSecrets()
 	p := &cluster.Profile{Architectures: sortedSet(s.architectures), Listings: s.listings()}
 	s.addVersions(p)
@@ -74,19 +91,24 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 		return nil, err
 	}
 	p.Gaps = group.Distinct(s.gaps)
-	return p, validate(p)
+	return p, s.invalid
 }
 
-// validate refuses what dumps can hold and no cluster would, now and not when the profile is used.
-func validate(p *cluster.Profile) error {
-	text, err := p.YAML()
-	if err != nil {
-		return err
+// check reads back a profile that has the entry for one object. Dumps can hold what no cluster would,
+// and the error can name the object's file now, but not when the profile is used.
+func (s *Snapshot) check(source Object, entry cluster.Profile) {
+	text, err := entry.JSON()
+	if err == nil {
+		_, err = cluster.ParseProfile("", text)
 	}
-	if _, err := cluster.ParseProfile("the profile", text); err != nil {
-		return fmt.Errorf("the input does not make a valid profile: %w", err)
+	if err == nil || s.invalid != nil {
+		return
 	}
-	return nil
+	reason := err.Error()
+	if placed, ok := errors.AsType[*document.Error](err); ok {
+		reason = placed.Message
+	}
+	s.invalid = source.errorf("%s: %s", source.Metadata.Name, reason)
 }
 
 func sortedSet(names []string) []string {

@@ -32,6 +32,7 @@ func (s *Snapshot) addAPIs(p *cluster.Profile) {
 	ofCRDs := map[catalog.API]bool{}
 	for _, c := range s.crds.sorted() {
 		entry := c.entry()
+		s.check(c.Object, cluster.Profile{CRDs: []cluster.CRD{entry}})
 		p.CRDs = append(p.CRDs, entry)
 		for _, api := range entry.APIs() {
 			ofCRDs[api] = true

@@ -30,7 +30,7 @@ func dumpOf(lines ...string) string {
 func snapshotOf(t *testing.T, dump string) *Snapshot {
 	t.Helper()
 	var s Snapshot
-	must(t, s.Text("dump", []byte(dump)))
+	must(t, s.Read("dump", strings.NewReader(dump)))
 	return &s
 }
 

@@ -85,6 +85,7 @@ func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 		if bundle := e.Status.Install.Bundle; bundle.Name != "" {
 			entry.Installed = &cluster.InstalledBundle{Bundle: bundle.Name, Version: bundle.Version}
 		}
+		s.check(e.Object, cluster.Profile{Extensions: []cluster.Extension{entry}})
 		p.Extensions = append(p.Extensions, entry)
 	}
 	return nil

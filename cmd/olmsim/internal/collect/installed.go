@@ -112,8 +112,10 @@ func (s *Snapshot) addInstalled(p *cluster.Profile) error {
 		}
 		entry.Package = cmp.Or(entry.Package, inferred[k])
 		entry.Orphan = named[k] == "" && subscribed[key{k.namespace, entry.Package}]
+		s.check(c.Object, cluster.Profile{Installed: []cluster.Installed{entry}})
 		p.Installed = append(p.Installed, entry)
 	}
+	s.addTableCSVs(p)
 	if len(p.Installed) > 0 && len(s.subscriptions) == 0 && !s.live {
 		s.gapf("no Subscription was among the dumps, so every CSV counts as one that no subscription refers to")
 	}
@@ -124,12 +126,14 @@ func (s *Snapshot) addInstalled(p *cluster.Profile) error {
 // addUnreadCSVs adds the CSVs that are known only from the status of their Subscription.
 func (s *Snapshot) addUnreadCSVs(p *cluster.Profile) {
 	added := map[key]bool{}
+	for _, entry := range p.Installed {
+		added[key{entry.Namespace, entry.Bundle}] = true
+	}
 	for _, sub := range s.subscriptions.sorted() {
 		k := key{sub.Metadata.Namespace, sub.status().InstalledCSV}
 		_, isCopy := s.copies[k]
-		wasRead := s.csvs.has(k) || isCopy
 		isGone := p.Listed(csvKind, k.namespace) || sub.lostItsCSV()
-		if k.name == "" || wasRead || isGone || added[k] {
+		if k.name == "" || added[k] || isCopy || isGone {
 			continue
 		}
 		added[k] = true

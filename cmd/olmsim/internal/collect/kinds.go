@@ -26,36 +26,40 @@ const (
 // A kind is one that a profile is made from.
 type kind struct {
 	api catalog.API
-	// resource is its name in a URL.
+	// resource is its name in a URL. It is empty for a kind that is read only from files.
 	resource   string
 	namespaced bool
-	read       func(*Snapshot, document.Value) error
+	// declared is set for a kind that people create and keep in git, as against one that OLM makes.
+	declared bool
+	read     func(*Snapshot, document.Value) error
 }
 
-var kinds = []kind{
+var kinds = slices.Concat(objectKinds, policyKinds)
+
+var objectKinds = []kind{
 	{
 		api: catalog.APIOf(v0Group+"/v1alpha1", csvKind), resource: "clusterserviceversions", namespaced: true,
 		read: (*Snapshot).readCSV,
 	}, {
-		api: catalog.APIOf(v0Group+"/v1alpha1", subscriptionKind), resource: "subscriptions", namespaced: true,
-		read: func(s *Snapshot, v document.Value) error { return read(v, &s.subscriptions) },
+		api: catalog.APIOf(v0Group+"/v1alpha1", subscriptionKind), resource: "subscriptions", namespaced: true, declared: true,
+		read: (*Snapshot).readSubscription,
 	}, {
 		api: catalog.APIOf(v0Group+"/v1alpha1", installPlanKind), resource: "installplans", namespaced: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.installPlans) },
 	}, {
-		api: catalog.APIOf(v0Group+"/v1alpha1", catalogSourceKind), resource: "catalogsources", namespaced: true,
+		api: catalog.APIOf(v0Group+"/v1alpha1", catalogSourceKind), resource: "catalogsources", namespaced: true, declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.catalogSources) },
 	}, {
-		api: catalog.APIOf(v0Group+"/v1", operatorGroupKind), resource: "operatorgroups", namespaced: true,
+		api: catalog.APIOf(v0Group+"/v1", operatorGroupKind), resource: "operatorgroups", namespaced: true, declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.operatorGroups) },
 	}, {
 		api: catalog.APIOf(v0Group+"/v2", operatorConditionKind), resource: "operatorconditions", namespaced: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.operatorConditions) },
 	}, {
-		api: catalog.APIOf(v1Group+"/v1", clusterCatalogKind), resource: "clustercatalogs",
+		api: catalog.APIOf(v1Group+"/v1", clusterCatalogKind), resource: "clustercatalogs", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.clusterCatalogs) },
 	}, {
-		api: catalog.APIOf(v1Group+"/v1", extensionKind), resource: "clusterextensions",
+		api: catalog.APIOf(v1Group+"/v1", extensionKind), resource: "clusterextensions", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.extensions) },
 	}, {
 		api: catalog.APIOf("apiextensions.k8s.io/v1", crdKind), resource: "customresourcedefinitions",
@@ -64,20 +68,33 @@ var kinds = []kind{
 		api: catalog.APIOf("v1", "Node"), resource: "nodes",
 		read: (*Snapshot).readNode,
 	}, {
-		api: catalog.APIOf("config.openshift.io/v1", "ClusterVersion"), resource: "clusterversions",
+		api: catalog.APIOf("config.openshift.io/v1", "ClusterVersion"), resource: "clusterversions", declared: true,
 		read: (*Snapshot).readClusterVersion,
 	}, {
-		api: catalog.APIOf("config.openshift.io/v1", "OperatorHub"), resource: "operatorhubs",
+		api: catalog.APIOf("config.openshift.io/v1", "OperatorHub"), resource: "operatorhubs", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.operatorHubs) },
 	}, {
-		api: catalog.APIOf("config.openshift.io/v1", "ImageDigestMirrorSet"), resource: "imagedigestmirrorsets",
+		api: catalog.APIOf("config.openshift.io/v1", "ImageDigestMirrorSet"), resource: "imagedigestmirrorsets", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.digestMirrorSets) },
 	}, {
-		api: catalog.APIOf("config.openshift.io/v1", "ImageTagMirrorSet"), resource: "imagetagmirrorsets",
+		api: catalog.APIOf("config.openshift.io/v1", "ImageTagMirrorSet"), resource: "imagetagmirrorsets", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.tagMirrorSets) },
 	}, {
-		api: catalog.APIOf("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy"), resource: "imagecontentsourcepolicies",
+		api: catalog.APIOf("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy"), resource: "imagecontentsourcepolicies", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.sourcePolicies) },
+	},
+}
+
+var policyKinds = []kind{
+	{
+		api:  catalog.APIOf(policyGroup+"/v1", policyKind),
+		read: (*Snapshot).readPolicy,
+	}, {
+		api: catalog.APIOf(policyGroup+"/v1", configurationPolicyKind), resource: "configurationpolicies", namespaced: true,
+		read: (*Snapshot).readPolicy,
+	}, {
+		api: catalog.APIOf(policyGroup+"/v1beta1", operatorPolicyKind), resource: "operatorpolicies", namespaced: true,
+		read: (*Snapshot).readPolicy,
 	},
 }
 
@@ -86,7 +103,9 @@ func (k kind) is(api catalog.API) bool {
 	return k.api.Group == api.Group && k.api.Kind == api.Kind
 }
 
-func kindOf(api catalog.API) (kind, bool) {
+func kindOf(api catalog.API) (kind, bool) { return findKind(kinds, api) }
+
+func findKind(kinds []kind, api catalog.API) (kind, bool) {
 	i := slices.IndexFunc(kinds, func(k kind) bool { return k.is(api) })
 	if i < 0 {
 		return kind{}, false
@@ -97,15 +116,16 @@ func kindOf(api catalog.API) (kind, bool) {
 // readObject reads an object or a list of them, and reports whether a profile is made from its kind.
 // The items of a typed list, as a server and must-gather write it, may lack their own kind.
 func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised bool, err error) {
-	api := implied
-	if name := textOf(v.Field("kind")); name != "" {
-		api = catalog.APIOf(textOf(v.Field("apiVersion")), name)
+	if !v.IsObject() {
+		items, _ := v.Items() // Any other value than a list has none.
+		return s.readItems(items, implied)
+	}
+	api := apiOf(v)
+	if api.Kind == "" {
+		api = implied
 	}
 	if k, ok := kindOf(api); ok {
-		if isFromCluster(v) {
-			s.seen.add(api.Kind, textOf(v.Field("metadata").Field("namespace")))
-		}
-		return true, k.read(s, v)
+		return true, s.readKind(k, v)
 	}
 	var isList bool
 	api.Kind, isList = strings.CutSuffix(api.Kind, "List")
@@ -113,15 +133,37 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 		return false, nil
 	}
 	items, err := v.Field("items").Items()
-	recognised = len(items) == 0
+	if err != nil || len(items) == 0 {
+		return true, err
+	}
+	return s.readItems(items, api)
+}
+
+func (s *Snapshot) readItems(items []document.Value, implied catalog.API) (recognised bool, err error) {
 	for _, item := range items {
-		ok, err := s.readObject(item, api)
+		ok, err := s.readObject(item, implied)
 		if err != nil {
 			return true, err
 		}
 		recognised = recognised || ok
 	}
-	return recognised, err
+	return recognised, nil
+}
+
+func (s *Snapshot) readKind(k kind, v document.Value) error {
+	for _, part := range []document.Value{v, v.Field("metadata"), v.Field("spec"), v.Field("status")} {
+		if field, found := part.Repeated(); found {
+			return unreadable{field.Errorf("the field %s is there twice in one %s", field.Key, k.api.Kind)}
+		}
+	}
+	if isFromCluster(v) {
+		s.seen.add(k.api.Kind, textOf(v.Field("metadata").Field("namespace")))
+	}
+	return k.read(s, v)
+}
+
+func apiOf(v document.Value) catalog.API {
+	return catalog.APIOf(textOf(v.Field("apiVersion")), textOf(v.Field("kind")))
 }
 
 // isFromCluster tells an object that a cluster returned from a manifest.

@@ -63,7 +63,7 @@ func (s *Snapshot) listedInDumps() kindsByNamespace {
 	missing := s.missingFromDumps()
 	var listed kindsByNamespace
 	for _, kind := range namespacedKinds {
-		if !s.dumpsHave(kind) {
+		if !s.dumpsHave(kind) || s.refused.has(kind, "") {
 			continue
 		}
 		namespaces := maps.Clone(covered)

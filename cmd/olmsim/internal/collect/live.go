@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/version"
 	"k8s.io/client-go/dynamic"
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // for a kubeconfig with that auth-provider
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -108,6 +110,9 @@ func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
 		return err
 	}
 	for _, k := range kinds {
+		if k.resource == "" {
+			continue
+		}
 		if err := s.list(ctx, srv, k); err != nil {
 			return fmt.Errorf("listing %s: %w", k.resource, err)
 		}
@@ -200,7 +205,7 @@ func (s *Snapshot) listIn(ctx context.Context, srv *server, k kind, namespace st
 		if api.Kind == csvKind && namespace == "" { // An operator for all namespaces has a copy in each.
 			params.Set("labelSelector", "!"+v1alpha1.CopiedLabelKey)
 		}
-		err := s.readPages(ctx, srv, path, params, api)
+		err := s.readList(ctx, srv, path, params, api)
 		if err != nil && !apierrors.IsNotFound(err) {
 			return err
 		}
@@ -228,6 +233,21 @@ func (s *Snapshot) readNamedCopies(ctx context.Context, srv *server) error {
 		}
 	}
 	return nil
+}
+
+// readList starts a list again if the server has forgotten where its last page ended.
+func (s *Snapshot) readList(ctx context.Context, srv *server, path string, params url.Values, api catalog.API) error {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		// The set for this kind is still nil, so the copy does not share it.
+		before := *s
+		err := s.readPages(ctx, srv, path, maps.Clone(params), api)
+		expired := apierrors.IsResourceExpired(err) || apierrors.IsGone(err)
+		if !expired || attempt == attempts {
+			return err
+		}
+		*s = before
+	}
 }
 
 func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, params url.Values, api catalog.API) error {

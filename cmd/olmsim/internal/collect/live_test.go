@@ -1,7 +1,10 @@
 package collect
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -95,7 +98,7 @@ func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
 
 	var dumps Snapshot
 	for _, command := range []string{"version", "api-resources", "api-versions", "get -A -o yaml csv,subscriptions,installplans,catalogsources,operatorgroups,operatorconditions,crds,nodes"} {
-		must(t, dumps.Text(command, kubectl(strings.Fields(command)...)))
+		must(t, dumps.Read(command, bytes.NewReader(kubectl(strings.Fields(command)...))))
 	}
 	kubeconfig, err := admin.KubeConfig()
 	must(t, err)
@@ -143,5 +146,44 @@ func TestServerThatFails(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(methods, []string{http.MethodGet}) {
 			t.Errorf("got %v after %s, want %s", err, methods, want)
 		}
+	}
+}
+
+func TestOIDCAndExpiredPageToken(t *testing.T) {
+	claims := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"exp": %d}`, time.Now().Add(time.Hour).Unix()))
+	token := "e30." + claims + ".c2ln"
+	page := func(name, next string) string {
+		return fmt.Sprintf(`{"kind": "List", "metadata": {"continue": %q}, "items": [{"apiVersion": "operators.coreos.com/v1alpha1",
+			"kind": "Subscription", "metadata": {"name": %q}, "spec": {"name": %[2]q}}]}`, next, name)
+	}
+	expired := false
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch next := r.URL.Query().Get("continue"); {
+		case r.Header.Get("Authorization") != "Bearer "+token:
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/version" || r.URL.Path == "/apis":
+			_, _ = io.WriteString(w, `{"gitVersion": "v1.30.2"}`)
+		case !strings.HasSuffix(r.URL.Path, "/subscriptions"):
+			w.WriteHeader(http.StatusNotFound)
+		case next == "old":
+			expired = true
+			w.WriteHeader(http.StatusGone)
+		case !expired:
+			_, _ = io.WriteString(w, page("deleted", "old"))
+		case next == "":
+			_, _ = io.WriteString(w, page("first", "new"))
+		default:
+			_, _ = io.WriteString(w, page("second", ""))
+		}
+	}))
+	defer server.Close()
+	authority := base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
+	text := liveProfile(t, fmt.Appendf(nil, `{current-context: x, contexts: [{name: x, context: {cluster: c, user: u}}],
+		clusters: [{name: c, cluster: {server: %q, certificate-authority-data: %q}}],
+		users: [{name: u, user: {auth-provider: {name: oidc, config: {idp-issuer-url: %[1]q, client-id: olmsim, id-token: %[3]q}}}}]}`,
+		server.URL, authority, token))
+	expectLines(t, text, "package: first", "package: second")
+	if strings.Contains(text, "deleted") {
+		t.Errorf("holds an object of the list that expired:\n%s", text)
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// managerOf returns the tool that manages an object, going by the marks that it leaves.
+// managerOf returns the tool that manages an object, going by the policies that were read and the
+// marks that each tool leaves.
 func (s *Snapshot) managerOf(kind string, m metadata) cluster.Manager {
-	return cmp.Or(acmPolicy(m), argoApplication(kind, m), fluxObject(m))
+	return cmp.Or(s.policyOf[objectID{kind, m.key()}], acmPolicy(m), argoApplication(kind, m), fluxObject(m))
 }
 
 func (m metadata) wasWrittenBy(fieldManager string) bool {
@@ -23,7 +24,7 @@ func (m metadata) wasWrittenBy(fieldManager string) bool {
 
 func acmPolicy(m metadata) cluster.Manager {
 	if namespace, name, ok := strings.Cut(m.Annotations.OperatorPolicy, "."); ok {
-		return cluster.Manager{Tool: cluster.ACM, Kind: "OperatorPolicy", Namespace: namespace, Name: name}
+		return cluster.Manager{Tool: cluster.ACM, Kind: operatorPolicyKind, Namespace: namespace, Name: name}
 	}
 	if m.wasWrittenBy("config-policy-controller") {
 		return cluster.Manager{Tool: cluster.ACM}

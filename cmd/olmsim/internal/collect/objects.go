@@ -73,7 +73,7 @@ func read[T any, P objectPointer[T]](v document.Value, set *objects[T]) error {
 	object := P(&decoded).object()
 	object.file, object.line = v.File, v.Line
 	if object.Metadata.Name == "" {
-		return v.Errorf("an object has no name")
+		return unreadable{v.Errorf("an object has no name")}
 	}
 	if *set == nil {
 		*set = objects[T]{}

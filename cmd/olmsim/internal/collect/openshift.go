@@ -83,6 +83,7 @@ func (s *Snapshot) addOpenShiftSettings(p *cluster.Profile) {
 		addMirrors(p, set.Spec.ByDigest, false)
 		addMirrors(p, set.Spec.ByRepository, false)
 		addMirrors(p, set.Spec.ByTag, true)
+		s.check(set.Object, cluster.Profile{ImageMirrors: p.ImageMirrors})
 	}
 }
 

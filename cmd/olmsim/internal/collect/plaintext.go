@@ -2,88 +2,126 @@ package collect
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/document"
 )
 
 var (
-	// chatter is what kubectl writes to stderr, and people save along with the rest.
-	chatter      = regexp.MustCompile(`^(?i:warning:|error:|[EWI]\d{4} |\$ |#)`)
 	groupVersion = regexp.MustCompile(`^([a-z0-9.-]+/[a-z0-9]+|v1)$`)
-	versionLine  = regexp.MustCompile(`^(Client|Kustomize|Server|Kubernetes) Version: `)
-	gitVersion   = regexp.MustCompile(`GitVersion:"([^"]*)"`)
+	// usualGroupVersion is strict enough to tell kubectl api-versions from other text.
+	usualGroupVersion = regexp.MustCompile(`^([a-z0-9.-]+/v\d[a-z0-9]*|v1)$`)
+	versionLabel      = regexp.MustCompile(`^(Client|Kustomize|Server|Kubernetes) Version: `)
+	gitVersion        = regexp.MustCompile(`GitVersion:"([^"]*)"`)
+	tableHeader       = regexp.MustCompile(`^NAME(SPACE)?(\s+[A-Z][A-Z()-]*)+$`)
+	yamlStart         = regexp.MustCompile(`^(---|apiVersion:|kind:|clientVersion:|[{\[])`)
 )
 
-// plainText reads the outputs that are neither YAML nor JSON, each known by its first line.
-func (s *Snapshot) plainText(file string, text []byte) (recognised bool, err error) {
-	var read func(line string) error
-	number := 0
-	for raw := range bytes.Lines(text) {
-		number++
-		line := string(bytes.TrimSpace(raw))
-		switch words := strings.Fields(line[:min(len(line), 200)]); {
-		case line == "" || chatter.MatchString(line):
+// A textFormat reads one of kubectl's outputs that are neither YAML nor JSON.
+type textFormat func(d *dump, lines []textLine) error
+
+type textLine struct {
+	number int
+	text   string
+}
+
+// textFormatOf returns the format that starts with a line, or nil.
+func textFormatOf(line []byte) textFormat {
+	switch line = bytes.TrimSpace(line); {
+	case versionLabel.Match(line):
+		return (*dump).readVersionText
+	case usualGroupVersion.Match(line):
+		return (*dump).readAPIVersions
+	case tableHeader.Match(line):
+		return (*dump).readTable
+	}
+	return nil
+}
+
+// readText gathers lines up to the output of another command, and reads them in a format.
+func (d *dump) readText(format textFormat) error {
+	var gathered []textLine
+	size := 0
+	for ; !d.lines.done; d.lines.advance() {
+		text := strings.TrimSpace(string(d.lines.text))
+		if text == "" || d.isChatter() {
 			continue
-		case read != nil:
-		case versionLine.MatchString(line):
-			read = func(line string) error { return s.versionLine(file, line) }
-			defer func() {
-				if err == nil && s.kube.where != file && s.openShift.where != file {
-					err = fmt.Errorf("%s: no server version: kubectl did not reach the cluster", file)
-				}
-			}()
-		case groupVersion.MatchString(line) && (strings.Contains(line, "/v") || line == "v1"):
-			read = s.apiVersionsLine
-		case slices.Contains(words, "NAMESPACED") && slices.Contains(words, "APIGROUP"):
-			return true, fmt.Errorf("%s: api-resources of kubectl before 1.20 lacks the versions: use a newer kubectl, or api-versions", file)
-		case slices.Contains(words, "NAMESPACED") && slices.Contains(words, "APIVERSION"):
-			read = s.apiResourcesLine
-			continue
+		}
+		if len(gathered) > 0 && startsOtherOutput(gathered[0].text, text) {
+			break
+		}
+		gathered = append(gathered, textLine{d.lines.number, text})
+		if size += len(text); size > maxObjectSize {
+			return d.tooLarge(gathered[0].number)
+		}
+	}
+	return d.tolerate(format(d, gathered))
+}
+
+func startsOtherOutput(first, line string) bool {
+	startsOther := func(format *regexp.Regexp) bool { return format.MatchString(line) && !format.MatchString(first) }
+	return yamlStart.MatchString(line) || tableHeader.MatchString(line) || startsOther(versionLabel) || startsOther(usualGroupVersion)
+}
+
+// readVersionText reads kubectl version, or oc version, whose server is OpenShift.
+func (d *dump) readVersionText(lines []textLine) error {
+	hasServer := false
+	for _, line := range lines {
+		label, value, _ := strings.Cut(line.text, ": ")
+		if m := gitVersion.FindStringSubmatch(value); m != nil {
+			value = m[1]
+		}
+		var err error
+		switch {
+		case label == "Server Version" && !strings.HasPrefix(strings.TrimPrefix(value, "v"), "1."):
+			err = d.snapshot.setVersions("", value, d.file)
+		case label == "Server Version" || label == "Kubernetes Version":
+			err = d.snapshot.setVersions(value, "", d.file)
 		default:
-			return false, nil
+			continue
 		}
-		if err := read(line); err != nil {
-			return true, &document.Error{File: file, Line: number, Message: err.Error()}
+		if err != nil {
+			return d.errorAt(line.number, "%v", err)
 		}
+		hasServer = true
 	}
-	return read != nil, nil
-}
-
-// versionLine reads a line of kubectl version, or of oc version, whose server is OpenShift.
-func (s *Snapshot) versionLine(file, line string) error {
-	label, value, _ := strings.Cut(line, ": ")
-	if m := gitVersion.FindStringSubmatch(value); m != nil {
-		value = m[1]
+	if !hasServer {
+		return fmt.Errorf("%s: %w", d.file, errNoServerVersion)
 	}
-	switch {
-	case label == "Server Version" && !strings.HasPrefix(strings.TrimPrefix(value, "v"), "1."):
-		return s.setVersions("", value, file)
-	case label == "Server Version" || label == "Kubernetes Version":
-		return s.setVersions(value, "", file)
-	}
+	d.recognised = true
 	return nil
 }
 
-func (s *Snapshot) apiVersionsLine(line string) error {
-	if !groupVersion.MatchString(line) {
-		return fmt.Errorf("%.60q is not a line of kubectl api-versions", line)
+var errNoServerVersion = errors.New("no server version: kubectl did not reach the cluster")
+
+func (d *dump) readAPIVersions(lines []textLine) error {
+	var groupVersions []string
+	for _, line := range lines {
+		if !groupVersion.MatchString(line.text) {
+			d.lines.looksRelevant = d.lines.looksRelevant || len(groupVersions) > 1
+			return unreadable{d.errorAt(line.number, "%.60q is not a line of kubectl api-versions", line.text)}
+		}
+		groupVersions = append(groupVersions, line.text)
 	}
-	s.groupVersions = append(s.groupVersions, line)
+	d.snapshot.groupVersions = append(d.snapshot.groupVersions, groupVersions...)
+	d.recognised = true
 	return nil
 }
 
-// apiResourcesLine finds its way by the NAMESPACED column, since SHORTNAMES may be blank.
-func (s *Snapshot) apiResourcesLine(line string) error {
-	words := strings.Fields(line)
-	i := slices.IndexFunc(words, func(word string) bool { return word == "true" || word == "false" })
-	if i < 2 || i+1 >= len(words) || !groupVersion.MatchString(words[i-1]) {
-		return fmt.Errorf("%.60q is not a line of kubectl api-resources", line)
+// readAPIResources finds its way by the NAMESPACED column, since SHORTNAMES may be blank.
+func (d *dump) readAPIResources(rows []textLine) error {
+	for _, row := range rows {
+		words := strings.Fields(row.text)
+		i := slices.IndexFunc(words, func(word string) bool { return word == "true" || word == "false" })
+		if i < 2 || i+1 >= len(words) || !groupVersion.MatchString(words[i-1]) {
+			return d.errorAt(row.number, "%.60q is not a line of kubectl api-resources", row.text)
+		}
+		d.snapshot.apis = append(d.snapshot.apis, catalog.APIOf(words[i-1], words[i+1]))
 	}
-	s.apis = append(s.apis, catalog.APIOf(words[i-1], words[i+1]))
+	d.recognised = true
 	return nil
 }

@@ -13,19 +13,21 @@ import (
 
 type subscription struct {
 	Object
-	Spec struct {
-		Package         string           `json:"name"`
-		Channel         document.Text    `json:"channel"`
-		Source          string           `json:"source"`
-		SourceNamespace string           `json:"sourceNamespace"`
-		Approval        cluster.Approval `json:"installPlanApproval"`
-		StartingCSV     string           `json:"startingCSV"`
-		// Config is read only to keep its secrets out of messages.
-		Config struct {
-			Env []envVar `json:"env"`
-		} `json:"config"`
-	} `json:"spec"`
+	Spec   subscriptionSpec    `json:"spec"`
 	Status *subscriptionStatus `json:"status"`
+}
+
+type subscriptionSpec struct {
+	Package         string           `json:"name"`
+	Channel         document.Text    `json:"channel"`
+	Source          string           `json:"source"`
+	SourceNamespace string           `json:"sourceNamespace"`
+	Approval        cluster.Approval `json:"installPlanApproval"`
+	StartingCSV     string           `json:"startingCSV"`
+	// Config is read only to keep its secrets out of messages.
+	Config struct {
+		Env []envVar `json:"env"`
+	} `json:"config"`
 }
 
 type subscriptionStatus struct {
@@ -43,6 +45,13 @@ type subscriptionStatus struct {
 type reference struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
+}
+
+func (s *Snapshot) readSubscription(v document.Value) error {
+	if textOf(v.Field("spec").Field("name")) == "" {
+		return unreadable{v.Errorf("a Subscription names no package in spec.name: is it a patch?")}
+	}
+	return read(v, &s.subscriptions)
 }
 
 func (sub subscription) status() subscriptionStatus {
@@ -100,6 +109,7 @@ func (s *Snapshot) addSubscriptions(p *cluster.Profile) {
 		if !s.catalogSources.has(sub.source()) {
 			entry.SourceNamespace = sub.Spec.SourceNamespace
 		}
+		s.check(sub.Object, cluster.Profile{Subscriptions: []cluster.Subscription{entry}})
 		p.Subscriptions = append(p.Subscriptions, entry)
 	}
 }
@@ -177,6 +187,7 @@ func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
 			}
 		}
 		entry.Message = s.message(message)
+		s.check(plan.Object, cluster.Profile{InstallPlans: []cluster.InstallPlan{entry}})
 		p.InstallPlans = append(p.InstallPlans, entry)
 	}
 }

@@ -53,7 +53,7 @@ func (s *Snapshot) readVersion(v document.Value) (recognised bool, err error) {
 		}
 		return true, nil
 	case !v.Field("clientVersion").IsNull():
-		return true, v.Errorf("no server version: kubectl did not reach the cluster")
+		return true, v.Errorf("%v", errNoServerVersion)
 	}
 	return false, nil
 }
@@ -75,6 +75,9 @@ func (s *Snapshot) readNode(v document.Value) error {
 	}
 	info := n.Status.NodeInfo
 	if architecture := cmp.Or(string(n.Metadata.Labels["kubernetes.io/arch"]), info.Architecture); architecture != "" {
+		if err := new(cluster.Profile).SetArchitectures(architecture); err != nil {
+			return v.Errorf("%v", err)
+		}
 		s.architectures = append(s.architectures, architecture)
 	}
 	if kubelet, err := cluster.ParseKubeVersion(info.KubeletVersion); err == nil {

@@ -1,0 +1,189 @@
+package collect
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
+)
+
+// maxObjectSize limits one document, or one item of a list. A cluster stores no object above 1.5 MiB.
+const maxObjectSize = 16 << 20
+
+// A dump is one file as it is being read. It may hold the output of several commands, one after another.
+type dump struct {
+	snapshot *Snapshot
+	file     string
+	lines    *lineReader
+	// amongOthers is set for a file of a directory or an archive, which need not be a dump at all.
+	amongOthers bool
+
+	// recognised is set once the file has given something that a profile is made from.
+	recognised bool
+	// passedOver has a reason for each part that could not be read.
+	passedOver []error
+}
+
+// An unreadable is the error for text that gives no object, as against an object that is wrong.
+// In a directory it becomes a gap.
+type unreadable struct{ error }
+
+func (u unreadable) Unwrap() error { return u.error }
+
+// readFile reads one file, and reports whether it gave anything that a profile is made from.
+func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recognised bool, err error) {
+	d := &dump{snapshot: s, file: file, lines: newLineReader(r), amongOthers: amongOthers}
+	if err := d.tolerate(d.readSections()); err != nil {
+		return false, err
+	}
+	if len(d.passedOver) == 0 {
+		return d.recognised, nil
+	}
+	if !amongOthers && !d.recognised {
+		return false, d.passedOver[0]
+	}
+	for !d.lines.looksRelevant && !d.lines.done {
+		d.lines.advance()
+	}
+	if d.lines.looksRelevant || d.recognised {
+		s.passOver(d.passedOver...)
+	}
+	return d.recognised, nil
+}
+
+// passOver records why parts of one file were not read.
+func (s *Snapshot) passOver(reasons ...error) {
+	s.incomplete = true
+	if len(reasons) == 1 {
+		s.gapf("passed over %v", reasons[0])
+	} else {
+		s.gapf("passed over %v (and %d more in that file)", reasons[0], len(reasons)-1)
+	}
+}
+
+// tolerate lets a file of a directory go on after a part that is unreadable. It returns any other error.
+func (d *dump) tolerate(err error) error {
+	if _, ok := errors.AsType[unreadable](err); ok && d.amongOthers {
+		d.passedOver = append(d.passedOver, err)
+		return nil
+	}
+	return err
+}
+
+func (d *dump) errorAt(line int, format string, args ...any) error {
+	return &document.Error{File: d.file, Line: line, Message: fmt.Sprintf(format, args...)}
+}
+
+func (d *dump) tooLarge(line int) error {
+	return unreadable{d.errorAt(line, "an object is larger than the limit of %d MiB", maxObjectSize>>20)}
+}
+
+func (d *dump) cutShort(line int) {
+	d.passedOver = append(d.passedOver, d.errorAt(line, "the end of a list, which is cut short here"))
+}
+
+// readSections gives each stretch of the file to the reader for its format.
+func (d *dump) readSections() error {
+	for !d.lines.done {
+		var err error
+		switch format := textFormatOf(d.lines.text); {
+		case isBlank(d.lines.text) || d.isChatter():
+			d.lines.advance()
+		case format != nil:
+			err = d.readText(format)
+		case jsonStart.Match(d.lines.ahead()):
+			err = d.readJSON()
+		default:
+			err = d.readYAML()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if d.lines.err != nil {
+		return unreadable{document.FileError(d.file, d.lines.err)}
+	}
+	return nil
+}
+
+var (
+	// chatter is what kubectl writes to stderr, or a prompt: people save it along with the rest.
+	chatter   = regexp.MustCompile(`^(?:(?i:warning|error):|Error from server|No resources found|[EWI]\d{4} |\$ |#)`)
+	forbidden = regexp.MustCompile(`^Error from server \(Forbidden\): ([a-z]+)\S* is forbidden`)
+)
+
+// isChatter reports whether the current line is to be ignored. One that tells of a refusal leaves a gap.
+func (d *dump) isChatter() bool {
+	if m := forbidden.FindSubmatch(d.lines.text); m != nil {
+		for _, k := range kinds {
+			if k.resource == string(m[1]) {
+				d.snapshot.gapf("%s: kubectl was not allowed to list %s", d.file, k.resource)
+				d.snapshot.refused.add(k.api.Kind, "")
+			}
+		}
+	}
+	return chatter.Match(d.lines.text)
+}
+
+var namesAKind = sync.OnceValue(func() *regexp.Regexp {
+	names := group.Map(kinds, func(k kind) string { return k.api.Kind })
+	return regexp.MustCompile(`kind["']? *: *["']?(` + strings.Join(names, "|") + `)(List)?\b`)
+})
+
+// looksRelevant spares parsing most of the pods and events in a must-gather.
+func looksRelevant(text []byte) bool {
+	return bytes.Contains(text, []byte("kind")) && namesAKind().Match(text) ||
+		bytes.Contains(text, []byte(v0Group+"/v1")) ||
+		bytes.Contains(text, []byte("serverVersion"))
+}
+
+// parse calls visit with each document of a part of the file.
+func (d *dump) parse(line int, text []byte, visit func(document.Value) error) error {
+	var visitErr error
+	err := document.Piece{File: d.file, Line: line, Text: text}.Each(func(v document.Value) error {
+		visitErr = visit(v)
+		return visitErr
+	})
+	if err != nil && visitErr == nil {
+		err = unreadable{err}
+	}
+	return d.tolerate(err)
+}
+
+// readDocument reads a document that is in memory as a whole.
+func (d *dump) readDocument(v document.Value) error {
+	isVersion, err := d.snapshot.readVersion(v)
+	if err != nil {
+		return err
+	}
+	isObject, err := d.snapshot.readObject(v, catalog.API{})
+	if isVersion || isObject {
+		d.recognised = true
+	} else if hidesSubscription(v) {
+		d.passedOver = append(d.passedOver, v.Errorf("a Subscription that has no apiVersion, or is inside an object that olmsim does not read"))
+	}
+	return err
+}
+
+var namesSubscription = regexp.MustCompile(`(?i)kind\\?"?: ?\\?"?Subscription\b`)
+
+// hidesSubscription reports whether a document that was not recognised seems to ask for an operator,
+// as a Template can. An object from a cluster, such as an Event, only refers to one.
+func hidesSubscription(v document.Value) bool {
+	kind, apiVersion := textOf(v.Field("kind")), textOf(v.Field("apiVersion"))
+	if kind == subscriptionKind {
+		return !strings.Contains(apiVersion, "/")
+	}
+	if isFromCluster(v) || strings.HasSuffix(kind, "List") {
+		return false
+	}
+	text := v.JSON()
+	return bytes.Contains(text, []byte(v0Group+"/")) && namesSubscription.Match(text)
+}

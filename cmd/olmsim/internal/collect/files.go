@@ -1,0 +1,196 @@
+package collect
+
+import (
+	"archive/tar"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/document"
+)
+
+const expected = "expected the output of kubectl version, api-resources or api-versions, or of kubectl get with -o yaml or -o json"
+
+// Path reads a dump, or every dump in a directory or an archive. There, other files are ignored.
+func (s *Snapshot) Path(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return document.FileError(path, err)
+	}
+	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return s.readDirectory(path)
+	}
+	if isKustomization(path) {
+		return errors.New(kustomizeAdvice(filepath.Dir(path), filepath.Dir(path)))
+	}
+	return s.Read(path, f)
+}
+
+// Read reads one dump, or a tar archive of them. Either may be compressed with gzip.
+func (s *Snapshot) Read(name string, r io.Reader) error {
+	text, err := decompress(r)
+	if err != nil {
+		return document.FileError(name, err)
+	}
+	const tarMagic, tarMagicAt = "ustar", 257
+	start, _ := text.Peek(tarMagicAt + len(tarMagic))
+	switch {
+	case len(start) > tarMagicAt && string(start[tarMagicAt:]) == tarMagic:
+		return s.readArchive(name, text)
+	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+		return fmt.Errorf("%s: a zip archive: unpack it, and give the directory", name)
+	}
+	recognised, err := s.readFile(name, text, false)
+	if err == nil && !recognised {
+		err = fmt.Errorf("%s: nothing that a profile is made from: %s", name, expected)
+	}
+	return err
+}
+
+func decompress(r io.Reader) (*bufio.Reader, error) {
+	buffered := bufio.NewReader(r)
+	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
+		return buffered, nil
+	}
+	unzipped, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, err
+	}
+	return bufio.NewReader(unzipped), nil
+}
+
+// A folder is a directory or an archive as it is being read.
+type folder struct {
+	snapshot *Snapshot
+	name     string
+	// gapsBefore is the number of gaps that the snapshot had at the start.
+	gapsBefore int
+	recognised bool
+}
+
+func (s *Snapshot) newFolder(name string) *folder {
+	return &folder{snapshot: s, name: name, gapsBefore: len(s.gaps)}
+}
+
+var (
+	// neverDump matches the files of a must-gather that are large and hold no objects.
+	neverDump      = regexp.MustCompile(`\.(log|gz|tar|tgz|zip|html|png|db)$`)
+	compressedDump = regexp.MustCompile(`\.(yaml|yml|json)\.gz$`)
+	archivedDumps  = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.gz|tgz|zip)$`)
+)
+
+// wants reports whether a file is to be read.
+func (f *folder) wants(path string) bool {
+	name := filepath.Base(path)
+	if archivedDumps.MatchString(name) {
+		f.snapshot.gapf("passed over %s: an archive is read only if it is named as an argument", path)
+	}
+	return compressedDump.MatchString(name) || !neverDump.MatchString(name)
+}
+
+func (f *folder) readFile(path string, r io.Reader) error {
+	if compressedDump.MatchString(path) {
+		text, err := decompress(r)
+		if err != nil {
+			f.snapshot.passOver(document.FileError(path, err))
+			return nil
+		}
+		r = text
+	}
+	recognised, err := f.snapshot.readFile(path, r, true)
+	f.recognised = f.recognised || recognised
+	return err
+}
+
+// end returns an error if no file gave anything, with the reasons for which files were passed over.
+func (f *folder) end() error {
+	if f.recognised {
+		return nil
+	}
+	if reasons := f.snapshot.gaps[f.gapsBefore:]; len(reasons) > 0 {
+		return fmt.Errorf("%s: nothing in it could be read: %s", f.name, strings.Join(reasons, "; "))
+	}
+	return fmt.Errorf("%s: no file in it is one that a profile is made from: %s", f.name, expected)
+}
+
+func (s *Snapshot) readDirectory(root string) error {
+	paths, err := filesUnder(root)
+	if err != nil {
+		return err
+	}
+	f := s.newFolder(root)
+	paths, advice := withoutKustomizeTrees(root, paths)
+	if advice != "" {
+		s.gapf("passed over %s", advice)
+	}
+	for _, path := range paths {
+		if !f.wants(path) {
+			continue
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return document.FileError(path, err)
+		}
+		err = f.readFile(path, file)
+		_ = file.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return f.end()
+}
+
+// filesUnder returns the regular files in a tree, and the links to such files, outside .git.
+func filesUnder(root string) ([]string, error) {
+	var paths []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(root, name)
+		if err != nil {
+			return document.FileError(path, err)
+		}
+		if entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths, err
+}
+
+// readArchive reads a tar archive as it streams by. Nothing is written to disk.
+func (s *Snapshot) readArchive(name string, r io.Reader) error {
+	f := s.newFolder(name)
+	archive := tar.NewReader(r)
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return f.end()
+		}
+		if err != nil {
+			s.passOver(fmt.Errorf("the rest of %s, which is damaged or cut short: %w", name, err))
+			return f.end()
+		}
+		path := name + "/" + strings.TrimPrefix(header.Name, "./")
+		if isKustomization(path) {
+			return fmt.Errorf("%s: unpack it first: %s", name, kustomizeAdvice(filepath.Dir(header.Name), filepath.Dir(header.Name)))
+		}
+		if header.Typeflag != tar.TypeReg || slices.Contains(strings.Split(header.Name, "/"), ".git") || !f.wants(path) {
+			continue
+		}
+		if err := f.readFile(path, archive); err != nil {
+			return err
+		}
+	}
+}
