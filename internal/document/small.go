@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"io"
 	"os"
 )
@@ -20,5 +21,24 @@ func ReadSmallFile(name string) ([]byte, error) {
 	if limited.N == 0 {
 		return nil, &Error{File: name, Message: "larger than the limit of 8 MiB for such a file", Limit: true}
 	}
-	return text, err
+	if err != nil {
+		return nil, err
+	}
+	return text, Piece{File: name, Text: text}.CheckEntries()
+}
+
+// maxEntries bounds what parsing costs, which is some 500 bytes for each value however short it is.
+const maxEntries = 500_000
+
+// CheckEntries refuses text that may hold too many values to be parsed as a whole. It counts the
+// marks that can start an entry of a list or a mapping, also those within strings.
+func (p Piece) CheckEntries() error {
+	entries := max(bytes.Count(p.Text, []byte("\n")), bytes.Count(p.Text, []byte("\r")))
+	for _, mark := range []string{",", "[", "{", "- ", "? "} {
+		entries += bytes.Count(p.Text, []byte(mark))
+	}
+	if entries > maxEntries {
+		return &Error{File: p.File, Line: p.Line, Message: "more than the limit of 500,000 lines and entries", Limit: true}
+	}
+	return nil
 }

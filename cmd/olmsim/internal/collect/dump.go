@@ -146,8 +146,12 @@ func looksRelevant(text []byte) bool {
 
 // parse calls visit with each document of a part of the file.
 func (d *dump) parse(line int, text []byte, visit func(document.Value) error) error {
+	piece := document.Piece{File: d.file, Line: line, Text: text}
+	if err := piece.CheckEntries(); err != nil {
+		return d.tolerate(unreadable{err})
+	}
 	var visitErr error
-	err := document.Piece{File: d.file, Line: line, Text: text}.Each(func(v document.Value) error {
+	err := piece.Each(func(v document.Value) error {
 		visitErr = visit(v)
 		return visitErr
 	})

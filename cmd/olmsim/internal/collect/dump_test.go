@@ -161,6 +161,7 @@ func TestFilesThatArePassedOverAreNamed(t *testing.T) {
 		"page.json":          {`{"kind": "SubscriptionList", "apiVersion": "operators.coreos.com/v1alpha1", "items": [], "metadata": {"continue": "x"}}`, "cut short"},
 		"broken.json":        {"{\"a\": nope,\n\"kind\": \"Subscription\"}", "broken.json:1: not valid JSON"},
 		"large.yaml":         {manifest + strings.Repeat("# "+strings.Repeat("x", 1<<20)+"\n", 17), "large.yaml:1: an object is larger than the limit of 16 MiB"},
+		"dense.yaml":         {manifest + "x: [" + strings.Repeat("1,", 600_000) + "]", "dense.yaml:1: more than the limit"},
 		"refused.txt":        {"Error from server (Forbidden): installplans.operators.coreos.com is forbidden: no\n", "not allowed to list installplans"},
 		"plans.txt":          {"NAME   CSV   APPROVAL   APPROVED\n", "plans.txt:1: a table of"},
 		"must-gather.tar.gz": {"", "must-gather.tar.gz: an archive"},
