@@ -1,9 +1,12 @@
-// Package fit answers whether an upgrade from one bundle to another would go through, from the
-// manifests of the two. Its results are typed values, which other packages put into words.
+// Package fit answers whether the install of a bundle, or an upgrade from one bundle to another,
+// would go through. It reads only their manifests. Its results are typed values, which other
+// packages put into words.
 package fit
 
 import (
 	"sync"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/manifest/crd"
@@ -13,9 +16,10 @@ import (
 // The zero value is ready, and is safe for concurrent use. Callers must not change what it returns.
 type Library struct {
 	manifests memo[*catalog.Bundle, *Manifests]
-	// definitions is keyed by a manifest's text, since most releases repeat the CRDs of the one before.
-	definitions memo[string, parsedCRD]
+	// definitions is keyed by a hash of a manifest's text, since most releases repeat the CRDs of the one before.
+	definitions memo[xxh3.Uint128, parsedCRD]
 	narrowings  memo[[2]*crd.CRD, []crd.Narrowing]
+	preflights  memo[[2]*crd.CRD, []crd.Narrowing]
 	histories   memo[*catalog.Package, storageHistory]
 	verdicts    memo[verdictKey, Verdict]
 }
@@ -56,7 +60,13 @@ func (l *Library) Narrowings(from, to *CRD) []crd.Narrowing {
 	return l.narrowings.get(pair, func() []crd.Narrowing { return crd.Narrowings(from.Definition, to.Definition) })
 }
 
-// A memo computes the value of each key once. Different keys can be computed at the same time.
+func (l *Library) preflight(from, to *CRD) []crd.Narrowing {
+	pair := [2]*crd.CRD{from.Definition, to.Definition}
+	return l.preflights.get(pair, func() []crd.Narrowing { return crd.Preflight(from.Definition, to.Definition) })
+}
+
+// A memo computes the value of each key once, which matters where that takes long.
+// Different keys can be computed at the same time.
 type memo[K comparable, V any] struct {
 	mutex  sync.Mutex
 	values map[K]func() V

@@ -1,8 +1,10 @@
 package fit
 
 import (
-	"cmp"
 	"slices"
+
+	"github.com/zeebo/xxh3"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -18,9 +20,19 @@ type Manifests struct {
 	CRDCopies []*CRD
 	// Workloads has the CSV's Deployments, and every other object with a pod template.
 	Workloads []Workload
-	// RequiredCRDs and Webhooks come from the CSV.
+	// Accounts, Roles and Bindings include those that OLM makes for the CSV's permissions.
+	Accounts []string
+	Roles    []Role
+	Bindings []Binding
+
+	// RequiredCRDs has the CSV's spec.customresourcedefinitions.required.
 	RequiredCRDs []RequiredCRD
-	Webhooks     []Webhook
+
+	// CSV is nil if there is none among the manifests.
+	CSV *CSV
+	// Sketch is set if there is no CSV, or it has no displayName, which every CSV must have.
+	// Scenarios and catalogs for tests hold such sketches, with only the fields that they are about.
+	Sketch bool
 }
 
 // CRD is one CustomResourceDefinition of a bundle.
@@ -47,15 +59,32 @@ type Workload struct {
 	Position catalog.Position
 }
 
-// RequiredCRD is an item of a CSV's spec.customresourcedefinitions.required.
-type RequiredCRD struct{ Name, Version, Kind string }
-
-// Webhook is an item of a CSV's spec.webhookdefinitions.
-type Webhook struct {
-	// Type is ValidatingAdmissionWebhook, MutatingAdmissionWebhook or ConversionWebhook.
-	Type       string
-	Deployment string
+// RequiredCRD is a CRD that must be on the cluster before a CSV leaves Pending.
+type RequiredCRD struct {
+	CRDReference
+	Position catalog.Position
 }
+
+// Role is a Role, a ClusterRole, or an item of a CSV's permissions or clusterPermissions.
+type Role struct {
+	// Name is empty for an item of a CSV, and Account is set only for one.
+	Kind, Name, Account string
+	Rules               []rbacv1.PolicyRule
+	// Field is the path of the rules in their manifest.
+	Field    string
+	Position catalog.Position
+}
+
+// Binding is a RoleBinding or a ClusterRoleBinding.
+type Binding struct {
+	Kind, Name string
+	RoleRef    rbacv1.RoleRef
+	Subjects   []rbacv1.Subject
+	Position   catalog.Position
+}
+
+// Role names what the binding refers to: "ClusterRole view".
+func (b Binding) Role() string { return b.RoleRef.Kind + " " + b.RoleRef.Name }
 
 // CRD returns the readable CRD with the given name, or nil.
 func (m *Manifests) CRD(name string) *CRD {
@@ -68,15 +97,23 @@ func (m *Manifests) CRD(name string) *CRD {
 }
 
 func (l *Library) read(b *catalog.Bundle) *Manifests {
-	all := &Manifests{}
+	all := &Manifests{Sketch: true}
 	for _, m := range b.Manifests {
-		switch m.API.Kind {
+		switch kind := m.API.Kind; kind {
 		case "CustomResourceDefinition":
 			all.CRDCopies = append(all.CRDCopies, l.readCRD(m))
 		case "ClusterServiceVersion":
-			all.readCSV(document.Of(m.Position.File, m.Position.Line, m.JSON()).Field("spec"))
+			all.readCSV(m)
+		case "ServiceAccount":
+			all.Accounts = append(all.Accounts, m.Name)
+		case "Role", "ClusterRole":
+			rules, _ := document.Decode[[]rbacv1.PolicyRule](documentOf(m).Field("rules"))
+			all.Roles = append(all.Roles, Role{Kind: kind, Name: m.Name, Rules: rules, Field: "rules", Position: m.Position})
+		case "RoleBinding", "ClusterRoleBinding":
+			binding, _ := document.Decode[rbacv1.RoleBinding](documentOf(m))
+			all.Bindings = append(all.Bindings, Binding{kind, m.Name, binding.RoleRef, binding.Subjects, m.Position})
 		default:
-			if w := workload.Parse(m.API.GroupVersion(), m.API.Kind, m.Name, m.JSON()); w != nil {
+			if w := workload.Parse(m.API.GroupVersion(), kind, m.Name, m.JSON()); w != nil {
 				all.Workloads = append(all.Workloads, Workload{w, m.Position})
 			}
 		}
@@ -95,8 +132,9 @@ type parsedCRD struct {
 }
 
 func (l *Library) readCRD(m catalog.Manifest) *CRD {
-	parsed := l.definitions.get(string(m.JSON()), func() parsedCRD {
-		definition, err := crd.Parse(m.API.Version, m.JSON())
+	content := m.JSON()
+	parsed := l.definitions.get(xxh3.Hash128(content), func() parsedCRD {
+		definition, err := crd.Parse(m.API.Version, content)
 		return parsedCRD{definition, err}
 	})
 	c := &CRD{Name: m.Name, Position: m.Position, Err: parsed.err, Definition: parsed.definition}
@@ -120,40 +158,6 @@ func (l *Library) readCRD(m catalog.Manifest) *CRD {
 	return c
 }
 
-func (m *Manifests) readCSV(spec document.Value) {
-	for _, r := range items(spec.Field("customresourcedefinitions").Field("required")) {
-		m.RequiredCRDs = append(m.RequiredCRDs, RequiredCRD{text(r, "name"), text(r, "version"), text(r, "kind")})
-	}
-
-	// OLM mounts certificates into each Deployment that serves a webhook or an APIService.
-	getsCertificates := map[string]bool{}
-	for _, w := range items(spec.Field("webhookdefinitions")) {
-		webhook := Webhook{Type: text(w, "type"), Deployment: text(w, "deploymentName")}
-		m.Webhooks = append(m.Webhooks, webhook)
-		getsCertificates[webhook.Deployment] = true
-	}
-	for _, service := range items(spec.Field("apiservicedefinitions").Field("owned")) {
-		getsCertificates[text(service, "deploymentName")] = true
-	}
-
-	for _, d := range items(spec.Field("install").Field("spec").Field("deployments")) {
-		deploymentSpec := cmp.Or(string(d.Field("spec").JSON()), "{}")
-		w := workload.Parse("apps/v1", "Deployment", text(d, "name"), []byte(`{"spec":`+deploymentSpec+`}`))
-		if getsCertificates[w.Name] {
-			w.Injected = []string{"apiservice-cert", "webhook-cert"}
-		}
-		m.Workloads = append(m.Workloads, Workload{w, catalog.Position{File: d.File, Line: d.Line}})
-	}
-}
-
-// items returns nothing for a value that is not a list.
-func items(list document.Value) []document.Value {
-	all, _ := list.Items()
-	return all
-}
-
-// text returns "" for a field that is not a string.
-func text(object document.Value, field string) string {
-	s, _ := document.Decode[string](object.Field(field))
-	return s
+func documentOf(m catalog.Manifest) document.Value {
+	return document.Of(m.Position.File, m.Position.Line, m.JSON())
 }

@@ -54,7 +54,7 @@ var manifestExamples = []example{
 	{rule: "crd-stored-version-removed", earlier: widgets + "===" + bothVersion + "===" + onlyV2, release: onlyV2, bundled: true, want: "error a.v3.0.0 and a 1.0.0 stored it"},
 
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 10", ", enum: [a, b]", ", default: a", "type: object", "type: object, required: [mode]")},
-	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 5", "[a, b]", "[a]"), want: `warning new v1.mode (allowed enum values removed: ["b"]) and Widget v1.size (maximum`},
+	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 5", "[a, b]", "[a]"), want: `warning new v1.mode (enum no longer has "b") and Widget v1.size (maximum was 9, is 5)`},
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "size:", "count:", "type: object", "type: object, required: [count]"), bundled: true, v1: true,
 		want: "error a.v2.0.0 Widget v1 (newly required: count) and Widget v1.size (removed)"},
 

@@ -18,18 +18,23 @@ type Narrowing struct {
 	// Field is VERSION.PATH.
 	Field  string
 	Change string
+	// Against is set where the schema is narrower than that of another version, which it names.
+	Against string
 	// Removed is set where the field is gone.
 	Removed bool
 	// Harmless is set where crdify objects although no object can be harmed.
 	Harmless bool
+	// Untested is set where OLM v0 goes on with the upgrade although objects do not fit.
+	Untested bool
 }
 
 type comparator = validations.Comparator[v1.JSONSchemaProps]
 
-// comparators are crdify's checks of types, required fields, bounds and enums.
+// comparators are crdify's checks of types, required fields, bounds, enums and patterns.
 var comparators = sync.OnceValue(func() []comparator {
 	all := []comparator{
-		&property.Type{}, &property.Required{}, &property.Enum{EnumConfig: property.EnumConfig{AdditionPolicy: property.AdditionPolicyAllow}},
+		&property.Type{}, &property.Required{}, &property.Pattern{},
+		&property.Enum{EnumConfig: property.EnumConfig{AdditionPolicy: property.AdditionPolicyAllow}},
 		&property.Maximum{}, &property.MaxItems{}, &property.MaxLength{}, &property.MaxProperties{},
 		&property.Minimum{}, &property.MinItems{}, &property.MinLength{}, &property.MinProperties{},
 	}
@@ -45,67 +50,116 @@ type schemaNode struct {
 	parent string
 }
 
-// flatten is crdify's, without its deep copy of every subtree. It leaves out what lies under
-// allOf and the like, which restates fields and does not declare them.
+// root starts every path, as it does in crdify's results.
+const root = "^"
+
+// flatten is crdify's, without its deep copy of every subtree.
 func flatten(version *v1.CustomResourceDefinitionVersion) map[string]*schemaNode {
 	nodes := map[string]*schemaNode{}
-	root := field.NewPath(version.Name)
-	validations.SchemaHas(version.Schema.OpenAPIV3Schema, root, root, nil, func(s *v1.JSONSchemaProps, _, at *field.Path, _ []*v1.JSONSchemaProps) bool {
-		if path := at.String(); !strings.Contains(path, "Of[") {
-			nodes[path] = &schemaNode{*s, path[:max(strings.LastIndex(path, "."), 0)]}
-		}
+	if version == nil || version.Schema == nil {
+		return nodes
+	}
+	visit := func(schema *v1.JSONSchemaProps, _, at *field.Path, _ []*v1.JSONSchemaProps) bool {
+		path := at.String()
+		nodes[path] = &schemaNode{*schema, path[:max(strings.LastIndex(path, "."), 0)]}
 		return false
-	})
+	}
+	validations.SchemaHas(version.Schema.OpenAPIV3Schema, field.NewPath(root), field.NewPath(root), nil, visit)
 	return nodes
 }
 
-// Narrowings compares the schemas of the versions that both definitions have.
+func fieldName(version, path string) string { return version + strings.TrimPrefix(path, root) }
+
+// Narrowings returns what the objects that fit one definition may not survive in the next.
 func Narrowings(old, next *CRD) []Narrowing {
 	if old.Same(next) {
 		return nil
 	}
+	converts := next.Spec.Conversion != nil && next.Spec.Conversion.Strategy == v1.WebhookConverter
 	var found []Narrowing
-	for i := range old.Spec.Versions {
-		a := &old.Spec.Versions[i]
-		b := next.Version(a.Name)
-		if b == nil || a.Schema == nil || b.Schema == nil {
-			continue
+	for i := range next.Spec.Versions {
+		now := &next.Spec.Versions[i]
+		was := old.Version(now.Name)
+		if was != nil {
+			for _, n := range next.compareVersions(was, now) {
+				n.Untested = converts || !was.Served || !now.Served || n.Removed
+				found = append(found, n)
+			}
 		}
-		before, after := flatten(a), flatten(b)
-		for _, path := range slices.Sorted(maps.Keys(before)) {
-			was, now := before[path], after[path]
-			if now != nil {
-				found = append(found, compare(path, was, now)...)
-			} else if parent := after[was.parent]; parent != nil { // Only the top of what is gone.
-				keeps := next.Spec.PreserveUnknownFields || parent.XPreserveUnknownFields != nil && *parent.XPreserveUnknownFields || parent.AdditionalProperties != nil
-				found = append(found, Narrowing{Field: path, Change: "removed", Removed: true, Harmless: keeps})
+
+		// With nothing to convert them, a version that is newly served shows the stored objects as they are.
+		newlyServed := now.Served && (was == nil || !was.Served)
+		if stored := old.storage(); newlyServed && !converts && stored != nil && stored.Name != now.Name {
+			for _, n := range next.compareVersions(stored, now) {
+				n.Untested, n.Against = true, stored.Name
+				found = append(found, n)
 			}
 		}
 	}
 	return found
 }
 
-func compare(path string, was, now *schemaNode) []Narrowing {
+func (c *CRD) storage() *v1.CustomResourceDefinitionVersion {
+	for i, version := range c.Spec.Versions {
+		if version.Storage {
+			return &c.Spec.Versions[i]
+		}
+	}
+	return nil
+}
+
+// compareVersions compares an earlier schema with that of one of the definition's versions.
+func (c *CRD) compareVersions(old, next *v1.CustomResourceDefinitionVersion) []Narrowing {
 	var found []Narrowing
-	a, b := was.JSONSchemaProps, now.JSONSchemaProps // Comparators clear the fields that they have seen.
-	for _, c := range comparators() {
-		result := c.Compare(&a, &b)
-		for _, message := range result.Errors {
-			n := Narrowing{Field: path, Change: strings.Replace(message, " : ", ": ", 1)}
-			switch c.(type) {
-			case *property.Type:
-				n.Harmless = now.Type == "" || was.Type == "integer" && now.Type == "number"
-			case *property.Enum:
-				n.Harmless = len(now.Enum) == 0
-			case *property.Required:
-				added := slices.DeleteFunc(slices.Sorted(slices.Values(now.Required)), func(name string) bool { return slices.Contains(was.Required, name) })
-				n.Change = "newly required: " + strings.Join(added, ", ") // crdify's order is random.
-				n.Harmless = !slices.ContainsFunc(added, func(name string) bool { return now.Properties[name].Default == nil })
-			default:
-				n.Change = result.Name + ": " + n.Change
-			}
-			found = append(found, n)
+	before, after := flatten(old), flatten(next)
+	for _, path := range slices.Sorted(maps.Keys(before)) {
+		if strings.Contains(path, "Of[") {
+			continue // What lies under allOf and the like restates fields, and does not declare them.
+		}
+		was, now := before[path], after[path]
+		name := fieldName(next.Name, path)
+		if now != nil {
+			found = append(found, compareFields(name, was, now)...)
+		} else if parent := after[was.parent]; parent != nil { // Only the top of what is gone is named.
+			kept := c.Spec.PreserveUnknownFields || parent.keepsUnknownFields()
+			found = append(found, Narrowing{Field: name, Change: "removed", Removed: true, Harmless: kept})
 		}
 	}
 	return found
+}
+
+func (n *schemaNode) keepsUnknownFields() bool {
+	return n.XPreserveUnknownFields != nil && *n.XPreserveUnknownFields || n.AdditionalProperties != nil
+}
+
+func compareFields(name string, was, now *schemaNode) []Narrowing {
+	var found []Narrowing
+	a, b := was.JSONSchemaProps, now.JSONSchemaProps // Comparators clear the fields that they have seen.
+	for _, c := range comparators() {
+		if result := c.Compare(&a, &b); len(result.Errors) > 0 {
+			found = append(found, Narrowing{Field: name, Change: describe(result, was, now), Harmless: harmless(c, was, now)})
+		}
+	}
+	return found
+}
+
+// harmless reports whether every object that fit before still does, although a comparator objects.
+func harmless(objecting comparator, was, now *schemaNode) bool {
+	switch objecting.(type) {
+	case *property.Type:
+		return now.Type == "" || was.Type == "integer" && now.Type == "number"
+	case *property.Enum:
+		return len(now.Enum) == 0
+	case *property.Pattern:
+		return now.Pattern == ""
+	case *property.Required:
+		lacksDefault := func(name string) bool { return now.Properties[name].Default == nil }
+		return !slices.ContainsFunc(newlyRequired(was, now), lacksDefault)
+	}
+	return false
+}
+
+func newlyRequired(was, now *schemaNode) []string {
+	required := slices.Sorted(slices.Values(now.Required))
+	return slices.DeleteFunc(required, func(name string) bool { return slices.Contains(was.Required, name) })
 }

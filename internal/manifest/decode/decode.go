@@ -6,35 +6,43 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"sigs.k8s.io/json"
 )
 
-var (
-	wrongType = regexp.MustCompile(`cannot unmarshal (.+?) into Go struct field \w*\.(\S+) of type (\S+)`)
-	amounts   = regexp.MustCompile(`"(limits|requests)":\s*(\{[^}]*\})`)
-)
+var amounts = regexp.MustCompile(`"(limits|requests)":\s*(\{[^}]*\})`)
 
 // Into reads JSON into object, and returns the paths of the fields that its type does not have.
 func Into[T any](object *T, content []byte) (unknown []string, err error) {
 	strict, err := json.UnmarshalStrict(content, object, json.DisallowUnknownFields)
 	for _, each := range strict {
-		unknown = append(unknown, strings.Trim(strings.TrimPrefix(each.Error(), "unknown field "), `"`))
+		if field, ok := errors.AsType[json.FieldError](each); ok {
+			unknown = append(unknown, field.FieldPath())
+		}
 	}
 	if err == nil {
 		return unknown, nil
 	}
-	if m := wrongType.FindStringSubmatch(err.Error()); m != nil {
-		return unknown, fmt.Errorf("%s: expected %s, found %s", m[2], m[3], m[1])
+	if wrong, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return unknown, WrongType(wrong)
 	}
 	if errors.Is(err, resource.ErrFormatWrong) || errors.Is(err, resource.ErrNumeric) || errors.Is(err, resource.ErrSuffix) {
 		return unknown, fmt.Errorf("%s is not a quantity such as 500m or 128Mi", badQuantity(content))
 	}
 	return unknown, err
+}
+
+// WrongType words a field whose value is of the wrong type.
+func WrongType(wrong *stdjson.UnmarshalTypeError) error {
+	advice := ""
+	if wrong.Type.Kind() == reflect.String && (wrong.Value == "bool" || wrong.Value == "number") {
+		advice = " (put it in quotes)"
+	}
+	return fmt.Errorf("%s: expected %s, found %s%s", wrong.Field, wrong.Type, wrong.Value, advice)
 }
 
 // badQuantity looks for the amount that does not parse, since the library's error names none.

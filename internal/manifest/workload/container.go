@@ -38,104 +38,104 @@ func hooks(c *corev1.Container) iter.Seq2[string, *corev1.LifecycleHandler] {
 	return present(map[string]*corev1.LifecycleHandler{"postStart": c.Lifecycle.PostStart, "preStop": c.Lifecycle.PreStop})
 }
 
-func (j *judge) container(c *corev1.Container, init bool, volumes []string, at *field.Path) {
-	j.check(c.Image != "", at.Child("image"), "is required")
-	oneOf(j, at.Child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
-	oneOf(j, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
-	j.lifetime(c, init, at)
-	j.environment(c, at)
-	j.resources(c.Resources, at.Child("resources"))
+func (val *validator) container(c *corev1.Container, init bool, volumes []string, at *field.Path) {
+	val.check(c.Image != "", at.Child("image"), "is required")
+	oneOf(val, at.Child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
+	oneOf(val, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	val.lifetime(c, init, at)
+	val.environment(c, at)
+	val.resources(c.Resources, at.Child("resources"))
 
 	var portNames, mountPaths []string
 	for i, port := range c.Ports {
 		at := at.Child("ports").Index(i)
 		if port.Name != "" {
-			j.valid(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
-			j.unique(at.Child("name"), port.Name, &portNames)
+			val.valid(at.Child("name"), port.Name, validation.IsValidPortName(port.Name))
+			val.unique(at.Child("name"), port.Name, &portNames)
 		}
-		j.port(at.Child("containerPort"), intstr.FromInt32(port.ContainerPort))
+		val.port(at.Child("containerPort"), intstr.FromInt32(port.ContainerPort))
 		if port.HostPort != 0 {
-			j.port(at.Child("hostPort"), intstr.FromInt32(port.HostPort))
+			val.port(at.Child("hostPort"), intstr.FromInt32(port.HostPort))
 		}
-		oneOf(j, at.Child("protocol"), port.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
+		oneOf(val, at.Child("protocol"), port.Protocol, corev1.ProtocolTCP, corev1.ProtocolUDP, corev1.ProtocolSCTP)
 	}
 	for i, mount := range c.VolumeMounts {
 		at := at.Child("volumeMounts").Index(i)
-		j.check(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
-		j.check(mount.MountPath != "", at.Child("mountPath"), "is required")
-		j.unique(at.Child("mountPath"), mount.MountPath, &mountPaths)
-		j.check(!strings.HasPrefix(mount.SubPath, "/") && !slices.Contains(strings.Split(mount.SubPath, "/"), ".."), at.Child("subPath"), "must be a relative path without ..")
+		val.check(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
+		val.check(mount.MountPath != "", at.Child("mountPath"), "is required")
+		val.unique(at.Child("mountPath"), mount.MountPath, &mountPaths)
+		val.check(!strings.HasPrefix(mount.SubPath, "/") && !slices.Contains(strings.Split(mount.SubPath, "/"), ".."), at.Child("subPath"), "must be a relative path without ..")
 	}
 	if context := c.SecurityContext; context != nil {
-		j.identity(context.RunAsUser, context.RunAsGroup, context.SeccompProfile, at.Child("securityContext"))
+		val.identity(context.RunAsUser, context.RunAsGroup, context.SeccompProfile, at.Child("securityContext"))
 		if escalates := context.AllowPrivilegeEscalation; escalates != nil && !*escalates {
-			j.check(context.Privileged == nil || !*context.Privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
-			j.check(context.Capabilities == nil || !slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN"), at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
+			val.check(context.Privileged == nil || !*context.Privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
+			val.check(context.Capabilities == nil || !slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN"), at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
 		}
 	}
 }
 
 // lifetime checks restarts, hooks and probes, which an init container may have only as a sidecar.
-func (j *judge) lifetime(c *corev1.Container, init bool, at *field.Path) {
+func (val *validator) lifetime(c *corev1.Container, init bool, at *field.Path) {
 	switch policy := c.RestartPolicy; {
 	case policy == nil:
-	case j.minor >= restartRulesSince:
-		oneOf(j, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyOnFailure, corev1.ContainerRestartPolicyNever)
+	case val.minor >= restartRulesSince:
+		oneOf(val, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyOnFailure, corev1.ContainerRestartPolicyNever)
 	case init:
-		oneOf(j, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways)
+		oneOf(val, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways)
 	default:
-		j.check(false, at.Child("restartPolicy"), "is allowed only on an init container")
+		val.check(false, at.Child("restartPolicy"), "is allowed only on an init container")
 	}
 	const onlySidecars = "is allowed on an init container only with restartPolicy: Always, from Kubernetes 1.29 on"
 	allowed := !init || restartsAlways(c)
-	j.check(allowed || c.Lifecycle == nil, at.Child("lifecycle"), onlySidecars)
+	val.check(allowed || c.Lifecycle == nil, at.Child("lifecycle"), onlySidecars)
 	for name, hook := range hooks(c) {
-		j.handler(countSet(*hook), corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, at.Child("lifecycle", name))
+		val.handler(countSet(*hook), corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, at.Child("lifecycle", name))
 	}
 	for name, probe := range probes(c) {
 		at := at.Child(name)
-		j.check(allowed, at, onlySidecars)
-		j.handler(countSet(probe.ProbeHandler), probe.ProbeHandler, at)
-		j.check(name == "readinessProbe" || probe.SuccessThreshold <= 1, at.Child("successThreshold"), "must be 1")
-		j.check(min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold) >= 0, at, "has a negative number")
+		val.check(allowed, at, onlySidecars)
+		val.handler(countSet(probe.ProbeHandler), probe.ProbeHandler, at)
+		val.check(name == "readinessProbe" || probe.SuccessThreshold <= 1, at.Child("successThreshold"), "must be 1")
+		val.check(min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold) >= 0, at, "has a negative number")
 	}
 }
 
-func (j *judge) handler(count int, h corev1.ProbeHandler, at *field.Path) {
-	j.check(count == 1, at, "needs exactly one handler that this version knows, and has %d", count)
-	j.check(h.Exec == nil || len(h.Exec.Command) > 0, at.Child("exec", "command"), "is required")
+func (val *validator) handler(count int, h corev1.ProbeHandler, at *field.Path) {
+	val.check(count == 1, at, "needs exactly one handler that this version knows, and has %d", count)
+	val.check(h.Exec == nil || len(h.Exec.Command) > 0, at.Child("exec", "command"), "is required")
 	if h.HTTPGet != nil {
-		j.port(at.Child("httpGet", "port"), h.HTTPGet.Port)
-		oneOf(j, at.Child("httpGet", "scheme"), h.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
+		val.port(at.Child("httpGet", "port"), h.HTTPGet.Port)
+		oneOf(val, at.Child("httpGet", "scheme"), h.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)
 	}
 	if h.TCPSocket != nil {
-		j.port(at.Child("tcpSocket", "port"), h.TCPSocket.Port)
+		val.port(at.Child("tcpSocket", "port"), h.TCPSocket.Port)
 	}
 	if h.GRPC != nil {
-		j.port(at.Child("grpc", "port"), intstr.FromInt32(h.GRPC.Port))
+		val.port(at.Child("grpc", "port"), intstr.FromInt32(h.GRPC.Port))
 	}
 }
 
-func (j *judge) port(at *field.Path, port intstr.IntOrString) {
+func (val *validator) port(at *field.Path, port intstr.IntOrString) {
 	if port.Type == intstr.String {
-		j.valid(at, port.StrVal, validation.IsValidPortName(port.StrVal))
+		val.valid(at, port.StrVal, validation.IsValidPortName(port.StrVal))
 	} else {
-		j.valid(at, port.String(), validation.IsValidPortNum(port.IntValue()))
+		val.valid(at, port.String(), validation.IsValidPortNum(port.IntValue()))
 	}
 }
 
-func (j *judge) resources(r corev1.ResourceRequirements, at *field.Path) {
+func (val *validator) resources(r corev1.ResourceRequirements, at *field.Path) {
 	names := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(r.Limits)), maps.Keys(r.Requests))))
 	for _, name := range slices.Compact(names) {
 		request, at := r.Requests[name], at.Key(string(name))
 		limit, limited := r.Limits[name]
 		standard := slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, name)
 		qualified, hugePages := strings.Contains(string(name), "/"), strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
-		j.check(standard || qualified || hugePages, at, "is not a resource of containers")
-		j.check(request.Sign() >= 0 && limit.Sign() >= 0, at, "must not be negative")
+		val.check(standard || qualified || hugePages, at, "is not a resource of containers")
+		val.check(request.Sign() >= 0 && limit.Sign() >= 0, at, "must not be negative")
 		_, requested := r.Requests[name]
 		exact := hugePages || qualified && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)
-		j.check(!exact || !requested || limited && request.Cmp(limit) >= 0, at, "needs a limit equal to the request")
-		j.check(!limited || request.Cmp(limit) <= 0, at, "the request, %s, is above the limit, %s", &request, &limit)
+		val.check(!exact || !requested || limited && request.Cmp(limit) >= 0, at, "needs a limit equal to the request")
+		val.check(!limited || request.Cmp(limit) <= 0, at, "the request, %s, is above the limit, %s", &request, &limit)
 	}
 }

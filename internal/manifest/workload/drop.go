@@ -27,47 +27,47 @@ const (
 	restartRulesSince = 35
 )
 
-func dropBefore[T any](j *judge, since int, value *T, at *field.Path) {
-	if j.minor < since && !reflect.ValueOf(value).Elem().IsZero() {
-		*value, j.Dropped = *new(T), append(j.Dropped, at.String())
+func dropBefore[T any](val *validator, since int, value *T, at *field.Path) {
+	if val.minor < since && !reflect.ValueOf(value).Elem().IsZero() {
+		*value, val.Dropped = *new(T), append(val.Dropped, at.String())
 	}
 }
 
-func (j *judge) drop(pod *corev1.PodSpec, at *field.Path) {
-	dropBefore(j, topologySpreadSince, &pod.TopologySpreadConstraints, at.Child("topologySpreadConstraints"))
-	dropBefore(j, podOSSince, &pod.OS, at.Child("os"))
-	dropBefore(j, schedulingGateSince, &pod.SchedulingGates, at.Child("schedulingGates"))
-	dropBefore(j, hostUsersSince, &pod.HostUsers, at.Child("hostUsers"))
-	dropBefore(j, podResourcesSince, &pod.Resources, at.Child("resources"))
-	dropBefore(j, podResourcesSince, &pod.ResourceClaims, at.Child("resourceClaims"))
+func (val *validator) drop(pod *corev1.PodSpec, at *field.Path) {
+	dropBefore(val, topologySpreadSince, &pod.TopologySpreadConstraints, at.Child("topologySpreadConstraints"))
+	dropBefore(val, podOSSince, &pod.OS, at.Child("os"))
+	dropBefore(val, schedulingGateSince, &pod.SchedulingGates, at.Child("schedulingGates"))
+	dropBefore(val, hostUsersSince, &pod.HostUsers, at.Child("hostUsers"))
+	dropBefore(val, podResourcesSince, &pod.Resources, at.Child("resources"))
+	dropBefore(val, podResourcesSince, &pod.ResourceClaims, at.Child("resourceClaims"))
 	if context := pod.SecurityContext; context != nil {
-		dropBefore(j, seccompSince, &context.SeccompProfile, at.Child("securityContext", "seccompProfile"))
-		dropBefore(j, appArmorSince, &context.AppArmorProfile, at.Child("securityContext", "appArmorProfile"))
+		dropBefore(val, seccompSince, &context.SeccompProfile, at.Child("securityContext", "seccompProfile"))
+		dropBefore(val, appArmorSince, &context.AppArmorProfile, at.Child("securityContext", "appArmorProfile"))
 	}
 	for i := range pod.InitContainers {
-		j.dropInContainer(&pod.InitContainers[i], true, at.Child("initContainers").Index(i))
+		val.dropInContainer(&pod.InitContainers[i], true, at.Child("initContainers").Index(i))
 	}
 	for i := range pod.Containers {
-		j.dropInContainer(&pod.Containers[i], false, at.Child("containers").Index(i))
+		val.dropInContainer(&pod.Containers[i], false, at.Child("containers").Index(i))
 	}
 }
 
-func (j *judge) dropInContainer(c *corev1.Container, init bool, at *field.Path) {
-	dropBefore(j, startupProbesSince, &c.StartupProbe, at.Child("startupProbe"))
-	dropBefore(j, resizePolicySince, &c.ResizePolicy, at.Child("resizePolicy"))
-	dropBefore(j, restartRulesSince, &c.RestartPolicyRules, at.Child("restartPolicyRules"))
-	dropBefore(j, sidecarsSince, &c.RestartPolicy, at.Child("restartPolicy"))
-	if j.minor == restartRulesGated && (!init || !restartsAlways(c)) {
-		dropBefore(j, restartRulesSince, &c.RestartPolicy, at.Child("restartPolicy"))
+func (val *validator) dropInContainer(c *corev1.Container, init bool, at *field.Path) {
+	dropBefore(val, startupProbesSince, &c.StartupProbe, at.Child("startupProbe"))
+	dropBefore(val, resizePolicySince, &c.ResizePolicy, at.Child("resizePolicy"))
+	dropBefore(val, restartRulesSince, &c.RestartPolicyRules, at.Child("restartPolicyRules"))
+	dropBefore(val, sidecarsSince, &c.RestartPolicy, at.Child("restartPolicy"))
+	if val.minor == restartRulesGated && (!init || !restartsAlways(c)) {
+		dropBefore(val, restartRulesSince, &c.RestartPolicy, at.Child("restartPolicy"))
 	}
 	if context := c.SecurityContext; context != nil {
-		dropBefore(j, seccompSince, &context.SeccompProfile, at.Child("securityContext", "seccompProfile"))
-		dropBefore(j, appArmorSince, &context.AppArmorProfile, at.Child("securityContext", "appArmorProfile"))
+		dropBefore(val, seccompSince, &context.SeccompProfile, at.Child("securityContext", "seccompProfile"))
+		dropBefore(val, appArmorSince, &context.AppArmorProfile, at.Child("securityContext", "appArmorProfile"))
 	}
 	for name, probe := range probes(c) {
-		dropBefore(j, grpcProbesSince, &probe.GRPC, at.Child(name, "grpc"))
+		dropBefore(val, grpcProbesSince, &probe.GRPC, at.Child(name, "grpc"))
 	}
 	for name, hook := range hooks(c) {
-		dropBefore(j, sleepHooksSince, &hook.Sleep, at.Child("lifecycle", name, "sleep"))
+		dropBefore(val, sleepHooksSince, &hook.Sleep, at.Child("lifecycle", name, "sleep"))
 	}
 }

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/manifest/decode"
 )
 
@@ -22,10 +23,13 @@ type Workload struct {
 	Kind, Name string
 	// Selector is nil for a kind whose selector does not matter.
 	Selector *metav1.LabelSelector
-	// Pod is as it was written. It is nil if the object could not be read.
+	// Pod is nil if the object could not be read.
 	Pod *corev1.PodTemplateSpec
-	// Injected has the volumes that OLM adds before it creates the object.
-	Injected []string
+	// Within is the path of the object in its file, with a dot after it. It is empty for a whole manifest.
+	Within string
+
+	// suppliedVolumes are those that a container can mount although the pod template lacks them.
+	suppliedVolumes []string
 
 	podPath    *field.Path
 	replicas   *int32
@@ -39,10 +43,35 @@ func (w *Workload) Recreates() bool {
 	return w.deployment != nil && w.deployment.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 }
 
+// olmCertificates has the volumes that OLM adds to a Deployment behind a webhook or an APIService.
+var olmCertificates = []corev1.VolumeMount{
+	{Name: "apiservice-cert", MountPath: "/apiserver.local.config/certificates"},
+	{Name: "webhook-cert", MountPath: "/tmp/k8s-webhook-server/serving-certs"},
+}
+
+// SupplyCertificates adds OLM's certificate volumes. OLM replaces whatever a container mounts at their paths.
+func (w *Workload) SupplyCertificates() {
+	if w.Pod == nil {
+		return
+	}
+	for _, supplied := range olmCertificates {
+		w.suppliedVolumes = append(w.suppliedVolumes, supplied.Name)
+		for _, c := range w.Pod.Spec.Containers {
+			first := slices.IndexFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool {
+				return m.Name == supplied.Name || m.MountPath == supplied.MountPath
+			})
+			if first >= 0 && c.VolumeMounts[first].Name != supplied.Name {
+				c.VolumeMounts[first] = supplied
+			}
+		}
+	}
+}
+
 func read[T any](w *Workload, content []byte) (*T, bool) {
 	var object T
 	unknown, err := decode.Into(&object, content)
-	if w.unknown = unknown; err != nil {
+	w.unknown = unknown
+	if err != nil {
 		w.problems = append(w.problems, err.Error())
 	}
 	return &object, err == nil
@@ -61,7 +90,7 @@ func Parse(groupVersion, kind, name string, content []byte) *Workload {
 		if s, ok := read[appsv1.StatefulSet](w, content); ok {
 			w.Selector, w.Pod, w.replicas = s.Spec.Selector, &s.Spec.Template, s.Spec.Replicas
 			for _, claim := range s.Spec.VolumeClaimTemplates {
-				w.Injected = append(w.Injected, claim.Name)
+				w.suppliedVolumes = append(w.suppliedVolumes, claim.Name)
 			}
 		}
 	case "apps/v1 DaemonSet":
@@ -73,8 +102,8 @@ func Parse(groupVersion, kind, name string, content []byte) *Workload {
 			w.Selector, w.Pod, w.replicas = r.Spec.Selector, &r.Spec.Template, r.Spec.Replicas
 		}
 	case "batch/v1 Job":
-		if j, ok := read[batchv1.Job](w, content); ok {
-			w.Pod = &j.Spec.Template
+		if val, ok := read[batchv1.Job](w, content); ok {
+			w.Pod = &val.Spec.Template
 		}
 	case "batch/v1 CronJob", "batch/v1beta1 CronJob":
 		if c, ok := read[batchv1.CronJob](w, content); ok {
@@ -103,47 +132,64 @@ type Verdict struct {
 
 // Judge gives the verdict of Kubernetes 1.minor: what remains after dropping is validated.
 func (w *Workload) Judge(minor int) Verdict {
-	j := &judge{Workload: w, minor: minor, Verdict: Verdict{slices.Clone(w.problems), slices.Clone(w.unknown)}}
+	val := &validator{Workload: w, minor: minor, Verdict: Verdict{slices.Clone(w.problems), slices.Clone(w.unknown)}}
 	if w.Pod != nil {
 		pod := w.Pod.DeepCopy()
-		j.drop(&pod.Spec, w.podPath.Child("spec"))
-		j.controller(pod)
-		j.pod(pod)
+		val.drop(&pod.Spec, w.podPath.Child("spec"))
+		val.controller(pod)
+		val.pod(pod)
 	}
-	return j.Verdict
+	inFile := func(path string) string { return w.Within + path }
+	return Verdict{Problems: group.Map(val.Problems, inFile), Dropped: group.Map(val.Dropped, inFile)}
 }
 
-type judge struct {
+// The range of minors for which the rules are known.
+const (
+	oldestMinor = 17
+	newestMinor = 36
+)
+
+// AlwaysRefused returns the problems that a workload has on every version of Kubernetes.
+func (w *Workload) AlwaysRefused() []string {
+	problems := w.Judge(newestMinor).Problems
+	for minor := oldestMinor; minor < newestMinor && len(problems) > 0; minor++ {
+		there := w.Judge(minor).Problems
+		problems = slices.DeleteFunc(problems, func(problem string) bool { return !slices.Contains(there, problem) })
+	}
+	return problems
+}
+
+type validator struct {
 	*Workload
 	Verdict
 	minor int
 }
 
 // check refuses a field unless ok.
-func (j *judge) check(ok bool, at *field.Path, format string, args ...any) {
+func (val *validator) check(ok bool, at *field.Path, format string, args ...any) {
 	if !ok {
-		j.Problems = append(j.Problems, at.String()+": "+fmt.Sprintf(format, args...))
+		val.Problems = append(val.Problems, at.String()+": "+fmt.Sprintf(format, args...))
 	}
 }
 
 // valid refuses a value for the first complaint of one of apimachinery's helpers.
-func (j *judge) valid(at *field.Path, value string, complaints []string) {
+func (val *validator) valid(at *field.Path, value string, complaints []string) {
 	if len(complaints) > 0 {
 		brief, _, _ := strings.Cut(complaints[0], " (e.g.")
-		j.check(false, at, "%.70q: %s", value, brief)
+		val.check(false, at, "%.70q: %s", value, brief)
 	}
 }
 
-func (j *judge) validAll(errs field.ErrorList) {
+func (val *validator) validAll(errs field.ErrorList) {
 	texts := make([]string, len(errs))
 	for i, err := range errs {
 		brief, _, _ := strings.Cut(err.Detail, " (e.g.")
 		texts[i] = fmt.Sprintf("%s: %.70q: %s", err.Field, fmt.Sprint(err.BadValue), brief)
 	}
-	j.Problems = append(j.Problems, slices.Sorted(slices.Values(texts))...)
+	val.Problems = append(val.Problems, slices.Sorted(slices.Values(texts))...)
 }
 
 // oneOf refuses a value that is set and is not among those allowed.
-func oneOf[T ~string](j *judge, at *field.Path, value T, allowed ...T) {
-	j.check(value == "" || slices.Contains(allowed, value), at, "is %q, expected one of %q", value, allowed)
+func oneOf[T ~string](val *validator, at *field.Path, value T, allowed ...T) {
+	val.check(value == "" || slices.Contains(allowed, value), at, "is %q, expected one of %q", value, allowed)
 }

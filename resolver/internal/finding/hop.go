@@ -17,10 +17,7 @@ type Hop struct {
 
 // OfHop words a verdict.
 func OfHop(from, to *catalog.Bundle, verdict fit.Verdict) Hop {
-	if !verdict.Checked {
-		return Hop{}
-	}
-	hop := Hop{Checked: true}
+	hop := Hop{Checked: verdict.Checked}
 	var others []fit.Obstacle
 	for _, o := range verdict.Obstacles {
 		if o.Kind == fit.SelectorChanged {
@@ -29,6 +26,8 @@ func OfHop(from, to *catalog.Bundle, verdict fit.Verdict) Hop {
 			others = append(others, o)
 		}
 	}
-	hop.Findings = OfUpgrade(from, to, others)
+	if len(others) > 0 {
+		hop.Findings = OfUpgrade(from, to, others)
+	}
 	return hop
 }

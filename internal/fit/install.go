@@ -1,0 +1,192 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/olmsim/olmsim/catalog"
+)
+
+// ConfigMapLimit is the most bytes that a ConfigMap holds. OLM v0 unpacks each bundle into one.
+const ConfigMapLimit = 1 << 20
+
+// An installation collects the obstacles of one kind that lie in one bundle.
+type installation struct {
+	*Manifests
+	bundle *catalog.Bundle
+	v1     bool
+	kind   Kind
+	found  []Obstacle
+}
+
+func (in *installation) obstacles() []Obstacle {
+	switch in.kind {
+	case InvalidObject:
+		in.checkObjects()
+	case InvalidWorkload:
+		in.checkWorkloads()
+	case UnsupportedKind:
+		in.checkKinds()
+	case BundleTooLarge:
+		in.checkSize()
+	}
+	if in.CSV == nil || WithoutOLM(in.bundle) {
+		return in.found
+	}
+	switch in.kind {
+	case InvalidCSV:
+		in.checkCSV()
+	case InvalidWebhook:
+		in.checkWebhooks()
+	case OwnedCRDMissing:
+		in.checkOwnedCRDs()
+	case RequiredCRDUnlisted:
+		in.checkRequiredCRDs()
+	}
+	return in.found
+}
+
+// A place is a field of one of the bundle's objects.
+type place struct {
+	objectKind, name string
+	field            string
+	position         catalog.Position
+}
+
+func (p place) child(field string) place {
+	p.field += "." + field
+	return p
+}
+
+func inCSV[T any](value Located[T]) place {
+	return place{objectKind: v1alpha1.ClusterServiceVersionKind, field: value.Field, position: value.Position}
+}
+
+// refuse records a field that stops the install.
+func (in *installation) refuse(outcome Outcome, at place, format string, args ...any) {
+	refusal := fmt.Sprintf(format, args...)
+	if at.field != "" {
+		refusal = at.field + ": " + refusal
+	}
+	in.found = append(in.found, Obstacle{
+		Kind: in.kind, Fails: true, Outcome: outcome,
+		Name: at.name, ObjectKind: at.objectKind, Position: at.position, Refusal: refusal,
+	})
+}
+
+// refuseOmission is refuse for something that is left out. In a sketch, that may be on purpose.
+func (in *installation) refuseOmission(outcome Outcome, at place, format string, args ...any) {
+	in.refuse(outcome, at, format, args...)
+	last := &in.found[len(in.found)-1]
+	last.Omission = true
+	last.Fails = !in.Sketch
+}
+
+// refuseName refuses a name for the first complaint of apimachinery's validation, if there is one.
+func (in *installation) refuseName(outcome Outcome, at place, name string, complaints []string) {
+	if len(complaints) > 0 {
+		withoutExample, _, _ := strings.Cut(complaints[0], " (e.g.")
+		in.refuse(outcome, at, "%.80q is no valid name: %s", name, withoutExample)
+	}
+}
+
+func (in *installation) checkCSV() {
+	csv := in.CSV
+	if csv.Err != nil && !in.Sketch {
+		whole := place{objectKind: v1alpha1.ClusterServiceVersionKind, position: csv.Name.Position}
+		in.refuse(PlanFails, whole, "%v", csv.Err)
+	}
+	in.checkInstallModes()
+	for _, service := range csv.OwnedAPIServices {
+		if name := service.Value.DeploymentName; !csv.hasDeployment(name) {
+			in.refuseOmission(StaysPending, inCSV(service).child("deploymentName"), "the CSV has no Deployment %q", name)
+		}
+	}
+	if in.v1 {
+		in.checkDeploymentNames()
+		return // OLM v1 creates no CSV on the cluster, and does not look at its strategy.
+	}
+
+	// The name is also the value of a label on all that the CSV owns.
+	name := csv.Name.Value
+	in.refuseName(PlanFails, inCSV(csv.Name), name, append(validation.IsDNS1123Subdomain(name), validation.IsValidLabelValue(name)...))
+
+	switch strategy := csv.Strategy.Value; {
+	case csv.Deployments == nil:
+		at := inCSV(csv.Strategy)
+		at.field = "spec.install.spec.deployments"
+		in.refuseOmission(PlanFails, at, "is required")
+	case strategy == "":
+		in.refuseOmission(CSVFails, inCSV(csv.Strategy), "is required, as %q", v1alpha1.InstallStrategyNameDeployment)
+	case strategy != v1alpha1.InstallStrategyNameDeployment:
+		in.refuse(CSVFails, inCSV(csv.Strategy), "is %q, and OLM knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
+	}
+}
+
+func (in *installation) checkInstallModes() {
+	modes := in.CSV.InstallModes
+	_, repeated := v1alpha1.NewInstallModeSet(modes.Value)
+	switch {
+	case len(modes.Value) == 0:
+		in.refuseOmission(CSVFails, inCSV(modes), "is required, with an install mode that is supported")
+	case !slices.ContainsFunc(modes.Value, func(mode v1alpha1.InstallMode) bool { return mode.Supported }):
+		in.refuse(CSVFails, inCSV(modes), "no install mode is supported")
+	case repeated != nil && !in.v1:
+		in.refuse(CSVFails, inCSV(modes), "an install mode is listed twice")
+	}
+}
+
+func (in *installation) checkDeploymentNames() {
+	seen := map[string]bool{}
+	for _, name := range in.CSV.Deployments {
+		if seen[name.Value] {
+			in.refuse(PlanFails, inCSV(name), "OLM v1 refuses a second Deployment named %q", name.Value)
+		}
+		seen[name.Value] = true
+	}
+}
+
+func (in *installation) checkOwnedCRDs() {
+	// Some catalogs embed the CSV alone, and leave the other manifests to the bundle's image.
+	if in.bundle.Image != "" && len(in.bundle.Manifests) == 1 && in.bundle.Manifests[0].Position.File == in.bundle.Position.File {
+		return
+	}
+	for _, owned := range in.CSV.OwnedCRDs {
+		name, version := owned.Value.Name, owned.Value.Version
+		shipped := slices.ContainsFunc(in.CRDCopies, func(d *CRD) bool { return d.Name == name })
+		switch definition := in.CRD(name); {
+		case !shipped:
+			in.refuseOmission(StaysPending, inCSV(owned), "the bundle has no CRD %s", name)
+		case definition != nil && !in.v1 && !slices.Contains(definition.Served, version):
+			in.refuse(StaysPending, inCSV(owned), "the version %q of the CRD %s is not served", version, name)
+		}
+	}
+}
+
+// checkRequiredCRDs finds what the resolver never hears of, since it reads only the catalog's properties.
+func (in *installation) checkRequiredCRDs() {
+	if in.v1 {
+		return // OLM v1 does not wait for CRDs.
+	}
+	for _, required := range in.RequiredCRDs {
+		_, apiGroup, _ := strings.Cut(required.Name, ".")
+		api := catalog.API{Group: apiGroup, Version: required.Version, Kind: required.Kind}
+		listed := slices.ContainsFunc(in.bundle.Requirements, func(r *catalog.Requirement) bool { return r.API == api })
+		if !listed && in.CRD(required.Name) == nil {
+			in.found = append(in.found, Obstacle{
+				Kind: in.kind, Outcome: StaysPending,
+				Name: required.Name, ObjectKind: api.Kind, Position: required.Position, API: api,
+			})
+		}
+	}
+}
+
+func (in *installation) checkSize() {
+	if size := in.bundle.ConfigMapSize; size > ConfigMapLimit && !in.v1 {
+		in.found = append(in.found, Obstacle{Kind: in.kind, Fails: true, Position: in.bundle.Position, Size: size})
+	}
+}

@@ -1,0 +1,112 @@
+package fit
+
+import (
+	"fmt"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// installedKinds are those that OLM v0 installs from a bundle.
+var installedKinds = []string{
+	"ClusterServiceVersion", "CustomResourceDefinition", "Subscription",
+	"Secret", "ConfigMap", "Service", "ServiceAccount", "Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding",
+	"PodDisruptionBudget", "PriorityClass", "NetworkPolicy", "VerticalPodAutoscaler", "PrometheusRule", "ServiceMonitor",
+	"ConsoleYAMLSample", "ConsoleQuickStart", "ConsoleCLIDownload", "ConsoleLink", "ConsolePlugin",
+}
+
+// Installs reports whether a generation of OLM installs a bundle's manifests of some kind.
+func Installs(kind string, v1 bool) bool {
+	return slices.Contains(installedKinds, kind) || v1 && kind == "PodMonitor"
+}
+
+func (in *installation) checkKinds() {
+	for _, m := range in.bundle.Manifests {
+		if !m.Direct && !Installs(m.API.Kind, in.v1) {
+			in.found = append(in.found, Obstacle{Kind: in.kind, Fails: true, Name: m.Name, ObjectKind: m.API.Kind, Position: m.Position})
+		}
+	}
+}
+
+func (in *installation) checkWorkloads() {
+	for _, w := range in.Workloads {
+		for _, problem := range w.AlwaysRefused() {
+			in.refuse(CSVFails, place{objectKind: w.Kind, name: w.Name, position: w.Position}, "%s", problem)
+		}
+	}
+}
+
+// nameRules has the API server's rule for the names of each kind.
+var nameRules = map[string]func(string) []string{
+	"Service":            validation.IsDNS1123Label,
+	"ConfigMap":          validation.IsDNS1123Subdomain,
+	"Secret":             validation.IsDNS1123Subdomain,
+	"ServiceAccount":     validation.IsDNS1123Subdomain,
+	"NetworkPolicy":      validation.IsDNS1123Subdomain,
+	"PriorityClass":      validation.IsDNS1123Subdomain,
+	"PrometheusRule":     validation.IsDNS1123Subdomain,
+	"ServiceMonitor":     validation.IsDNS1123Subdomain,
+	"Role":               content.IsPathSegmentName,
+	"RoleBinding":        content.IsPathSegmentName,
+	"ClusterRole":        content.IsPathSegmentName,
+	"ClusterRoleBinding": content.IsPathSegmentName,
+}
+
+func (in *installation) checkObjects() {
+	for _, m := range in.bundle.Manifests {
+		if rule := nameRules[m.API.Kind]; rule != nil && m.Name != "" {
+			in.refuseName(PlanFails, place{m.API.Kind, m.Name, "metadata.name", m.Position}, m.Name, rule(m.Name))
+		}
+	}
+	for _, role := range in.Roles {
+		in.checkRole(role)
+	}
+	for _, binding := range in.Bindings {
+		in.checkBinding(binding)
+	}
+}
+
+func (in *installation) checkRole(role Role) {
+	for i, rule := range role.Rules {
+		at := place{role.Kind, role.Name, fmt.Sprintf("%s[%d]", role.Field, i), role.Position}
+		if role.Name == "" {
+			at.objectKind = "ClusterServiceVersion"
+		}
+		// OLM v1 installs for all namespaces, and so turns a CSV's permissions into a ClusterRole.
+		namespaced := role.Kind == "Role" && (role.Name != "" || !in.v1)
+		forURLs := len(rule.NonResourceURLs) > 0
+		switch {
+		case len(rule.Verbs) == 0:
+			in.refuse(PlanFails, at.child("verbs"), "is required")
+		case forURLs && namespaced:
+			in.refuse(PlanFails, at.child("nonResourceURLs"), "is allowed only in a ClusterRole")
+		case forURLs && len(rule.APIGroups)+len(rule.Resources)+len(rule.ResourceNames) > 0:
+			in.refuse(PlanFails, at.child("nonResourceURLs"), "may not be in one rule with resources")
+		case !forURLs && len(rule.APIGroups) == 0:
+			in.refuse(PlanFails, at.child("apiGroups"), `is required; the core group is ""`)
+		case !forURLs && len(rule.Resources) == 0:
+			in.refuse(PlanFails, at.child("resources"), "is required")
+		}
+	}
+}
+
+func (in *installation) checkBinding(binding Binding) {
+	at := func(field string) place { return place{binding.Kind, binding.Name, field, binding.Position} }
+	clusterWide := binding.Kind == "ClusterRoleBinding"
+	switch ref := binding.RoleRef; {
+	case ref.Name == "":
+		in.refuseOmission(PlanFails, at("roleRef.name"), "is required")
+	case ref.Kind != "ClusterRole" && (clusterWide || ref.Kind != "Role"):
+		in.refuse(PlanFails, at("roleRef.kind"), "a %s cannot refer to the kind %q", binding.Kind, ref.Kind)
+	}
+	if !clusterWide || WithoutOLM(in.bundle) { // Tools that apply plain manifests often fill in the namespace.
+		return
+	}
+	for i, subject := range binding.Subjects {
+		if subject.Kind == rbacv1.ServiceAccountKind && subject.Namespace == "" {
+			in.refuse(PlanFails, at(fmt.Sprintf("subjects[%d].namespace", i)), "is required, and OLM does not fill it in")
+		}
+	}
+}
