@@ -102,7 +102,7 @@ func (f *clusterFlags) override(c *console, p *cluster.Profile) ([]*cluster.Prof
 	if err != nil {
 		return nil, err
 	}
-	c.notes(slices.Concat(p.Gaps, profiles[len(profiles)-1].Cluster("").Assumptions()))
+	c.notes(slices.Concat(p.Gaps, invalidNamespaces(p), profiles[len(profiles)-1].Cluster("").Assumptions()))
 	return profiles, nil
 }
 

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -95,4 +97,20 @@ func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
 		return snapshot.Read("stdin", c.stdin)
 	}
 	return snapshot.Path(dump)
+}
+
+// invalidNamespaces returns a note on each namespace that no cluster can have. It is probably a
+// misspelling of another, and is resolved apart from that one.
+func invalidNamespaces(p *cluster.Profile) []string {
+	namespaces := p.Namespaces()
+	for _, g := range p.OperatorGroups {
+		namespaces = append(namespaces, g.Namespace)
+	}
+	var notes []string
+	for _, name := range group.Distinct(namespaces) {
+		if name != "" && len(validation.IsDNS1123Label(name)) > 0 {
+			notes = append(notes, fmt.Sprintf("%q is not a valid name for a namespace; it is taken as written", name))
+		}
+	}
+	return notes
 }

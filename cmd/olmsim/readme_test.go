@@ -28,9 +28,14 @@ func TestReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
 }
 
 func TestDocumentedProfileParses(t *testing.T) {
-	m := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(readDoc(t, "../../docs/clusters.md"))
-	if _, err := cluster.ParseProfile("clusters.md", []byte(m[1])); err != nil {
-		t.Error(err)
+	profiles := regexp.MustCompile("(?s)\n(apiVersion: olmsim.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/clusters.md"), -1)
+	if len(profiles) == 0 {
+		t.Error("the page shows no profile")
+	}
+	for _, m := range profiles {
+		if _, err := cluster.ParseProfile("clusters.md", []byte(m[1])); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

@@ -98,13 +98,14 @@ func distinctGroups() func(*OperatorGroup, catalog.Position) string {
 	return func(g *OperatorGroup, _ catalog.Position) string {
 		earlier := namesIn[g.Namespace]
 		namesIn[g.Namespace] = append(earlier, g.Name)
+		mayBeTheSame := func(name string) bool { return name == "" || g.Name == "" || name == g.Name }
 		switch {
-		case len(earlier) > 0 && (g.Name == "" || earlier[0] == "" || slices.Contains(earlier, g.Name)):
+		case slices.ContainsFunc(earlier, mayBeTheSame):
 			return fmt.Sprintf("a second OperatorGroup for namespace %q: if it really has two, give each its own name", g.Namespace)
 		case g.SelectsNothing && len(g.Targets) > 0:
 			return "an OperatorGroup that selects nothing has no targets"
 		}
-		return ""
+		return g.ManagedBy.check()
 	}
 }
 
@@ -121,7 +122,7 @@ func distinctCatalogs() func(*Catalog, catalog.Position) string {
 		if c.State == "READY" {
 			c.State = ""
 		}
-		return ""
+		return c.ManagedBy.check()
 	}
 }
 
@@ -144,6 +145,13 @@ func (c *CopiedCSV) check(catalog.Position) string {
 		return "a copied CSV names no bundle"
 	}
 	return ""
+}
+
+func (m Manager) check() string {
+	if m.Tool == "" && m != (Manager{}) {
+		return "managedBy names no tool"
+	}
+	return checkOneOf("tool", string(m.Tool), []string{string(ArgoCD), string(Flux), string(ACM)})
 }
 
 func (m *ImageMirror) check(catalog.Position) string {
@@ -193,7 +201,7 @@ func (s *Subscription) check(at catalog.Position) string {
 	for _, mode := range []Approval{"", Automatic, Manual} {
 		if strings.EqualFold(string(s.Approval), string(mode)) {
 			s.Approval = mode
-			return ""
+			return s.ManagedBy.check()
 		}
 	}
 	return fmt.Sprintf("approval is %q, expected %s or %s", s.Approval, Automatic, Manual)
@@ -203,6 +211,9 @@ func (e *Extension) check(at catalog.Position) string {
 	e.Position = at
 	if e.Package == "" {
 		return "an extension names no package"
+	}
+	if fault := e.ManagedBy.check(); fault != "" {
+		return fault
 	}
 	if e.Installed != nil {
 		installed := Installed{Bundle: e.Installed.Bundle, Version: e.Installed.Version}

@@ -114,6 +114,9 @@ func TestBadStatusFields(t *testing.T) {
 		"subscriptions: [{package: a, status: {state: Pending}}]":   `unknown state "Pending"`,
 		"installPlans: [{phase: Failed}]":                           "needs its name",
 		"installPlans: [{name: p, phase: Waiting}]":                 `unknown phase "Waiting"`,
+		"subscriptions: [{package: a, managedBy: {tool: ArgoCD}}]":  `unknown tool "ArgoCD"`,
+		"extensions: [{package: a, managedBy: {name: ops}}]":        "names no tool",
+		"imageMirrors: [{mirrors: [example.com]}]":                  "names no source",
 		"copiedCSVs: [{namespace: a}]":                              "names no bundle",
 		"listed: [{kinds: [OperatorGroups]}]":                       `unknown kind "OperatorGroups"`,
 	} {

@@ -1,11 +1,17 @@
 apiVersion: olmsim/v1
 kind: ClusterProfile
+clusterVersion:
+  channel: eus-4.18
+  notUpgradeable: {reason: AdminAckRequired}
+operatorHub:
+  disableAllDefaultSources: true
+  sources: [{name: main, disabled: true}]
 crds:
   - {name: widgets.example.com, kind: Widget, served: [v1, v2], stored: [v1, v2], storage: v1}
   - {name: gadgets.example.com, kind: Gadget, served: [v1], scope: Cluster}
 catalogs:
   - {name: main.olm, globalNamespace: olm, objectName: main, state: TRANSIENT_FAILURE}
-  - {name: main.a, namespace: a, objectName: main}
+  - {name: main.a, namespace: a, objectName: main, message: no pod, managedBy: {tool: Flux}}
 operatorGroups:
   - {name: first, namespace: a, targets: [a], unsafeFailForward: true}
   - {name: second, namespace: a, selectsNothing: true}
@@ -33,6 +39,8 @@ subscriptions:
       unpacking: true
       failures: [{type: ResolutionFailed, reason: ConstraintsNotSatisfiable, message: no solution}]
   - {package: db, namespace: b, catalog: gone, sourceNamespace: olm, status: {}}
+extensions:
+  - {package: ext, name: mine, managedBy: {tool: Argo CD, kind: Application, namespace: gitops, name: ops}}
 installPlans:
   - name: install-abcde
     namespace: a
@@ -42,6 +50,8 @@ installPlans:
     unpackFailed: true
 copiedCSVs:
   - {bundle: db.v1.0.0, namespace: b, from: operators}
+imageMirrors:
+  - {source: example.com/a, mirrors: [example.org/a], byTag: true, neverContactSource: true}
 listed:
   - {kinds: [CatalogSource, CustomResourceDefinition, Subscription]}
   - {kinds: [ClusterServiceVersion, OperatorGroup], namespaces: [a, b]}

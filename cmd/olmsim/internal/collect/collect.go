@@ -90,7 +90,9 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 	if err := cmp.Or(s.addInstalled(p), s.addExtensions(p)); err != nil {
 		return nil, err
 	}
-	p.Gaps = group.Distinct(s.gaps)
+	for _, gap := range group.Distinct(s.gaps) {
+		p.Gaps = append(p.Gaps, s.message(gap))
+	}
 	return p, s.invalid
 }
 

@@ -134,14 +134,15 @@ func (d *dump) isChatter() bool {
 
 var namesAKind = sync.OnceValue(func() *regexp.Regexp {
 	names := group.Map(kinds, func(k kind) string { return k.api.Kind })
-	return regexp.MustCompile(`kind["']? *: *["']?(` + strings.Join(names, "|") + `)(List)?\b`)
+	return regexp.MustCompile(`kind["']? *: *["']?(?i:` + strings.Join(names, "|") + `)(List)?\b`)
 })
 
 // looksRelevant spares parsing most of the pods and events in a must-gather.
 func looksRelevant(text []byte) bool {
 	return bytes.Contains(text, []byte("kind")) && namesAKind().Match(text) ||
 		bytes.Contains(text, []byte(v0Group+"/v1")) ||
-		bytes.Contains(text, []byte("serverVersion"))
+		bytes.Contains(text, []byte("serverVersion")) ||
+		hasOurColumns(text)
 }
 
 // parse calls visit with each document of a part of the file.
@@ -163,6 +164,9 @@ func (d *dump) parse(line int, text []byte, visit func(document.Value) error) er
 
 // readDocument reads a document that is in memory as a whole.
 func (d *dump) readDocument(v document.Value) error {
+	if v.IsText() && hasOurColumns(v.JSON()) {
+		return unreadable{v.Errorf("a table whose header is not as kubectl writes it")}
+	}
 	isVersion, err := d.snapshot.readVersion(v)
 	if err != nil {
 		return err
@@ -170,7 +174,7 @@ func (d *dump) readDocument(v document.Value) error {
 	isObject, err := d.snapshot.readObject(v, catalog.API{})
 	if isVersion || isObject {
 		d.recognised = true
-	} else if hidesSubscription(v) {
+	} else if err == nil && hidesSubscription(v) {
 		d.passedOver = append(d.passedOver, v.Errorf("a Subscription that has no apiVersion, or is inside an object that olmsim does not read"))
 	}
 	return err
@@ -182,7 +186,7 @@ var namesSubscription = regexp.MustCompile(`(?i)kind\\?"?: ?\\?"?Subscription\b`
 // as a Template can. An object from a cluster, such as an Event, only refers to one.
 func hidesSubscription(v document.Value) bool {
 	kind, apiVersion := textOf(v.Field("kind")), textOf(v.Field("apiVersion"))
-	if kind == subscriptionKind {
+	if kind == subscriptionKind { // Other projects have Subscriptions too, in groups of their own.
 		return !strings.Contains(apiVersion, "/")
 	}
 	if isFromCluster(v) || strings.HasSuffix(kind, "List") {

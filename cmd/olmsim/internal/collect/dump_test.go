@@ -154,19 +154,24 @@ func TestAListCutAnywhereIsNoticed(t *testing.T) {
 func TestFilesThatArePassedOverAreNamed(t *testing.T) {
 	const manifest = "apiVersion: operators.coreos.com/v1alpha1\nkind: Subscription\nmetadata: {name: b}\n"
 	for name, test := range map[string]struct{ text, want string }{
-		"helm.yaml":          {manifest + "{{- if .Values.x }}\nspec: {}\n", "not valid YAML"},
-		"patch.yaml":         {manifest + "spec: {channel: fast}\n", "patch.yaml:1: a Subscription names no package"},
-		"twice.yaml":         {manifest + "spec: {name: b}\nspec: {name: c}\n", "twice.yaml:5: the field spec is there twice"},
-		"template.yaml":      {"kind: Template\nobjects:\n" + subscriptionItem, "template.yaml:1: a Subscription that"},
-		"page.json":          {`{"kind": "SubscriptionList", "apiVersion": "operators.coreos.com/v1alpha1", "items": [], "metadata": {"continue": "x"}}`, "cut short"},
-		"broken.json":        {"{\"a\": nope,\n\"kind\": \"Subscription\"}", "broken.json:1: not valid JSON"},
-		"large.yaml":         {manifest + strings.Repeat("# "+strings.Repeat("x", 1<<20)+"\n", 17), "large.yaml:1: an object is larger than the limit of 16 MiB"},
-		"dense.yaml":         {manifest + "x: [" + strings.Repeat("1,", 600_000) + "]", "dense.yaml:1: more than the limit"},
-		"refused.txt":        {"Error from server (Forbidden): installplans.operators.coreos.com is forbidden: no\n", "not allowed to list installplans"},
-		"plans.txt":          {"NAME   CSV   APPROVAL   APPROVED\n", "plans.txt:1: a table of"},
-		"must-gather.tar.gz": {"", "must-gather.tar.gz: an archive"},
-		"pods.yaml":          {"apiVersion: v1\nitems:\n" + podItem, ""},
-		"notes.txt":          {"example.com/image\n: [", ""},
+		"helm.yaml":             {manifest + "{{- if .Values.x }}\nspec: {}\n", "not valid YAML"},
+		"patch.yaml":            {manifest + "spec: {channel: fast}\n", "patch.yaml:1: a Subscription names no package"},
+		"twice.yaml":            {manifest + "spec: {name: b}\nspec: {name: c}\n", "twice.yaml:5: the field spec is there twice"},
+		"template.yaml":         {"kind: Template\nobjects:\n" + subscriptionItem, "template.yaml:1: a Subscription that"},
+		"page.json":             {`{"kind": "SubscriptionList", "apiVersion": "operators.coreos.com/v1alpha1", "items": [], "metadata": {"continue": "x"}}`, "cut short"},
+		"broken.json":           {"{\"a\": nope,\n\"kind\": \"Subscription\"}", "broken.json:1: not valid JSON"},
+		"large.yaml":            {manifest + strings.Repeat("# "+strings.Repeat("x", 1<<20)+"\n", 17), "large.yaml:1: an object is larger than the limit of 16 MiB"},
+		"dense.yaml":            {manifest + "x: [" + strings.Repeat("1,", 600_000) + "]", "dense.yaml:1: more than the limit"},
+		"case.yaml":             {"apiVersion: config.openshift.io/v1\nkind: clusterversion\n", `has no kind "clusterversion"`},
+		"pasted.txt":            {"> NAME   PACKAGE   SOURCE   CHANNEL\n", "pasted.txt:1: "},
+		"header.txt":            {"NAME   PACKAGE   SOURCE   CHANNEL   (all of them)\n", "header.txt:1: a table whose header"},
+		"refused.txt":           {"Error from server (Forbidden): installplans.operators.coreos.com is forbidden: no\n", "not allowed to list installplans"},
+		"plans.txt":             {"NAME   CSV   APPROVAL   APPROVED\n", "plans.txt:1: a table of"},
+		"must-gather.tar.gz":    {"", "must-gather.tar.gz: an archive"},
+		"pods.yaml":             {"apiVersion: v1\nitems:\n" + podItem, ""},
+		"0.log.20260101-120000": {"syncing: kind: Subscription: [", ""},
+		"other-cluster.yaml":    {strings.Replace(single(subscriptionItem), "spec:\n", "spec:\n  channel: fast\n", 1), "good.yaml:3 has with another spec"},
+		"notes.txt":             {"example.com/image\n: [", ""},
 	} {
 		dir, _ := writeTree(t, map[string]string{name: test.text, "good.yaml": listOf(subscriptionItem, csvItem)})
 		p, err := profileOfPath(dir)

@@ -84,7 +84,7 @@ func (s *Snapshot) newFolder(name string) *folder {
 
 var (
 	// neverDump matches the files of a must-gather that are large and hold no objects.
-	neverDump      = regexp.MustCompile(`\.(log|gz|tar|tgz|zip|html|png|db)$`)
+	neverDump      = regexp.MustCompile(`\.(log|log\.[\d-]+|gz|tar|tgz|zip|html|png|db)$`)
 	compressedDump = regexp.MustCompile(`\.(yaml|yml|json)\.gz$`)
 	archivedDumps  = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.gz|tgz|zip)$`)
 )

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -125,7 +126,11 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 		api = implied
 	}
 	if k, ok := kindOf(api); ok {
-		return true, s.readKind(k, v)
+		err := s.readKind(k, v)
+		return err == nil, err
+	}
+	if isMisspelt(api) {
+		return false, unreadable{v.Errorf("%s has no kind %q", api.Group, api.Kind)}
 	}
 	var isList bool
 	api.Kind, isList = strings.CutSuffix(api.Kind, "List")
@@ -143,7 +148,7 @@ func (s *Snapshot) readItems(items []document.Value, implied catalog.API) (recog
 	for _, item := range items {
 		ok, err := s.readObject(item, implied)
 		if err != nil {
-			return true, err
+			return recognised, err
 		}
 		recognised = recognised || ok
 	}
@@ -160,6 +165,15 @@ func (s *Snapshot) readKind(k kind, v document.Value) error {
 		s.seen.add(k.api.Kind, textOf(v.Field("metadata").Field("namespace")))
 	}
 	return k.read(s, v)
+}
+
+var kindSyntax = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
+
+// isMisspelt reports whether an unknown API is in one of our groups, with a kind that cannot be right.
+func isMisspelt(api catalog.API) bool {
+	return api.Group != "" && slices.ContainsFunc(kinds, func(k kind) bool {
+		return k.api.Group == api.Group && (strings.EqualFold(k.api.Kind, api.Kind) || !kindSyntax.MatchString(api.Kind))
+	})
 }
 
 func apiOf(v document.Value) catalog.API {

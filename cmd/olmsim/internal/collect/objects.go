@@ -22,7 +22,7 @@ type metadata struct {
 	Name            string                   `json:"name"`
 	Namespace       string                   `json:"namespace"`
 	ResourceVersion document.Text            `json:"resourceVersion"`
-	Generation      int64                    `json:"generation"`
+	Generation      document.Text            `json:"generation"`
 	Labels          map[string]document.Text `json:"labels"`
 	Annotations     struct {
 		Properties     string `json:"operatorframework.io/properties"`
@@ -66,23 +66,32 @@ type objectPointer[T any] interface {
 
 // read decodes an object and adds it to a set.
 func read[T any, P objectPointer[T]](v document.Value, set *objects[T]) error {
-	decoded, err := document.Decode[T](v)
-	if err != nil {
-		return err
+	decoded, err := decodeObject[T, P](v)
+	if err == nil {
+		keepNewest[T, P](set, decoded)
 	}
+	return err
+}
+
+func decodeObject[T any, P objectPointer[T]](v document.Value) (T, error) {
+	decoded, err := document.Decode[T](v)
 	object := P(&decoded).object()
 	object.file, object.line = v.File, v.Line
-	if object.Metadata.Name == "" {
-		return unreadable{v.Errorf("an object has no name")}
+	if err == nil && object.Metadata.Name == "" {
+		err = unreadable{v.Errorf("an object has no name")}
 	}
+	return decoded, err
+}
+
+func keepNewest[T any, P objectPointer[T]](set *objects[T], object T) {
 	if *set == nil {
 		*set = objects[T]{}
 	}
-	old, found := (*set)[object.Metadata.key()]
-	if !found || object.Metadata.newerThan(P(&old).object().Metadata) {
-		(*set)[object.Metadata.key()] = decoded
+	m := P(&object).object().Metadata
+	old, found := (*set)[m.key()]
+	if !found || m.newerThan(P(&old).object().Metadata) {
+		(*set)[m.key()] = object
 	}
-	return nil
 }
 
 func (o objects[T]) has(k key) bool {
@@ -107,11 +116,11 @@ func (o objects[T]) namespaces() map[string]bool {
 
 // A condition is an entry of status.conditions.
 type condition struct {
-	Type               string `json:"type"`
-	Status             status `json:"status"`
-	Reason             string `json:"reason"`
-	Message            string `json:"message"`
-	ObservedGeneration int64  `json:"observedGeneration"`
+	Type               string        `json:"type"`
+	Status             status        `json:"status"`
+	Reason             string        `json:"reason"`
+	Message            string        `json:"message"`
+	ObservedGeneration document.Text `json:"observedGeneration"`
 }
 
 // A status is True, False or Unknown.

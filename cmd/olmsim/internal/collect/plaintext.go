@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -30,16 +29,21 @@ type textLine struct {
 }
 
 // textFormatOf returns the format that starts with a line, or nil.
-func textFormatOf(line []byte) textFormat {
-	switch line = bytes.TrimSpace(line); {
-	case versionLabel.Match(line):
+func textFormatOf(raw []byte) textFormat {
+	switch line := plain(raw); {
+	case versionLabel.MatchString(line):
 		return (*dump).readVersionText
-	case usualGroupVersion.Match(line):
+	case usualGroupVersion.MatchString(line):
 		return (*dump).readAPIVersions
-	case tableHeader.Match(line):
+	case tableHeader.MatchString(line):
 		return (*dump).readTable
 	}
 	return nil
+}
+
+// plain trims a line, and undoes the no-break spaces of text that was copied from a web page.
+func plain(line []byte) string {
+	return strings.TrimSpace(strings.ReplaceAll(string(line), "\u00a0", " "))
 }
 
 // readText gathers lines up to the output of another command, and reads them in a format.
@@ -47,7 +51,7 @@ func (d *dump) readText(format textFormat) error {
 	var gathered []textLine
 	size := 0
 	for ; !d.lines.done; d.lines.advance() {
-		text := strings.TrimSpace(string(d.lines.text))
+		text := plain(d.lines.text)
 		if text == "" || d.isChatter() {
 			continue
 		}

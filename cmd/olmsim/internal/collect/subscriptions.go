@@ -2,6 +2,7 @@ package collect
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -51,7 +52,18 @@ func (s *Snapshot) readSubscription(v document.Value) error {
 	if textOf(v.Field("spec").Field("name")) == "" {
 		return unreadable{v.Errorf("a Subscription names no package in spec.name: is it a patch?")}
 	}
-	return read(v, &s.subscriptions)
+	sub, err := decodeObject[subscription](v)
+	if err != nil {
+		return err
+	}
+	// A repository may hold the manifests of several clusters.
+	first, found := s.subscriptions[sub.Metadata.key()]
+	bothManifests := found && first.Metadata.ResourceVersion == "" && sub.Metadata.ResourceVersion == ""
+	if bothManifests && !reflect.DeepEqual(first.Spec, sub.Spec) {
+		s.gapf("passed over %v", sub.errorf("the Subscription %s, which %s:%d has with another spec", sub.Metadata.Name, first.file, first.line))
+	}
+	keepNewest(&s.subscriptions, sub)
+	return nil
 }
 
 func (sub subscription) status() subscriptionStatus {

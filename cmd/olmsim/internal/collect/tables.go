@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -48,6 +49,12 @@ func (d *dump) readTable(lines []textLine) error {
 	}
 	d.snapshot.gapf("%s is a table, which lacks approval modes, conditions and what each CSV was installed with: -o yaml tells more", d.file)
 	return nil
+}
+
+// hasOurColumns reports whether a text seems to hold the header of a table that readTable reads.
+func hasOurColumns(text []byte) bool {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	return has("NAME") && (has("REPLACES") || has("PACKAGE") && has("CHANNEL") || has("NAMESPACED") && has("KIND"))
 }
 
 // A tableRow has a cell for each column's name.
