@@ -122,6 +122,7 @@ const (
 	FaultDubious                     // a warning about the text of a file, such as a repeated key
 	FaultRange                       // a version range that does not parse
 	FaultUnreadable                  // a file that does not parse, so that what it holds is not known
+	FaultImages                      // a warning that a template has more or fewer images than its channels have bundles
 )
 
 // Fault is something wrong at one place in a catalog.
@@ -131,6 +132,9 @@ type Fault struct {
 	// Bundle names the bundle concerned, if there is one.
 	Bundle  string
 	Message string
+	// Detail is the message without a second place in a file, or without the bundle's name, so that
+	// it stays the same as files change. It is empty where the message has neither.
+	Detail string
 }
 
 func (f Fault) Error() string { return fmt.Sprintf("%s: %s", f.Position, f.Message) }

@@ -78,8 +78,8 @@ func (c *Channel) Walk() ([]*Entry, *Fault) {
 	for e := heads[0]; e != nil; e = byName[e.Replaces] {
 		if first, seen := step[e]; seen {
 			last := walk[len(walk)-1]
-			return walk, &Fault{FaultCycle, last.Position, last.Name, fmt.Sprintf(
-				"channel %s has a cycle in its replaces chain, through %s", c.Name, listEntries(walk[first:]))}
+			message := fmt.Sprintf("channel %s has a cycle in its replaces chain, through %s", c.Name, listEntries(walk[first:]))
+			return walk, &Fault{Kind: FaultCycle, Position: last.Position, Bundle: last.Name, Message: message}
 		}
 		step[e] = len(walk)
 		walk = append(walk, e)

@@ -1,132 +1,146 @@
 package scenarios
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/perminor"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
-// A library loads each source once for all scenarios.
-type library struct {
-	ctx     context.Context
-	options load.Options
-
-	lock   sync.Mutex
-	loaded map[string]func() (*catalog.Catalog, error)
+// newSet returns what loads each source once for all scenarios.
+func newSet(ctx context.Context, options load.Options) *sources.Set {
+	return sources.New(ctx, sources.Options{Known: options.Known, Options: loader.Options{
+		Manifests: options.Manifests,
+		Bundles:   options.Bundles,
+		Pull:      options.Pull,
+		Packages:  options.Packages,
+		Only:      options.Only,
+		CAFile:    options.CAFile,
+		CacheDir:  options.CacheDir,
+		Progress:  loader.ProgressTo(options.Progress),
+	}})
 }
 
-func (l *library) source(source string) (*catalog.Catalog, error) {
-	key := source
-	if abs, err := filepath.Abs(source); err == nil {
-		key = abs
-	}
-	l.lock.Lock()
-	if l.loaded == nil {
-		l.loaded = map[string]func() (*catalog.Catalog, error){}
-	}
-	if l.loaded[key] == nil {
-		l.loaded[key] = sync.OnceValues(func() (*catalog.Catalog, error) { return load.Source(l.ctx, source, l.options) })
-	}
-	get := l.loaded[key]
-	l.lock.Unlock()
-	return get()
+func (s *Scenario) beside(path string) string { return sources.Beside(s.Position.File, path) }
+
+func (s *Scenario) inline(channels format.Channels) sources.Location {
+	return sources.Location{Path: s.Position.File, Text: string(channels.FBC()) + "\n"}
 }
 
-func (s *Scenario) beside(path string) string {
-	if _, remote := load.Reference(path); filepath.IsAbs(path) || remote {
-		return path
+func (s *Scenario) source(c format.Catalog) sources.Source {
+	source := sources.Source{Name: c.Name, Location: sources.Location{Path: s.beside(c.Path)}}
+	if c.Path == "" {
+		source.Location = s.inline(c.Channels)
 	}
-	return filepath.Join(filepath.Dir(s.Position.File), path)
+	if len(c.At) > 0 {
+		source.ByMinor = map[string]sources.Location{}
+	}
+	for minor, channels := range c.At {
+		source.ByMinor[minor] = s.inline(channels)
+	}
+	if c.Priority != 0 || c.Namespace != "" {
+		source.Priority, source.Namespace = &c.Priority, &c.Namespace
+	}
+	return source
 }
 
-// varies reports whether a catalog is another one on some other cluster version.
-func varies(c format.Catalog) bool {
-	return len(c.At) > 0 || perminor.In(c.Path)
-}
-
-// catalog returns a scenario's catalog as a cluster has it.
-func (t *trial) catalog(spec format.Catalog, on *cluster.Profile) (*catalog.Catalog, error) {
-	minor, at := on.Cluster("").Minor(), catalog.Position{File: t.Position.File, Line: spec.Line}
-	var loaded *catalog.Catalog
-	var err error
-	switch channels, own := spec.At[minor]; {
-	case minor == "" && varies(spec):
+// load returns the scenario's catalogs as their sources give them to a cluster.
+func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
+	if len(t.specs) == 0 {
+		return nil, nil
+	}
+	loaded, err := t.sources.Load(sources.Spec{Sources: group.Map(t.specs, t.source)}, sources.ClusterOf(p, t.v1()))
+	if err == nil {
+		return loaded.Catalogs, nil
+	}
+	at := catalog.Position{File: t.Position.File, Line: t.specs[0].Line}
+	if failed, ok := errors.AsType[*sources.Error](err); ok {
+		at.Line = t.specs[t.specIndex(failed.Source)].Line
+	}
+	if errors.Is(err, sources.ErrNeedsVersion) {
 		return nil, fmt.Errorf("%s: the catalog depends on the cluster's version, and the scenario gives none", at)
-	case own:
-		loaded, err = t.inline(channels)
-	case spec.Path == "":
-		loaded, err = t.inline(spec.Channels)
-	default:
-		if loaded, err = t.library.source(t.beside(perminor.Expand(spec.Path, minor))); err == nil && len(loaded.Packages) == 0 {
-			err = fmt.Errorf("%s has no packages", spec.Path)
-		}
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", at, err)
-	}
-	named := *loaded
-	named.Name, named.Priority, named.Namespace = spec.Name, spec.Priority, spec.Namespace
-	for _, c := range slices.Concat(on.Catalogs, on.ClusterCatalogs) {
-		if c.Name == spec.Name && spec.Priority == 0 && spec.Namespace == "" {
-			named.Priority, named.Namespace = c.Priority, c.Namespace
-		}
-	}
-	return &named, nil
+	return nil, fmt.Errorf("%s: %w", at, err)
 }
 
-func (t *trial) inline(channels format.Channels) (*catalog.Catalog, error) {
-	return load.Options{Manifests: true}.Reader(t.library.ctx, t.Position.File, bytes.NewReader(channels.FBC()))
+func (t *trial) specIndex(name string) int {
+	return slices.IndexFunc(t.specs, func(c format.Catalog) bool { return c.Name == name })
 }
 
-// catalogsOn returns the catalogs as they are after a cluster upgrade.
+// catalogsOn returns the catalogs as they would be after a cluster upgrade.
 func (t *trial) catalogsOn(p *cluster.Profile) ([]*catalog.Catalog, error) {
-	catalogs := slices.Clone(t.catalogs)
-	for i, spec := range t.specs {
-		var err error
-		if catalogs[i] == nil || varies(spec) {
-			if catalogs[i], err = t.catalog(spec, p); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return catalogs, nil
+	loaded, err := t.load(p)
+	return t.keepPublished(loaded), err
 }
 
-// publish adds entries to each package in the first catalog that has it, or else the first.
-func (t *trial) publish(added format.Channels) error {
-	for _, channels := range group.By(added, func(c format.Channel) string { return c.Package }) {
-		name := channels[0].Package
-		index := max(slices.IndexFunc(t.catalogs, func(c *catalog.Catalog) bool { return c.Package(name) != nil }), 0)
-		var whole format.Channels
-		if was := t.catalogs[index].Package(name); was != nil {
-			whole = format.Describe(was, true)
+// keepPublished keeps what steps have published in the catalogs whose sources still give the same.
+func (t *trial) keepPublished(loaded []*catalog.Catalog) []*catalog.Catalog {
+	catalogs := slices.Clone(loaded)
+	for i := range min(len(loaded), len(t.loaded)) {
+		if loaded[i] == t.loaded[i] {
+			catalogs[i] = t.catalogs[i]
 		}
-		for _, c := range channels {
-			if i := slices.IndexFunc(whole, func(old format.Channel) bool { return old.Name == c.Name }); i >= 0 {
-				whole[i].Entries, whole[i].Line = slices.Concat(whole[i].Entries, c.Entries), c.Line
-			} else {
-				whole = append(whole, c)
-			}
-		}
-		made, err := t.inline(whole)
-		if err != nil {
+	}
+	return catalogs
+}
+
+// reload brings the catalogs in line with the cluster's version and with their specs.
+func (t *trial) reload() error {
+	loaded, err := t.load(t.profile)
+	if err == nil {
+		t.catalogs, t.loaded = t.keepPublished(loaded), loaded
+	}
+	return err
+}
+
+// changeCatalogs does what a step does to the catalogs.
+func (t *trial) changeCatalogs(step format.Step) (err error) {
+	if swapped := step.SwapCatalog; swapped != nil {
+		i := t.specIndex(swapped.Name)
+		t.specs[i] = *swapped
+		t.loaded = slices.Clone(t.loaded)
+		t.loaded[i] = nil // What was published in it is gone, even if its source is the same.
+		if err := t.reload(); err != nil {
 			return err
 		}
-		changed := *t.catalogs[index]
-		changed.Packages = append(slices.DeleteFunc(slices.Clone(changed.Packages), func(p *catalog.Package) bool { return p.Name == name }), made.Packages...)
-		slices.SortFunc(changed.Packages, func(a, b *catalog.Package) int { return strings.Compare(a.Name, b.Name) })
-		t.catalogs[index] = &changed
 	}
+	for _, channels := range group.By(step.Publish, func(c format.Channel) string { return c.Package }) {
+		if err := t.publish(channels); err != nil {
+			return err
+		}
+	}
+	if step.PublishBundle != "" {
+		if t.catalogs, _, err = t.sources.Add(t.catalogs, t.beside(step.PublishBundle), loader.Placement{}); err != nil {
+			return fmt.Errorf("%s:%d: %w", t.Position.File, step.Line, err)
+		}
+	}
+	return nil
+}
+
+// publish adds entries to the channels of one package.
+func (t *trial) publish(channels format.Channels) error {
+	name := channels[0].Package
+	i := loader.Destination(t.catalogs, name)
+	was := t.catalogs[i].Package(name)
+	source := sources.Source{Name: name, Location: t.inline(channels.After(was))}
+	loaded, err := t.sources.Load(sources.Spec{Sources: []sources.Source{source}}, sources.Cluster{})
+	if err != nil {
+		return err
+	}
+	// An entry that says nothing of a bundle that exists only puts it in another channel.
+	added := *loaded.Catalogs[0].Package(name)
+	added.Bundles = slices.DeleteFunc(slices.Clone(added.Bundles), func(b *catalog.Bundle) bool {
+		return was != nil && was.Bundle(b.Name) != nil && !channels.HasFacts(b.Name)
+	})
+	t.catalogs = slices.Clone(t.catalogs)
+	t.catalogs[i] = loader.Publish(t.catalogs[i], &added)
 	return nil
 }

@@ -56,7 +56,7 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 	options.Manifests = slices.ContainsFunc(all, func(s *Scenario) bool {
 		return slices.ContainsFunc(s.spec.Steps, func(step format.Step) bool { return step.Do == format.Check || step.Do == format.Plan })
 	})
-	sources := &library{ctx: ctx, options: options}
+	set := newSet(ctx, options)
 	var trials []*trial
 	for _, s := range all {
 		profiles, err := s.profiles()
@@ -64,7 +64,7 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 			return nil, err
 		}
 		for _, p := range profiles {
-			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, library: sources, profile: p})
+			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, sources: set, profile: p})
 		}
 	}
 	return group.Parallel(trials, func(t *trial) (Result, error) {

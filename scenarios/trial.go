@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
@@ -18,12 +18,13 @@ import (
 // A trial is a scenario under way on one cluster.
 type trial struct {
 	Result
-	library *library
+	sources *sources.Set
 
-	profile  *cluster.Profile
-	specs    []format.Catalog
-	catalogs []*catalog.Catalog
-	requests []resolver.Request
+	profile *cluster.Profile
+	specs   []format.Catalog
+	// loaded has the catalogs as their sources give them, and catalogs those with what steps have published.
+	loaded, catalogs []*catalog.Catalog
+	requests         []resolver.Request
 	// later has the catalogs that a plan has looked ahead to.
 	later []*catalog.Catalog
 }
@@ -55,8 +56,8 @@ func (t *trial) run() error {
 }
 
 func (t *trial) start() (err error) {
-	t.specs, t.catalogs = slices.Clone(t.spec.Catalogs), make([]*catalog.Catalog, len(t.spec.Catalogs))
-	if t.catalogs, err = t.catalogsOn(t.profile); err != nil {
+	t.specs = slices.Clone(t.spec.Catalogs)
+	if err := t.reload(); err != nil {
 		return err
 	}
 	if t.requests, _, err = resolver.New(t.catalogs...).Requests(t.profile, t.v1()); err != nil {
@@ -69,26 +70,14 @@ func (t *trial) start() (err error) {
 }
 
 // change does what a step does to the cluster and its catalogs.
-func (t *trial) change(step format.Step) (err error) {
+func (t *trial) change(step format.Step) error {
 	if step.UpgradeCluster != "" {
 		if err := t.upgrade(step.UpgradeCluster); err != nil {
 			return err
 		}
 	}
-	if swapped := step.SwapCatalog; swapped != nil {
-		i := slices.IndexFunc(t.specs, func(c format.Catalog) bool { return c.Name == swapped.Name })
-		if t.catalogs[i], err = t.catalog(*swapped, t.profile); err != nil {
-			return err
-		}
-		t.specs[i] = *swapped
-	}
-	if err := t.publish(step.Publish); err != nil {
+	if err := t.changeCatalogs(step); err != nil {
 		return err
-	}
-	if step.PublishBundle != "" {
-		if t.catalogs, _, err = t.library.options.Add(t.library.ctx, t.catalogs, t.beside(step.PublishBundle), load.Placement{}); err != nil {
-			return fmt.Errorf("%s:%d: %w", t.Position.File, step.Line, err)
-		}
 	}
 	if step.Subscribe != "" {
 		if err := t.addSubscription(step.Subscribe); err != nil {
@@ -118,8 +107,7 @@ func (t *trial) upgrade(version string) error {
 		moveTo(req, profiles[len(profiles)-1].Cluster(req.Namespace))
 	}
 	t.profile = profiles[len(profiles)-1]
-	t.catalogs, err = t.catalogsOn(t.profile)
-	return err
+	return t.reload()
 }
 
 func (t *trial) addSubscription(text string) error {

@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,187 +10,147 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/perminor"
+	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-const stdinSource = "-"
-
-// catalogFlags turns CATALOG arguments into catalogs.
+// catalogFlags are those that go with CATALOG arguments.
 type catalogFlags struct {
 	cmd        *cobra.Command
-	sources    sourceFlags
+	access     accessFlags
 	priorities []string
-	options    load.Options
+	bundles    []string
+	pull       bool
 	// add is a bundle directory to publish, at placement.
 	add       string
-	placement load.Placement
+	placement loader.Placement
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
-	f.sources.register(cmd)
-	cmd.Flags().StringArrayVar(&f.options.Bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
-	cmd.Flags().BoolVar(&f.options.Pull, "pull", false, "pull the images of the bundles that are not at hand")
-	cmd.Flags().StringVar(&f.add, "add", "", "answer as if this bundle `DIRECTORY` were published")
-	cmd.Flags().StringSliceVar(&f.placement.Channels, "add-channel", nil, "a `CHANNEL` for the bundle of --add")
-	cmd.Flags().StringVar(&f.placement.Replaces, "add-replaces", "", "the `BUNDLE` that the bundle of --add replaces")
-	cmd.Flags().StringSliceVar(&f.placement.Skips, "add-skips", nil, "a `BUNDLE` that the bundle of --add skips")
-	cmd.Flags().StringVar(&f.placement.SkipRange, "add-skip-range", "", "the skipRange of the bundle of --add, as a `RANGE`")
 	f.cmd = cmd
+	f.access.register(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
+	flags.StringArrayVar(&f.bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
+	flags.BoolVar(&f.pull, "pull", false, "pull the images of the bundles that are not at hand")
+	flags.StringVar(&f.add, "add", "", "answer as if this bundle `DIRECTORY` were published")
+	flags.StringSliceVar(&f.placement.Channels, "add-channel", nil, "a `CHANNEL` for the bundle of --add")
+	flags.StringVar(&f.placement.Replaces, "add-replaces", "", "the `BUNDLE` that the bundle of --add replaces")
+	flags.StringSliceVar(&f.placement.Skips, "add-skips", nil, "a `BUNDLE` that the bundle of --add skips")
+	flags.StringVar(&f.placement.SkipRange, "add-skip-range", "", "the skipRange of the bundle of --add, as a `RANGE`")
 }
 
-// A catalogArg is [NAME=]SOURCE.
-type catalogArg struct{ name, source string }
-
-func parseCatalogArg(arg string) (catalogArg, error) {
-	name, source, named := strings.Cut(arg, "=")
-	if _, err := os.Stat(arg); err == nil || !named || strings.ContainsAny(name, `/\`) {
-		name, source = defaultName(arg), arg
-	}
-	if name == "" || source == "" {
-		return catalogArg{}, fmt.Errorf("%q is not a catalog: write SOURCE or NAME=SOURCE", arg)
-	}
-	return catalogArg{name, source}, nil
+// newSet adds the flags to what a command needs loaded.
+func (f *catalogFlags) newSet(c *console, needs loader.Options) *sources.Set {
+	needs.Bundles, needs.Pull = f.bundles, f.pull
+	needs.CAFile, needs.CacheDir = f.access.caFile, f.access.cacheDir()
+	needs.Progress = c.progress
+	return sources.New(c.ctx, sources.Options{Options: needs, Stdin: c.stdin})
 }
 
-func defaultName(source string) string {
-	if source == stdinSource {
-		return "stdin"
+// spec adds the flags to some sources.
+func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) {
+	placementFlags := []string{"add-channel", "add-replaces", "add-skips", "add-skip-range"}
+	if !f.cmd.Flags().Changed("add") && slices.ContainsFunc(placementFlags, f.cmd.Flags().Changed) {
+		return sources.Spec{}, errors.New("the flags that place a bundle need --add")
 	}
-	if !load.IsImage(source) {
-		source = perminor.Stem(source)
+	if err := notEmpty(f.cmd, "add"); err != nil {
+		return sources.Spec{}, err
 	}
-	if _, err := os.Stat(source); err != nil { // An image is named after its repository.
-		source, _, _ = strings.Cut(source, "@")
-		name, _, _ := strings.Cut(path.Base(source), ":")
-		return name
+	all := slices.Concat(given, with)
+	priorities, err := byCatalog("priority", f.priorities, sourceNames(all))
+	if err != nil {
+		return sources.Spec{}, err
 	}
-	if abs, err := filepath.Abs(source); err == nil {
-		source = abs
-	}
-	return filepath.Base(source)
-}
-
-// clusterCatalogs are the catalogs of a profile.
-type clusterCatalogs struct {
-	all []cluster.Catalog
-	// visible are those that bear on the namespace asked about.
-	visible []cluster.Catalog
-	// openShift is the minor of the cluster, if it is OpenShift.
-	openShift string
-}
-
-// catalogsOf takes an empty namespace for every one. A cluster without ClusterCatalogs is asked
-// about OLM v1 with its CatalogSources.
-func catalogsOf(p *cluster.Profile, v1 bool, namespace string) clusterCatalogs {
-	all := p.Catalogs
-	if v1 && len(p.ClusterCatalogs) > 0 {
-		all = p.ClusterCatalogs
-	}
-	return clusterCatalogs{all, slices.DeleteFunc(slices.Clone(all), func(c cluster.Catalog) bool {
-		return namespace != "" && c.Namespace != "" && c.Namespace != namespace
-	}), openShiftMinor(p.Cluster(""))}
-}
-
-// parseCatalogArgs reads the arguments or, if there are none, takes the images of the cluster's catalogs.
-func parseCatalogArgs(args []string, onCluster []cluster.Catalog) ([]catalogArg, error) {
-	var parsed []catalogArg
-	for _, arg := range args {
-		a, err := parseCatalogArg(arg)
-		switch {
-		case err != nil:
-			return nil, err
-		case a.source == stdinSource && slices.ContainsFunc(parsed, func(b catalogArg) bool { return b.source == stdinSource }):
-			return nil, errors.New("only one catalog can come from stdin")
-		case slices.ContainsFunc(parsed, func(b catalogArg) bool { return b.name == a.name }):
-			return nil, fmt.Errorf("two catalogs are named %q: name them with NAME=SOURCE", a.name)
-		}
-		parsed = append(parsed, a)
-	}
-	for _, c := range onCluster {
-		if len(args) == 0 && c.Image != "" {
-			parsed = append(parsed, catalogArg{c.Name, "docker://" + c.Image})
+	for i, source := range all {
+		if text, ok := priorities[source.Name]; ok {
+			priority, err := strconv.Atoi(text)
+			if err != nil {
+				return sources.Spec{}, fmt.Errorf("--priority %s=%s: write NAME=N, with a whole number", source.Name, text)
+			}
+			all[i].Priority = &priority
 		}
 	}
-	if len(parsed) == 0 {
+	return sources.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}, nil
+}
+
+func sourceNames(all []sources.Source) []string {
+	return group.Map(all, func(s sources.Source) string { return s.Name })
+}
+
+// A catalogQuery is the CATALOG arguments of a command that answers for a cluster.
+type catalogQuery struct {
+	console    *console
+	set        *sources.Set
+	spec       sources.Spec
+	repository sources.Repository
+	v1         bool
+	// namespace is the one that is asked about, or empty for all.
+	namespace string
+}
+
+// query reads the arguments. With none it takes the images of the profile's catalogs or, failing
+// those, what lies under the current directory.
+func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p *cluster.Profile, v1 bool, namespace string) (*catalogQuery, error) {
+	given, err := sources.ParseAll(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(args) == 0 {
+		given = sources.ClusterOf(p, v1).Images(namespace)
+	}
+	q := &catalogQuery{console: c, set: f.newSet(c, needs), v1: v1, namespace: namespace}
+	if q.spec, err = f.spec(given, nil); err != nil {
+		return nil, err
+	}
+	q.repository, err = q.set.FindRoots(&q.spec)
+	if errors.Is(err, sources.ErrNothingFound) {
 		return nil, errors.New("give a CATALOG (a directory, a file, an image, or - for stdin), or a profile that names catalog images")
 	}
-	return parsed, nil
+	if q.repository.Summary != "" {
+		c.notes([]string{q.repository.Summary})
+	}
+	return q, err
 }
 
-// load returns the catalogs of args. One that has a namesake on the cluster takes its priority and namespace.
-func (f *catalogFlags) load(c *console, args []string, onCluster clusterCatalogs) ([]*catalog.Catalog, error) {
-	parsed, err := parseCatalogArgs(args, onCluster.visible)
+// load returns the catalogs for each profile, and tells what is amiss in them.
+func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, error) {
+	defer q.console.pauseClock()()
+	clusters := group.Map(profiles, func(p *cluster.Profile) sources.Cluster { return sources.ClusterOf(p, q.v1) })
+	if minors := q.repository.Minors; len(minors) > 1 && !clusters[0].OpenShift {
+		q.console.notes([]string{fmt.Sprintf("the catalogs for OpenShift %s are used; --openshift picks others", minors[len(minors)-1])})
+	}
+	all, err := q.set.LoadEach(q.spec, clusters)
 	if err != nil {
 		return nil, err
 	}
-	return f.loadParsed(c, parsed, make([]*catalog.Catalog, len(parsed)), onCluster)
+	var catalogs []*catalog.Catalog
+	for _, loaded := range all {
+		q.console.notes(loaded.Notes)
+		catalogs = append(catalogs, loaded.Catalogs...)
+	}
+	for _, c := range group.Distinct(catalogs) {
+		warnOfFaults(q.console, c)
+	}
+	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
+	sources.ShareManifests(all)
+	return all, nil
 }
 
-// loadParsed reads the sources that have nothing in their place in loaded.
-func (f *catalogFlags) loadParsed(c *console, parsed []catalogArg, loaded []*catalog.Catalog, onCluster clusterCatalogs) ([]*catalog.Catalog, error) {
-	names := group.Map(parsed, func(a catalogArg) string { return a.name })
-	priorities, err := f.parsePriorities(names)
-	if err != nil {
-		return nil, err
-	}
-	f.options.OpenShift = onCluster.openShift
-	catalogs, err := f.readAll(c, parsed, loaded)
-	if err != nil {
-		return nil, err
-	}
-	for i, a := range parsed {
-		each := catalogs[i]
-		if len(each.Packages) == 0 {
-			return nil, noPackages(a, each)
-		}
-		if i := slices.IndexFunc(onCluster.all, func(c cluster.Catalog) bool { return c.Name == a.name }); i >= 0 {
-			each.Priority, each.Namespace = onCluster.all[i].Priority, onCluster.all[i].Namespace
-		}
-		if priority, ok := priorities[a.name]; ok {
-			each.Priority = priority
+func (q *catalogQuery) noteOtherCatalogs(on sources.Cluster, loaded []string) {
+	var others []string
+	for _, c := range on.Visible(q.namespace) {
+		if !slices.Contains(loaded, c.Name) {
+			others = append(others, c.Name)
 		}
 	}
-	if catalogs, err = f.publish(c, catalogs); err != nil {
-		return nil, err
+	if len(others) > 0 {
+		q.console.notes([]string{fmt.Sprintf("the cluster also has %s, in which OLM may find dependencies; add NAME=SOURCE to count %s",
+			phrase.And(others), phrase.Agree(len(others), "it", "them"))})
 	}
-	for i := range catalogs {
-		if loaded[i] != nil {
-			catalogs[i] = loaded[i]
-		} else {
-			warnOfFaults(c, catalogs[i])
-		}
-	}
-	missing := slices.DeleteFunc(group.Map(onCluster.visible, func(c cluster.Catalog) string { return c.Name }), func(name string) bool { return slices.Contains(names, name) })
-	if len(missing) > 0 {
-		c.notes([]string{fmt.Sprintf("the cluster also has %s, in which OLM may find dependencies; add NAME=SOURCE to count %s",
-			phrase.And(missing), phrase.Agree(len(missing), "it", "them"))})
-	}
-	return catalogs, nil
-}
-
-func noPackages(a catalogArg, loaded *catalog.Catalog) error {
-	if len(loaded.Faults) > 0 {
-		return fmt.Errorf("%w, and catalog %s has no package", loaded.Faults[0], a.name)
-	}
-	return fmt.Errorf("%s: no packages: expected olm.package, olm.channel and olm.bundle objects", a.source)
-}
-
-func (f *catalogFlags) parsePriorities(names []string) (map[string]int, error) {
-	texts, err := byCatalog("priority", f.priorities, names)
-	priorities := map[string]int{}
-	for _, name := range names {
-		if text, given := texts[name]; given {
-			if priorities[name], err = strconv.Atoi(text); err != nil {
-				return nil, fmt.Errorf("--priority %s=%s: write NAME=N, with a whole number", name, text)
-			}
-		}
-	}
-	return priorities, err
 }
 
 // byCatalog reads the values of a flag that are written NAME=VALUE.

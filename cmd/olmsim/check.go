@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -24,6 +23,7 @@ type checkFlags struct {
 
 	with, only, enable, skip, packages []string
 	base, releases, config             string
+	all                                bool
 	failOn, olm                        *oneOf
 }
 
@@ -31,14 +31,16 @@ func checkCommand(c *console) *cobra.Command {
 	var f checkFlags
 	var listRules bool
 	cmd := &cobra.Command{
-		Use:   "check [NAME=]PATH...",
+		Use:   "check [[NAME=]PATH...]",
 		Short: "Find what will go wrong for the users of a catalog or a release",
 		Long: `Find what will go wrong for the users of a catalog. A PATH may also be a bundle, a package
-directory of bundles, a template, or plain manifests.
+directory of bundles, a template, or plain manifests. At the root of a repository, or with no PATH,
+all of those are found, each with the OpenShift version in its name.
 
---kube and --openshift also take a range of minors. In a PATH, --with or --base, {version} stands for
-each of those minors.`,
-		Example: `  olmsim check catalog --kube 1.27..1.34
+--kube and --openshift also take a range or a list of minors. In a PATH, --with or --base, {version}
+stands for each of those minors, and {major} and {minor} for its two numbers.`,
+		Example: `  olmsim check --base origin/main
+  olmsim check catalog --kube 1.27..1.34
   olmsim check 'catalogs/v{version}' --openshift 4.16..4.18 --base origin/main -o github`,
 	}
 	f.catalogs.register(cmd)
@@ -46,6 +48,7 @@ each of those minors.`,
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.with, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
 	flags.StringVar(&f.base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
+	flags.BoolVar(&f.all, "all", false, "with --base, also judge the packages that the change does not bear on")
 	flags.StringSliceVar(&f.only, "rule", nil, "run only these rules, by `ID`")
 	flags.StringSliceVar(&f.enable, "enable", nil, "also run these optional rules, by `ID`")
 	flags.StringSliceVar(&f.skip, "skip", nil, "do not run these rules, by `ID`")
@@ -68,8 +71,7 @@ each of those minors.`,
 		if err != nil {
 			return err
 		}
-		r := check.Run(in.Input)
-		in.relabel(r)
+		r := check.Run(in)
 		for _, s := range r.Unused {
 			c.tell("note", "%s: this suppression of %s matches nothing", s.Position, s.Rule)
 		}
@@ -138,16 +140,12 @@ func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	beside := func(path string) string {
-		if path == "" || filepath.IsAbs(path) || load.IsImage(path) {
-			return path
-		}
-		return filepath.Join(filepath.Dir(f.config), path)
-	}
+	beside := func(path string) string { return sources.Beside(f.config, path) }
+	namedBeside := func(arg string) string { return sources.NamedBeside(f.config, arg) }
 	t := &config.Targets
-	t.Paths = group.Map(t.Paths, beside)
+	t.Paths = group.Map(t.Paths, namedBeside)
 	defaults := map[string][]string{
-		"with": group.Map(t.With, beside), "bundles": group.Map(t.Bundles, beside),
+		"with": group.Map(t.With, namedBeside), "bundles": group.Map(t.Bundles, beside),
 		"releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
 	}
 	if !slices.ContainsFunc([]string{"kube", "openshift", "profile"}, cmd.Flags().Changed) {

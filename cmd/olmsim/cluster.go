@@ -63,16 +63,9 @@ func (f *clusterFlags) profiles(c *console) ([]*cluster.Profile, error) {
 	return f.override(c, p)
 }
 
-// clusters returns each cluster of a range, or none if nothing describes one.
-func (f *clusterFlags) clusters(c *console) ([]*cluster.Cluster, error) {
-	profiles, err := f.profiles(c)
-	clusters := group.Map(profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
-	return slices.DeleteFunc(clusters, func(c *cluster.Cluster) bool { return c == nil }), err
-}
-
 func (f *clusterFlags) overrideOne(c *console, p *cluster.Profile) (*cluster.Profile, error) {
-	if strings.Contains(f.kube+f.openShift, "..") {
-		return nil, fmt.Errorf("%s takes one cluster version, not a range", f.cmd.Name())
+	if strings.Contains(f.kube+f.openShift, "..") || strings.Contains(f.kube+f.openShift, ",") {
+		return nil, fmt.Errorf("%s takes one cluster version, not a range or a list", f.cmd.Name())
 	}
 	profiles, err := f.override(c, p)
 	if err != nil {

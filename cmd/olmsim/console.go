@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -40,8 +39,6 @@ type console struct {
 	// clock runs out after timeout, unless that is 0.
 	clock   *time.Timer
 	timeout time.Duration
-	// writing is held for reading while there are files that an interrupt must not leave behind.
-	writing sync.RWMutex
 }
 
 func (c *console) page() *report.Page { return report.NewPage(&c.result, c.colour) }
@@ -61,7 +58,10 @@ func (c *console) notes(notes []string) {
 	}
 }
 
-// run gives up on a command, without waiting for it, once ctx ends or the clock runs out.
+// windDownTime is how long a command that was told to stop gets to remove its temporary files.
+const windDownTime = 2 * time.Second
+
+// run runs a command, and stops it once ctx ends or the clock runs out.
 func (c *console) run(ctx context.Context, args []string) int {
 	var cancel context.CancelCauseFunc
 	c.ctx, cancel = context.WithCancelCause(ctx)
@@ -72,6 +72,7 @@ func (c *console) run(ctx context.Context, args []string) int {
 	c.clock.Stop()
 	defer c.clock.Stop()
 
+	c.stdin = &interruptibleReader{ctx: c.ctx, source: c.stdin}
 	root, ended := rootCommand(c), make(chan error, 1)
 	root.SetArgs(args)
 	go func() { ended <- root.ExecuteContext(c.ctx) }()
@@ -79,7 +80,10 @@ func (c *console) run(ctx context.Context, args []string) int {
 	select {
 	case err = <-ended:
 	case <-c.ctx.Done():
-		c.awaitCleanUp()
+		select {
+		case <-ended:
+		case <-time.After(windDownTime): // It is waiting for a file that does not end, such as a pipe.
+		}
 		err = context.Cause(c.ctx)
 	}
 	code := exitGood
@@ -99,25 +103,7 @@ func (c *console) run(ctx context.Context, args []string) int {
 	return code
 }
 
-func (c *console) awaitCleanUp() {
-	clean := make(chan struct{})
-	go func() {
-		c.writing.Lock()
-		close(clean)
-	}()
-	select {
-	case <-clean:
-	case <-time.After(2 * time.Second):
-	}
-}
-
-// holdFiles has an interrupt wait, for a moment, until release is called.
-func (c *console) holdFiles() (release func()) {
-	c.writing.RLock()
-	return c.writing.RUnlock
-}
-
-// addTimeout gives a command a limit on its time. The clock starts anew once each catalog is loaded.
+// addTimeout gives a command a limit on its time. The clock starts anew once the catalogs are loaded.
 func (c *console) addTimeout(cmd *cobra.Command) *cobra.Command {
 	timeout := cmd.Flags().Duration("timeout", 10*time.Minute, "how long solving may take, or 0 for no limit")
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -129,8 +115,34 @@ func (c *console) addTimeout(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// pauseClock keeps the time that loading takes out of the limit.
+func (c *console) pauseClock() (restart func()) {
+	c.clock.Stop()
+	return c.startClock
+}
+
 func (c *console) startClock() {
 	if c.timeout > 0 {
 		c.clock.Reset(c.timeout)
 	}
+}
+
+// An interruptibleReader gives up a read once its context ends, which stdin does not by itself.
+type interruptibleReader struct {
+	ctx    context.Context
+	source io.Reader
+	pipe   *io.PipeReader
+}
+
+func (r *interruptibleReader) Read(p []byte) (int, error) {
+	if r.pipe == nil {
+		var w *io.PipeWriter
+		r.pipe, w = io.Pipe()
+		context.AfterFunc(r.ctx, func() { _ = w.CloseWithError(context.Cause(r.ctx)) })
+		go func() {
+			_, err := io.Copy(w, r.source)
+			_ = w.CloseWithError(err)
+		}()
+	}
+	return r.pipe.Read(p)
 }

@@ -10,8 +10,9 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -23,8 +24,6 @@ type graphFlags struct {
 	behaviour behaviourFlags
 	options   graph.Options
 	namespace string
-	// args are the catalogs, once they are loaded.
-	args []catalogArg
 }
 
 func (f *graphFlags) register(cmd *cobra.Command) {
@@ -36,36 +35,58 @@ func (f *graphFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.namespace, "namespace", "n", "", "judge install modes by the OperatorGroup of this `NAMESPACE` of the profile")
 }
 
-// columns loads the catalogs for each profile, and completes the options.
-func (f *graphFlags) columns(c *console, args []string, profiles []*cluster.Profile) ([]graph.Column, error) {
-	if known := profiles[0].Namespaces(); f.namespace != "" && !slices.Contains(known, f.namespace) {
+// query reads the CATALOG arguments, for the first of some versions of a cluster.
+func (f *graphFlags) query(c *console, args []string, p *cluster.Profile) (*catalogQuery, error) {
+	if known := p.Namespaces(); f.namespace != "" && !slices.Contains(known, f.namespace) {
 		return nil, fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 	}
-	f.catalogs.options.Packages = strings.Fields(f.options.Package)
-	// With one catalog, it alone tells which packages bear on another.
-	if len(args) == 1 && f.options.From == "" && len(f.options.Installed) == 0 && f.catalogs.add == "" && !f.catalogs.options.Pull && len(f.catalogs.options.Bundles) == 0 {
-		f.catalogs.options.Only = f.options.Package
-	}
 	f.options.Stock, f.options.V1 = f.behaviour.stock, f.behaviour.v1()
-	loaded, err := f.catalogs.loadVersions(c, args, profiles, f.options.V1, f.namespace)
+	needs := loader.Options{Packages: strings.Fields(f.options.Package)}
+	// With one catalog, it alone tells which packages bear on another.
+	namesBundles := f.options.From != "" || len(f.options.Installed) > 0
+	addsBundles := f.catalogs.add != "" || f.catalogs.pull || len(f.catalogs.bundles) > 0
+	if len(args) == 1 && !namesBundles && !addsBundles {
+		needs.Only = f.options.Package
+	}
+	return f.catalogs.query(c, args, needs, p, f.options.V1, f.namespace)
+}
+
+// versions returns the query and the cluster versions for a table. If none is given, they are those
+// that a repository has catalogs for.
+func (f *graphFlags) versions(c *console, args []string) (*catalogQuery, []*cluster.Profile, error) {
+	profiles, err := f.cluster.profiles(c)
+	if err != nil {
+		return nil, nil, err
+	}
+	q, err := f.query(c, args, profiles[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	if minors := q.repository.Minors; len(minors) > 0 && profiles[0].Cluster("").Minor() == "" {
+		profiles, err = profiles[0].Range("", strings.Join(minors, ","))
+	}
+	return q, profiles, err
+}
+
+// columns loads the catalogs for each profile, and completes the options.
+func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]graph.Column, error) {
+	loaded, err := q.load(profiles...)
 	if err != nil {
 		return nil, err
 	}
-	f.args = loaded.args
-	if err := f.markInstalled(profiles[0], slices.Concat(loaded.catalogs...)); err != nil {
-		return nil, err
-	}
 	columns := make([]graph.Column, len(profiles))
+	var all []*catalog.Catalog
 	for i, p := range profiles {
-		columns[i] = graph.Column{Cluster: p.Cluster(f.namespace), Catalogs: loaded.catalogs[i]}
+		columns[i] = graph.Column{Cluster: p.Cluster(f.namespace), Catalogs: loaded[i].Catalogs}
+		all = append(all, loaded[i].Catalogs...)
 	}
-	return columns, nil
+	return columns, f.markInstalled(profiles[0], all)
 }
 
 func graphCommand(c *console) *cobra.Command {
 	var f graphFlags
 	cmd := &cobra.Command{
-		Use:   "graph [NAME=]CATALOG...",
+		Use:   "graph [[NAME=]CATALOG...]",
 		Short: "Show which bundles a cluster can run, and where each version goes next",
 		Example: `  olmsim graph catalog --kube 1.30
   olmsim graph catalog --from app.v2.0.0 --openshift 4.16 -o svg
@@ -116,37 +137,40 @@ func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph
 	if err != nil {
 		return nil, err
 	}
-	columns, err := f.columns(c, args, []*cluster.Profile{profile})
+	q, err := f.query(c, args, profile)
 	if err != nil {
 		return nil, err
 	}
-	loaded, options := columns[0].Catalogs, f.options
-	options.Cluster = columns[0].Cluster
+	q.spec.Base = base
+	all, err := q.load(profile)
+	if err != nil {
+		return nil, err
+	}
+	loaded := all[0]
+	if err := f.markInstalled(profile, loaded.Catalogs); err != nil {
+		return nil, err
+	}
+	options := f.options
+	options.Cluster = profile.Cluster(f.namespace)
 	var g *graph.Graph
 	if base == "" {
-		g = graph.Build(loaded, options)
+		g = graph.Build(loaded.Catalogs, options)
 	} else {
-		before, err := f.base(c, expand(base, profile), profile, loaded)
-		if err != nil {
-			return nil, err
-		}
-		g, loaded = graph.Compare(before, loaded, options), slices.Concat(loaded, before)
+		g = graph.Compare(wholeBase(loaded), loaded.Catalogs, options)
 	}
 	if !g.Matched {
-		return nil, nothingSelected(loaded, options)
+		return nil, nothingSelected(slices.Concat(loaded.Catalogs, loaded.Base), options)
 	}
 	return g, nil
 }
 
-// base returns the catalogs as they were. A path or an image stands in for the first of them.
-func (f *graphFlags) base(c *console, base string, profile *cluster.Profile, now []*catalog.Catalog) ([]*catalog.Catalog, error) {
-	loader := &baseLoader{catalogs: &f.catalogs, console: c, name: base}
-	before, err := loader.load(base, group.Map(f.args, func(a catalogArg) catalogArg { return catalogArg{a.name, expand(a.source, profile)} }), now)
-	if err != nil {
-		return nil, err
+// wholeBase adds the catalogs that have no base of their own, as they are now.
+func wholeBase(loaded sources.Loaded) []*catalog.Catalog {
+	before := slices.Clone(loaded.Base)
+	for _, now := range loaded.Catalogs {
+		if !slices.ContainsFunc(loaded.Base, func(old *catalog.Catalog) bool { return old.Name == now.Name }) {
+			before = append(before, now)
+		}
 	}
-	for i, old := range before {
-		old.Priority, old.Namespace = now[i].Priority, now[i].Namespace
-	}
-	return append(before, now[len(before):]...), nil
+	return before
 }

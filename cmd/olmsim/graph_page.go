@@ -6,7 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/perminor"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -16,21 +16,22 @@ const defaultMinors = 10
 
 // writePage writes the HTML of graph and of matrix, which differ only in what they open with.
 func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) error {
-	profiles, err := f.cluster.profiles(c)
+	q, profiles, err := f.versions(c, args)
 	if err != nil {
 		return err
 	}
-	if profiles[0].Cluster("").Minor() == "" && !perminor.In(args...) {
+	if profiles[0].Cluster("").Minor() == "" && !slices.ContainsFunc(args, sources.HasPlaceholder) {
 		newest := cluster.Newest(&catalog.Bundle{}).KubeMinor()
 		if profiles, err = profiles[0].Range(fmt.Sprintf("1.%d..1.%d", newest-defaultMinors+1, newest), ""); err != nil {
 			return err
 		}
 	}
-	columns, err := f.columns(c, args, profiles)
+	columns, err := f.columns(q, profiles)
 	if err != nil {
 		return err
 	}
-	page, options, matched := report.NewWeb(graph.BuildMatrix(columns, f.options), matrixFirst), f.options, false
+	page := report.NewWeb(graph.BuildMatrix(columns, f.options), matrixFirst)
+	options, matched := f.options, false
 	for _, column := range columns {
 		options.Cluster, options.AllExits = column.Cluster, true
 		g := graph.Build(column.Catalogs, options)

@@ -24,8 +24,10 @@ func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
 			}
 		}
 	}
+	packageExists := options.Package == "" || slices.Contains(packages, options.Package)
+	channelExists := options.Channel == "" || slices.Contains(channels, options.Channel)
 	switch nearest := phrase.DidYouMean(options.Channel, channels); {
-	case options.From != "" && (options.Package == "" || slices.Contains(packages, options.Package)) && (options.Channel == "" || slices.Contains(channels, options.Channel)):
+	case options.From != "" && packageExists && channelExists:
 		if known := bundleNames(catalogs); !slices.Contains(known, options.From) {
 			return fmt.Errorf("--from: unknown bundle %q%s", options.From, phrase.DidYouMean(options.From, known))
 		}

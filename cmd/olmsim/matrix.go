@@ -16,7 +16,8 @@ func matrixCommand(c *console) *cobra.Command {
 		Use:   "matrix [NAME=]CATALOG... --kube FIRST..LAST | --openshift FIRST..LAST",
 		Short: "Show the head that each channel has on each cluster version",
 		Long: `Show the head that each channel has on each cluster version.
-In a CATALOG, {version} stands for each minor.`,
+In a CATALOG, {version} stands for each minor. At the root of a repository, the versions default
+to those that it has catalogs for.`,
 		Example: `  olmsim matrix catalog --kube 1.25..1.34
   olmsim matrix 'catalogs/v{version}' --openshift 4.16..4.18 -o csv`,
 	}
@@ -26,14 +27,14 @@ In a CATALOG, {version} stands for each minor.`,
 		if format.value == "html" {
 			return f.writePage(c, args, true)
 		}
-		profiles, err := f.cluster.profiles(c)
+		q, profiles, err := f.versions(c, args)
 		if err != nil {
 			return err
 		}
 		if profiles[0].Cluster("").Minor() == "" {
 			return errors.New("give the cluster versions, as --kube 1.25..1.34 or --openshift 4.12..4.22")
 		}
-		columns, err := f.columns(c, args, profiles)
+		columns, err := f.columns(q, profiles)
 		if err != nil {
 			return err
 		}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/perminor"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -79,7 +79,7 @@ func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 		return nil
 	}
 	if i := slices.IndexFunc(p.Mirror, func(h plan.Holding) bool { return h.Image == "" }); i >= 0 {
-		return fmt.Errorf("oc-mirror needs the image of catalog %s: give --catalog-image %[1]s=IMAGE, with %s where the minor goes", p.Mirror[i].Catalog, perminor.Placeholder)
+		return fmt.Errorf("oc-mirror needs the image of catalog %s: give --catalog-image %[1]s=IMAGE, with %s where the minor goes", p.Mirror[i].Catalog, sources.Placeholder)
 	}
 	return report.PlanImageSet(&c.result, p)
 }
@@ -97,26 +97,25 @@ func (f *planFlags) input(c *console, args []string) (plan.Input, error) {
 		}
 		c.notes(profiles[len(profiles)-1].Cluster("").Assumptions())
 	}
-	f.catalogs.options.Manifests, f.catalogs.options.Packages = true, profile.Packages()
-	loaded, err := f.catalogs.loadVersions(c, args, profiles, f.behaviour.v1(), f.namespace)
+	loaded, err := f.load(c, args, loader.Options{Manifests: true, Packages: profile.Packages()}, profiles...)
 	if err != nil {
 		return in, err
 	}
 	for i, p := range profiles {
-		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded.catalogs[i]})
+		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded[i].Catalogs})
 	}
-	if in.Requests, err = f.bind(c, resolver.New(loaded.catalogs[0]...), profile); err != nil {
+	if in.Requests, err = f.bind(c, resolver.New(loaded[0].Catalogs...), profile); err != nil {
 		return in, err
 	}
-	in.Sources, err = f.sources(loaded.args, profiles, in.Requests)
+	in.Sources, err = f.planSources(loaded[0].Sources, profiles, in.Requests)
 	return in, err
 }
 
 // defaultCatalogs are those that OpenShift moves to the next minor's image as it upgrades.
 var defaultCatalogs = []string{"redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"}
 
-func (f *planFlags) sources(args []catalogArg, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
-	names := group.Map(args, func(a catalogArg) string { return a.name })
+func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
+	names := sourceNames(given)
 	images, err := byCatalog("catalog-image", f.images, names)
 	if err != nil {
 		return nil, err
@@ -125,52 +124,53 @@ func (f *planFlags) sources(args []catalogArg, profiles []*cluster.Profile, requ
 	if err != nil {
 		return nil, err
 	}
-	var sources []plan.Source
-	for _, a := range args {
-		s := plan.Source{Name: a.name, Object: objectOf(a.name, profiles[0], requests, f.behaviour.v1())}
-		image := tagTemplate(s.Object.Image, profiles[0].Cluster("").Minor())
-		if reference, ok := load.Reference(a.source); ok {
+	var all []plan.Source
+	for _, a := range given {
+		s := plan.Source{Name: a.Name, Object: objectOf(a.Name, profiles[0], requests, f.behaviour.v1())}
+		image := sources.ImageForEachMinor(s.Object.Image, profiles[0].Cluster("").Minor())
+		if reference, ok := loader.Reference(a.Path); ok {
 			image = reference
 		}
-		if given, ok := images[a.name]; ok {
+		if given, ok := images[a.Name]; ok {
 			image = given
 		}
-		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return expand(image, p) })
-		if perminor.In(a.source) && !perminor.In(image) {
+		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return sources.Expand(image, p.Cluster("").Minor()) })
+		if sources.HasPlaceholder(a.Path) && !sources.HasPlaceholder(image) {
 			s.Images = s.Images[:1] // One image cannot hold every version's catalog.
 		}
-		switch switches[a.name] {
+		switch switches[a.Name] {
 		case "":
 			s.Follows = profiles[0].Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(s.Object.Name, "openshift-"))
 		case "auto":
 			s.Follows = true
 		case "manual":
 		default:
-			return nil, fmt.Errorf("--catalog-switch %s=%s: expected auto or manual", a.name, switches[a.name])
+			return nil, fmt.Errorf("--catalog-switch %s=%s: expected auto or manual", a.Name, switches[a.Name])
 		}
-		sources = append(sources, s)
+		all = append(all, s)
 	}
-	return sources, nil
+	return all, nil
 }
 
 // objectOf returns the cluster's catalog that a source is, or stands in for.
 func objectOf(name string, p *cluster.Profile, requests []resolver.Request, v1 bool) cluster.Catalog {
-	all := catalogsOf(p, v1, "").all
-	named := func(name string) int {
-		return slices.IndexFunc(all, func(c cluster.Catalog) bool { return c.Name == name })
+	on := sources.ClusterOf(p, v1)
+	if namesake, ok := on.Catalog(name); ok {
+		return namesake
 	}
 	object := cluster.Catalog{Name: name}
 	for _, req := range requests {
 		for _, bound := range req.Subscriptions {
 			for _, written := range p.Subscriptions {
-				if named(name) < 0 && bound.Catalog == name && written.Catalog != "" && written.Package == bound.Package && written.Namespace == bound.Namespace {
+				same := written.Package == bound.Package && written.Namespace == bound.Namespace
+				if same && bound.Catalog == name && written.Catalog != "" {
 					object.Name = written.Catalog
 				}
 			}
 		}
 	}
-	if i := named(object.Name); i >= 0 {
-		return all[i]
+	if original, ok := on.Catalog(object.Name); ok {
+		return original
 	}
 	return object
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -93,7 +94,7 @@ func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cl
 }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
-	if dump == stdinSource {
+	if dump == sources.Stdin {
 		return snapshot.Read("stdin", c.stdin)
 	}
 	return snapshot.Path(dump)

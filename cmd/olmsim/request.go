@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -50,12 +51,23 @@ func (f *requestFlags) question(c *console, args []string) (q question, err erro
 	if q.Profile, err = f.profile(c); err != nil {
 		return q, err
 	}
-	if q.Catalogs, err = f.catalogs.load(c, args, catalogsOf(q.Profile, f.behaviour.v1(), f.namespace)); err != nil {
+	loaded, err := f.load(c, args, loader.Options{}, q.Profile)
+	if err != nil {
 		return q, err
 	}
+	q.Catalogs = loaded[0].Catalogs
 	q.resolver = resolver.New(q.Catalogs...)
 	q.requests, err = f.bind(c, q.resolver, q.Profile)
 	return q, err
+}
+
+// load returns the catalogs for each version of the cluster.
+func (f *requestFlags) load(c *console, args []string, needs loader.Options, profiles ...*cluster.Profile) ([]sources.Loaded, error) {
+	q, err := f.catalogs.query(c, args, needs, profiles[0], f.behaviour.v1(), f.namespace)
+	if err != nil {
+		return nil, err
+	}
+	return q.load(profiles...)
 }
 
 // profile returns the cluster with all that the flags add to it.
@@ -129,13 +141,13 @@ func (f *requestFlags) addSubscription(p *cluster.Profile, namespace, text strin
 	}
 	typed.Namespace = namespace
 	sub := typed
-	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == typed.Package && s.Position.File != "" }); i >= 0 {
+	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == typed.Package && !s.Typed }); i >= 0 {
 		sub, p.Subscriptions = p.Subscriptions[i], slices.Concat(p.Subscriptions[:i], p.Subscriptions[i+1:])
 	}
 	if !f.behaviour.v1() {
 		sub.Channel, sub.StartingCSV = typed.Channel, typed.StartingCSV
 		if typed.Catalog != "" {
-			sub.Catalog, sub.Position = typed.Catalog, catalog.Position{}
+			sub.Catalog, sub.Position, sub.Typed = typed.Catalog, typed.Position, true
 		}
 		p.Subscriptions = append(p.Subscriptions, sub)
 		return nil
@@ -145,12 +157,13 @@ func (f *requestFlags) addSubscription(p *cluster.Profile, namespace, text strin
 		return fmt.Errorf("%w with --version", err)
 	}
 	e.Version, e.SelfCertified = f.version, f.selfCertified
-	if i := slices.IndexFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == e.Package && old.Position.File != "" }); i >= 0 {
+	if i := slices.IndexFunc(p.Extensions, func(old cluster.Extension) bool { return old.Package == e.Package && !old.Typed }); i >= 0 {
 		old := p.Extensions[i]
 		if e.Installed = old.Installed; typed.Catalog == "" {
 			e.Catalogs = old.Catalogs
 		}
-		e.Position, p.Extensions = old.Position, slices.Delete(p.Extensions, i, i+1)
+		e.Position, e.Typed = old.Position, false
+		p.Extensions = slices.Delete(p.Extensions, i, i+1)
 	}
 	p.Extensions = append(p.Extensions, e)
 	return nil

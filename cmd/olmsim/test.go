@@ -7,14 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/scenarios"
 )
 
 type testFlags struct {
-	sources sourceFlags
-	only    string
-	update  bool
+	access accessFlags
+	only   string
+	update bool
 }
 
 func testCommand(c *console) *cobra.Command {
@@ -25,7 +26,7 @@ func testCommand(c *console) *cobra.Command {
 		Example: `  olmsim test scenarios
   olmsim test scenarios --run 'stuck|blocked' -o junit`,
 	}
-	f.sources.register(cmd)
+	f.access.register(cmd)
 	cmd.Flags().StringVar(&f.only, "run", "", "run only the scenarios whose names match this `REGEXP`")
 	cmd.Flags().BoolVar(&f.update, "update", false, "rewrite the expectations that fail to say what was found")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "in text, also list the scenarios that pass")
@@ -34,9 +35,7 @@ func testCommand(c *console) *cobra.Command {
 		results, err := f.run(c, args)
 		if err == nil && f.update {
 			var changed []string
-			release := c.holdFiles()
 			changed, err = scenarios.Update(results)
-			release()
 			for _, file := range changed {
 				c.tell("updated", "%s", file)
 			}
@@ -82,5 +81,5 @@ func (f *testFlags) run(c *console, paths []string) ([]scenarios.Result, error) 
 		return nil, fmt.Errorf("--run %s matches the name of no scenario", f.only)
 	}
 	c.startClock()
-	return scenarios.Run(c.ctx, all, f.sources.loadOptions())
+	return scenarios.Run(c.ctx, all, load.Options{CAFile: f.access.caFile, CacheDir: f.access.cacheDir()})
 }

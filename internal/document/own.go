@@ -1,9 +1,6 @@
 package document
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // Own reads a file in one of our own formats: a single document with the given apiVersion and kind,
 // decoded as by DecodeStrict. It also returns the document, for the places of its parts.
@@ -14,7 +11,7 @@ func Own[T any](name string, text []byte, apiVersion, kind string) (T, Value, er
 		if !doc.IsNull() {
 			return v.Errorf("a second document: the file may hold only one %s", kind)
 		}
-		doc = Of(v.File, v.Line, slices.Clone(v.raw))
+		doc = v.Detached()
 		return nil
 	})
 	if err != nil {

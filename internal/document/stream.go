@@ -22,7 +22,7 @@ import (
 const maxFileSize = 1 << 30
 
 func tooLarge(name string) error {
-	return &Error{File: name, Message: "larger than the limit of 1 GiB for one file"}
+	return &Error{File: name, Message: "larger than the limit of 1 GiB for one file", Limit: true}
 }
 
 // CheckSize refuses a file that is too large to be read.

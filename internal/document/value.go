@@ -76,6 +76,9 @@ func (v Value) JSON() []byte {
 // Lined returns a copy of the value in which each part keeps its line, counted from v.Line.
 func (v Value) Lined() []byte { return slices.Clone(v.raw) }
 
+// Detached returns a copy of the value that outlives the text that it was read from.
+func (v Value) Detached() Value { return Of(v.File, v.Line, v.Lined()) }
+
 // Errorf returns an error at the value's place.
 func (v Value) Errorf(format string, args ...any) error {
 	return &Error{File: v.File, Line: v.Line, Message: fmt.Sprintf(format, args...)}

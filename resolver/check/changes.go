@@ -16,7 +16,7 @@ func changes(in Input) []string {
 	for i, t := range in.Targets {
 		s, before := newScene(in, i), &scene{Target: Target{Catalogs: t.Base}}
 		prefix := ""
-		if len(in.Targets) > 1 {
+		if len(in.Targets) > 1 && len(t.Clusters) > 0 {
 			prefix = t.Clusters[0].Minor() + ": "
 		}
 		for c, pkg := range s.packages() {

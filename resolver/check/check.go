@@ -24,6 +24,8 @@ type Target struct {
 	Clusters []*cluster.Cluster
 	// Base is what Catalogs were before the change. It is nil where there is nothing to compare with.
 	Base []*catalog.Catalog
+	// Standalone is set for a target outside the series of cluster versions.
+	Standalone bool
 }
 
 // compares reports whether there is an earlier catalog to compare with. The base of a lone release
@@ -36,6 +38,8 @@ type Input struct {
 	Targets []Target
 	// Packages narrows the check if it is not empty.
 	Packages []string
+	// Narrowed is set where Packages has those that a change bears on, which may be none.
+	Narrowed bool
 	// V1 judges CRD changes and manifests as OLM v1 does.
 	V1 bool
 	// Releases must each be in some channel.
@@ -121,7 +125,7 @@ func (in Input) base() *Input {
 	if !slices.ContainsFunc(in.Targets, Target.compares) {
 		return nil
 	}
-	in.Targets = group.Map(in.Targets, func(t Target) Target { return Target{Catalogs: t.Base, With: t.With, Clusters: t.Clusters} })
+	in.Targets = group.Map(in.Targets, func(t Target) Target { return Target{Catalogs: t.Base, With: t.With, Clusters: t.Clusters, Standalone: t.Standalone} })
 	return &in
 }
 

@@ -12,7 +12,7 @@ var invalidCatalog = &Rule{
 	Doc:      "Everything that opm validate rejects, all at once. A warning for what it accepts and is surely a mistake: a repeated key, or a constraint that OLM cannot read.",
 	run: func(p *pass) {
 		// A fault with a rule of its own is reported here only if that rule does not run.
-		kinds := []catalog.FaultKind{catalog.FaultInvalid}
+		kinds := []catalog.FaultKind{catalog.FaultInvalid, catalog.FaultUnreadable}
 		for kind, rule := range map[catalog.FaultKind]*Rule{catalog.FaultHeads: channelHeads, catalog.FaultCycle: channelCycle, catalog.FaultRange: invalidRange} {
 			if !slices.Contains(p.input.Rules, rule) {
 				kinds = append(kinds, kind)

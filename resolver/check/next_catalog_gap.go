@@ -12,7 +12,7 @@ var nextCatalogGap = &Rule{
 		if len(p.input.Targets) == 1 {
 			p.lack("there is no catalog for each cluster version")
 		}
-		if p.index == 0 {
+		if p.index == 0 || p.Standalone {
 			return
 		}
 		previous := p.input.Targets[p.index-1]

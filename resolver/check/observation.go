@@ -182,7 +182,7 @@ func foldAcrossTargets(findings []targetFinding, targets []Target) []targetFindi
 		last := alike[len(alike)-1].target
 		var earlier []string
 		for _, f := range alike {
-			if f.target != last {
+			if f.target != last && len(targets[f.target].Clusters) > 0 {
 				earlier = append(earlier, targets[f.target].Clusters[0].Minor())
 				continue
 			}

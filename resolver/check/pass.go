@@ -64,7 +64,7 @@ func absentFrom(catalogs []*catalog.Catalog) func(*catalog.Requirement) bool {
 }
 
 func (s *scene) inScope(pkg string) bool {
-	return len(s.input.Packages) == 0 || slices.Contains(s.input.Packages, pkg)
+	return len(s.input.Packages) == 0 && !s.input.Narrowed || slices.Contains(s.input.Packages, pkg)
 }
 
 // packagesOf yields the packages in scope, each with its catalog.

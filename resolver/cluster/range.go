@@ -13,13 +13,14 @@ const maxRange = 100
 var errDownwards = errors.New("must run upwards")
 
 // Range returns the profile at each version that kube or openShift names, oldest first. Either may be
-// empty, one version, or a range of minors such as 1.27..1.34; a range must be given alone.
+// empty, one version, a range of minors such as 1.27..1.34, or a list of those such as 4.16,4.18.
+// More than one version can be given for only one of the two.
 func (p *Profile) Range(kube, openShift string) ([]*Profile, error) {
-	kubes, err := parseRange(kube, ParseKubeVersion, KubeVersion.minorsTo)
+	kubes, err := parseList(kube, ParseKubeVersion, KubeVersion.minorsTo)
 	if err != nil {
 		return nil, err
 	}
-	openShifts, err := parseRange(openShift, ParseOpenShiftVersion, OpenShiftVersion.minorsTo)
+	openShifts, err := parseList(openShift, ParseOpenShiftVersion, OpenShiftVersion.minorsTo)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +39,29 @@ func (p *Profile) Range(kube, openShift string) ([]*Profile, error) {
 }
 
 // parseRange returns one zero version for an empty text.
+// parseList reads versions and ranges that are separated by commas, and puts them in order.
+func parseList[V fmt.Stringer](text string, parse func(string) (V, error), between func(V, V) []V) ([]V, error) {
+	if !strings.Contains(text, ",") {
+		return parseRange(text, parse, between)
+	}
+	var all []V
+	for item := range strings.SplitSeq(text, ",") {
+		if item = strings.TrimSpace(item); item == "" {
+			return nil, fmt.Errorf("the list %s has an empty version in it", text)
+		}
+		versions, err := parseRange(item, parse, between)
+		if err != nil {
+			return nil, err
+		}
+		if all = append(all, versions...); len(all) > maxRange {
+			return nil, fmt.Errorf("the list %.40s has more than %d versions", text, maxRange)
+		}
+	}
+	// There are no minors on the way from a version to an older one.
+	slices.SortStableFunc(all, func(a, b V) int { return min(len(between(b, a)), 1) - min(len(between(a, b)), 1) })
+	return slices.CompactFunc(all, func(a, b V) bool { return a.String() == b.String() }), nil
+}
+
 func parseRange[V fmt.Stringer](text string, parse func(string) (V, error), between func(V, V) []V) ([]V, error) {
 	if text == "" {
 		return make([]V, 1), nil

@@ -2,7 +2,6 @@ package format
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -18,7 +17,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 )
 
-// A placed object is to stand on the line of the scenario that it comes from.
+// A placed object is written on the line of the scenario that it comes from.
 type placed struct {
 	line int
 	text []byte
@@ -47,7 +46,7 @@ func (c Channels) objects() []placed {
 	pkg := c[0].Package
 	objects := []placed{{c[0].Line, encode(declcfg.Package{Schema: declcfg.SchemaPackage, Name: pkg, DefaultChannel: c[0].Name})}}
 	var names []string
-	bundles, byVersion := map[string]Entry{}, map[string]string{}
+	bundles := map[string]Entry{}
 	for _, channel := range c {
 		for _, e := range channel.Entries {
 			name := channel.BundleName(e)
@@ -55,30 +54,18 @@ func (c Channels) objects() []placed {
 			if known, ok := bundles[name]; !ok || known.text() == noFacts && e.text() != noFacts {
 				bundles[name], names = e, append(names, name)
 			}
-			byVersion[e.Version] = cmp.Or(byVersion[e.Version], name)
 		}
 	}
-	named := func(reference string) string {
-		if version := strings.TrimPrefix(reference, "v"); isVersion(version) && bundles[reference].Version == "" {
-			return cmp.Or(byVersion[version], pkg+".v"+version)
-		}
-		return reference
-	}
+	named := c.namer()
 	for _, channel := range c {
-		object := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: channel.Name}
-		for _, e := range channel.Entries {
-			entry := declcfg.ChannelEntry{Name: channel.BundleName(e), Skips: group.Map(e.Skips, named), SkipRange: e.SkipRange}
-			if entry.Replaces = implied(object.Entries, entry.Skips); e.Replaces != nil {
-				entry.Replaces = named(*e.Replaces)
-			}
-			object.Entries = append(object.Entries, entry)
-		}
+		object := declcfg.Channel{Schema: declcfg.SchemaChannel, Package: pkg, Name: channel.Name, Entries: channel.channelEntries(nil, named)}
 		objects = append(objects, placed{channel.Line, encode(object)})
 	}
 	deprecations := declcfg.Deprecation{Schema: declcfg.SchemaDeprecation, Package: pkg}
 	for _, name := range group.Distinct(names) {
 		e := bundles[name]
-		objects = append(objects, placed{e.Line, encode(declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: name, Package: pkg, Image: "example.com/bundle", Properties: e.properties(pkg, name)})})
+		bundle := declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: name, Package: pkg, Image: "example.com/bundle", Properties: e.properties(pkg, name)}
+		objects = append(objects, placed{e.Line, encode(bundle)})
 		if e.Deprecation != "" {
 			reference := declcfg.PackageScopedReference{Schema: declcfg.SchemaBundle, Name: name}
 			deprecations.Entries = append(deprecations.Entries, declcfg.DeprecationEntry{Reference: reference, Message: e.Deprecation})

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/perminor"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 )
 
 func (c *Catalog) defaultName() string {
-	if name := filepath.Base(perminor.Stem(c.Path)); name != "." && name != ".." {
+	if name := filepath.Base(sources.Stem(c.Path)); name != "." && name != ".." {
 		return name
 	}
 	return "main"

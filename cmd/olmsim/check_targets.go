@@ -1,0 +1,170 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
+	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A checkQuestion is a spec, and the clusters that it is checked for.
+type checkQuestion struct {
+	sources.Question
+	// profiles has one for each of the question's clusters.
+	profiles []*cluster.Profile
+}
+
+// loadTargets sets the targets of a check and, if it has a base, the packages to judge.
+func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) error {
+	defer c.pauseClock()()
+	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages})
+	spec, err := f.spec(paths)
+	if err != nil {
+		return err
+	}
+	repository, err := set.FindRoots(&spec)
+	if errors.Is(err, sources.ErrNothingFound) {
+		return fmt.Errorf("give a PATH to check: %w", err)
+	} else if err != nil {
+		return err
+	}
+	if repository.Summary != "" {
+		c.notes([]string{repository.Summary})
+	}
+	questions, err := f.questions(c, spec, repository, in.V1)
+	if err != nil {
+		return err
+	}
+
+	var change *sources.Change
+	if f.followsChange(spec) {
+		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) sources.Question { return q.Question })); err != nil {
+			return err
+		}
+	}
+	if change != nil && change.Narrowed {
+		in.Packages, in.Narrowed = change.Packages, true
+	}
+	for _, q := range questions {
+		if change != nil && q.Spec.Group != "" && !change.Touches(q.Spec.Group) {
+			continue // The faults of a lone bundle would count although the base has them too.
+		}
+		if in.Narrowed {
+			q.Spec.Change = change
+		}
+		all, err := set.LoadEach(q.Spec, q.Clusters)
+		if err != nil {
+			return err
+		}
+		for _, loaded := range all {
+			c.notes(loaded.Notes)
+		}
+		in.Targets = append(in.Targets, q.targets(all)...)
+	}
+	return nil
+}
+
+// followsChange reports whether it is enough to judge what differs from the base. The other flags
+// ask about packages that may not have changed.
+func (f *checkFlags) followsChange(spec sources.Spec) bool {
+	return spec.Base != "" && !f.all && spec.Add == "" && len(f.packages) == 0 && f.releases == ""
+}
+
+func (f *checkFlags) spec(paths []string) (sources.Spec, error) {
+	var all []sources.Source
+	for _, arg := range slices.Concat(paths, f.with) {
+		source, err := sources.Parse(arg)
+		if err != nil {
+			return sources.Spec{}, err
+		}
+		// Many a package's file is catalog.yaml, and a check does not turn on their names.
+		for slices.Contains(sourceNames(all), source.Name) {
+			source.Name += "'"
+		}
+		all = append(all, source)
+	}
+	spec, err := f.catalogs.spec(all[:len(paths)], all[len(paths):])
+	spec.Base, spec.Drafts = f.base, true
+	return spec, err
+}
+
+// questions returns one for the series of catalogs, and one for each standalone part of a repository.
+func (f *checkFlags) questions(c *console, spec sources.Spec, repository sources.Repository, v1 bool) ([]checkQuestion, error) {
+	given, err := f.cluster.profiles(c)
+	if err != nil {
+		return nil, err
+	}
+	series, err := versionsToCheck(c, given, repository.Minors)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(spec sources.Spec, profiles []*cluster.Profile) checkQuestion {
+		clusters := group.Map(profiles, func(p *cluster.Profile) sources.Cluster { return sources.ClusterOf(p, v1) })
+		return checkQuestion{sources.Question{Spec: spec, Clusters: clusters}, profiles}
+	}
+	questions := []checkQuestion{ask(spec, series)}
+	for _, name := range repository.Standalone {
+		standalone := spec
+		standalone.Group, standalone.Add = name, ""
+		questions = append(questions, ask(standalone, given))
+	}
+	return questions, nil
+}
+
+// versionsToCheck returns those of the given versions that a repository has catalogs for, or all that it has.
+func versionsToCheck(c *console, given []*cluster.Profile, minors []string) ([]*cluster.Profile, error) {
+	first := given[0].Cluster("")
+	switch {
+	case len(minors) == 0:
+		return given, nil
+	case first.Minor() == "":
+		return given[0].Range("", strings.Join(minors, ","))
+	case !first.IsOpenShift():
+		return nil, fmt.Errorf("the catalogs are for OpenShift %s: give --openshift, or the PATH of one", phrase.And(minors))
+	}
+	var covered []*cluster.Profile
+	var missing []string
+	for _, p := range given {
+		if minor := p.Cluster("").Minor(); slices.Contains(minors, minor) {
+			covered = append(covered, p)
+		} else {
+			missing = append(missing, minor)
+		}
+	}
+	if len(covered) == 0 {
+		return nil, fmt.Errorf("there is no catalog for OpenShift %s, only for %s", phrase.Or(missing), phrase.And(minors))
+	}
+	if len(missing) > 0 {
+		c.notes([]string{fmt.Sprintf("there is no catalog for OpenShift %s, so nothing is checked there", phrase.Or(missing))})
+	}
+	return covered, nil
+}
+
+// targets returns one target if every cluster gets the same catalogs, and else one for each minor.
+func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
+	sameCatalogs := func(loaded sources.Loaded) bool {
+		return slices.Equal(loaded.Catalogs, all[0].Catalogs) && slices.Equal(loaded.With, all[0].With) && slices.Equal(loaded.Base, all[0].Base)
+	}
+	varies := slices.ContainsFunc(all, func(loaded sources.Loaded) bool { return !sameCatalogs(loaded) })
+	var targets []check.Target
+	for i, loaded := range all {
+		if len(loaded.Catalogs) == 0 {
+			continue
+		}
+		if i == 0 || varies && q.Clusters[i].Minor != q.Clusters[i-1].Minor {
+			targets = append(targets, check.Target{Catalogs: loaded.Catalogs, With: loaded.With, Base: loaded.Base, Standalone: q.Spec.Group != ""})
+		}
+		if on := q.profiles[i].Cluster(""); on != nil {
+			last := &targets[len(targets)-1]
+			last.Clusters = append(last.Clusters, on)
+		}
+	}
+	return targets
+}

@@ -1,0 +1,262 @@
+package sources
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/sources/wordset"
+)
+
+// A tree is a location, split into the parts that can be read separately.
+type tree struct {
+	located
+	parts []*part
+	// judged is set unless the location only provides dependencies.
+	judged bool
+}
+
+type namedTree struct {
+	*tree
+	name string
+}
+
+// A part is parsed only once its words show that it may matter.
+type part struct {
+	loader.Part
+	tree *tree
+	// listed is false if its files are not known, as in an image.
+	listed  bool
+	changed bool
+	// twin is set in a base, for a part that is the same now. That one is read in its place.
+	twin *part
+
+	words    *wordset.Set
+	parsed   bool
+	packages []*catalog.Package
+	needed   bool
+}
+
+func (t *tree) isSplit() bool { return len(t.parts) > 0 && t.parts[0].Name != "" }
+
+func (t *tree) neededParts() []string {
+	names := []string{}
+	for _, p := range t.parts {
+		if p.needed || p.twin != nil && p.twin.needed {
+			names = append(names, p.Name)
+		}
+	}
+	return names
+}
+
+// A packageFinder follows dependencies through catalogs of which it parses as little as it can.
+type packageFinder struct {
+	set   *Set
+	trees map[locationKey]*tree
+	// parts has those of all the trees, in a fixed order.
+	parts []*part
+	// byName has the parsed pieces of each package, from all trees.
+	byName map[string][]piece
+	// err is the first error. Nothing more is read after it.
+	err error
+}
+
+// A piece is what one part has of a package.
+type piece struct {
+	*catalog.Package
+	part *part
+}
+
+func (f *packageFinder) addTrees(all []located, judged bool) ([]namedTree, error) {
+	var trees []namedTree
+	for _, l := range present(all) {
+		t := f.trees[l.key()]
+		if t == nil {
+			t = &tree{located: l}
+			if err := f.split(t); err != nil {
+				return nil, err
+			}
+			f.trees[l.key()] = t
+			f.parts = append(f.parts, t.parts...)
+		}
+		t.judged = t.judged || judged
+		trees = append(trees, namedTree{t, l.Name})
+	}
+	return trees, nil
+}
+
+func (f *packageFinder) split(t *tree) error {
+	if t.at.Name != Stdin && t.text == "" {
+		parts, ok, err := f.set.loader.Parts(t.at)
+		if ok {
+			t.parts = group.Map(parts, func(p loader.Part) *part { return &part{Part: p, tree: t, listed: true} })
+			return err
+		}
+	}
+	t.parts = []*part{{tree: t}}
+	return nil
+}
+
+// affected returns the packages that the changed parts bear on, and whether there are others.
+// It marks the parts that are needed to judge them.
+func (f *packageFinder) affected() (packages []string, others bool, err error) {
+	f.parts = slices.DeleteFunc(f.parts, func(p *part) bool { return p.twin != nil && !p.changed })
+	f.byName = map[string][]piece{}
+	// What is not split is loaded in any case.
+	f.parse(func(p *part) bool { return p.changed || p.Name == "" })
+	var changed []string
+	for _, p := range f.parts {
+		if p.changed {
+			p.needed = true
+			changed = append(changed, group.Map(p.packages, func(pkg *catalog.Package) string { return pkg.Name })...)
+		}
+	}
+	affected := index.Closure(changed, f.dependents)
+	for _, name := range index.Closure(affected, f.dependencies) {
+		for _, each := range f.pieces(name) {
+			each.part.needed = true
+		}
+	}
+
+	isJudged := func(p piece) bool { return p.part.tree.judged }
+	for _, name := range slices.Sorted(maps.Keys(f.byName)) {
+		if !slices.ContainsFunc(f.byName[name], isJudged) {
+			continue
+		}
+		if slices.Contains(affected, name) {
+			packages = append(packages, name)
+		} else {
+			others = true
+		}
+	}
+	others = others || slices.ContainsFunc(f.parts, func(p *part) bool { return !p.parsed && p.tree.judged })
+	return packages, others, f.err
+}
+
+// parse reads the parts that pass a test, unless they have been read.
+func (f *packageFinder) parse(wanted func(*part) bool) {
+	if f.err != nil {
+		return
+	}
+	parts := slices.DeleteFunc(slices.Clone(f.parts), func(p *part) bool { return p.parsed || !wanted(p) })
+	var contents [][]*catalog.Package
+	contents, f.err = group.Parallel(parts, func(p *part) ([]*catalog.Package, error) {
+		l := p.tree.located
+		if p.Name != "" {
+			l.at.Parts = []string{p.Name}
+		}
+		in, err := f.set.open(l)
+		if err != nil {
+			return nil, err
+		}
+		return loader.PackagesOf(in), nil
+	})
+	for i, p := range parts {
+		p.parsed, p.packages = true, contents[i]
+		for _, pkg := range p.packages {
+			f.byName[pkg.Name] = append(f.byName[pkg.Name], piece{pkg, p})
+		}
+	}
+}
+
+// parseMentions reads the parts that may have all of some values.
+func (f *packageFinder) parseMentions(values ...string) {
+	unseen := slices.DeleteFunc(slices.Clone(f.parts), func(p *part) bool { return p.parsed || p.words != nil })
+	_, err := group.Parallel(unseen, func(p *part) (struct{}, error) { return struct{}{}, p.readWords(f.set.ctx) })
+	f.err = cmp.Or(f.err, err)
+	f.parse(func(p *part) bool {
+		return !slices.ContainsFunc(values, func(value string) bool { return !p.words.MayHave(value) })
+	})
+}
+
+func (p *part) readWords(ctx context.Context) error {
+	var size int64
+	for _, file := range p.Files {
+		size += file.Size
+	}
+	p.words = wordset.New(size)
+	p.words.Add([]byte(p.Name)) // A package directory whose bundles do not parse goes by its name.
+	for _, file := range p.Files {
+		err := withContent(file.Path, func(text []byte) error {
+			p.words.Add(text)
+			return context.Cause(ctx)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pieces returns all of a package.
+func (f *packageFinder) pieces(name string) []piece {
+	f.parseMentions(name)
+	return f.byName[name]
+}
+
+func bundlesOf(pieces []piece) []*catalog.Bundle {
+	var bundles []*catalog.Bundle
+	for _, p := range pieces {
+		bundles = append(bundles, p.Bundles...)
+	}
+	return bundles
+}
+
+// requirementsOf returns one of each that reads the same.
+func requirementsOf(bundles []*catalog.Bundle) []*catalog.Requirement {
+	var all []*catalog.Requirement
+	for _, b := range bundles {
+		all = append(all, b.Requirements...)
+	}
+	alike := group.By(all, (*catalog.Requirement).String)
+	return group.Map(alike, func(same []*catalog.Requirement) *catalog.Requirement { return same[0] })
+}
+
+// parsedPackages returns the names of the packages that pass a test by what has been read of them.
+func (f *packageFinder) parsedPackages(test func(name string, bundles []*catalog.Bundle) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return !test(name, bundlesOf(f.byName[name])) })
+}
+
+// mayProvide reports whether OLM would look at a package for a requirement.
+func mayProvide(name string, bundles []*catalog.Bundle, r *catalog.Requirement) bool {
+	return r.Package == name || slices.ContainsFunc(bundles, r.Passes)
+}
+
+// dependents returns the packages that require something which a package has, or had.
+func (f *packageFinder) dependents(name string) []string {
+	provided := bundlesOf(f.pieces(name))
+	var apis []catalog.API
+	for _, b := range provided {
+		apis = append(apis, b.APIs...)
+	}
+	for _, api := range group.Distinct(apis) {
+		f.parseMentions(api.Group, api.Kind)
+	}
+	// These can be met by a bundle that they do not name.
+	f.parseMentions("olm.constraint")
+	f.parseMentions("olm.label.required")
+	return f.parsedPackages(func(_ string, bundles []*catalog.Bundle) bool {
+		return slices.ContainsFunc(requirementsOf(bundles), func(r *catalog.Requirement) bool { return mayProvide(name, provided, r) })
+	})
+}
+
+// dependencies returns the packages that have something which a package requires.
+func (f *packageFinder) dependencies(name string) []string {
+	var names []string
+	for _, r := range requirementsOf(bundlesOf(f.pieces(name))) {
+		switch {
+		case r.Invalid != nil:
+		case r.Package != "":
+			names = append(names, r.Package)
+		default:
+			f.parseMentions(r.API.Group, r.API.Kind) // Both are empty if any bundle may meet it.
+			names = append(names, f.parsedPackages(func(name string, bundles []*catalog.Bundle) bool { return mayProvide(name, bundles, r) })...)
+		}
+	}
+	return names
+}

@@ -1,0 +1,265 @@
+package sources
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/loader"
+)
+
+type findingKind int
+
+// The kinds of finding, in the order in which they are loaded.
+const (
+	catalogFinding findingKind = iota
+	packagesFinding
+	templateFinding
+	bundleFinding
+	// A packageFinding becomes part of a packagesFinding in the directory above, if there is one.
+	packageFinding
+)
+
+// A finding is something under a repository's root that can be loaded.
+type finding struct {
+	kind findingKind
+	// path is from the root. Parts has the entries of that directory that belong, unless all do.
+	path  string
+	parts []string
+	// minor is the OpenShift minor that the path names, or empty.
+	minor string
+
+	// declaresPackage is set for a catalog that has an olm.package, without which it can only be a piece of one.
+	declaresPackage bool
+	// closed is set for a catalog that is not a piece of one in the directory above.
+	closed bool
+
+	// name is equal for the findings that are one catalog on different minors. Group is as in a Spec.
+	name, group string
+}
+
+// minorInName matches the ways in which a name spells an OpenShift minor: v4.18, catalog-4-18, ocp4.18.
+var minorInName = regexp.MustCompile(`(?i)(?:^|[-_])(?:v|ocp|openshift)?(?:(4)[._-]([6-9]|[1-9]\d)|(5)[._-](\d\d?))($|[-_][a-z])`)
+
+func minorOf(name string) string {
+	if loader.IsDataFile(name) {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	m := minorInName.FindStringSubmatch(name)
+	if m == nil {
+		return ""
+	}
+	return m[1] + m[3] + "." + m[2] + m[4]
+}
+
+var (
+	// catalogNames are the usual ones for the directory that a catalog image is built from.
+	catalogNames = []string{"catalog", "catalogs", "configs"}
+	// passedOver are directories that hold what a repository uses, and not what it publishes.
+	passedOver  = []string{"vendor", "node_modules", "testdata", "test", "tests", "e2e", "examples"}
+	buildFile   = regexp.MustCompile(`(?i)dockerfile|containerfile|^makefile$`)
+	releaseName = regexp.MustCompile(`\d+\.\d+`)
+)
+
+// A search walks one repository.
+type search struct {
+	ctx  context.Context
+	root loader.Path
+}
+
+// An entry is a file or a directory, with what has been found in it.
+type entry struct {
+	name     string
+	isFile   bool
+	findings []finding
+}
+
+// directory returns what lies in and under dir, which is a path from the root.
+func (s search) directory(dir, minor string) []finding {
+	at := s.root.Join(dir)
+	if s.ctx.Err() != nil {
+		return nil
+	}
+	if bundle, ok := loader.BundleAt(at); ok && bundle == at {
+		return []finding{{kind: bundleFinding, path: dir}}
+	}
+	listing := at.Entries()
+	isPackage := isPackageDir(at, listing)
+	var found []finding
+	if isPackage {
+		found = append(found, finding{kind: packageFinding, path: dir, minor: minor})
+	}
+	var entries []entry
+	for _, e := range listing {
+		path, ownMinor := filepath.Join(dir, e.Name()), cmp.Or(minorOf(e.Name()), minor)
+		_, isBundle := loader.BundleAt(s.root.Join(path))
+		switch {
+		case isPackage && (isBundle || !e.IsDir() || e.Name() == "catalog-templates"):
+		case !e.IsDir():
+			entries = append(entries, entry{e.Name(), true, s.file(path, ownMinor)})
+		case !slices.Contains(passedOver, e.Name()) || s.root.Join(path).Join("ci.yaml").Exists():
+			entries = append(entries, entry{e.Name(), false, s.directory(path, ownMinor)})
+		}
+	}
+	joined := s.joinCatalog(dir, minor, entries)
+	joined = append(joined, joinPackages(dir, minor, entries)...)
+	for _, e := range entries {
+		found = append(found, e.findings...)
+	}
+	return append(found, joined...)
+}
+
+// isPackageDir tells the releases of one operator from a project's bundle for each of its flavours.
+func isPackageDir(dir loader.Path, listing []fs.DirEntry) bool {
+	hasCI := dir.Join("ci.yaml").Exists()
+	isRelease := func(e fs.DirEntry) bool {
+		if !hasCI && (!releaseName.MatchString(e.Name()) || minorOf(e.Name()) != "") {
+			return false
+		}
+		_, ok := loader.BundleAt(dir.Join(e.Name()))
+		return ok
+	}
+	return slices.ContainsFunc(listing, isRelease) || loader.AwaitsBundles(dir)
+}
+
+// joinPackages takes the package directories out of some entries, and returns them as one finding.
+func joinPackages(dir, minor string, entries []entry) []finding {
+	joined := finding{kind: packagesFinding, path: dir, minor: minor}
+	for i, e := range entries {
+		if len(e.findings) > 0 && e.findings[0].kind == packageFinding && e.findings[0].minor == minor && filepath.Dir(e.findings[0].path) == dir {
+			joined.parts = append(joined.parts, e.name)
+			entries[i].findings = e.findings[1:]
+		}
+	}
+	if joined.parts == nil {
+		return nil
+	}
+	return []finding{joined}
+}
+
+// isPiece reports whether an entry holds catalog content that belongs with its directory's.
+func (e entry) isPiece(minor string) bool {
+	hasContent := false
+	for _, f := range e.findings {
+		standsAlone := f.declaresPackage && (f.closed || f.minor != minor)
+		if f.kind != templateFinding && (f.kind != catalogFinding || standsAlone) {
+			return false
+		}
+		hasContent = hasContent || f.kind == catalogFinding
+	}
+	return hasContent
+}
+
+// joinCatalog takes the pieces of one catalog out of some entries, and returns them as one finding.
+// Directories that each declare packages stay apart, unless the name of theirs says that it is a
+// catalog: they may be the same packages for different audiences.
+func (s search) joinCatalog(dir, minor string, entries []entry) []finding {
+	at := s.root.Join(dir)
+	joined := finding{kind: catalogFinding, path: dir, minor: minor}
+	joined.closed = slices.Contains(catalogNames, at.Base()) || minorOf(at.Base()) != ""
+	mustJoin, hasOthers, isProject := joined.closed, false, dir == "."
+	for _, e := range entries {
+		if !e.isPiece(minor) {
+			hasOthers = hasOthers || !e.isFile && len(e.findings) > 0
+			isProject = isProject || e.isFile && (len(e.findings) > 0 || buildFile.MatchString(e.name))
+			continue
+		}
+		declares := slices.ContainsFunc(e.findings, func(f finding) bool { return f.declaresPackage })
+		joined.parts = append(joined.parts, e.name)
+		joined.declaresPackage = joined.declaresPackage || declares
+		mustJoin = mustJoin || e.isFile || !declares
+	}
+	if joined.parts == nil || !mustJoin {
+		return nil
+	}
+	for i, e := range entries {
+		if slices.Contains(joined.parts, e.name) {
+			entries[i].findings = slices.DeleteFunc(e.findings, func(f finding) bool { return f.kind == catalogFinding })
+		}
+	}
+	// In a directory that is only a catalog, opm reads every file.
+	if !hasOthers && (!isProject || at.Join(".indexignore").Exists() && !at.Join(".git").Exists()) {
+		joined.parts = nil
+	}
+	joined.closed = joined.closed || slices.ContainsFunc(entries, func(e entry) bool { return e.isFile && buildFile.MatchString(e.name) })
+	return []finding{joined}
+}
+
+// schemaField matches a document's own schema in YAML, and any in JSON. It is tried where "chema" is found.
+var schemaField = regexp.MustCompile(`^(?:(?:\n|\n?\{\s*|,\s*)[Ss]chema|.?"[Ss]chema")\s*:\s*["']?(olm\.[a-z.]+)`)
+
+// file tells from the ends of a file whether it is a template, or holds objects of a catalog.
+// It does not parse, since a file that is broken must be found too.
+func (s search) file(path, minor string) []finding {
+	if !loader.IsDataFile(path) {
+		return nil
+	}
+	var found []finding
+	for _, schema := range schemasIn(readEnds(s.root.Join(path))) {
+		switch schema {
+		case "olm.template.basic", "olm.template.substitutes", "olm.semver":
+			return []finding{{kind: templateFinding, path: path, minor: minor}}
+		case "olm.package":
+			found = []finding{{kind: catalogFinding, path: path, minor: minor, declaresPackage: true}}
+		case "olm.channel", "olm.bundle", "olm.deprecations":
+			if found == nil {
+				found = []finding{{kind: catalogFinding, path: path, minor: minor}}
+			}
+		}
+	}
+	return found
+}
+
+func schemasIn(text []byte) []string {
+	const longest = 64
+	var schemas []string
+	inFlowStyle := bytes.Contains(text, []byte("\n{"))
+	for at := 0; ; at++ {
+		i := bytes.Index(text[at:], []byte("chema"))
+		if i < 0 {
+			return schemas
+		}
+		at += i
+		// What comes before it is a newline, a quote, or a brace or comma with at most a space.
+		for before := 2; before <= 3 && before <= at; before++ {
+			m := schemaField.FindSubmatch(text[at-before : min(at+longest, len(text))])
+			if m != nil && (inFlowStyle || text[at-2] == '\n') {
+				schemas = append(schemas, string(m[1]))
+				break
+			}
+		}
+	}
+}
+
+// readEnds returns the start and the end of a file, each on a new line. Writers put a document's
+// schema first, or sort it nearly last. A file that cannot be read has neither.
+func readEnds(file loader.Path) []byte {
+	const size = 32 << 10
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	f, err := file.Open()
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(f, size))
+	if skip := info.Size() - 2*size; skip > 0 {
+		if seeker, ok := f.(io.Seeker); ok {
+			_, _ = seeker.Seek(skip, io.SeekCurrent)
+		} else {
+			_, _ = io.CopyN(io.Discard, f, skip)
+		}
+	}
+	end, _ := io.ReadAll(io.LimitReader(f, 2*size))
+	text, _ := document.Read(file.Name, bytes.NewReader(append(start, end...)), 0)
+	return append([]byte{'\n'}, text...)
+}

@@ -1,0 +1,220 @@
+// Package gitfs reads the files of a repository as they were at a revision, and writes nothing.
+//
+// A file that has not changed since is read from the working tree, so the cost follows the change.
+package gitfs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// ErrNoRevision means that a path is in no repository, or that the repository has no such revision.
+var ErrNoRevision = errors.New("no such git revision")
+
+// FS is one revision. It takes the names that files have in the working tree.
+type FS struct {
+	ctx              context.Context
+	revision, commit string
+	// top is the root of the working tree. The directory dir lies at prefix in it, which may
+	// differ from what their names suggest if there are links on the way.
+	top, dir, prefix string
+	// entries has every file and directory of the revision, by its path from top.
+	entries map[string]*entry
+	// changed has the paths that differ in the working tree, and the directories above them.
+	changed map[string]bool
+}
+
+// Open returns a revision of the repository that a directory is in.
+func Open(ctx context.Context, revision, dir string) (*FS, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &FS{ctx: ctx, revision: revision, top: absolute, dir: absolute, changed: map[string]bool{}}
+	out, err := f.git("rev-parse", "--show-toplevel", "--show-prefix", "--verify", "--end-of-options", revision+"^{commit}")
+	lines := strings.Split(string(out), "\n")
+	if err != nil || len(lines) < 3 {
+		return nil, fmt.Errorf("%w (%w)", ErrNoRevision, err)
+	}
+	f.top, f.prefix, f.commit = lines[0], lines[1], lines[2]
+	if err := f.listEntries(); err != nil {
+		return nil, err
+	}
+	return f, f.listChanges()
+}
+
+func (f *FS) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(f.ctx, "git", append([]string{"-C", f.top}, args...)...)
+}
+
+func (f *FS) git(args ...string) ([]byte, error) {
+	out, err := f.command(args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
+	}
+	return out, err
+}
+
+// records runs a command whose output is separated by NUL.
+func (f *FS) records(args ...string) ([]string, error) {
+	out, err := f.git(args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
+func (f *FS) listEntries() error {
+	records, err := f.records("ls-tree", "-r", "-t", "-l", "-z", f.commit)
+	if err != nil {
+		return err
+	}
+	f.entries = map[string]*entry{".": {name: ".", mode: fs.ModeDir}}
+	for _, record := range records {
+		description, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(description) // mode, type, object, size
+		e := &entry{name: path.Base(name), object: fields[2]}
+		e.size, _ = strconv.ParseInt(fields[3], 10, 64) // A directory has none.
+		switch fields[0] {
+		case "040000":
+			e.mode = fs.ModeDir
+		case "160000":
+			e.mode, e.submodule = fs.ModeDir, true
+		case "120000":
+			e.mode = fs.ModeSymlink
+		}
+		f.entries[name] = e
+		parent := f.entries[path.Dir(name)]
+		parent.children = append(parent.children, fs.FileInfoToDirEntry(e))
+	}
+	return nil
+}
+
+func (f *FS) listChanges() error {
+	changed, err := f.records("diff", "--name-only", "--no-renames", "--no-relative", "-z", f.commit, "--")
+	if err != nil {
+		return err
+	}
+	// Beside untracked files (?), git does not compare those that are marked as unchanged, or
+	// that a sparse checkout leaves out.
+	tagged, err := f.records("ls-files", "-v", "--cached", "--others", "--directory", "-z")
+	if err != nil {
+		return err
+	}
+	for _, record := range tagged {
+		if tag, name, _ := strings.Cut(record, " "); tag != "H" {
+			changed = append(changed, strings.TrimSuffix(name, "/"))
+		}
+	}
+	// What a link leads to may have changed, wherever that is.
+	for name, e := range f.entries {
+		if e.mode == fs.ModeSymlink {
+			changed = append(changed, name)
+		}
+	}
+	for _, name := range changed {
+		for ; !f.changed[name]; name = path.Dir(name) {
+			f.changed[name] = true
+		}
+	}
+	return nil
+}
+
+// fromTop returns the path of a name from the root of the working tree.
+func (f *FS) fromTop(name string) string {
+	absolute, _ := filepath.Abs(name)
+	relative, _ := filepath.Rel(f.dir, absolute)
+	return path.Join(f.prefix, filepath.ToSlash(relative))
+}
+
+// resolve follows the links in a path from top. The entry is nil for what is not the revision's to
+// tell: a path outside the repository, or in a submodule that has not changed.
+func (f *FS) resolve(name string) (resolved string, e *entry, err error) {
+	const mostLinks = 40
+	rest := strings.Split(name, "/")
+	resolved, e = ".", f.entries["."]
+	for links := 0; len(rest) > 0; {
+		next := path.Join(resolved, rest[0])
+		rest = rest[1:]
+		if !filepath.IsLocal(next) || e.submodule && !f.changed[resolved] {
+			return path.Join(next, path.Join(rest...)), nil, nil
+		}
+		found := f.entries[next]
+		if found == nil {
+			return "", nil, fs.ErrNotExist
+		}
+		if found.mode != fs.ModeSymlink {
+			resolved, e = next, found
+			continue
+		}
+		if links++; links > mostLinks {
+			return "", nil, errors.New("too many levels of symbolic links")
+		}
+		content, err := f.git("cat-file", "blob", found.object)
+		if err != nil {
+			return "", nil, err
+		}
+		target := string(content)
+		if filepath.IsAbs(target) {
+			target, _ = filepath.Rel(filepath.Join(f.top, resolved), target)
+		}
+		rest = append(strings.Split(filepath.ToSlash(target), "/"), rest...)
+	}
+	if e.submodule && !f.changed[resolved] {
+		return resolved, nil, nil
+	}
+	return resolved, e, nil
+}
+
+// Stat follows links.
+func (f *FS) Stat(name string) (fs.FileInfo, error) {
+	resolved, e, err := f.resolve(f.fromTop(name))
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil:
+		return os.Stat(filepath.Join(f.top, resolved))
+	}
+	return e, nil
+}
+
+// ReadDir returns the entries of a directory, by name.
+func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
+	resolved, e, err := f.resolve(f.fromTop(name))
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil:
+		return os.ReadDir(filepath.Join(f.top, resolved))
+	}
+	byName := func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) }
+	return slices.SortedFunc(slices.Values(e.children), byName), nil
+}
+
+// Open opens a file as a checkout would write it, with git's filters applied.
+func (f *FS) Open(name string) (fs.File, error) {
+	resolved, e, err := f.resolve(f.fromTop(name))
+	switch {
+	case err != nil:
+		return nil, err
+	case e == nil || !f.changed[resolved]:
+		return os.Open(filepath.Join(f.top, resolved))
+	}
+	return openBlob(e, f.command("cat-file", "--filters", f.commit+":"+resolved))
+}
+
+// Label names a file by its revision.
+func (f *FS) Label(name string) string { return f.revision + ":" + name }
+
+// OnDisk reports whether a file or directory is the same in the working tree.
+func (f *FS) OnDisk(name string) bool {
+	fromTop := f.fromTop(name)
+	return f.entries[fromTop] != nil && !f.changed[fromTop]
+}

@@ -1,0 +1,170 @@
+package sources
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/sources/gitfs"
+)
+
+// ErrNeedsVersion is the error for a source that varies, where the cluster's version is not known.
+var ErrNeedsVersion = errors.New(Placeholder + " needs --kube or --openshift")
+
+// A located source is a source for one cluster.
+type located struct {
+	// Source has been given, or found under a root. Its placeholders are not filled in.
+	Source
+	at loader.Location
+	// text is that of a catalog that is not in a file of its own.
+	text string
+	// absent is set where the source has nothing: for this minor, or in the base.
+	absent bool
+	// found is set for what lies under a root.
+	found *finding
+	// bundles may be those that the catalog lists and lacks.
+	bundles []loader.Path
+}
+
+// A locationKey tells locations apart.
+type locationKey struct {
+	path        loader.Path
+	parts, text string
+}
+
+func (l located) key() locationKey {
+	key := locationKey{path: l.at.Path, text: l.text}
+	if l.at.Parts != nil {
+		key.parts = "/" + strings.Join(l.at.Parts, "/")
+	}
+	return key
+}
+
+// A layout is where all of a spec is for one cluster.
+type layout struct {
+	sources, with []located
+	// base is nil if there is none. Each of its elements has the name of the source that it was, if any.
+	base []located
+	// notes says what was made of the base.
+	notes []string
+}
+
+func (s *Set) locate(spec Spec, on Cluster) (where layout, err error) {
+	if where.sources, err = s.locateAll(spec, spec.Sources, on); err != nil {
+		return where, err
+	}
+	if where.with, err = s.locateAll(Spec{}, spec.With, on); err != nil {
+		return where, err
+	}
+	if spec.Group != "" {
+		where.with = append(where.with, s.locateNeighbours(spec)...)
+	}
+	if spec.Base != "" {
+		where.base, where.notes, err = s.locateBase(spec, on)
+	}
+	return where, err
+}
+
+func (s *Set) locateAll(spec Spec, sources []Source, on Cluster) ([]located, error) {
+	var all []located
+	for _, source := range sources {
+		switch {
+		case source.Root:
+			all = append(all, s.repository(source).locate(source, spec, on)...)
+		case spec.Group != "":
+		case source.Varies() && on.Minor == "":
+			return nil, &Error{source.Name, ErrNeedsVersion}
+		default:
+			all = append(all, source.locate(on.Minor))
+		}
+	}
+	return all, nil
+}
+
+func (s Source) locate(minor string) located {
+	at, own := s.ByMinor[minor]
+	if !own {
+		at = s.Location
+	}
+	if at.Text == "" {
+		at.Path = Expand(at.Path, minor)
+	}
+	return located{Source: s, at: loader.Location{Path: loader.Path{FS: s.files, Name: at.Path}}, text: at.Text}
+}
+
+// locateNeighbours returns what else lies in the repository of a standalone group, which may
+// provide its dependencies: the other bundles, and the catalogs for the newest minor.
+func (s *Set) locateNeighbours(spec Spec) []located {
+	var all []located
+	for _, root := range spec.Sources {
+		if !root.Root {
+			continue
+		}
+		r := s.repository(root)
+		for _, f := range r.findings {
+			isNewest := f.minor == "" || f.minor == r.newestMinor()
+			if f.group != spec.Group && f.kind != templateFinding && isNewest {
+				all = append(all, r.located(root, f))
+			}
+		}
+	}
+	return all
+}
+
+// locateBase takes the base for a path or an image if there is one of that name, and else for a git revision.
+func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string, err error) {
+	if HasPlaceholder(spec.Base) && on.Minor == "" {
+		return nil, nil, ErrNeedsVersion
+	}
+	name := Expand(spec.Base, on.Minor)
+	base = []located{}
+	if (loader.Path{Name: name}).Exists() || name == Stdin || loader.IsImage(name) {
+		first := spec.Sources[0]
+		first.Location, first.ByMinor = Location{Path: name}, nil
+		first.Root = first.Root && (loader.Path{Name: name}).IsDir() && !loader.IsImage(name)
+		found, err := s.locateAll(spec, []Source{first}, on)
+		return append(base, found...), nil, err
+	}
+	for _, source := range spec.Sources {
+		now := source.locate(on.Minor).at.Path
+		if source.files, err = s.revision(name, now); err != nil {
+			return nil, nil, err
+		}
+		found, err := s.locateAll(spec, []Source{source}, on)
+		if err != nil {
+			return nil, nil, err
+		}
+		if !source.Root && len(found) > 0 && !found[0].at.Exists() {
+			found[0].absent = true
+			notes = append(notes, fmt.Sprintf("%s has no %s, so all of it is new", name, now))
+		}
+		base = append(base, found...)
+	}
+	return base, notes, nil
+}
+
+type revisionKey struct{ revision, dir string }
+
+// revision returns a revision of the repository that a path is in.
+func (s *Set) revision(revision string, path loader.Path) (loader.FileSystem, error) {
+	if !path.Exists() {
+		return nil, fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", revision, path)
+	}
+	dir := path.Name
+	if !path.IsDir() {
+		dir = filepath.Dir(dir)
+	}
+	files, err := s.revisions.Get(revisionKey{revision, dir}, func() (*gitfs.FS, error) { return gitfs.Open(s.ctx, revision, dir) })
+	if errors.Is(err, gitfs.ErrNoRevision) {
+		return nil, fmt.Errorf("--base %s: no such file or directory, and %w", revision, err)
+	}
+	return files, err
+}
+
+// present leaves out the sources that have nothing.
+func present(all []located) []located {
+	return slices.DeleteFunc(slices.Clone(all), func(l located) bool { return l.absent })
+}

@@ -1,0 +1,251 @@
+package sources
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+// A repository is what has been found under a root.
+type repository struct {
+	root     loader.Path
+	findings []finding
+	// minors are those that have findings of their own, oldest first.
+	minors []string
+}
+
+// Repository describes what has been found under the roots of a spec.
+type Repository struct {
+	// Minors are the OpenShift minors that have catalogs of their own, oldest first.
+	Minors []string
+	// Standalone has the values for Spec.Group. Each is something outside the series of catalogs for
+	// those minors, such as a bundle.
+	Standalone []string
+	// Summary says in one line what was found. It is empty if there is no root.
+	Summary string
+}
+
+// ErrNothingFound is the error for a spec without sources, where the current directory has none either.
+var ErrNothingFound = errors.New("no catalog, template or bundle is under the current directory")
+
+// FindRoots marks the sources that are roots of repositories, and tells what lies under them.
+// With no sources, it takes the current directory for one.
+func (s *Set) FindRoots(spec *Spec) (Repository, error) {
+	implied := len(spec.Sources) == 0
+	if implied {
+		spec.Sources = []Source{{Name: defaultName("."), Location: Location{Path: "."}}}
+	}
+	var all Repository
+	var summaries []string
+	for i, source := range spec.Sources {
+		root := loader.Path{Name: source.Path}
+		surely := implied || root.Join(".git").Exists()
+		if source.Varies() || source.Text != "" || !surely && !mayBeRoot(root) {
+			continue
+		}
+		r := s.repository(source)
+		if implied && len(r.findings) == 0 {
+			return all, ErrNothingFound
+		}
+		if len(r.findings) == 0 || !surely && r.isOneSource() {
+			continue
+		}
+		spec.Sources[i].Root = true
+		all.Minors = append(all.Minors, r.minors...)
+		for _, f := range r.findings {
+			if f.group != "" {
+				all.Standalone = append(all.Standalone, f.group)
+			}
+		}
+		summaries = append(summaries, r.summary())
+	}
+	all.Minors, all.Standalone = sortMinors(all.Minors), group.Distinct(all.Standalone)
+	if len(summaries) > 0 {
+		all.Summary = "found " + strings.Join(summaries, "; ")
+	}
+	return all, s.ctx.Err()
+}
+
+// mayBeRoot goes by the names in a directory, so that a large catalog is not searched for nothing.
+func mayBeRoot(dir loader.Path) bool {
+	rootNames := slices.Concat(catalogNames, []string{"operators", "bundle", "bundles"})
+	isSign := func(e fs.DirEntry) bool {
+		if e.IsDir() {
+			return minorOf(e.Name()) != "" || slices.Contains(rootNames, e.Name())
+		}
+		return loader.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
+	}
+	return dir.IsDir() && !loader.IsImage(dir.Name) && slices.ContainsFunc(dir.Entries(), isSign)
+}
+
+// isOneSource reports whether the root, loaded as it is, gives all that has been found.
+func (r *repository) isOneSource() bool {
+	f := r.findings[0]
+	return len(r.findings) == 1 && (f.path == "." || f.kind == bundleFinding && f.path == "bundle")
+}
+
+func sortMinors(minors []string) []string {
+	slices.SortFunc(minors, func(a, b string) int {
+		return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	})
+	return slices.Compact(minors)
+}
+
+func (s *Set) repository(source Source) *repository {
+	root := loader.Path{FS: source.files, Name: source.Path}
+	r, _ := s.repositories.Get(root, func() (*repository, error) {
+		minor := ""
+		if !(loader.Path{Name: root.Name}).Join(".git").Exists() {
+			minor = minorOf(root.Base())
+		}
+		return newRepository(root, search{s.ctx, root}.directory(".", minor)), nil
+	})
+	return r
+}
+
+func newRepository(root loader.Path, findings []finding) *repository {
+	r := &repository{root: root, findings: findings}
+	for i, f := range findings {
+		if f.kind == packageFinding {
+			findings[i].kind = packagesFinding
+		}
+		if f.minor != "" {
+			r.minors = append(r.minors, f.minor)
+		}
+	}
+	r.minors = sortMinors(r.minors)
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Or(cmp.Compare(a.kind, b.kind), strings.Compare(a.path, b.path)) })
+
+	taken := map[[2]string]bool{}
+	for i := range findings {
+		f := &findings[i]
+		for f.name = withoutMinor(f.path); taken[[2]string{f.name, f.minor}]; {
+			f.name += "'"
+		}
+		taken[[2]string{f.name, f.minor}] = true
+		switch {
+		case f.kind == bundleFinding:
+			f.group = f.path
+		case f.kind != packagesFinding && f.minor == "" && len(r.minors) > 0:
+			f.group = "."
+		}
+	}
+	return r
+}
+
+// withoutMinor returns a path less its minors: catalog for v4.18/catalog, and for catalog-4-18.
+func withoutMinor(path string) string {
+	var elements []string
+	for element := range strings.SplitSeq(filepath.ToSlash(path), "/") {
+		if loader.IsDataFile(element) {
+			element = strings.TrimSuffix(element, filepath.Ext(element))
+		}
+		element = strings.Trim(minorInName.ReplaceAllString(element, "$5"), "-_.")
+		if element != "" {
+			elements = append(elements, element)
+		}
+	}
+	return strings.Join(elements, "-")
+}
+
+func (r *repository) newestMinor() string {
+	if len(r.minors) == 0 {
+		return ""
+	}
+	return r.minors[len(r.minors)-1]
+}
+
+// locate returns one element for each catalog of a group, the same on every cluster. A cluster
+// whose version is not known gets the newest.
+func (r *repository) locate(root Source, spec Spec, on Cluster) []located {
+	findings := r.selected(spec)
+	minor := on.openShiftMinor()
+	if !on.OpenShift {
+		minor = r.newestMinor()
+	}
+	var all []located
+	for _, versions := range group.By(findings, func(f finding) string { return f.name }) {
+		i := slices.IndexFunc(versions, func(f finding) bool { return f.minor == minor })
+		if i < 0 {
+			i = slices.IndexFunc(versions, func(f finding) bool { return f.minor == "" })
+		}
+		l := r.located(root, versions[max(i, 0)])
+		l.absent = i < 0
+		all = append(all, l)
+	}
+	return all
+}
+
+// selected returns the findings of a spec's group.
+func (r *repository) selected(spec Spec) []finding {
+	findings := slices.DeleteFunc(slices.Clone(r.findings), func(f finding) bool { return f.group != spec.Group })
+	if spec.Drafts {
+		return findings
+	}
+	if len(findings) == 0 {
+		return r.findings
+	}
+	if findings[0].kind == catalogFinding {
+		return slices.DeleteFunc(findings, func(f finding) bool { return f.kind == templateFinding })
+	}
+	return findings
+}
+
+func (r *repository) located(root Source, f finding) located {
+	l := located{Source: root, found: &f, at: loader.Location{Path: r.root.Join(f.path), Parts: f.parts}}
+	l.Root, l.Name, l.Path = false, cmp.Or(f.name, root.Name), l.at.Name
+	if f.minor != "" {
+		l.Path = r.root.Join(withPlaceholders(f)).Name
+	}
+	for _, other := range r.findings {
+		if f.kind == catalogFinding && other.kind == bundleFinding {
+			l.bundles = append(l.bundles, r.root.Join(other.path))
+		}
+	}
+	return l
+}
+
+// withPlaceholders returns the path of a finding as it would be given for any minor.
+func withPlaceholders(f finding) string {
+	var spellings []string
+	for _, separator := range []string{"-", "_"} {
+		spellings = append(spellings, strings.ReplaceAll(f.minor, ".", separator), "{major}"+separator+"{minor}")
+	}
+	return strings.NewReplacer(append(spellings, f.minor, Placeholder)...).Replace(f.path)
+}
+
+// summary gives, for example, "4 catalogs and 4 templates in fbc, for OpenShift 4.17, 4.18, 4.19 and 4.20".
+func (r *repository) summary() string {
+	nouns := []string{catalogFinding: "catalog", packagesFinding: "package directory", templateFinding: "template", bundleFinding: "bundle"}
+	var counts []string
+	for _, alike := range group.By(r.findings, func(f finding) findingKind { return f.kind }) {
+		kind, n := alike[0].kind, len(alike)
+		if kind == packagesFinding {
+			n = 0
+			for _, f := range alike {
+				n += max(len(f.parts), 1)
+			}
+		}
+		count := fmt.Sprintf("%d %s", n, phrase.Agree(n, nouns[kind], strings.Replace(nouns[kind], "ory", "orie", 1)+"s"))
+		if path := alike[0].path; len(alike) == 1 && path != "." {
+			count += " (" + path + ")"
+		}
+		counts = append(counts, count)
+	}
+	text := phrase.And(counts)
+	switch n := len(r.minors); {
+	case n > 5:
+		text += fmt.Sprintf(" for %d versions of OpenShift, %s to %s", n, r.minors[0], r.newestMinor())
+	case n > 0:
+		text += " for OpenShift " + phrase.And(r.minors)
+	}
+	return text
+}

@@ -1,0 +1,243 @@
+// Package sources answers one question for every command: what do these arguments load, for this
+// cluster version?
+//
+// A Spec holds the arguments. A Set turns it into catalogs, and reads each location only once.
+// The kinds of input that a location can be are the table in package loader.
+package sources
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/memo"
+	"github.com/olmsim/olmsim/internal/sources/gitfs"
+)
+
+// Options say how every source is read.
+type Options struct {
+	loader.Options
+	// Stdin is what the source of that name is read from.
+	Stdin io.Reader
+	// Known are more catalogs in which to look up the images of templates.
+	Known []*catalog.Catalog
+}
+
+// A Set loads specs. A catalog that is the same for two of them, or on two clusters, is the same
+// value, and must not be changed. A Set stops when its context ends, and is safe for concurrent use.
+type Set struct {
+	ctx     context.Context
+	options Options
+	loader  *loader.Loader
+	// inline reads the catalogs that are given as text, which always keep their manifests.
+	inline *loader.Loader
+
+	inputs       memo.Once[locationKey, loader.Input]
+	catalogs     memo.Once[catalogKey, *catalog.Catalog]
+	added        memo.Once[addKey, addition]
+	revisions    memo.Once[revisionKey, *gitfs.FS]
+	repositories memo.Once[loader.Path, *repository]
+}
+
+// New returns an empty Set.
+func New(ctx context.Context, options Options) *Set {
+	return &Set{
+		ctx:     ctx,
+		options: options,
+		loader:  loader.New(ctx, options.Options),
+		inline:  loader.New(ctx, loader.Options{Manifests: true}),
+	}
+}
+
+// Loaded is a Spec for one cluster.
+type Loaded struct {
+	// Catalogs has one for each of Sources, with the bundle of Spec.Add published. One has no
+	// packages if its source has none for this cluster.
+	Catalogs []*catalog.Catalog
+	// Sources are those of the spec, with what was found in place of each root.
+	Sources []Source
+	With    []*catalog.Catalog
+	// Base is nil if there is nothing to compare with. With Spec.Add alone, it is Catalogs without
+	// the bundle. Each has the name of the catalog that it was, if there still is one.
+	Base []*catalog.Catalog
+	// Notes says what was assumed.
+	Notes []string
+}
+
+// Error is why one source could not be loaded.
+type Error struct {
+	// Source is its name.
+	Source string
+	Err    error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Load returns the catalogs of a spec for one cluster.
+func (s *Set) Load(spec Spec, on Cluster) (Loaded, error) {
+	all, err := s.LoadEach(spec, []Cluster{on})
+	if err != nil {
+		return Loaded{}, err
+	}
+	return all[0], nil
+}
+
+// LoadEach returns the catalogs of a spec for each version of a cluster.
+func (s *Set) LoadEach(spec Spec, clusters []Cluster) ([]Loaded, error) {
+	var all []Loaded
+	for _, on := range clusters {
+		loaded, err := s.load(spec, on)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, loaded)
+	}
+	return all, s.checkAnyRead(spec, all)
+}
+
+// ShareManifests gives each bundle that lacks manifests those that another version's catalog has for it.
+func ShareManifests(all []Loaded) {
+	var catalogs []*catalog.Catalog
+	for _, loaded := range all {
+		catalogs = append(catalogs, loaded.Catalogs...)
+	}
+	completed := loader.SharedManifests(group.Distinct(catalogs))
+	var replaced memo.Map[*catalog.Catalog, *catalog.Catalog]
+	for i := range all {
+		all[i].Catalogs = group.Map(all[i].Catalogs, func(c *catalog.Catalog) *catalog.Catalog {
+			return replaced.Get(c, func() *catalog.Catalog { return loader.ReplaceBundles(c, completed) })
+		})
+	}
+}
+
+func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
+	where, err := s.locate(spec, on)
+	if err != nil {
+		return loaded, err
+	}
+	current := spec.Change.narrow(slices.Concat(where.sources, where.with))
+	now, err := s.render(current, on, nil)
+	if err != nil {
+		return loaded, err
+	}
+	n := len(where.sources)
+	for i, each := range now {
+		mayHaveOnlyFaults := s.options.KeepGoing && i < n && len(each.catalog.Faults) > 0
+		if len(each.catalog.Packages) == 0 && !each.mayBeEmpty && !mayHaveOnlyFaults {
+			return loaded, &Error{current[i].Name, noPackages(current[i].at.Name, each.catalog)}
+		}
+		loaded.Notes = append(loaded.Notes, each.notes...)
+	}
+	catalogs := catalogsOf(now)
+	loaded.Catalogs, loaded.With = slices.Clip(catalogs[:n]), catalogs[n:]
+	loaded.Sources = group.Map(where.sources, func(l located) Source { return l.Source })
+
+	if spec.Add != "" {
+		var note string
+		loaded.Base = loaded.Catalogs
+		if loaded.Catalogs, note, err = s.Add(loaded.Catalogs, spec.Add, spec.Placement); err != nil {
+			return loaded, err
+		}
+		loaded.Notes = append(loaded.Notes, note)
+	}
+	if where.base != nil {
+		loaded.Notes = append(loaded.Notes, where.notes...)
+		loaded.Base, err = s.loadBase(spec.Change.narrow(where.base), on, now)
+	}
+	return loaded, err
+}
+
+func (s *Set) loadBase(base []located, on Cluster, now []rendered) ([]*catalog.Catalog, error) {
+	before, err := s.render(base, on, now)
+	if err != nil {
+		return nil, err
+	}
+	catalogs := catalogsOf(before)
+	// A revision may have the very mistake that the change mends. A path is more likely the wrong one.
+	if len(base) == 1 && base[0].at.FS == nil && base[0].at.Parts == nil {
+		return catalogs, unreadable(catalogs)
+	}
+	return catalogs, nil
+}
+
+func noPackages(location string, c *catalog.Catalog) error {
+	if len(c.Faults) > 0 {
+		return fmt.Errorf("%w, and catalog %s has no package", c.Faults[0], c.Name)
+	}
+	return fmt.Errorf("%s: no packages: expected olm.package, olm.channel and olm.bundle objects", location)
+}
+
+// checkAnyRead returns an error if there is nothing to answer for on any of the clusters.
+func (s *Set) checkAnyRead(spec Spec, all []Loaded) error {
+	var catalogs []*catalog.Catalog
+	var notes []string
+	for _, loaded := range all {
+		catalogs, notes = append(catalogs, loaded.Catalogs...), append(notes, loaded.Notes...)
+	}
+	switch hasPackages := func(c *catalog.Catalog) bool { return len(c.Packages) > 0 }; {
+	case spec.Change != nil || spec.Group != "": // There is more, which was not loaded.
+		return nil
+	case s.options.KeepGoing:
+		return unreadable(catalogs)
+	case slices.ContainsFunc(catalogs, hasPackages) || spec.Sources[0].Text != "":
+		return nil
+	}
+	causes := append([]string{"no packages"}, group.Distinct(notes)...)
+	return fmt.Errorf("%s: %s", spec.Sources[0].Path, strings.Join(causes, ": "))
+}
+
+// unreadable returns the first file that does not parse, if nothing else was read.
+func unreadable(catalogs []*catalog.Catalog) error {
+	var faults []catalog.Fault
+	for _, c := range catalogs {
+		faults = append(faults, c.Faults...)
+		for _, pkg := range c.Packages {
+			if len(pkg.Bundles) > 0 || len(pkg.Channels) > 0 {
+				return nil
+			}
+			faults = append(faults, pkg.Faults...)
+		}
+	}
+	if i := slices.IndexFunc(faults, func(f catalog.Fault) bool { return f.Kind == catalog.FaultUnreadable }); i >= 0 {
+		return faults[i]
+	}
+	return nil
+}
+
+type addKey struct {
+	catalog        *catalog.Catalog
+	dir, placement string
+}
+
+type addition struct {
+	catalog *catalog.Catalog
+	note    string
+}
+
+// Add returns the catalogs with a bundle directory published in one of them. The note says how.
+func (s *Set) Add(catalogs []*catalog.Catalog, dir string, at loader.Placement) (_ []*catalog.Catalog, note string, _ error) {
+	pkg, err := s.loader.PackageOfBundle(dir)
+	if err != nil {
+		return nil, "", err
+	}
+	i := loader.Destination(catalogs, pkg)
+	added, err := s.added.Get(addKey{catalogs[i], dir, fmt.Sprintf("%q", at)}, func() (addition, error) {
+		changed, note, err := s.loader.Add(catalogs[i:i+1], dir, at)
+		if err != nil {
+			return addition{}, err
+		}
+		return addition{changed[0], note}, nil
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	catalogs = slices.Clone(catalogs)
+	catalogs[i] = added.catalog
+	return catalogs, added.note, nil
+}
