@@ -83,7 +83,15 @@ func mayBeRoot(dir loader.Path) bool {
 		}
 		return loader.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
 	}
-	return dir.IsDir() && !loader.IsImage(dir.Name) && slices.ContainsFunc(dir.Entries(), isSign)
+	if !dir.IsDir() || loader.IsImage(dir.Name) {
+		return false
+	}
+	const fewEntries = 32
+	entries := dir.Entries()
+	holdsVersions := func(e fs.DirEntry) bool {
+		return slices.ContainsFunc(dir.Join(e.Name()).Entries(), func(sub fs.DirEntry) bool { return sub.IsDir() && minorOf(sub.Name()) != "" })
+	}
+	return slices.ContainsFunc(entries, isSign) || len(entries) <= fewEntries && slices.ContainsFunc(entries, holdsVersions)
 }
 
 // isOneSource reports whether the root, loaded as it is, gives all that has been found.

@@ -57,6 +57,7 @@ func (s *Set) add(word []byte) {
 
 // Add records the words of a text that may be values.
 func (s *Set) Add(text []byte) {
+	afterAnchor := false
 	for i := 0; i < len(text); {
 		switch classOf[text[i]] {
 		case separator:
@@ -72,7 +73,9 @@ func (s *Set) Add(text []byte) {
 			i++
 		}
 		// A value is followed neither by another word, as in prose, nor by a colon, as a key is.
-		if i+1 < len(text) && (text[i] == ':' || text[i] == ' ' && classOf[text[i+1]] == inWord) {
+		// But a key with an anchor may be a value elsewhere.
+		afterAnchor = afterAnchor || isAnchor(text, start)
+		if !afterAnchor && i+1 < len(text) && (text[i] == ':' || text[i] == ' ' && classOf[text[i+1]] == inWord) {
 			continue
 		}
 		word := text[start:i]
@@ -120,4 +123,9 @@ func (s *Set) MayHave(value string) bool {
 	}
 	element, mask := s.mask([]byte(value))
 	return *element&mask == mask
+}
+
+// isAnchor reports whether the word that starts at some place may be the name of a YAML anchor.
+func isAnchor(text []byte, start int) bool {
+	return start > 0 && text[start-1] == '&' && (start == 1 || classOf[text[start-2]] != inWord)
 }
