@@ -83,6 +83,15 @@ func (g *generator) addVersion(r *Release) {
 
 // spoil makes a release of it that cannot replace the one before.
 func (g *generator) spoil(r *Release) {
+	selector := r.Selector
+	g.spoilAnyhow(r)
+	// Such a CSV cycles through Failed. Whether OLM fails forward from it depends on the moment at which it resolves.
+	if cycles := r.Selector != selector || r.Flaw == ConversionWebhook; cycles && g.group.UnsafeFailForward {
+		r.Selector, r.Flaw = selector, Crashes
+	}
+}
+
+func (g *generator) spoilAnyhow(r *Release) {
 	if r.Owns != nil && r.Package == app && g.chance(45) {
 		g.spoilCRD(r)
 		return

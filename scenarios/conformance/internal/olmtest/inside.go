@@ -44,6 +44,11 @@ func dropEvents(operator any) {
 	*field[record.EventRecorder](operator, "recorder") = &record.FakeRecorder{}
 }
 
+// dropResults keeps an operator's workers from sending on a channel that it closes when it stops.
+func dropResults(operator queueinformer.Operator) {
+	*field[chan error](operator, "syncCh") = nil
+}
+
 func informersOf(operator queueinformer.Operator) []cache.SharedIndexInformer {
 	return *field[[]cache.SharedIndexInformer](operator, "informers")
 }

@@ -79,8 +79,8 @@ func (o *objects) store(s sighting, object client.Object, deleted bool) (news bo
 	if deleted {
 		delete(n.seen, s)
 	}
-	if state, ok := cyclingState(object); ok && !deleted {
-		visit := fmt.Sprint(s.informer, object.GetUID(), state)
+	if state, ok := cyclingState(object); ok {
+		visit := fmt.Sprintln(s, deleted, state)
 		n.states[visit]++
 		return n.states[visit] <= 2
 	}
@@ -93,11 +93,12 @@ func (o *objects) store(s sighting, object client.Object, deleted bool) (news bo
 
 // cyclingState describes an object of a type that OLM may rewrite for ever, without its times and messages.
 func cyclingState(object client.Object) (state string, ok bool) {
-	metadata := fmt.Sprintln(object.GetName(), object.GetGeneration(), object.GetLabels(), object.GetAnnotations(), object.GetFinalizers())
+	metadata := fmt.Sprintln(object.GetUID(), object.GetGeneration(), object.GetLabels(), object.GetAnnotations(), object.GetFinalizers())
 	switch o := object.(type) {
 	case *v1alpha1.ClusterServiceVersion:
 		if o.IsCopied() {
-			return "copy", true // It follows each turn of its original.
+			// It follows each turn of its original, and may be made and deleted again at each resync.
+			return "copy", true
 		}
 		return fmt.Sprintln(metadata, o.Status.Phase, o.Status.Reason), true
 	case *v1alpha1.Subscription:

@@ -72,6 +72,7 @@ func (c *Cluster) startOLM(t *testing.T) {
 
 // observe puts the operator's queues and informers under watch.
 func (c *Cluster) observe(t *testing.T, operator queueinformer.Operator, limit syncLimit) {
+	dropResults(operator)
 	c.loops = append(c.loops, replaceQueues(operator, func() *queue { return newQueue(c.activity, limit) })...)
 	for _, informer := range informersOf(operator) {
 		_, err := informer.AddEventHandler(c.objects.handler())
