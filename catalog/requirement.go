@@ -48,7 +48,8 @@ func (b *Bundle) require(p Property, kind RequirementKind, t test, invalid error
 	b.Requirements = append(b.Requirements, r)
 	if invalid != nil {
 		r.text = "an unreadable " + p.Type
-		r.Invalid = &Fault{Position: p.Position, Bundle: b.Name, Message: fmt.Sprintf("OLM cannot read the %s of %s: %v", p.Type, b.Name, invalid)}
+		r.Invalid = &Fault{Position: p.Position, Bundle: b.Name, Detail: invalid.Error()}
+		r.Invalid.Message = fmt.Sprintf("OLM cannot read the %s of %s: %v", p.Type, b.Name, invalid)
 		if _, ok := errors.AsType[*rangeError](invalid); ok {
 			r.Invalid.Kind = FaultRange
 		}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/sources"
@@ -57,11 +56,11 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 	flags.StringVar(&f.config, "config", defaultConfig, "the configuration `FILE`")
 	flags.BoolVar(&listRules, "rules", false, "list the rules")
 	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
-	f.olm = addOneOf(cmd, "olm", "", "the OLM generation by which to judge CRD changes and manifests", "v0", "v1")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "sarif", "junit", "markdown", "github")
+	f.olm = addOneOf(cmd, "olm", "", "the OLM generation by which to judge bundles and CRD changes", "v0", "v1")
+	output := addCheckOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if listRules {
-			return writeRules(c, format.value)
+			return output.writeRules(c)
 		}
 		config, err := f.readConfig(cmd)
 		if err != nil {
@@ -71,49 +70,21 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		if err != nil {
 			return err
 		}
-		r := check.Run(in)
+		r, err := check.RunContext(c.ctx, in)
+		if err != nil {
+			return err
+		}
 		for _, s := range r.Unused {
 			c.tell("note", "%s: this suppression of %s matches nothing", s.Position, s.Rule)
 		}
 		threshold := f.threshold(cmd, config)
-		writeCheck(c, format.value, r, threshold)
+		output.write(c, r, threshold, f.base)
 		if r.Fails(threshold) {
 			return errBadAnswer
 		}
 		return nil
 	}
 	return cmd
-}
-
-func writeRules(c *console, format string) error {
-	switch format {
-	case "text":
-		report.RulesText(c.page(), check.Rules())
-	case "json":
-		report.RulesJSON(&c.result, check.Rules())
-	case "markdown":
-		report.RulesMarkdown(&c.result, check.Rules())
-	default:
-		return errors.New("--rules takes -o text, json or markdown")
-	}
-	return nil
-}
-
-func writeCheck(c *console, format string, r *check.Report, threshold check.Severity) {
-	switch format {
-	case "json":
-		report.CheckJSON(&c.result, r)
-	case "sarif":
-		report.CheckSARIF(&c.result, r)
-	case "junit":
-		report.CheckJUnit(&c.result, r, threshold)
-	case "markdown":
-		report.CheckMarkdown(&c.result, r)
-	case "github":
-		report.CheckGitHub(&c.result, r)
-	default:
-		report.CheckText(c.page(), r)
-	}
 }
 
 func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) check.Severity {

@@ -3,8 +3,10 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
@@ -14,37 +16,72 @@ var blockedUpgrade = &Rule{
 	ID:       "blocked-upgrade",
 	Severity: Error,
 	Doc:      "An upgrade by which stock OLM moves users from a bundle that runs onto one that cannot, or that brings such a dependency.",
+	needs:    []*need{needsVersion, needsSoundPackage},
 	run: func(p *pass) {
-		if !p.needsVersion() {
-			return
-		}
-		for c, pkg := range p.soundPackages() {
+		for _, pkg := range p.soundPackages() {
 			for _, channel := range pkg.Channels {
 				for _, e := range channel.Entries {
-					p.checkUpgrade(c, channel, e.Bundle)
+					for _, on := range p.clustersFor(e.Bundle) {
+						p.checkUpgrade(pkg.catalog, channel, e.Bundle, on)
+					}
 				}
 			}
 		}
 	},
 }
 
-func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *catalog.Bundle) {
-	sub := resolver.Subscription{Installed: from, Subscription: cluster.Subscription{Catalog: c.Name, Package: from.Package, Channel: channel.Name}}
-	for _, on := range p.Clusters {
-		step := p.resolver.Step(resolver.Request{Stock: true, Cluster: on, Subscriptions: []resolver.Subscription{sub}})
-		unfit, to := step.Unfit(), step.Pick(from.Package)
-		if len(unfit) == 0 || to.Action != resolver.Upgrade || unlisted(to.Fit) || len(p.resolver.Obstacles(c.Name, channel.Name, from, on)) > 0 {
-			continue
+// stopsRunning is false for the reasons with which a bundle installs and runs all the same.
+func stopsRunning(r cluster.Reason) bool { return r.Code != cluster.OpenShiftRelease }
+
+// notRunning returns the changes of a step that cannot run, each with only the reasons for that.
+func notRunning(step resolver.Step) []resolver.Pick {
+	var picks []resolver.Pick
+	for _, pick := range step.Unfit() {
+		pick.Fit.Reasons = slices.DeleteFunc(slices.Clone(pick.Fit.Reasons), func(r cluster.Reason) bool { return !stopsRunning(r) })
+		if len(pick.Fit.Reasons) > 0 {
+			picks = append(picks, pick)
 		}
-		culprit, lead := *to, "which"
-		if len(to.Fit.Reasons) == 0 {
-			culprit, lead = unfit[0], "whose dependency "+explain.Name(unfit[0].Bundle)
-		}
-		p.report(observation{pkg: from.Package, channel: channel.Name, bundle: to.Bundle, from: from, cluster: on,
-			position: channel.Entry(to.Bundle.Name).Position, cause: to.Bundle.Name, say: func(all folded) string {
-				return fmt.Sprintf("On %s, OLM moves users of %s in %s to %s, %s %s and %s; %s. Put that release in a channel of its own, or only in catalogs for clusters that can run it.",
-					all.clusters(), all.sources(), all.channels(), to.Bundle.VersionString(), lead, withoutCluster(culprit.Fit.Reasons[0]), culprit.Fate(),
-					cmp.Or(step.Harm(), "OLM does not go back"))
-			}})
 	}
+	return picks
+}
+
+// stockStep returns what stock OLM does next in a namespace with one subscription. Installed may be nil.
+func (p *pass) stockStep(c *catalog.Catalog, channel *catalog.Channel, installed *catalog.Bundle, on *cluster.Cluster) resolver.Step {
+	interrupt.Check(p.ctx)
+	return p.resolver().Step(p.stockRequest(c, channel, installed, on))
+}
+
+func (p *pass) stockRequest(c *catalog.Catalog, channel *catalog.Channel, installed *catalog.Bundle, on *cluster.Cluster) resolver.Request {
+	subscription := resolver.Subscription{
+		Subscription: cluster.Subscription{Catalog: c.Name, Package: p.name, Channel: channel.Name},
+		Installed:    installed,
+	}
+	return resolver.Request{Stock: true, Cluster: on, Subscriptions: []resolver.Subscription{subscription}}
+}
+
+func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *catalog.Bundle, on *cluster.Cluster) {
+	step := p.stockStep(c, channel, from, on)
+	failing := resolver.Step{Picks: notRunning(step)}
+	to := step.Pick(from.Package)
+	if len(failing.Picks) == 0 || to.Action != resolver.Upgrade || unlisted(on, to.Bundle) {
+		return
+	}
+	if slices.ContainsFunc(p.resolver().Obstacles(c.Name, channel.Name, from, on), stopsRunning) {
+		return // Nobody on this cluster runs the release that the upgrade starts from.
+	}
+	culprit, which := failing.Pick(from.Package), "which"
+	if culprit == nil {
+		culprit = &failing.Picks[0]
+		which = "whose dependency " + explain.Name(culprit.Bundle)
+	}
+	p.report(observation{
+		channel: channel.Name, bundle: to.Bundle, from: from, cluster: on,
+		position: channel.Entry(to.Bundle.Name).Position, cause: to.Bundle.Name,
+		message: func(all summary) string {
+			return fmt.Sprintf("On %s, OLM moves users of %s in %s to %s, %s %s and %s; %s. "+
+				"Put that release in a channel of its own, or only in catalogs for clusters that can run it.",
+				all.clusters(), all.origins(), all.channels(), to.Bundle.VersionString(),
+				which, culprit.Fit.Reasons[0].Detail.General(), culprit.Fate(), cmp.Or(failing.Harm(), "OLM does not go back"))
+		},
+	})
 }

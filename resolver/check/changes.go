@@ -6,72 +6,97 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/internal/explain"
 )
 
-// changes says what the catalogs add to their base, and where that takes users.
-func changes(in Input) []string {
+// A change is a sentence about what a target adds to its base, or where that takes users.
+type change struct {
+	target   *target
+	sentence string
+}
+
+// changeLines gives each sentence once, after the cluster versions for which it holds.
+func (d *driver) changeLines(changes []change) []string {
 	var lines []string
-	for i, t := range in.Targets {
-		s, before := newScene(in, i), &scene{Target: Target{Catalogs: t.Base}}
-		prefix := ""
-		if len(in.Targets) > 1 && len(t.Clusters) > 0 {
-			prefix = t.Clusters[0].Minor() + ": "
+	for _, alike := range group.By(changes, func(c change) string { return c.sentence }) {
+		line := alike[0].sentence
+		minors := d.minors(group.Map(alike, func(c change) *target { return c.target }))
+		if len(d.targets) > 1 && minors != "" {
+			line = minors + ": " + line
 		}
-		for c, pkg := range s.packages() {
-			for _, line := range s.packageChanges(before.counterpart(c, pkg.Name), pkg) {
-				lines = append(lines, prefix+line)
-			}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (t *target) changes(name string) []change {
+	var sentences []string
+	for _, pkg := range listings(t.Catalogs, name) {
+		if was := t.base.counterpart(pkg); was == nil {
+			sentences = append(sentences, fmt.Sprintf("New package %s, with %s.", pkg.Name, phrase.Count(len(pkg.Bundles), "bundle")))
+		} else if !was.Unreadable() && !pkg.Unreadable() {
+			sentences = append(sentences, t.packageChanges(was, pkg.Package)...)
+		}
+	}
+	return group.Map(sentences, func(sentence string) change { return change{t, sentence} })
+}
+
+func (t *target) names(bundles []*catalog.Bundle) string {
+	return explain.Names(slices.Concat(t.Catalogs, t.Base), bundles, phrase.And)
+}
+
+func (t *target) packageChanges(was, pkg *catalog.Package) []string {
+	var lines []string
+	known := bundlesByName(was)
+	added := slices.DeleteFunc(slices.Clone(pkg.Bundles), func(b *catalog.Bundle) bool { return known[b.Name] != nil })
+	if len(added) > 0 {
+		lines = append(lines, fmt.Sprintf("New %s %s.", phrase.Agree(len(added), "bundle", "bundles"), t.names(added)))
+	}
+	if was.DefaultChannel != pkg.DefaultChannel {
+		lines = append(lines, fmt.Sprintf("The default channel of %s is now %s, not %s.", pkg.Name, pkg.DefaultChannel, was.DefaultChannel))
+	}
+	for _, now := range t.orders(pkg) {
+		channel := pkg.Name + "/" + now.Channel.Name
+		if old := was.Channel(now.Channel.Name); old == nil {
+			lines = append(lines, fmt.Sprintf("New channel %s, whose head is %s.", channel, headVersion(now)))
+		} else if before := t.base.order(was, old); before.Head() != nil {
+			lines = append(lines, t.channelChanges(channel, before, now)...)
 		}
 	}
 	return lines
 }
 
-// packageChanges takes nil for a package that is new.
-func (s *scene) packageChanges(was, pkg *catalog.Package) []string {
-	names := func(bundles []*catalog.Bundle) string {
-		return explain.Names(slices.Concat(s.Catalogs, s.Base), bundles, phrase.And)
-	}
-	if was == nil {
-		return []string{fmt.Sprintf("New package %s, with %s.", pkg.Name, phrase.Count(len(pkg.Bundles), "bundle"))}
-	}
+func headVersion(order *index.Order) string { return order.Head().Bundle.VersionString() }
+
+func (t *target) channelChanges(channel string, before, now *index.Order) []string {
 	var lines []string
-	known := bundlesByName(was)
-	if added := slices.DeleteFunc(slices.Clone(pkg.Bundles), func(b *catalog.Bundle) bool { return known[b.Name] != nil }); len(added) > 0 {
-		lines = append(lines, fmt.Sprintf("New %s %s.", phrase.Agree(len(added), "bundle", "bundles"), names(added)))
+	if before.Head().Name != now.Head().Name {
+		lines = append(lines, fmt.Sprintf("New subscribers to %s get %s, not %s.", channel, headVersion(now), headVersion(before)))
 	}
-	if was.DefaultChannel != pkg.DefaultChannel {
-		lines = append(lines, fmt.Sprintf("The default channel of %s is now %s, not %s.", pkg.Name, pkg.DefaultChannel, was.DefaultChannel))
+	var rerouted []*catalog.Bundle
+	for _, e := range before.Channel.Entries {
+		went, goes := before.Next(e.Bundle), now.Next(e.Bundle)
+		if goes != nil && (went == nil || went.Name != goes.Name) {
+			rerouted = append(rerouted, e.Bundle)
+		}
 	}
-	for _, c := range pkg.Channels {
-		now, old := s.routesOf(c), was.Channel(c.Name)
-		if now.head() == nil {
-			continue
+	for _, alike := range group.By(rerouted, now.Next) {
+		next := now.Next(alike[0])
+		line := fmt.Sprintf("In %s, users of %s now go to %s", channel, t.names(alike), next.Bundle.VersionString())
+		if next != now.Head() && now.ReachesHead(alike[0]) {
+			line += ", and on to " + headVersion(now)
 		}
-		subject, head := pkg.Name+"/"+c.Name, now.head().Bundle.VersionString()
-		if old == nil {
-			lines = append(lines, fmt.Sprintf("New channel %s, whose head is %s.", subject, head))
-			continue
-		}
-		then := s.routesOf(old)
-		if then.head() == nil {
-			continue
-		}
-		if then.head().Name != now.head().Name {
-			lines = append(lines, fmt.Sprintf("New subscribers to %s get %s, not %s.", subject, head, then.head().Bundle.VersionString()))
-		}
-		rerouted := slices.DeleteFunc(group.Map(old.Entries, func(e *catalog.Entry) *catalog.Bundle { return e.Bundle }), func(b *catalog.Bundle) bool {
-			to, before := now.next(b), then.next(b)
-			return to == nil || before != nil && before.Name == to.Name
-		})
-		for _, alike := range group.By(rerouted, now.next) {
-			line := fmt.Sprintf("In %s, users of %s now go to %s", subject, names(alike), now.next(alike[0]).Bundle.VersionString())
-			if now.next(alike[0]) != now.head() && now.reachesHead(alike[0]) {
-				line += ", and on to " + head
-			}
-			lines = append(lines, line+".")
-		}
+		lines = append(lines, line+".")
 	}
 	return lines
+}
+
+func bundlesByName(pkg *catalog.Package) map[string]*catalog.Bundle {
+	byName := make(map[string]*catalog.Bundle, len(pkg.Bundles))
+	for _, b := range pkg.Bundles {
+		byName[b.Name] = b
+	}
+	return byName
 }

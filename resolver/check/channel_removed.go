@@ -2,27 +2,39 @@ package check
 
 import (
 	"fmt"
+
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 var channelRemoved = &Rule{
 	ID:       "channel-removed",
 	Severity: Error,
-	Doc:      "A channel of the base that is gone, alone or with its package.",
+	Doc:      "A channel of the base that is gone, alone or with its package. A warning where another channel takes its users on.",
+	needs:    []*need{needsBase},
 	run: func(p *pass) {
-		if !p.needsBase() {
-			return
-		}
-		for s := range p.successions(p.Base) {
-			if s.now != nil {
-				continue
+		for _, h := range p.channelHistories(p.base) {
+			if h.after == nil {
+				p.report(removedChannel(h, p.wayOut(h)))
 			}
-			p.report(observation{pkg: s.was.Name, channel: s.old.Name, position: s.position(), say: func(all folded) string {
-				what := fmt.Sprintf("%s has lost %s", s.was.Name, all.channels())
-				if s.pkg == nil {
-					what = fmt.Sprintf("Package %s is gone, with %s", s.was.Name, all.channels())
-				}
-				return fmt.Sprintf("%s; %s. Keep it, and deprecate it with olm.deprecations.", what, subscriptionFails)
-			}})
 		}
 	},
+}
+
+func removedChannel(h channelHistory, wayOut string) observation {
+	o := observation{channel: h.name(), position: h.position(), advice: wayOut}
+	o.message = func(all summary) string {
+		what := fmt.Sprintf("%s has lost %s", h.was.Name, all.channels())
+		if h.now == nil {
+			what = fmt.Sprintf("Package %s is gone, with %s", h.was.Name, all.channels())
+		}
+		advice := "Keep it, and deprecate it with olm.deprecations."
+		if wayOut != "" {
+			advice = fmt.Sprintf("Tell its users to change to %s, from where they upgrade.", phrase.Or(phrase.Few(all.adviceList(), 3)))
+		}
+		return fmt.Sprintf("%s; %s. %s", what, subscriptionFails, advice)
+	}
+	if wayOut != "" {
+		o.severity = Warning
+	}
+	return o
 }

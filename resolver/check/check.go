@@ -1,16 +1,17 @@
 // Package check finds what will go wrong for the users of a catalog.
 //
-// A rule is a value, usually in a file of its own, and one line in rules.go. It makes observations, each about
-// one bundle or channel. The driver compares them with those of the base, applies the configuration,
-// and folds the ones that share a cause into findings.
+// A rule is a value, usually in a file of its own, and one line in rules.go. It looks at one package
+// at a time and makes observations, each about one bundle or channel. The driver compares them with
+// those of the base, applies the configuration, and makes one finding of those that share a cause.
 package check
 
 import (
-	"cmp"
+	"context"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
@@ -24,23 +25,24 @@ type Target struct {
 	Clusters []*cluster.Cluster
 	// Base is what Catalogs were before the change. It is nil where there is nothing to compare with.
 	Base []*catalog.Catalog
-	// Standalone is set for a target outside the series of cluster versions.
+	// Standalone is set for a target that is not one of a series, in which each cluster version has its own.
 	Standalone bool
 }
 
-// compares reports whether there is an earlier catalog to compare with. The base of a lone release
-// is only what that is an upgrade from.
-func (t Target) compares() bool { return t.Base != nil && t.Catalogs[0].Form == catalog.FormCatalog }
+// hasBaseCatalog reports whether there is an earlier catalog to compare with.
+// The base of a release that is given by itself is only what that release is an upgrade from.
+func (t Target) hasBaseCatalog() bool {
+	return t.Base != nil && (len(t.Catalogs) == 0 || t.Catalogs[0].Form == catalog.FormCatalog)
+}
 
 // Input is what to check, and how.
 type Input struct {
 	// Targets has one element, or one for each cluster version if each has its own catalogs.
 	Targets []Target
-	// Packages narrows the check if it is not empty.
+	// Packages narrows the check if it is not empty, or if Narrowed is set.
 	Packages []string
-	// Narrowed is set where Packages has those that a change bears on, which may be none.
 	Narrowed bool
-	// V1 judges CRD changes and manifests as OLM v1 does.
+	// V1 judges bundles and CRD changes as OLM v1 does.
 	V1 bool
 	// Releases must each be in some channel.
 	Releases []Release
@@ -49,8 +51,6 @@ type Input struct {
 	// Severities overrides, by rule, the severity of its findings.
 	Severities   map[string]Severity
 	Suppressions []Suppression
-
-	library *library
 }
 
 // Finding is one cause of trouble: its Rule, Severity, Package, Message and Position, and the Bundles and Channels
@@ -61,6 +61,8 @@ type Finding = finding.Finding
 type Unchecked struct {
 	Rules  []string
 	Reason string
+	// Lacking names that data in a word or two. It is empty where the rules do not apply to the input.
+	Lacking string
 }
 
 // Report is the outcome of a check.
@@ -75,6 +77,9 @@ type Report struct {
 	// Changes is what differs from the base for users, in sentences. Compared is whether there was a base.
 	Changes  []string
 	Compared bool
+	// Judged counts the packages that the rules ran on. Narrowed is that of the Input.
+	Judged   int
+	Narrowed bool
 }
 
 // Fails reports whether a finding is at least as severe as threshold.
@@ -84,74 +89,25 @@ func (r *Report) Fails(threshold Severity) bool {
 
 // Run applies the rules.
 func Run(in Input) *Report {
-	report := &Report{Rules: in.Rules}
-	in.library = newLibrary()
-	observations, lacks := observe(in)
-	if before := in.base(); before != nil {
-		report.Compared, report.Changes = true, changes(in)
-		old, _ := observe(*before)
-		markExisting(observations, old)
-	}
-	used := make([]bool, len(in.Suppressions))
-	for _, o := range observations {
-		o.severity = cmp.Or(in.Severities[o.rule.ID], o.severity)
-		if i := slices.IndexFunc(in.Suppressions, o.suppressedBy); i >= 0 {
-			o.reason, used[i] = in.Suppressions[i].Reason, true
-		}
-	}
-	for i, s := range in.Suppressions {
-		if !used[i] && slices.ContainsFunc(in.Rules, func(r *Rule) bool { return r.ID == s.Rule }) {
-			report.Unused = append(report.Unused, s)
-		}
-	}
-	for _, f := range fold(observations, in.Targets) {
-		switch {
-		case f.Reason != "":
-			report.Suppressed = append(report.Suppressed, f.Finding)
-		case f.existing:
-			report.Existing = append(report.Existing, f.Finding)
-		default:
-			report.Findings = append(report.Findings, f.Finding)
-		}
-	}
-	for _, alike := range group.By(group.Distinct(lacks), func(l lack) string { return l.reason }) {
-		report.Unchecked = append(report.Unchecked, Unchecked{group.Map(alike, func(l lack) string { return l.rule }), alike[0].reason})
-	}
+	report, _ := RunContext(context.Background(), in) // It fails only when its context ends.
 	return report
 }
 
-// base returns the same check of the catalogs as they were, or nil.
-func (in Input) base() *Input {
-	if !slices.ContainsFunc(in.Targets, Target.compares) {
-		return nil
+// RunContext is Run, but stops soon after ctx ends, and then returns the cause.
+func RunContext(ctx context.Context, in Input) (*Report, error) {
+	d := newDriver(ctx, in)
+	jobs := []job{{wholeCatalog: true}}
+	for _, name := range d.packageNames() {
+		jobs = append(jobs, job{pkg: name})
 	}
-	in.Targets = group.Map(in.Targets, func(t Target) Target { return Target{Catalogs: t.Base, With: t.With, Clusters: t.Clusters, Standalone: t.Standalone} })
-	return &in
-}
-
-func observe(in Input) (observations []*observation, lacks []lack) {
-	for i := range in.Targets {
-		s := newScene(in, i)
-		for _, rule := range in.Rules {
-			p := &pass{scene: s, rule: rule}
-			rule.run(p)
-			observations, lacks = append(observations, p.observations...), append(lacks, p.lacks...)
+	results, err := group.ParallelWith(jobs, func() func(job) (result, error) {
+		w := &worker{driver: d}
+		return func(j job) (result, error) {
+			return interrupt.Run(func() result { return w.do(j) })
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
-	return observations, lacks
-}
-
-// markExisting marks what the base has too, at least as severely.
-func markExisting(observations, old []*observation) {
-	before := map[identity]Severity{}
-	for _, o := range old {
-		// A bundle that is no longer a head is reported without a channel.
-		id := o.identity()
-		for _, id.channel = range []string{o.channel, ""} {
-			before[id] = max(before[id], o.severity)
-		}
-	}
-	for _, o := range observations {
-		o.existing = before[o.identity()] >= o.severity
-	}
+	return d.report(results), nil
 }

@@ -23,6 +23,8 @@ type example struct {
 	// are put in bundle directories instead.
 	release, earlier string
 	bundled, v1      bool
+	// csv has more fields for the spec of each bundle's CSV.
+	csv string
 	// on is a profile's body, and kube a range.
 	on, kube, releases string
 	// want has a line for each finding: its severity, its bundle, and part of its message.
@@ -30,9 +32,10 @@ type example struct {
 }
 
 const (
-	two   = "a/s: 1.0.0 2.0.0\n"
-	three = "a/s: 1.0.0 2.0.0 3.0.0\n"
-	limit = two + "a 2.0.0: property olm.maxOpenShiftVersion "
+	two      = "a/s: 1.0.0 2.0.0\n"
+	three    = "a/s: 1.0.0 2.0.0 3.0.0\n"
+	until416 = `property olm.maxOpenShiftVersion "4.16"`
+	limit    = two + "a 2.0.0: property olm.maxOpenShiftVersion "
 )
 
 var examples = []example{
@@ -49,9 +52,11 @@ var examples = []example{
 	{rule: "channel-cycle", spec: three + "a/s 2.0.0: skips 3.0.0", want: "error a.v2.0.0 through a.v2.0.0 and a.v3.0.0"},
 	{rule: "channel-cycle", spec: three + "a/s 1.0.0: replaces 2.0.0\na/s 3.0.0: skips 1.0.0 2.0.0", want: "warning a.v1.0.0 opm accepts this"},
 
+	{rule: "invalid-range", spec: three + "a/s 2.0.0: range <v2.0.0\na/s 3.0.0: range <v3.0.0", want: "error a.v3.0.0 In all, a 2.0.0 and 3.0.0 have"},
 	{rule: "invalid-range", spec: two + "a/s 2.0.0: range >=1.0.x <2.0.0"},
 	{rule: "invalid-range", spec: two + "a/s 2.0.0: range <2.0\na 1.0.0: needs b ^1.0.0", want: "error a.v2.0.0 skipRange of a.v2.0.0\nerror a.v1.0.0 olm.package.required"},
 
+	{rule: "invalid-min-kube-version", spec: three + "a 2.0.0: kube 1.21\na/s 3.0.0: skips 1.0.0 2.0.0", want: "warning a.v2.0.0 Write 1.21.0."},
 	{rule: "invalid-min-kube-version", spec: two + "a 2.0.0: kube v1.21.0"},
 	{rule: "invalid-min-kube-version", spec: two + "a 1.0.0 2.0.0: kube 1.21", want: "error a.v2.0.0 Write 1.21.0."},
 
@@ -62,6 +67,8 @@ var examples = []example{
 	{rule: "invalid-max-openshift-version", spec: limit + `"v4.16"`, want: "warning a.v2.0.0 Under OLM v1"},
 
 	{rule: "stranded", spec: three + "a/s 3.0.0: skips 2.0.0; range <2.0.0"},
+	{rule: "stranded", spec: three + "a/s 3.0.0: skips 2.0.0; range <v2.0.0"},
+	{rule: "stranded", spec: three + "a/t: 1.0.0 2.0.0 3.0.0\na/s 3.0.0: skips 2.0.0\na/t 3.0.0: skips 2.0.0", want: "error a.v1.0.0 the head of channels s and t"},
 	{rule: "stranded", spec: three + "a/s 3.0.0: skips 2.0.0", want: "error a.v1.0.0 never reach the head of channel s"},
 	{rule: "stranded", spec: "a/s: 1.0.0 2.0.0 3.0.0 4.0.0\na/s 4.0.0: skips 3.0.0\na/s 1.0.0: range 2.0.0", want: "error a.v2.0.0 Users of a 1.0.0 and 2.0.0"},
 
@@ -73,7 +80,8 @@ var examples = []example{
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b >=2.0.0; uses X", with: "b/s: 1.0.0", want: "error a.v2.0.0 no b in the catalogs meets that"},
 	{rule: "unresolvable", spec: two + "a 1.0.0: needs b 1.0", want: "error a.v2.0.0 Every new subscription"},
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b 1.0.0", with: "b/s: 1.0.0\nb 1.0.0: kube 1.30.0", kube: "1.27..1.31",
-		want: "error a.v2.0.0 on Kubernetes 1.27 to 1.29: it needs b 1.0.0, and b 1.0.0 needs Kubernetes 1.30.0."},
+		want: "error a.v2.0.0 on Kubernetes 1.27 to 1.29: OLM picks the dependency b 1.0.0, which needs Kubernetes 1.30.0 and stays Pending"},
+	{rule: "unresolvable", spec: two + "a 2.0.0: needs b 1.0.0", with: "b/s: 1.0.0\nb 1.0.0: " + until416, on: "openshiftVersion: 4.17"},
 
 	{rule: "channel-dead-end", spec: "a/old: 1.0.0\na/new: 2.0.0\na/new 2.0.0: range <2.0.0"},
 	{rule: "channel-dead-end", spec: "a/old: 1.0.0\na/mid: 1.5.0\na/new: 2.0.0", want: "warning a.v1.5.0 at the head of channels old and mid"},
@@ -92,6 +100,10 @@ var examples = []example{
 	{rule: "version-gap", spec: "a/s: 1.0.0 1.1.0 2.4.0 25.2.0 25.6.0+1", releases: "v1.1.0\n# none\na 25.6.0\r\n- a@2.4\na.v1.0.0"},
 	{rule: "version-gap", spec: "a/s: 1.0.0 1.2.0 1.6.0\na/t: 1.0.0 1.2.0", releases: "1.0.0\n1.1.0", want: "error - The release 1.1.0 of a\nnote a.v1.6.0 pass over 1.1 and 1.3 to 1.5."},
 
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", v1: true, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", v1: true, want: "warning a.v2.0.0 AllNamespaces"},
+
 	{rule: "deprecated-default", spec: two + "a/t: 1.0.0\na: deprecate t; deprecate 1.0.0"},
 	{rule: "deprecated-default", spec: two + "a: deprecate package; deprecate s"},
 	{rule: "deprecated-default", spec: two + "a: deprecate s", want: "warning - The default channel of a, s, is deprecated"},
@@ -109,28 +121,36 @@ var examples = []example{
 		want: "error a.v2.0.0 which Kubernetes 1.25 removed in favour of batch/v1. On Kubernetes 1.25 to 1.28"},
 
 	{rule: "openshift-version", spec: limit + `"4.16"`, on: "openshiftVersion: 4.16"},
-	{rule: "openshift-version", spec: limit + `"4.16"`, on: "openshiftVersion: 4.17", want: "error a.v2.0.0 blocks the cluster's next upgrade"},
+	{rule: "openshift-version", spec: limit + `"4.16"`, on: "openshiftVersion: 4.17", want: "warning a.v2.0.0 runs, and blocks the cluster's next upgrade"},
+	{rule: "openshift-version", spec: two + "a 1.0.0: " + until416, on: "openshiftVersion: 4.17", want: "note a.v1.0.0 That ends with the upgrade"},
 
 	{rule: "architecture", spec: two + "a 1.0.0 2.0.0: arch s390x", on: "architectures: [s390x]"},
 	{rule: "architecture", spec: two + "a 2.0.0: arch s390x", on: "architectures: [s390x]", want: "warning a.v1.0.0 needs amd64 nodes"},
 
+	{rule: "blocked-upgrade", spec: three + "a 2.0.0: " + until416, on: "openshiftVersion: 4.18"},
 	{rule: "blocked-upgrade", spec: two + "a 1.0.0 2.0.0: kube 1.30.0", kube: "1.29"},
 	{rule: "blocked-upgrade", spec: three + "a 2.0.0: kube 1.30.0; uses X", kube: "1.29..1.30",
 		want: "error a.v2.0.0 On Kubernetes 1.29, OLM moves users of a 1.0.0 in channel s to 2.0.0, which needs Kubernetes 1.30.0 and stays Pending; the namespace is then stuck"},
 	{rule: "blocked-upgrade", spec: two + "a 2.0.0: needs b 1.0.0", with: "b/s: 1.0.0\nb 1.0.0: kube 1.30.0", kube: "1.29", want: "error a.v2.0.0 whose dependency b 1.0.0"},
 
 	{rule: "next-catalog-gap", previous: two, spec: "a/s: 3.0.0\na/s 3.0.0: range <3.0.0"},
-	{rule: "next-catalog-gap", previous: two + "a/t: 1.0.0\nb/s: 1.0.0", spec: two, want: "error - lacks channel t of a\nerror - lacks package b"},
+	{rule: "next-catalog-gap", previous: two + "a/t: 5.0.0\nb/s: 1.0.0", spec: two, want: "error - lacks channel t of a\nerror - lacks package b"},
+	{rule: "next-catalog-gap", previous: two + "a/t: 1.0.0", spec: two, want: "warning - t is gone in 1.30 (change to s)"},
+	{rule: "next-catalog-gap", previous: two + "a/t: 1.0.0", spec: "a/s: 2.0.0", want: "warning - t is gone in 1.30 (change to s)\nwarning a.v1.0.0 upgrade the operator first"},
+	{rule: "next-catalog-gap", previous: two + "b/s: 1.0.0\nb 1.0.0: " + until416, spec: two, on: "openshiftVersion: 4.16", want: "warning - keeps clusters on 4.16"},
 	{rule: "next-catalog-gap", previous: two, spec: "a/s: 3.0.0", want: "error a.v2.0.0 Publish that release for 1.30\nwarning a.v1.0.0 upgrade the operator first"},
 
 	{rule: "published-bundle-changed", base: two + "a 1.0.0: owns X; owns Y", spec: three + "a 1.0.0: owns Y; owns X; manifest X"},
 	{rule: "published-bundle-changed", base: two, spec: two + "a 1.0.0: owns X; kube 1.30.0", want: "error a.v1.0.0 olm.gvk and minKubeVersion"},
+	{rule: "published-bundle-changed", base: two, spec: two + "a 2.0.0: owns X", releases: "1.0.0", want: "warning a.v2.0.0 fine before its release"},
+	{rule: "published-bundle-changed", base: two, spec: two + "a 2.0.0: owns X", releases: "2.0.0", want: "error a.v2.0.0 since being published"},
 
 	{rule: "published-bundle-removed", base: two + "b/s: 1.0.0", spec: three, with: "b/s: 1.0.0"},
 	{rule: "published-bundle-removed", base: three, spec: "a/s: 3.0.0", want: "warning a.v2.0.0 a 1.0.0 and 2.0.0 are gone"},
 
 	{rule: "channel-removed", base: two, spec: two + "a/t: 2.0.0"},
-	{rule: "channel-removed", base: two + "a/t: 2.0.0\nb/s: 1.0.0", spec: two, want: "error - a has lost channel t\nerror - Package b is gone"},
+	{rule: "channel-removed", base: two + "a/t: 5.0.0\nb/s: 1.0.0", spec: two, want: "error - a has lost channel t\nerror - Package b is gone"},
+	{rule: "channel-removed", base: two + "a/t: 1.0.0", spec: two, want: "warning - change to s"},
 
 	{rule: "upgrade-path-lost", base: two, spec: "a/s: 3.0.0\na/s 3.0.0: range <3.0.0"},
 	{rule: "upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0", want: "error a.v1.0.0 can no longer"},
@@ -148,7 +168,7 @@ func catalogs(name, spec string) []*catalog.Catalog {
 	if spec == "" {
 		return nil
 	}
-	c := must((load.Options{}).Reader(context.Background(), name, strings.NewReader(fbctest.JSON(spec))))
+	c := must((load.Options{Manifests: true}).Reader(context.Background(), name, strings.NewReader(fbctest.JSON(spec))))
 	c.Name = name
 	return []*catalog.Catalog{c}
 }
@@ -156,6 +176,9 @@ func catalogs(name, spec string) []*catalog.Catalog {
 func (e example) input() Input {
 	clusters := func(kube string) (all []*cluster.Cluster) {
 		profile := must(cluster.ParseProfile("p", []byte("apiVersion: olmsim/v1\nkind: ClusterProfile\n"+e.on)))
+		if profile.Cluster("").IsOpenShift() && kube != "" {
+			return []*cluster.Cluster{profile.Cluster("").At(must(cluster.ParseKubeVersion(kube)))}
+		}
 		for _, p := range must(profile.Range(kube, "")) {
 			if c := p.Cluster(""); c != nil {
 				all = append(all, c)

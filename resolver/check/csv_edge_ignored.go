@@ -11,23 +11,25 @@ var csvEdgeIgnored = &Rule{
 	ID:       "csv-edge-ignored",
 	Severity: Warning,
 	Doc:      "A CSV whose olm.skipRange its channel entry lacks. OLM reads only the entry.",
+	needs:    []*need{needsCSV, needsSoundPackage},
 	run: func(p *pass) {
-		p.countLacking(csvMetadata, hasCSV)
 		for _, pkg := range p.soundPackages() {
-			for _, c := range pkg.Channels {
-				chain := p.routesOf(c).chain // OLM moves to no other entry, whatever its edges.
-				for _, e := range chain {
-					if !ignoresCSVRange(pkg, e) {
-						continue
+			for _, order := range p.orders(pkg.Package) {
+				for _, e := range order.Entries { // OLM moves to no other entry, whatever its edges.
+					if ignoresCSVRange(pkg.Package, e) {
+						p.report(observation{channel: order.Channel.Name, bundle: e.Bundle, position: e.Position, message: ignoredRange})
 					}
-					p.report(observation{pkg: pkg.Name, channel: c.Name, bundle: e.Bundle, position: e.Position, say: func(all folded) string {
-						return fmt.Sprintf("%s %s in the CSV (%q for %s), but not in %s. OLM never sees it, so users in that range take a longer way or have none. "+
-							"Copy it into the channel entry's skipRange.", all.bundles(), all.verb("declares an olm.skipRange"), e.Bundle.CSV.SkipRange, e.Bundle.VersionString(), all.channels())
-					}})
 				}
 			}
 		}
 	},
+}
+
+func ignoredRange(all summary) string {
+	newest := all.newest().bundle
+	return fmt.Sprintf("%s in the CSV (%q for %s), but not in %s. OLM never sees it, so users in that range take a longer way or have none. "+
+		"Copy it into the channel entry's skipRange.",
+		all.sentence("declares an olm.skipRange"), newest.CSV.SkipRange, newest.VersionString(), all.channels())
 }
 
 // ignoresCSVRange lets an entry spell its range another way, as long as no release is lost by that.
@@ -39,7 +41,6 @@ func ignoresCSVRange(pkg *catalog.Package, e *catalog.Entry) bool {
 	if err != nil {
 		return false
 	}
-	return e.SkipRange.String() == "" || slices.ContainsFunc(pkg.Bundles, func(b *catalog.Bundle) bool {
-		return b != e.Bundle && inCSV.Contains(b.Version) && e.EdgeFrom(b) == ""
-	})
+	lost := func(b *catalog.Bundle) bool { return b != e.Bundle && inCSV.Contains(b.Version) && e.EdgeFrom(b) == "" }
+	return e.SkipRange.String() == "" || slices.ContainsFunc(pkg.Bundles, lost)
 }

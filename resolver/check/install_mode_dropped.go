@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -11,24 +12,30 @@ var installModeDropped = &Rule{
 	ID:       "install-mode-dropped",
 	Severity: Warning,
 	Doc:      "An upgrade to a bundle that lacks an install mode of the one before.",
+	needs:    []*need{needsCSV, needsSoundPackage},
 	run: func(p *pass) {
-		p.countLacking(csvMetadata, hasCSV)
 		for _, pkg := range p.soundPackages() {
-			for m := range p.moves(pkg) {
-				from, to := m.from.CSV, m.to.Bundle.CSV
-				if from == nil || to == nil || to.InstallModes == nil {
+			for _, e := range p.edges(pkg.Package) {
+				dropped := phrase.And(droppedModes(e.from.CSV, e.to.Bundle.CSV))
+				if dropped == "" {
 					continue
 				}
-				dropped := slices.DeleteFunc(slices.Sorted(slices.Values(from.InstallModes)), func(mode string) bool { return slices.Contains(to.InstallModes, mode) })
-				if len(dropped) == 0 {
-					continue
-				}
-				p.report(observation{pkg: pkg.Name, channel: m.channel.Name, bundle: m.to.Bundle, from: m.from, position: m.to.Position, cause: phrase.And(dropped),
-					say: func(all folded) string {
-						return fmt.Sprintf("%s %s %s, which %s had. Users who upgrade in such a mode get a Failed CSV, which blocks their namespace. "+
-							"Keep the mode, or have them change their OperatorGroup first.", all.bundles(), all.verb("drops"), phrase.And(dropped), all.sources())
-					}})
+				p.report(observation{
+					channel: e.channel.Name, bundle: e.to.Bundle, from: e.from, position: e.to.Position, cause: dropped,
+					message: func(all summary) string {
+						return fmt.Sprintf("%s %s, which %s had. Users who upgrade in such a mode get a Failed CSV, which blocks their namespace. "+
+							"Keep the mode, or have them change their OperatorGroup first.", all.sentence("drops"), dropped, all.origins())
+					},
+				})
 			}
 		}
 	},
+}
+
+func droppedModes(from, to *catalog.CSV) []string {
+	if from == nil || to == nil || to.InstallModes == nil {
+		return nil
+	}
+	modes := slices.Sorted(slices.Values(from.InstallModes))
+	return slices.DeleteFunc(modes, func(mode string) bool { return slices.Contains(to.InstallModes, mode) })
 }

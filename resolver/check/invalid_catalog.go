@@ -1,26 +1,35 @@
 package check
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+const (
+	refusedByServer = "A catalog server refuses the whole catalog for this, so nobody can install or upgrade anything from it."
+	failsInOLM      = "opm accepts this, and then OLM fails every resolution that can reach it."
 )
 
 var invalidCatalog = &Rule{
 	ID:       "invalid-catalog",
 	Severity: Error,
-	Doc:      "Everything that opm validate rejects, all at once. A warning for what it accepts and is surely a mistake: a repeated key, or a constraint that OLM cannot read.",
+	Doc: "Everything that opm validate rejects, all at once. " +
+		"A warning for what it accepts and is surely a mistake: a repeated key, or a constraint that OLM cannot read.",
 	run: func(p *pass) {
-		// A fault with a rule of its own is reported here only if that rule does not run.
-		kinds := []catalog.FaultKind{catalog.FaultInvalid, catalog.FaultUnreadable}
-		for kind, rule := range map[catalog.FaultKind]*Rule{catalog.FaultHeads: channelHeads, catalog.FaultCycle: channelCycle, catalog.FaultRange: invalidRange} {
-			if !slices.Contains(p.input.Rules, rule) {
-				kinds = append(kinds, kind)
-			}
-		}
-		p.reportFaults(kinds...)
+		p.reportFaults(p.kindsWithoutRule()...)
 		p.reportRequirements(catalog.FaultInvalid, Warning)
+	},
+	runOnCatalogs: func(p *pass) {
 		for _, c := range p.Catalogs {
+			for _, f := range c.Faults {
+				p.reportFault(nil, f, Error, consequenceOf(f))
+			}
 			for _, f := range c.Warnings {
 				if f.Kind == catalog.FaultDubious {
 					p.reportFault(nil, f, Warning, "opm accepts this, so users get something other than was meant.")
@@ -28,4 +37,88 @@ var invalidCatalog = &Rule{
 			}
 		}
 	},
+}
+
+var channelHeads = &Rule{
+	ID:       "channel-heads",
+	Severity: Error,
+	Doc:      "A channel with no head or several. Only replaces and skips count, not skipRange.",
+	run:      func(p *pass) { p.reportFaults(catalog.FaultHeads) },
+}
+
+// kindsWithoutRule returns the kinds of fault that have no rule of their own, or one that does not run.
+func (p *pass) kindsWithoutRule() []catalog.FaultKind {
+	kinds := []catalog.FaultKind{catalog.FaultInvalid, catalog.FaultUnreadable}
+	own := map[catalog.FaultKind]*Rule{
+		catalog.FaultHeads: channelHeads,
+		catalog.FaultCycle: channelCycle,
+		catalog.FaultRange: invalidRange,
+	}
+	for kind, rule := range own {
+		if !p.runs(rule) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+func consequenceOf(f catalog.Fault) string {
+	if f.Kind == catalog.FaultUnreadable {
+		return "No catalog can be built with this file, and what it holds is not checked."
+	}
+	return refusedByServer
+}
+
+// reportFaults reports what operator-registry refuses in the package, for some kinds of fault.
+func (p *pass) reportFaults(kinds ...catalog.FaultKind) {
+	for _, pkg := range p.packages() {
+		for _, f := range pkg.Faults {
+			if slices.Contains(kinds, f.Kind) {
+				p.reportFault(pkg.Package, f, Error, consequenceOf(f))
+			}
+		}
+	}
+}
+
+// reportFault reports one fault of a package, which may be nil.
+func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) {
+	o := observation{
+		severity: severity,
+		position: f.Position,
+		cause:    f.Bundle + " " + cmp.Or(f.Detail, f.Message),
+		message:  func(summary) string { return f.Message + ". " + consequence },
+	}
+	if pkg == nil || f.Kind == catalog.FaultUnreadable {
+		o.cause += " " + filepath.Base(f.Position.File)
+	}
+	if pkg != nil {
+		o.bundle = bundleOf(pkg, f)
+	}
+	p.report(o)
+}
+
+// bundleOf returns the bundle that a fault names, or nil. A broken package may lack that bundle.
+func bundleOf(pkg *catalog.Package, f catalog.Fault) *catalog.Bundle {
+	if f.Bundle == "" {
+		return nil
+	}
+	return cmp.Or(pkg.Bundle(f.Bundle), &catalog.Bundle{Name: f.Bundle})
+}
+
+// reportRequirements reports those that OLM cannot read, for one kind of fault.
+func (p *pass) reportRequirements(kind catalog.FaultKind, severity Severity) {
+	for _, b := range p.bundlesWith(anyBundle) {
+		for _, r := range b.Requirements {
+			if r.Invalid == nil || r.Invalid.Kind != kind {
+				continue
+			}
+			p.report(observation{
+				severity: severity, bundle: b, position: r.Position, cause: r.String(), detail: r.Invalid.Detail,
+				message: func(all summary) string {
+					faults := strings.Join(phrase.Few(all.detailList(), 3), "; ")
+					return fmt.Sprintf("%s: %s. %s", all.sentence("has "+r.String()), faults, failsInOLM)
+				},
+			})
+		}
+	}
 }

@@ -1,25 +1,21 @@
 package check
 
 import (
-	"context"
 	"fmt"
-	"slices"
 
 	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/manifest/crd"
-	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
 )
 
 var invalidCRD = &Rule{
-	ID:       "invalid-crd",
-	Severity: Error,
-	Doc:      "A CRD that the API server refuses, by that server's own validation. Of a v1beta1 CRD, the schema is not judged.",
+	ID:         "invalid-crd",
+	Severity:   Error,
+	Doc:        "A CRD that the API server refuses, by that server's own validation. Of a v1beta1 CRD, the schema is not judged.",
+	needs:      []*need{needsManifests},
+	perRelease: true,
 	run: func(p *pass) {
-		releases := slices.Collect(p.releases())
-		p.library.validateCRDs(context.Background(), releases)
-		for _, r := range releases {
+		for r := range p.releases() {
 			for _, d := range r.objects.CRDCopies {
 				p.checkCRD(r, d)
 			}
@@ -27,48 +23,33 @@ var invalidCRD = &Rule{
 	},
 }
 
-func (p *pass) checkCRD(r *release, d *fit.CRD) {
-	refusals := p.library.refusals[d.Definition]
-	if d.Err != nil {
-		refusals = []crdvalidation.Refusal{{Text: d.Err.Error()}}
-	}
-	for _, refusal := range refusals {
-		for _, on := range p.servers(r.Bundle) {
+func (p *pass) checkCRD(r release, d *fit.CRD) {
+	for _, refusal := range p.refusalsOf(d) {
+		for _, on := range p.clustersFor(r.Bundle) {
 			if on.KubeMinor() < refusal.Since {
 				continue
 			}
 			p.report(observation{
-				pkg: r.Package, bundle: r.Bundle, cluster: on, position: d.Position, cause: d.Name, detail: refusal.Text,
-				say: func(all folded) string {
+				bundle: r.Bundle, cluster: on, position: d.Position, cause: d.Name, detail: refusal.Text,
+				message: func(all summary) string {
 					return fmt.Sprintf("%s refuses the CRD %s of %s, so the install or upgrade fails. Mend %s.",
-						all.clusters(), d.Name, all.bundles(), phrase.And(phrase.Few(all.details(), 3)))
+						all.clusters(), d.Name, all.bundles(), all.details(3))
 				},
 			})
 		}
 	}
 }
 
-// validateCRDs fills in the refusals of the releases' CRDs. It validates each definition once, and uses every core.
-func (l *library) validateCRDs(ctx context.Context, releases []*release) {
-	var pending []*crd.CRD
-	for _, r := range releases {
-		for _, d := range r.objects.CRDCopies {
-			if _, done := l.refusals[d.Definition]; !done && d.Err == nil {
-				pending = append(pending, d.Definition)
-			}
-		}
+// refusalsOf validates each definition once, since that is slow and most releases repeat their CRDs.
+func (p *pass) refusalsOf(d *fit.CRD) []crdvalidation.Refusal {
+	if d.Err != nil {
+		return []crdvalidation.Refusal{{Text: d.Err.Error()}}
 	}
-	pending = group.Distinct(pending)
-	refusals, err := group.Parallel(pending, func(d *crd.CRD) ([]crdvalidation.Refusal, error) {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		return crdvalidation.Refusals(ctx, d), nil
-	})
-	if err != nil {
-		return // The check was cancelled, and its caller says so.
+	refusals, known := p.library.crdRefusals[d.Definition]
+	if !known {
+		refusals = crdvalidation.Refusals(p.ctx, d.Definition)
+		interrupt.Check(p.ctx)
+		p.library.crdRefusals[d.Definition] = refusals
 	}
-	for i, d := range pending {
-		l.refusals[d] = refusals[i]
-	}
+	return refusals
 }

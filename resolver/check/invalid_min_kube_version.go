@@ -9,21 +9,24 @@ import (
 )
 
 var invalidMinKubeVersion = &Rule{
-	ID:       "invalid-min-kube-version",
-	Severity: Error,
-	Doc:      "A minKubeVersion that is not MAJOR.MINOR.PATCH. 1.21 passes opm validate, and hangs in OLM.",
+	ID:         "invalid-min-kube-version",
+	Severity:   Error,
+	Doc:        "A minKubeVersion that is not MAJOR.MINOR.PATCH. 1.21 passes opm validate, and hangs in OLM.",
+	needs:      []*need{needsCSV},
+	perRelease: true,
 	run: func(p *pass) {
-		for pkg, b := range p.bundlesWith(csvMetadata, hasCSV) {
+		for _, b := range p.bundlesWith(hasCSV) {
 			if _, err := declared.MinKube(b); err == nil {
 				continue
 			}
-			written, mend := b.CSV.MinKubeVersion, "MAJOR.MINOR.PATCH"
+			written, right := b.CSV.MinKubeVersion, "MAJOR.MINOR.PATCH"
 			if meant, err := semver.ParseTolerant(written); err == nil {
-				mend = meant.String()
+				right = meant.String()
 			}
-			p.report(observation{pkg: pkg.Name, bundle: b, position: b.CSV.Position, cause: written, say: func(all folded) string {
-				return fmt.Sprintf("%s %s %q, which OLM cannot parse. Whoever installs or upgrades to %s gets a CSV that stays Pending, on any cluster. Write %s.",
-					all.bundles(), all.verb("has the minKubeVersion"), written, all.them(), mend)
+			p.report(observation{bundle: b, position: b.CSV.Position, cause: written, message: func(all summary) string {
+				return fmt.Sprintf("%s %q, which OLM cannot parse. "+
+					"Whoever installs or upgrades to %s gets a CSV that stays Pending, on any cluster. Write %s.",
+					all.sentence("has the minKubeVersion"), written, all.them(), right)
 			}})
 		}
 	},

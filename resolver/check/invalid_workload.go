@@ -3,30 +3,48 @@ package check
 import (
 	"fmt"
 
+	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
+// invalidWorkload judges by each cluster's version, and so finds more than fit.InvalidWorkload does.
 var invalidWorkload = &Rule{
-	ID:       "invalid-workload",
+	ID:       finding.RuleID(fit.InvalidWorkload),
 	Severity: Error,
-	Doc:      "A Deployment, Job or other pod template that the cluster's API server refuses. A warning for a field that it does not know, and drops.",
+	Doc: "A Deployment, Job or other pod template that the cluster's API server refuses. " +
+		"A warning for a field that it does not know, and drops.",
+	needs:      []*need{needsManifests},
+	perRelease: true,
 	run: func(p *pass) {
-		for c := range p.releases() {
-			for _, w := range c.objects.Workloads {
-				for _, on := range p.servers(c.Bundle) {
-					verdict := w.Judge(on.KubeMinor())
-					report := func(severity Severity, details []string, format string) {
-						for _, detail := range details {
-							p.report(observation{severity: severity, pkg: c.Package, bundle: c.Bundle, cluster: on, position: w.Position, cause: w.Name + phrase.And(details), detail: detail,
-								say: func(all folded) string {
-									return fmt.Sprintf(format, all.clusters(), w.Kind, w.Name, all.bundles(), phrase.And(phrase.Few(all.details(), 4)))
-								}})
-						}
-					}
-					report(Error, verdict.Problems, "%s refuses the %s %s of %s, so it never runs. Mend %s.")
-					report(Warning, verdict.Dropped, "%s silently drops a field of the %s %s of %s, which then runs without it: %s. Check its spelling and place, or require a newer cluster.")
+		for r := range p.releases() {
+			for _, w := range r.objects.Workloads {
+				for _, on := range p.clustersFor(r.Bundle) {
+					p.checkWorkload(r, w, on)
 				}
 			}
 		}
 	},
+}
+
+func (p *pass) checkWorkload(r release, w fit.Workload, on *cluster.Cluster) {
+	const (
+		refused = "%s refuses the %s %s of %s, so it never runs. Mend %s."
+		dropped = "%s silently drops a field of the %s %s of %s, which then runs without it: %s. " +
+			"Check its spelling and place, or require a newer cluster."
+	)
+	report := func(severity Severity, fields []string, format string) {
+		for _, field := range fields {
+			p.report(observation{
+				severity: severity, bundle: r.Bundle, cluster: on, position: w.Position, cause: w.Name + phrase.And(fields), detail: field,
+				message: func(all summary) string {
+					return fmt.Sprintf(format, all.clusters(), w.Kind, w.Name, all.bundles(), all.details(4))
+				},
+			})
+		}
+	}
+	verdict := w.Judge(on.KubeMinor())
+	report(Error, verdict.Problems, refused)
+	report(Warning, verdict.Dropped, dropped)
 }

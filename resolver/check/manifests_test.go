@@ -3,8 +3,10 @@ package check
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +33,33 @@ const (
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: Role, name: r}, subjects: [{kind: ServiceAccount, name: op}]}` + "\n---\n"
 )
 
+// Fields of a CSV's spec.
+const (
+	whole       = "displayName: A, installModes: [{type: AllNamespaces, supported: true}], "
+	ownsWidgets = "customresourcedefinitions: {owned: [{name: widgets.example.com, kind: Widget, version: v1}]}, "
+	webhook     = "webhookdefinitions: [{type: MutatingAdmissionWebhook, generateName: m.example.com, deploymentName: app, " +
+		"sideEffects: None, admissionReviewVersions: [v1], rules: [{apiGroups: [example.com]}]}], "
+)
+
+const monitor = "{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: m}}"
+
+func configMap(data string) string {
+	return "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {d: " + data + "}}"
+}
+
+// noise is text that holds some bytes which do not compress.
+func noise(size int) string {
+	random := make([]byte, size)
+	must(rand.NewChaCha8([32]byte{}).Read(random))
+	return base64.StdEncoding.EncodeToString(random)
+}
+
+// embedding returns a catalog whose one bundle embeds a CSV.
+func embedding(fields string) string {
+	csv := "{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: a.v1.0.0}, spec: {" + fields + "version: 1.0.0}}"
+	return fmt.Sprintf("a/s: 1.0.0\na 1.0.0: property olm.bundle.object {\"data\":%q}", base64.StdEncoding.EncodeToString([]byte(csv)))
+}
+
 func with(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
 
 var (
@@ -51,7 +80,7 @@ var manifestExamples = []example{
 
 	{rule: "crd-stored-version-removed", earlier: bothVersion, release: onlyV2},
 	{rule: "crd-stored-version-removed", earlier: widgets, release: onlyV2, want: "error new drops the version v1"},
-	{rule: "crd-stored-version-removed", earlier: widgets + "===" + bothVersion + "===" + onlyV2, release: onlyV2, bundled: true, want: "error a.v3.0.0 and a 1.0.0 stored it"},
+	{rule: "crd-stored-version-removed", earlier: widgets + "===" + bothVersion + "===" + onlyV2, release: onlyV2, bundled: true, want: "warning a.v3.0.0 and a 1.0.0 stored it"},
 
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 10", ", enum: [a, b]", ", default: a", "type: object", "type: object, required: [mode]")},
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 5", "[a, b]", "[a]"), want: `warning new v1.mode (enum no longer has "b") and Widget v1.size (maximum was 9, is 5)`},
@@ -66,7 +95,35 @@ var manifestExamples = []example{
 	{rule: "crd-copies-differ", release: widgets + with(widgets, "Namespaced", "Cluster"), want: "error new refuses to replace"},
 
 	{rule: "deployment-selector-changed", earlier: deployment, release: with(deployment, "app: a", "app: b", "{name: app}", "{name: renamed}")},
-	{rule: "deployment-selector-changed", earlier: deployment, release: with(deployment, "app: a", "app: b"), bundled: true, want: "error a.v2.0.0 blocks its namespace"},
+	{rule: "deployment-selector-changed", earlier: deployment, release: with(deployment, "app: a", "app: b"), bundled: true, want: "error a.v2.0.0 the selector app=b, and a 1.0.0 had app=a"},
+
+	{rule: "binding-role-changed", earlier: bound, release: with(bound, "name: b}", "name: c}", "name: r}", "name: s}")},
+	{rule: "binding-role-changed", earlier: bound, release: with(bound, "name: r}", "name: s}"), want: "error new to the Role s, from the Role r"},
+
+	{rule: "invalid-csv", release: deployment, bundled: true, csv: whole},
+	{rule: "invalid-csv", release: deployment, bundled: true, csv: with(whole, "true", "false"), want: "error a.v1.0.0 the CSV fails. In the CSV, mend spec.installModes"},
+	{rule: "invalid-csv", release: deployment, bundled: true, want: "warning a.v1.0.0 only a sketch"},
+
+	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + webhook},
+	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + with(webhook, "[example.com]", "['*']"), want: "error a.v1.0.0 every API group"},
+	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, v1: true, on: "openshiftVersion: 4.21"},
+	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, v1: true, on: "openshiftVersion: 4.20", want: "error a.v1.0.0 has webhooks"},
+
+	{rule: "owned-crd-missing", release: widgets + deployment, bundled: true, csv: whole + ownsWidgets},
+	{rule: "owned-crd-missing", release: deployment, bundled: true, csv: whole + ownsWidgets, want: "error a.v1.0.0 no CRD widgets.example.com"},
+
+	{rule: "required-crd-unlisted", release: deployment, bundled: true, csv: whole + with(ownsWidgets, "owned", "required")},
+	{rule: "required-crd-unlisted", spec: embedding(with(ownsWidgets, "owned", "required")), want: "warning a.v1.0.0 requires widgets.example.com"},
+
+	{rule: "invalid-object", release: operatorRole + bound},
+	{rule: "invalid-object", release: with(operatorRole, "[create]", "[]"), want: "error new rules[0].verbs: is required"},
+
+	{rule: "bundle-too-large", release: configMap(strings.Repeat("a", 1<<21)), bundled: true},
+	{rule: "bundle-too-large", release: configMap(noise(1 << 20)), bundled: true, want: "error a.v1.0.0 may take 1048576 bytes"},
+
+	{rule: "bundle-validation", release: deployment, bundled: true, csv: with(whole, "true", "false")},
+	{rule: "bundle-validation", release: widgets + deployment, bundled: true, csv: whole,
+		want: "warning a.v1.0.0 but not defined in CSV\nnote a.v1.0.0 minKubeVersion"},
 
 	{rule: "workload-recreated", earlier: deployment, release: deployment},
 	{rule: "workload-recreated", earlier: deployment, release: with(deployment, "selector:", "strategy: {type: Recreate}, selector:"), want: "note new strategy is Recreate"},
@@ -83,7 +140,7 @@ var manifestExamples = []example{
 
 	{rule: "invalid-crd", release: widgets},
 	{rule: "invalid-crd", release: with(widgets, "type: object", "type: object, x-kubernetes-validations: [{rule: self.nope}]"), kube: "1.24"},
-	{rule: "invalid-crd", release: with(widgets, "type: integer, ", ""), want: "error new schema.properties[size].type"},
+	{rule: "invalid-crd", release: with(widgets, "type: integer, ", ""), want: "error new spec.versions[0].schema.openAPIV3Schema.properties.size.type"},
 	{rule: "invalid-crd", release: with(widgets, "served: true", "served: often"), want: "error new spec.versions.served: expected bool, found string"},
 
 	{rule: "unsupported-kind", release: "{apiVersion: batch/v1, kind: Job, metadata: {name: j}}"},
@@ -92,6 +149,9 @@ var manifestExamples = []example{
 
 	{rule: "api-not-served", release: with(operatorRole, "/v1", "/v1beta1"), bundled: true},
 	{rule: "api-not-served", release: with(operatorRole, "/v1", "/v1beta1"), want: "error new applying it fails"},
+
+	{rule: "api-not-served", release: monitor, bundled: true, on: "openshiftVersion: 4.18"},
+	{rule: "api-not-served", release: monitor, bundled: true, kube: "1.30", want: "warning a.v1.0.0 ServiceMonitor, which Kubernetes 1.30 is not known to serve"},
 
 	{rule: "rbac-finalizers", release: with(operatorRole, "[widgets], verbs: [", "[widgets, widgets/finalizers], verbs: [update, ")},
 	{rule: "rbac-finalizers", release: with(operatorRole, "configmaps", "events")},
@@ -123,7 +183,8 @@ func (e example) loadReleases() (checked, base []*catalog.Catalog) {
 			}
 		}
 		files[version+"/manifests/csv.yaml"] = &fstest.MapFile{Data: fmt.Appendf(nil,
-			"{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: a.v%s}, spec: {version: %[1]s, install: {spec: {deployments: [%s]}}}}", version, deployments)}
+			"{apiVersion: operators.coreos.com/v1alpha1, kind: ClusterServiceVersion, metadata: {name: a.v%s}, "+
+				"spec: {%[3]sversion: %[1]s, install: {strategy: deployment, spec: {deployments: [%[2]s]}}}}", version, deployments, e.csv)}
 		files[version+"/metadata/annotations.yaml"] = &fstest.MapFile{Data: []byte(
 			"annotations: {operators.operatorframework.io.bundle.package.v1: a, operators.operatorframework.io.bundle.channels.v1: s}")}
 	}

@@ -1,47 +1,146 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 var nextCatalogGap = &Rule{
 	ID:       "next-catalog-gap",
 	Severity: Error,
-	Doc:      "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. A warning where only older releases lose their path.",
+	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
+		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path.",
+	needs: []*need{needsSeries, needsSoundChannels},
 	run: func(p *pass) {
-		if len(p.input.Targets) == 1 {
-			p.lack("there is no catalog for each cluster version")
-		}
-		if p.index == 0 || p.Standalone {
-			return
-		}
-		previous := p.input.Targets[p.index-1]
-		from, to := previous.Clusters[0].Minor(), p.Clusters[0].Minor()
-		for s := range p.successions(previous.Catalogs) {
-			o := observation{pkg: s.was.Name, channel: s.old.Name, position: s.position()}
-			if s.now == nil {
-				o.cause, o.say = "gone", func(all folded) string {
-					what := fmt.Sprintf("%s of %s", all.channels(), s.was.Name)
-					if s.pkg == nil {
-						what = "package " + s.was.Name
-					}
-					return fmt.Sprintf("The catalog for %s lacks %s, which that for %s has. Once a cluster is upgraded, %s. Publish it for %[1]s too.", to, what, from, subscriptionFails)
-				}
-				p.report(o)
+		for _, h := range p.channelHistories(p.previous) {
+			if h.after == nil {
+				p.reportMissingChannel(h)
 			}
-			for e := range p.lost(s) {
-				head := p.routesOf(s.now).head()
-				mend := fmt.Sprintf("They must upgrade the operator first, unless the skipRange of %s covers them.", head.Name)
-				o.bundle, o.severity, o.cause = e.Bundle, Warning, s.old.Name
-				if e == p.routesOf(s.old).head() {
-					o.severity, mend = Error, fmt.Sprintf("Publish that release for %s too, or a later one with an edge from it.", to)
-				}
-				o.say = func(all folded) string {
-					return fmt.Sprintf("Users of %s in %s get no more upgrades once their cluster goes from %s to %s: in that catalog no path leads from there to the head, %s. %s",
-						all.bundles(), all.channels(), from, to, head.Bundle.VersionString(), mend)
-				}
-				p.report(o)
+			for _, e := range h.cutOff() {
+				p.reportCutOff(h, e)
 			}
 		}
 	},
+}
+
+// An excuse is why the loss of a channel, or of the path from its head, breaks nothing that was promised.
+type excuse struct {
+	kind excuseKind
+	// channel is the one to change to.
+	channel string
+}
+
+type excuseKind int
+
+const (
+	noExcuse      excuseKind = iota
+	otherChannel             // users change channel, before the cluster's upgrade or after it
+	heldBack                 // the head's olm.maxOpenShiftVersion keeps the cluster from the next version
+	notMeantForIt            // the head's com.redhat.openshift.versions leaves out the next version
+)
+
+func (p *pass) excuseFor(h channelHistory) excuse {
+	head := h.before.Head()
+	if head == nil {
+		return excuse{}
+	}
+	if channel := cmp.Or(p.wayOut(h), p.wayOutBeforehand(h)); channel != "" {
+		return excuse{otherChannel, channel}
+	}
+	last := p.previous.Clusters[len(p.previous.Clusters)-1]
+	if _, blocks := last.UpgradeBlock(head.Bundle, false); blocks {
+		return excuse{kind: heldBack}
+	}
+	if unlisted(p.Clusters[0], head.Bundle) {
+		return excuse{kind: notMeantForIt}
+	}
+	return excuse{}
+}
+
+// wayOutBeforehand names a channel of the earlier catalog that leads from the old head to where the next catalog goes on.
+func (p *pass) wayOutBeforehand(h channelHistory) string {
+	if h.now == nil {
+		return ""
+	}
+	before := p.previous.orders(h.was)
+	lastsOn := func(order *index.Order) bool {
+		return slices.ContainsFunc(p.orders(h.now), func(next *index.Order) bool { return next.ReachesHead(order.Head().Bundle) })
+	}
+	// Users may have to change channel several times.
+	reached := index.Closure([]*index.Order{h.before}, func(from *index.Order) []*index.Order {
+		return slices.DeleteFunc(slices.Clone(before), func(to *index.Order) bool { return !to.ReachesHead(from.Head().Bundle) })
+	})
+	if i := slices.IndexFunc(reached, lastsOn); i >= 0 {
+		return reached[i].Channel.Name
+	}
+	return ""
+}
+
+func (p *pass) reportMissingChannel(h channelHistory) {
+	from, to := p.previous.minor(), p.minor()
+	excuse := p.excuseFor(h)
+	o := observation{channel: h.name(), position: h.position(), cause: fmt.Sprint("gone ", excuse.kind, " ", to)}
+	what := func(all summary) string {
+		if h.now == nil {
+			return "package " + h.was.Name
+		}
+		return all.channels() + " of " + h.was.Name
+	}
+	lacks := func(all summary) string {
+		return fmt.Sprintf("The catalog for %s lacks %s, which that for %s has.", to, what(all), from)
+	}
+	switch excuse.kind {
+	case noExcuse:
+		o.message = func(all summary) string {
+			return fmt.Sprintf("%s Once a cluster is upgraded, %s. Publish it for %s too.", lacks(all), subscriptionFails, to)
+		}
+	case heldBack:
+		o.message = func(all summary) string {
+			return fmt.Sprintf("%s The olm.maxOpenShiftVersion of its head keeps clusters on %s until the operator is removed.", lacks(all), from)
+		}
+	case notMeantForIt:
+		o.message = func(all summary) string {
+			return fmt.Sprintf("%s Its com.redhat.openshift.versions says so, but stops no cluster: once one is upgraded, %s. "+
+				"An olm.maxOpenShiftVersion would hold such clusters back.", lacks(all), subscriptionFails)
+		}
+	case otherChannel:
+		// Retirements are routine, so those of all the versions make one finding.
+		o.cause, o.cluster = "retired", p.Clusters[0]
+		o.advice = fmt.Sprintf("%s is gone in %s (change to %s)", h.name(), to, excuse.channel)
+		o.message = func(all summary) string {
+			return fmt.Sprintf("%s retires channels from one cluster version to the next: %s. "+
+				"Users must change channel before they upgrade the cluster, or their namespace is blocked until they do.",
+				h.was.Name, phrase.And(phrase.Few(all.adviceList(), 4)))
+		}
+	}
+	if excuse.kind != noExcuse {
+		o.severity = Warning
+	}
+	p.report(o)
+}
+
+func (p *pass) reportCutOff(h channelHistory, e *catalog.Entry) {
+	from, to := p.previous.minor(), p.minor()
+	o := observation{severity: Warning, channel: h.name(), bundle: e.Bundle, cluster: p.Clusters[0], position: h.position(), cause: "older"}
+	o.advice = "from " + from + " to " + to
+	advice := "They must upgrade the operator first, unless a skipRange of the head covers them."
+	if e == h.before.Head() {
+		o.cause = "head " + to
+		advice = fmt.Sprintf("Publish that release for %s too, or a later one with an edge from it.", to)
+		if excuse := p.excuseFor(h); excuse.kind == noExcuse {
+			o.severity = Error
+		} else if excuse.kind == otherChannel {
+			advice = "They can change to channel " + excuse.channel + ". " + advice
+		}
+	}
+	o.message = func(all summary) string {
+		return fmt.Sprintf("Users of %s in %s get no more upgrades once their cluster goes %s: in that catalog no path leads from there to the head. %s",
+			all.bundles(), all.channels(), phrase.Or(phrase.Few(all.adviceList(), 3)), advice)
+	}
+	p.report(o)
 }

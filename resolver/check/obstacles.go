@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
@@ -14,11 +15,13 @@ var (
 		"An upgrade that changes a CRD's kind. Its group and plural are fixed by its name.")
 
 	crdStoredVersionRemoved = upgradeRule(fit.StoredVersionDropped, Error,
-		"An upgrade that drops a CRD version which any release that a user can have come from has stored.")
+		"An upgrade that drops a CRD version which the release before stores. "+
+			"A warning where only an earlier release stored it, since one on the way may migrate it.")
 
 	crdSchemaNarrowed = upgradeRule(fit.SchemaNarrowed, Error,
-		"An upgrade that removes a field of a CRD, changes its type, requires it, or tightens its bounds or enum. "+
-			"A warning under OLM v0, which tests only the resources that exist; an error under v1, which compares the schemas.")
+		"An upgrade that removes a field of a CRD, changes its type, requires it, or tightens its bounds, enum or pattern, "+
+			"or that serves a narrower version with nothing to convert to it. A warning under OLM v0, which tests only the resources that exist. "+
+			"Under v1, an error for every change that its preflight refuses.")
 
 	crdRemoved = upgradeRule(fit.CRDRemoved, Warning,
 		"An upgrade to a release that no longer has a CRD, and does not require it from another operator.")
@@ -27,53 +30,106 @@ var (
 		"An upgrade in which a Deployment, StatefulSet or DaemonSet keeps its name and changes its selector, "+
 			"even to one that means the same.")
 
+	bindingRoleChanged = upgradeRule(fit.RoleRefChanged, Error,
+		"An upgrade in which a RoleBinding or ClusterRoleBinding keeps its name and changes its roleRef.")
+
 	workloadRecreated = upgradeRule(fit.WorkloadRecreated, Note,
 		"An upgrade of a Deployment whose strategy is Recreate, so that the rollout is not rolling.")
+
+	crdCopiesDiffer = installRule(fit.CRDCopiesDiffer, Error,
+		"Two copies of one CRD in a release that disagree. An error where the second cannot replace the first, otherwise a warning.")
+
+	invalidCSV = installRule(fit.InvalidCSV, Error,
+		"A CSV that OLM cannot decode, or that has no valid name, no install strategy, no supported install mode, "+
+			"or an APIService without its Deployment.")
+
+	invalidWebhook = installRule(fit.InvalidWebhook, Error,
+		"A webhook that OLM or the API server refuses: for its name, its Deployment, rules on every group or on OLM's own, "+
+			"or a conversion beside any install mode but AllNamespaces.")
+
+	ownedCRDMissing = installRule(fit.OwnedCRDMissing, Error,
+		"A CSV that owns a CRD which the bundle lacks, or a version that is not served.")
+
+	requiredCRDUnlisted = installRule(fit.RequiredCRDUnlisted, Warning,
+		"A CSV that requires a CRD for which its catalog entry has no olm.gvk.required, so that OLM installs no provider.")
+
+	invalidObject = installRule(fit.InvalidObject, Error,
+		"A name, a role's rule or a binding that the API server refuses.")
+
+	bundleTooLarge = installRule(fit.BundleTooLarge, Error,
+		"A bundle whose files, each gzipped and base64-encoded, pass the 1 MiB of the ConfigMap that OLM unpacks it into.")
 )
 
-// crdCopiesDiffer looks at releases, not upgrades, since it stops a first install too.
-var crdCopiesDiffer = &Rule{
-	ID:       finding.RuleID(fit.CRDCopiesDiffer),
-	Severity: Error,
-	Doc: "Two copies of one CRD in a release that disagree. " +
-		"An error where the second cannot replace the first, otherwise a warning.",
+// unsupportedKind needs only the list of a bundle's manifests, not their content.
+var unsupportedKind = &Rule{
+	ID:         finding.RuleID(fit.UnsupportedKind),
+	Severity:   Error,
+	Doc:        "A manifest in a bundle of a kind that OLM does not install.",
+	needs:      []*need{needsManifestList},
+	perRelease: true,
 	run: func(p *pass) {
-		for _, b := range p.bundlesWith(manifestsAtHand, fit.HasManifests) {
-			p.reportObstacles(upgrade{to: b}, fit.CRDCopiesDiffer, nil)
+		for _, b := range p.bundlesWith(listsManifests) {
+			p.reportObstacles(upgrade{to: b}, fit.UnsupportedKind)
 		}
 	},
 }
 
-func upgradeRule(kind fit.Kind, severity Severity, doc string) *Rule {
-	return &Rule{ID: finding.RuleID(kind), Severity: severity, Doc: doc, run: func(p *pass) {
-		for u := range p.upgrades() {
-			var stored []fit.StoredVersion
-			if kind == fit.StoredVersionDropped {
-				stored = p.library.MayHaveStored(u.pkg, u.from)
+func installRule(kind fit.Kind, severity Severity, doc string) *Rule {
+	return &Rule{
+		ID: finding.RuleID(kind), Severity: severity, Doc: doc, needs: []*need{needsManifests}, perRelease: true,
+		run: func(p *pass) {
+			for _, b := range p.bundlesWith(fit.HasManifests) {
+				p.reportObstacles(upgrade{to: b}, kind)
 			}
-			p.reportObstacles(u, kind, stored)
-		}
-	}}
+		},
+	}
 }
 
-func (p *pass) reportObstacles(u upgrade, kind fit.Kind, stored []fit.StoredVersion) {
-	for _, obstacle := range p.library.Obstacles(fit.Upgrade{From: u.from, To: u.to, V1: p.input.V1, Stored: stored}, kind) {
-		o := u.observation(obstacle.Position)
-		o.severity = finding.SeverityOf(obstacle)
-		o.detail = finding.Detail(obstacle)
-		if kind == fit.CRDCopiesDiffer || kind == fit.WorkloadRecreated {
-			o.cause = "" // One finding covers all the releases that have it.
-		}
-		o.cause += finding.Cause(obstacle)
-		o.say = func(all folded) string {
-			return finding.Message(obstacle, finding.Subject{
-				From:       all.sources(),
-				To:         all.bundles(),
-				ToCount:    len(all.bundleList()),
-				Details:    all.details(),
-				WithoutOLM: fit.WithoutOLM(u.to),
-			})
-		}
-		p.report(o)
+func upgradeRule(kind fit.Kind, severity Severity, doc string) *Rule {
+	return &Rule{
+		ID: finding.RuleID(kind), Severity: severity, Doc: doc, needs: upgradeNeeds,
+		run: func(p *pass) {
+			for _, u := range p.upgrades() {
+				interrupt.Check(p.ctx)
+				p.reportObstacles(u, kind)
+			}
+		},
 	}
+}
+
+func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
+	question := fit.Upgrade{From: u.from, To: u.to, V1: p.V1}
+	if kind == fit.StoredVersionDropped {
+		question.Stored = p.library.Stores(u.from)
+		question.OnceStored = p.library.MayHaveStored(u.pkg, u.from)
+	}
+	for _, obstacle := range p.library.Obstacles(question, kind) {
+		p.report(observation{
+			severity: finding.SeverityOf(obstacle),
+			channel:  u.channel, bundle: u.to, from: u.from, position: obstacle.Position,
+			cause:  causeOfObstacle(obstacle, u),
+			detail: finding.Detail(obstacle),
+			message: func(all summary) string {
+				return finding.Message(obstacle, finding.Subject{
+					From:       all.origins(),
+					To:         all.bundles(),
+					ToCount:    len(all.bundleList()),
+					Details:    all.detailList(),
+					WithoutOLM: fit.WithoutOLM(u.to),
+				})
+			},
+		})
+	}
+}
+
+// causeOfObstacle is the same for one change, through whichever edges users meet it.
+func causeOfObstacle(o fit.Obstacle, u upgrade) string {
+	cause := finding.Cause(o)
+	switch o.Kind {
+	case fit.SchemaNarrowed, fit.CRDRemoved: // These list all that one release changes.
+		return cause + " " + u.to.Name
+	case fit.SelectorChanged, fit.RoleRefChanged, fit.CRDScopeChanged, fit.CRDKindChanged:
+		return cause + " " + o.Old + " " + o.New
+	}
+	return cause
 }

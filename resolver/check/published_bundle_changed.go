@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -14,64 +16,90 @@ import (
 var publishedBundleChanged = &Rule{
 	ID:       "published-bundle-changed",
 	Severity: Error,
-	Doc:      "A bundle of the base whose image, properties or needs have changed. Moving from olm.bundle.object to olm.csv.metadata is no change.",
+	Doc: "A bundle of the base whose image, properties or needs have changed. " +
+		"A warning for a head, which may not be released yet, unless --releases lists it. " +
+		"Moving from olm.bundle.object to olm.csv.metadata is no change.",
+	needs: []*need{needsBase},
 	run: func(p *pass) {
-		if !p.needsBase() {
-			return
-		}
-		for c, was := range p.packagesOf(p.Base) {
-			pkg := p.counterpart(c, was.Name)
-			if pkg == nil {
+		for _, h := range p.packageHistories(p.base) {
+			if h.now == nil {
 				continue
 			}
-			now := bundlesByName(pkg)
-			for _, old := range was.Bundles {
-				b := now[old.Name]
-				if b == nil {
-					continue
-				}
-				if what := phrase.And(differences(old, b)); what != "" {
-					p.report(observation{pkg: pkg.Name, bundle: b, position: b.Position, cause: what, say: func(all folded) string {
-						return fmt.Sprintf("%s %s since being published: %s. OLM never installs a version again, so present users do not get the change and new ones do. Publish it as a new version.",
-							all.bundles(), all.verb("has changed"), what)
-					}})
+			now := bundlesByName(h.now)
+			for _, old := range h.was.Bundles {
+				if b := now[old.Name]; b != nil {
+					p.checkUnchanged(h.was, old, b)
 				}
 			}
 		}
 	},
 }
 
-func bundlesByName(pkg *catalog.Package) map[string]*catalog.Bundle {
-	byName := make(map[string]*catalog.Bundle, len(pkg.Bundles))
-	for _, b := range pkg.Bundles {
-		byName[b.Name] = b
+func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
+	changed := phrase.And(differences(old, b))
+	if changed == "" {
+		return
 	}
-	return byName
+	mayBeUnreleased := len(p.base.channelsHeadedBy(was, old)) > 0 && !slices.ContainsFunc(p.Releases, func(r Release) bool { return r.is(b) })
+	o := observation{bundle: b, position: b.Position, cause: changed}
+	o.message = func(all summary) string {
+		what := changed
+		if old.Image != b.Image {
+			what += fmt.Sprintf(" (the image of %s was %s, and is %s)", b.VersionString(), shortImage(old.Image), shortImage(b.Image))
+		}
+		if mayBeUnreleased {
+			return fmt.Sprintf("%s: %s. That is fine before its release. After it, present users would not get the change: publish it as a new version.",
+				all.sentence("is a head, and has changed"), what)
+		}
+		return fmt.Sprintf("%s since being published: %s. OLM never installs a version again, so present users do not get the change and new ones do. "+
+			"Publish it as a new version.", all.sentence("has changed"), what)
+	}
+	if mayBeUnreleased {
+		o.severity = Warning
+	}
+	p.report(o)
 }
 
+// shortImage cuts a digest to the length that tells two apart.
+func shortImage(image string) string {
+	const kept = 12
+	if name, digest, ok := strings.Cut(image, "@sha256:"); ok && len(digest) > kept {
+		return name + "@sha256:" + digest[:kept] + "…"
+	}
+	return cmp.Or(image, "none")
+}
+
+// differences names the parts in which two forms of one bundle differ.
 func differences(a, b *catalog.Bundle) []string {
 	var changed []string
-	note := func(what string, same bool) {
+	compare := func(what string, same bool) {
 		if !same {
 			changed = append(changed, what)
 		}
 	}
-	note("image", a.Image == b.Image)
-	before, after := canonicalProperties(a), canonicalProperties(b)
-	for _, typ := range group.Distinct(group.Map(slices.Concat(a.Properties, b.Properties), func(p catalog.Property) string { return p.Type })) {
-		note(typ, slices.Equal(before[typ], after[typ]))
+	compare("image", a.Image == b.Image)
+	if !slices.EqualFunc(a.Properties, b.Properties, writtenAlike) {
+		before, after := canonicalProperties(a), canonicalProperties(b)
+		types := group.Map(slices.Concat(a.Properties, b.Properties), func(p catalog.Property) string { return p.Type })
+		for _, typ := range group.Distinct(types) {
+			compare(typ, slices.Equal(before[typ], after[typ]))
+		}
 	}
 	if x, y := a.CSV, b.CSV; x != nil && y != nil {
-		note("minKubeVersion", x.MinKubeVersion == y.MinKubeVersion)
-		note("nativeAPIs", sameSet(x.NativeAPIs, y.NativeAPIs))
-		note("installModes", sameSet(x.InstallModes, y.InstallModes))
-		note("architectures", sameSet(x.Architectures, y.Architectures))
+		compare(fmt.Sprintf("minKubeVersion (from %q to %q)", x.MinKubeVersion, y.MinKubeVersion), x.MinKubeVersion == y.MinKubeVersion)
+		compare("nativeAPIs", sameSet(x.NativeAPIs, y.NativeAPIs))
+		compare("installModes", sameSet(x.InstallModes, y.InstallModes))
+		compare("architectures", sameSet(x.Architectures, y.Architectures))
 	}
-	if len(a.Manifests) > 0 && len(b.Manifests) > 0 {
+	if listsManifests(a) && listsManifests(b) {
 		identify := func(m catalog.Manifest) string { return m.API.String() + " " + m.Name }
-		note("manifests", sameSet(group.Map(a.Manifests, identify), group.Map(b.Manifests, identify)))
+		compare("manifests", sameSet(group.Map(a.Manifests, identify), group.Map(b.Manifests, identify)))
 	}
 	return changed
+}
+
+func writtenAlike(a, b catalog.Property) bool {
+	return a.Type == b.Type && slices.Equal(a.Value, b.Value)
 }
 
 // canonicalProperties gives the values of each type, free of the order and layout that they were written in.

@@ -10,26 +10,23 @@ var publishedBundleRemoved = &Rule{
 	ID:       "published-bundle-removed",
 	Severity: Warning,
 	Doc:      "A bundle of the base that is gone. If its users are left with no path, upgrade-path-lost has the error.",
+	needs:    []*need{needsBase},
 	run: func(p *pass) {
-		if !p.needsBase() {
-			return
-		}
-		for s := range p.successions(p.Base) {
-			if s.old != s.was.Channels[0] { // once for each package
-				continue
+		for _, h := range p.packageHistories(p.base) {
+			var left map[string]*catalog.Bundle
+			if h.now != nil {
+				left = bundlesByName(h.now)
 			}
-			left, at := map[string]*catalog.Bundle{}, s.was.Position
-			if s.pkg != nil {
-				left, at = bundlesByName(s.pkg), s.pkg.Position
-			}
-			for _, b := range s.was.Bundles {
+			for _, b := range h.was.Bundles {
 				if left[b.Name] == nil {
-					p.report(observation{pkg: s.was.Name, bundle: b, position: at, say: func(all folded) string {
-						return fmt.Sprintf("%s %s. Whoever names %s as a startingCSV, needs %[3]s as a dependency or mirrors %[3]s now fails. Keep %[3]s, and use skips or olm.deprecations.",
-							all.bundles(), all.verb("is gone"), all.them())
-					}})
+					p.report(observation{bundle: b, position: h.position(), message: removedBundles})
 				}
 			}
 		}
 	},
+}
+
+func removedBundles(all summary) string {
+	return fmt.Sprintf("%s. Whoever names %s as a startingCSV, needs %[2]s as a dependency or mirrors %[2]s now fails. "+
+		"Keep %[2]s, and use skips or olm.deprecations.", all.sentence("is gone"), all.them())
 }

@@ -15,59 +15,70 @@ import (
 var rbacFinalizers = &Rule{
 	ID:       "rbac-finalizers",
 	Severity: Warning,
-	Doc:      "An operator that may create objects, but not update the finalizers of its own resource. It fails where owner references are enforced, as on OpenShift.",
+	Doc: "An operator that may create objects, but not update the finalizers of its own resource. " +
+		"It fails where owner references are enforced, as on OpenShift.",
+	needs:      []*need{needsManifests},
+	perRelease: true,
 	run: func(p *pass) {
-		for c := range p.releases() {
-			grantees := c.grantees()
-			for _, g := range grantees {
-				if g.open {
-					continue
+		for r := range p.releases() {
+			accounts := r.accounts()
+			for _, a := range accounts {
+				if !a.hasOtherRoles {
+					p.checkFinalizers(r, a, r.reconciledBy(a, len(accounts) == 1))
 				}
-				own := c.reconciledBy(g, len(grantees) == 1)
-				lacking := slices.DeleteFunc(slices.Clone(own), func(r rbac.Resource) bool { return g.rules.Allows(r.Sub("finalizers"), "update") })
-				if len(lacking) == 0 || !createsChildren(g, own) {
-					continue
-				}
-				var rules []string
-				for _, ofGroup := range group.By(lacking, func(r rbac.Resource) string { return r.Group }) {
-					names := group.Map(ofGroup, func(r rbac.Resource) string { return r.Sub("finalizers").Name })
-					rules = append(rules, fmt.Sprintf("{apiGroups: [%s], resources: [%s], verbs: [update]}", ofGroup[0].Group, strings.Join(names, ", ")))
-				}
-				p.report(observation{pkg: c.Package, bundle: c.Bundle, position: g.position, cause: phrase.And(rules), say: func(all folded) string {
-					return fmt.Sprintf("The operator of %s may create objects, but not update the finalizers of its own resources. If it makes one of those their owner, "+
-						"it fails on OpenShift with \"cannot set blockOwnerDeletion\". Add the %s %s.", all.bundles(), phrase.Agree(len(rules), "rule", "rules"), phrase.And(rules))
-				}})
 			}
 		}
 	},
 }
 
+func (p *pass) checkFinalizers(r release, a account, own []rbac.Resource) {
+	if !createsChildren(a, own) {
+		return
+	}
+	for _, resource := range own {
+		finalizers := resource.Sub("finalizers")
+		if a.rules.Allows(finalizers, "update") {
+			continue
+		}
+		p.report(observation{
+			bundle: r.Bundle, position: a.position,
+			detail: fmt.Sprintf("{apiGroups: [%s], resources: [%s], verbs: [update]}", finalizers.Group, finalizers.Name),
+			message: func(all summary) string {
+				return fmt.Sprintf("The operator of %s may create objects, but not update the finalizers of its own resources. "+
+					`If it makes one of those their owner, it fails on OpenShift with "cannot set blockOwnerDeletion". Add the %s %s.`,
+					all.bundles(), phrase.Agree(len(all.detailList()), "rule", "rules"), all.details(4))
+			},
+		})
+	}
+}
+
 // platformGroup matches the API groups that an operator uses and does not define.
 var platformGroup = regexp.MustCompile(`^[^.]*$|(^|\.)(k8s\.io|openshift\.io|coreos\.com)$`)
 
-// reconciledBy returns the resources whose controller a grantee seems to run. Only an operator's
-// code could tell for sure.
-func (c *release) reconciledBy(g grantee, alone bool) []rbac.Resource {
+// reconciledBy returns the resources whose controller an account seems to run. Only an operator's code could tell for sure.
+func (r release) reconciledBy(a account, isOnlyAccount bool) []rbac.Resource {
 	var own []rbac.Resource
-	for _, d := range c.objects.CRDs {
-		if alone || g.rules.Allows(resourceOf(d), "watch") {
+	for _, d := range r.objects.CRDs {
+		if isOnlyAccount || a.rules.Allows(resourceOf(d), "watch") {
 			own = append(own, resourceOf(d))
 		}
 	}
-	if len(c.objects.CRDCopies) == 0 && fit.WithoutOLM(c.Bundle) {
-		for r := range g.rules.All() {
-			if r.Name, _, _ = strings.Cut(r.Name, "/"); r.Name != "*" && !platformGroup.MatchString(r.Group) {
-				own = append(own, r)
+	if len(r.objects.CRDCopies) == 0 && fit.WithoutOLM(r.Bundle) {
+		for resource := range a.rules.All() {
+			resource.Name, _, _ = strings.Cut(resource.Name, "/")
+			if resource.Name != "*" && !platformGroup.MatchString(resource.Group) {
+				own = append(own, resource)
 			}
 		}
 		own = group.Distinct(own)
 	}
-	// A controller writes the status of its resource. Where rules tell any apart, the others are data.
-	tended := slices.DeleteFunc(slices.Clone(own), func(r rbac.Resource) bool {
-		return !g.rules.Allows(r.Sub("status"), "update", "patch") && !g.rules.Allows(r.Sub("finalizers"), "update")
+
+	// A controller writes the status of its resource. If it may do so for some, the others are only data.
+	written := slices.DeleteFunc(slices.Clone(own), func(resource rbac.Resource) bool {
+		return !a.rules.Allows(resource.Sub("status"), "update", "patch") && !a.rules.Allows(resource.Sub("finalizers"), "update")
 	})
-	if len(tended) > 0 {
-		return tended
+	if len(written) > 0 {
+		return written
 	}
 	return own
 }
@@ -75,9 +86,11 @@ func (c *release) reconciledBy(g grantee, alone bool) []rbac.Resource {
 // neverOwned are what an operator creates for its own ends, not for a custom resource.
 var neverOwned = []string{"events", "leases", "tokenreviews", "subjectaccessreviews", "selfsubjectaccessreviews", "localsubjectaccessreviews"}
 
-func createsChildren(g grantee, own []rbac.Resource) bool {
-	for r, verb := range g.rules.All() {
-		if (verb == "create" || verb == "*") && !strings.Contains(r.Name, "/") && !slices.Contains(neverOwned, r.Name) && !slices.Contains(own, r) {
+func createsChildren(a account, own []rbac.Resource) bool {
+	for resource, verb := range a.rules.All() {
+		creates := verb == "create" || verb == "*"
+		isSubresource := strings.Contains(resource.Name, "/")
+		if creates && !isSubresource && !slices.Contains(neverOwned, resource.Name) && !slices.Contains(own, resource) {
 			return true
 		}
 	}

@@ -19,7 +19,15 @@ type Rule struct {
 	// Doc says what it finds.
 	Doc string
 
-	run func(*pass)
+	// needs has the data without which the report says that the rule could not do all of its work.
+	needs []*need
+	// perRelease is set for a rule about single releases. It says less about those that nobody can still be sent to.
+	perRelease bool
+	// repeats is a rule that can find the same thing, and then says it better.
+	repeats *Rule
+
+	// run looks at one package, and runOnCatalogs at what belongs to none. Either may be nil.
+	run, runOnCatalogs func(*pass)
 }
 
 // Rules returns every rule.
@@ -62,12 +70,21 @@ func Rules() []*Rule {
 		crdRemoved,
 		crdCopiesDiffer,
 		deploymentSelectorChanged,
+		bindingRoleChanged,
 		workloadRecreated,
 		rollbackUnsafe,
 
+		invalidCSV,
+		invalidWebhook,
+		ownedCRDMissing,
+		requiredCRDUnlisted,
 		invalidWorkload,
 		invalidCRD,
+		invalidObject,
 		unsupportedKind,
+		bundleTooLarge,
+		refusedByV1,
+		bundleValidation,
 		rbacFinalizers,
 		rbacIncomplete,
 	}
@@ -83,12 +100,14 @@ func Select(only, enable, skip []string) ([]*Rule, error) {
 	}
 	return slices.DeleteFunc(Rules(), func(r *Rule) bool {
 		named := slices.Contains(only, r.ID) || slices.Contains(enable, r.ID)
-		return !named && (len(only) > 0 || r.Optional) || slices.Contains(skip, r.ID)
+		byDefault := len(only) == 0 && !r.Optional
+		return !named && !byDefault || slices.Contains(skip, r.ID)
 	}), nil
 }
 
 func checkID(id string) error {
-	if known := group.Map(Rules(), func(r *Rule) string { return r.ID }); !slices.Contains(known, id) {
+	known := group.Map(Rules(), func(r *Rule) string { return r.ID })
+	if !slices.Contains(known, id) {
 		return fmt.Errorf("unknown rule %q%s", id, phrase.DidYouMean(id, known))
 	}
 	return nil

@@ -2,23 +2,33 @@ package check
 
 import (
 	"fmt"
+
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 var upgradePathLost = &Rule{
 	ID:       "upgrade-path-lost",
 	Severity: Error,
 	Doc:      "A version from which the head of its channel could be reached in the base, and now cannot.",
+	needs:    []*need{needsBase, needsSoundChannels},
 	run: func(p *pass) {
-		if !p.needsBase() {
-			return
-		}
-		for s := range p.successions(p.Base) {
-			for e := range p.lost(s) {
-				p.report(observation{pkg: s.was.Name, channel: s.old.Name, bundle: e.Bundle, position: s.position(), cause: s.old.Name, say: func(all folded) string {
-					return fmt.Sprintf("Users of %s can no longer reach the head of %s. Restore the edge, or add %s to the skips or skipRange of %s.",
-						all.bundles(), all.channels(), all.them(), p.routesOf(s.now).head().Name)
-				}})
+		for _, h := range p.channelHistories(p.base) {
+			for _, e := range h.cutOff() {
+				p.report(observation{channel: h.name(), bundle: e.Bundle, position: h.position(), advice: h.after.Head().Name, message: lostPaths})
 			}
 		}
 	},
+}
+
+func lostPaths(all summary) string {
+	return fmt.Sprintf("Users of %s can no longer reach the head of %s. Restore the edge, or add %s to the skips or skipRange of %s.",
+		all.bundles(), all.channels(), all.them(), headsToEdit(all))
+}
+
+// headsToEdit names the heads that the observations have as their advice.
+func headsToEdit(all summary) string {
+	if heads := all.adviceList(); len(heads) <= 2 {
+		return phrase.And(heads)
+	}
+	return "each head"
 }

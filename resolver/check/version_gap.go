@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,68 +13,84 @@ import (
 var versionGap = &Rule{
 	ID:       "version-gap",
 	Severity: Error,
-	Doc:      "A note for a minor that is missing between two releases of a channel. With --releases, an error for a listed release that no channel has.",
+	Doc: "A note for a minor that is missing between two releases of a channel. " +
+		"With --releases, an error for a listed release that no channel has.",
+	needs: []*need{needsSoundPackage},
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
 			for _, c := range pkg.Channels {
-				p.checkMinors(pkg, c)
+				p.checkMinors(c)
 			}
 		}
-		p.checkReleases()
 	},
+	runOnCatalogs: (*pass).checkReleases,
 }
 
 // firstYear is the major from which a version is taken for a date, such as 25.10, whose minors are months.
 const firstYear = 20
 
-func (p *pass) checkMinors(pkg *catalog.Package, c *catalog.Channel) {
-	entries := slices.SortedFunc(slices.Values(c.Entries), func(a, b *catalog.Entry) int { return catalog.CompareBundles(a.Bundle, b.Bundle) })
-	for i, e := range entries[1:] {
-		before, after := entries[i].Bundle.Version, e.Bundle.Version
-		if before.Major != after.Major || after.Major >= firstYear || after.Minor-before.Minor < 2 {
-			continue
+func (p *pass) checkMinors(c *catalog.Channel) {
+	oldestFirst := slices.SortedFunc(slices.Values(c.Entries), func(a, b *catalog.Entry) int {
+		return catalog.CompareBundles(a.Bundle, b.Bundle)
+	})
+	for i := 1; i < len(oldestFirst); i++ {
+		from, to := oldestFirst[i-1], oldestFirst[i]
+		before, after := from.Bundle.Version, to.Bundle.Version
+		if before.Major == after.Major && after.Major < firstYear && after.Minor-before.Minor > 1 {
+			p.report(observation{severity: Note, channel: c.Name, bundle: to.Bundle, from: from.Bundle, position: to.Position, message: missingMinors})
 		}
-		p.report(observation{severity: Note, pkg: pkg.Name, channel: c.Name, bundle: e.Bundle, from: entries[i].Bundle, position: e.Position,
-			say: func(all folded) string {
-				inOrder := slices.SortedStableFunc(slices.Values(all.observations), func(a, b *observation) int { return catalog.CompareBundles(a.bundle, b.bundle) })
-				gaps := group.Map(inOrder, func(o *observation) string {
-					first, last := o.from.Version, o.bundle.Version
-					if last.Minor-first.Minor == 2 {
-						return fmt.Sprintf("%d.%d", first.Major, first.Minor+1)
-					}
-					return fmt.Sprintf("%d.%d to %[1]d.%[3]d", first.Major, first.Minor+1, last.Minor-1)
-				})
-				return fmt.Sprintf("Users of %s in %s pass over %s. If a release with a migration is among those, add it.",
-					pkg.Name, all.channels(), phrase.And(phrase.Few(group.Distinct(gaps), 6)))
-			}})
 	}
 }
 
-// checkReleases looks in every target, since a release need not be meant for every cluster version.
+func missingMinors(all summary) string {
+	oldestFirst := slices.SortedStableFunc(slices.Values(all.observations), func(a, b *observation) int {
+		return catalog.CompareBundles(a.bundle, b.bundle)
+	})
+	gaps := group.Map(oldestFirst, func(o *observation) string {
+		major, first, last := o.from.Version.Major, o.from.Version.Minor+1, o.bundle.Version.Minor-1
+		if first == last {
+			return fmt.Sprintf("%d.%d", major, first)
+		}
+		return fmt.Sprintf("%d.%d to %[1]d.%[3]d", major, first, last)
+	})
+	return fmt.Sprintf("Users of %s in %s pass over %s. If a release with a migration is among those, add it.",
+		oldestFirst[0].pkg, all.channels(), phrase.And(phrase.Few(group.Distinct(gaps), 6)))
+}
+
+// checkReleases looks in every target at once, since a release need not be meant for every cluster version.
 func (p *pass) checkReleases() {
-	if p.index != len(p.input.Targets)-1 {
+	if p.number != len(p.targets)-1 {
 		return
 	}
-	published := map[Release]bool{}
-	for _, t := range p.input.Targets {
-		for _, pkg := range p.packagesOf(t.Catalogs) {
-			for _, c := range pkg.Channels {
-				for _, e := range c.Entries {
-					if e.Bundle != nil {
-						plain := e.Bundle.Version
-						plain.Build = nil
-						published[Release{Package: pkg.Name, Version: e.Bundle.Version.String()}] = true
-						published[Release{Package: pkg.Name, Version: plain.String()}] = true
-					}
-				}
+	targets := p.targets
+	if isBase := p.target != targets[p.number]; isBase {
+		targets = group.Map(targets, func(t *target) *target { return cmp.Or(t.base, t) })
+	}
+	for _, r := range p.Releases {
+		if !p.inScope(r.Package) || slices.ContainsFunc(targets, r.isPublishedIn) {
+			continue
+		}
+		p.report(observation{pkg: r.Package, position: r.Position, cause: "release " + r.Version, message: func(summary) string {
+			return fmt.Sprintf("The release %s of %s is in no channel, so nobody can install it or upgrade to it. "+
+				"Publish its bundle, or take it off the list.", r.Version, r.Package)
+		}})
+	}
+}
+
+func (r Release) isPublishedIn(t *target) bool {
+	for _, pkg := range listings(t.Catalogs, r.Package) {
+		for _, c := range pkg.Channels {
+			if slices.ContainsFunc(c.Entries, func(e *catalog.Entry) bool { return e.Bundle != nil && r.is(e.Bundle) }) {
+				return true
 			}
 		}
 	}
-	for _, r := range p.input.Releases {
-		if p.inScope(r.Package) && !published[Release{Package: r.Package, Version: r.Version}] {
-			p.report(observation{pkg: r.Package, position: r.Position, cause: "release " + r.Version, say: func(folded) string {
-				return fmt.Sprintf("The release %s of %s is in no channel, so nobody can install it or upgrade to it. Publish its bundle, or take it off the list.", r.Version, r.Package)
-			}})
-		}
-	}
+	return false
+}
+
+// is reports whether a bundle is the release, which may be listed with its build metadata or without.
+func (r Release) is(b *catalog.Bundle) bool {
+	plain := b.Version
+	plain.Build = nil
+	return r.Package == b.Package && (r.Version == b.Version.String() || r.Version == plain.String())
 }

@@ -2,28 +2,36 @@ package check
 
 import (
 	"fmt"
+
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 var versionRegression = &Rule{
 	ID:       "version-regression",
 	Severity: Warning,
 	Doc:      "An upgrade to a lower version. OLM follows edges, whatever the versions.",
+	needs:    []*need{needsSoundPackage},
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
-			for m := range p.moves(pkg) {
-				if m.to.Bundle.Version.GTE(m.from.Version) {
-					continue
+			for _, e := range p.edges(pkg.Package) {
+				if e.to.Bundle.Version.LT(e.from.Version) {
+					p.reportRegression(e)
 				}
-				aside := ""
-				if to, from := m.to.Bundle.Version, m.from.Version; to.FinalizeVersion() == from.FinalizeVersion() && len(from.Pre) == 0 {
-					aside = ` (a suffix after "-" makes a pre-release)`
-				}
-				p.report(observation{pkg: pkg.Name, channel: m.channel.Name, bundle: m.to.Bundle, from: m.from, position: m.to.Position, cause: m.to.Name,
-					say: func(all folded) string {
-						return fmt.Sprintf("In %s, OLM moves users of %s down to %s%s by its %s, and OLM v1 does not. Remove that edge, or publish the change under a higher version.",
-							all.channels(), all.sources(), m.to.Bundle.VersionString(), aside, m.to.EdgeFrom(m.from))
-					}})
 			}
 		}
 	},
+}
+
+func (p *pass) reportRegression(e edge) {
+	from, to := e.from.Version, e.to.Bundle.Version
+	onlySuffix := to.FinalizeVersion() == from.FinalizeVersion() && len(from.Pre) == 0
+	hint := phrase.If(onlySuffix, ` (a suffix after "-" makes a pre-release)`)
+	p.report(observation{
+		channel: e.channel.Name, bundle: e.to.Bundle, from: e.from, position: e.to.Position, cause: e.to.Name,
+		message: func(all summary) string {
+			return fmt.Sprintf("In %s, OLM moves users of %s down to %s%s by its %s, and OLM v1 does not. "+
+				"Remove that edge, or publish the change under a higher version.",
+				all.channels(), all.origins(), e.to.Bundle.VersionString(), hint, e.to.EdgeFrom(e.from))
+		},
+	})
 }

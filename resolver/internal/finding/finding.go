@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // Finding is one cause of trouble.
@@ -24,6 +25,22 @@ type Finding struct {
 	Position catalog.Position
 	// Reason is that of the suppression, for a suppressed finding.
 	Reason string
+	// Quiet is set for a finding that is counted and not listed where people read. It is about releases
+	// that nobody can still be sent to, is a matter of style, or repeats another finding.
+	Quiet bool
+	// Occurrences has each of the things that the finding stands for.
+	Occurrences []Occurrence
+}
+
+// Occurrence is one place at which a finding holds. Its fields are empty where they do not apply.
+type Occurrence struct {
+	// Target is an index into the targets of the check.
+	Target  int
+	Channel string
+	// Bundle is where an edge leads, if From is set.
+	Bundle, From *catalog.Bundle
+	Cluster      *cluster.Cluster
+	Position     catalog.Position
 }
 
 // Compare orders findings by severity, most severe first, and then by package and position.

@@ -6,7 +6,6 @@ package picture
 import (
 	"strings"
 
-	"github.com/mattn/go-runewidth"
 	"github.com/mitchellh/go-wordwrap"
 )
 
@@ -20,7 +19,8 @@ const (
 	noteColumns = 96
 )
 
-func widthOf(text string) int { return runewidth.StringWidth(text)*73/10 + 1 }
+// widthOf is in pixels, of which a column takes 7.3.
+func widthOf(text string) int { return columnsOf(text)*73/10 + 1 }
 
 // Node is a box to be placed. Classes are those of the style sheet.
 type Node struct {
@@ -79,11 +79,12 @@ func Layout(nodes []Node, links []Link) Picture {
 	var p Picture
 	y, notesWidth := boxGap/2+boxHeight/2, 0
 	for _, n := range nodes {
-		box := Box{Label: runewidth.Truncate(n.Label, boxColumns, "…"), Class: n.Class, Y: y, Notes: wrap(n.Notes, noteColumns)}
+		box := Box{Label: truncate(n.Label, boxColumns), Class: n.Class, Y: y, Notes: wrap(n.Notes, noteColumns)}
 		for _, line := range box.Notes {
 			notesWidth = max(notesWidth, widthOf(line.Text))
 		}
-		p.Boxes, p.BoxWidth = append(p.Boxes, box), max(p.BoxWidth, widthOf(box.Label)+20)
+		p.Boxes = append(p.Boxes, box)
+		p.BoxWidth = max(p.BoxWidth, widthOf(box.Label)+20)
 		y += max(boxHeight+boxGap, len(box.Notes)*lineHeight+boxGap/2)
 	}
 	p.Height = y - boxHeight/2
@@ -96,10 +97,10 @@ func wrap(notes []Line, columns int) []Line {
 	var lines []Line
 	for _, note := range notes {
 		for line := range strings.SplitSeq(wordwrap.WrapString(note.Text, uint(columns)), "\n") {
-			for piece := range strings.SplitSeq(runewidth.Wrap(line, columns), "\n") {
-				if piece != "" {
-					lines = append(lines, Line{piece, note.Class})
-				}
+			for line != "" { // One word may be longer than a line.
+				var piece string
+				piece, line = cut(line, columns)
+				lines = append(lines, Line{piece, note.Class})
 			}
 		}
 	}

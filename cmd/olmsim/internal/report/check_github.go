@@ -3,36 +3,54 @@ package report
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
-// githubEscaper is for the message of a workflow command, and githubPropertyEscaper for its properties.
 var (
-	githubEscaper         = strings.NewReplacer("%", "%25")
+	githubMessageEscaper  = strings.NewReplacer("%", "%25")
 	githubPropertyEscaper = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	githubCommands        = map[check.Severity]string{check.Error: "error", check.Warning: "warning", check.Note: "notice"}
 )
 
-// CheckGitHub writes the findings as workflow commands, which GitHub Actions shows as annotations.
-func CheckGitHub(out *bytes.Buffer, r *check.Report) {
-	commands := map[check.Severity]string{check.Error: "error", check.Warning: "warning", check.Note: "notice"}
-	for _, f := range r.Findings {
-		fmt.Fprintf(out, "::%s file=%s,line=%d,title=%s::%s\n", commands[f.Severity],
-			githubPropertyEscaper.Replace(Plain(f.Position.File)), f.Position.Line, f.Rule, githubEscaper.Replace(Plain(f.Message)))
+func githubMessage(text string) string { return githubMessageEscaper.Replace(Plain(text)) }
+
+// GitHub writes the findings as workflow commands, which GitHub Actions shows as annotations.
+func (c Check) GitHub(out *bytes.Buffer) {
+	for _, f := range inTurns(c.listed()) {
+		file := githubPropertyEscaper.Replace(Plain(c.RepositoryPath(f.Position.File)))
+		fmt.Fprintf(out, "::%s file=%s,line=%d,title=%s::%s\n",
+			githubCommands[f.Severity], file, max(f.Position.Line, 1), f.Rule, githubMessage(f.Message))
 	}
 	// Even these go out as commands: in a plain line, the runner would act on a "##[" from a catalog.
 	notice := func(title string, lines []string) {
-		for i, line := range lines {
-			lines[i] = githubEscaper.Replace(Plain(line))
-		}
 		if len(lines) > 0 {
-			fmt.Fprintf(out, "::notice title=%s::%s\n", title, strings.Join(lines, "%0A"))
+			fmt.Fprintf(out, "::notice title=%s::%s\n", title, strings.Join(group.Map(lines, githubMessage), "%0A"))
 		}
 	}
-	notice("Against the base", slices.Clone(r.Changes))
-	notice("Not checked", group.Map(r.Unchecked, uncheckedText))
-	fmt.Fprintln(out, totals(r))
+	notice("Against the base", c.Changes)
+	if c.Verbose {
+		notice("Not checked", group.Map(c.Unchecked, uncheckedText))
+	}
+	fmt.Fprintln(out, c.lastLine())
+}
+
+// inTurns keeps the most severe findings first, and within a severity takes one of each rule in turn.
+// GitHub shows only ten annotations of a kind, and one rule should not use them all up.
+func inTurns(findings []check.Finding) []check.Finding {
+	var ordered []check.Finding
+	for _, alike := range group.By(findings, func(f check.Finding) check.Severity { return f.Severity }) {
+		byRule := group.By(alike, func(f check.Finding) string { return f.Rule })
+		for turn, taken := 0, 0; taken < len(alike); turn++ {
+			for _, ofRule := range byRule {
+				if turn < len(ofRule) {
+					ordered = append(ordered, ofRule[turn])
+					taken++
+				}
+			}
+		}
+	}
+	return ordered
 }

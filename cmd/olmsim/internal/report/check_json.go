@@ -26,6 +26,14 @@ type findingJSON struct {
 	File     string         `json:"file"`
 	Line     int            `json:"line"`
 	Reason   string         `json:"reason,omitempty"`
+	Quiet    bool           `json:"quiet,omitzero"`
+	// Places has every place at which the finding holds, File and Line among them.
+	Places []placeJSON `json:"places"`
+}
+
+type placeJSON struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
 }
 
 type uncheckedJSON struct {
@@ -33,17 +41,32 @@ type uncheckedJSON struct {
 	Reason string   `json:"reason"`
 }
 
-// CheckJSON writes a report as JSON.
-func CheckJSON(out *bytes.Buffer, r *check.Report) {
+// JSON writes all of a report, quiet findings included.
+func (c Check) JSON(out *bytes.Buffer) {
 	writeJSON(out, checkJSON{
-		findingsJSON(r.Findings), findingsJSON(r.Existing), findingsJSON(r.Suppressed),
-		group.Map(r.Unchecked, func(u check.Unchecked) uncheckedJSON { return uncheckedJSON(u) }), r.Changes,
+		Findings:   findingsJSON(c.Findings),
+		Existing:   findingsJSON(c.Existing),
+		Suppressed: findingsJSON(c.Suppressed),
+		Unchecked:  group.Map(c.Unchecked, func(u check.Unchecked) uncheckedJSON { return uncheckedJSON{u.Rules, u.Reason} }),
+		Changes:    c.Changes,
 	})
 }
 
 func findingsJSON(findings []check.Finding) []findingJSON {
 	return group.Map(findings, func(f check.Finding) findingJSON {
-		return findingJSON{f.Rule, f.Severity, f.Package, f.Bundle, f.Bundles, f.Channels, f.Message, f.Position.File, f.Position.Line, f.Reason}
+		var places []placeJSON
+		for _, o := range f.Occurrences {
+			places = append(places, placeJSON(o.Position))
+		}
+		if len(places) == 0 {
+			places = append(places, placeJSON(f.Position))
+		}
+		return findingJSON{
+			Rule: f.Rule, Severity: f.Severity, Package: f.Package,
+			Bundle: f.Bundle, Bundles: f.Bundles, Channels: f.Channels,
+			Message: f.Message, File: f.Position.File, Line: f.Position.Line,
+			Reason: f.Reason, Quiet: f.Quiet, Places: group.Distinct(places),
+		}
 	})
 }
 

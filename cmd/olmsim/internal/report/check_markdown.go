@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -19,28 +20,34 @@ func markdown(text string) string { return markdownEscaper.Replace(Plain(text)) 
 // commentLimit keeps a report within the 65,536 characters of a comment on GitHub.
 const commentLimit = 60_000
 
-// CheckMarkdown writes a report as a comment for a pull request.
-func CheckMarkdown(out *bytes.Buffer, r *check.Report) {
-	fmt.Fprintf(out, "### olmsim check\n\n%s\n", totals(r))
-	section := func(head string, n, limit int, line func(int) string) {
-		if n > 0 {
-			out.WriteString("\n" + head + "\n")
-		}
-		for i := range n {
-			next := line(i)
-			if out.Len()+len(next) > limit {
-				fmt.Fprintf(out, "\n%d more are left out; `-o json` has them all.\n", n-i)
-				return
-			}
-			out.WriteString(next + "\n")
-		}
-	}
-	section("| Severity | Rule | Where | What |\n|---|---|---|---|", len(r.Findings), commentLimit*3/4, func(i int) string {
-		f := r.Findings[i]
-		return fmt.Sprintf("| %s | `%s` | %s | %s |", f.Severity, f.Rule, markdown(f.Position.String()), markdown(f.Message))
+// Markdown writes a report as a comment for a pull request.
+func (c Check) Markdown(out *bytes.Buffer) {
+	fmt.Fprintf(out, "### olmsim check\n\n%s\n", c.lastLine())
+	rows := group.Map(c.listed(), func(f check.Finding) string {
+		at := f.Position
+		at.File = c.RepositoryPath(at.File)
+		return fmt.Sprintf("| %s | `%s` | %s | %s |", f.Severity, f.Rule, markdown(at.String()), markdown(f.Message))
 	})
-	section("**Against the base**\n", len(r.Changes), commentLimit*7/8, func(i int) string { return "- " + markdown(r.Changes[i]) })
-	section("**Not checked, or not in full**\n", len(r.Unchecked), commentLimit, func(i int) string { return "- " + markdown(uncheckedText(r.Unchecked[i])) })
+	item := func(text string) string { return "- " + markdown(text) }
+	markdownSection(out, "| Severity | Rule | Where | What |\n|---|---|---|---|", rows, commentLimit*3/4)
+	markdownSection(out, "**Against the base**\n", group.Map(c.Changes, item), commentLimit*7/8)
+	if c.Verbose {
+		markdownSection(out, "**Not checked, or not in full**\n", group.Map(group.Map(c.Unchecked, uncheckedText), item), commentLimit)
+	}
+}
+
+// markdownSection writes as many of the lines as keep the whole comment within a number of bytes.
+func markdownSection(out *bytes.Buffer, heading string, lines []string, limit int) {
+	if len(lines) > 0 {
+		out.WriteString("\n" + heading + "\n")
+	}
+	for i, line := range lines {
+		if out.Len()+len(line) > limit {
+			fmt.Fprintf(out, "\n%d more are left out; `-o json` has them all.\n", len(lines)-i)
+			return
+		}
+		out.WriteString(line + "\n")
+	}
 }
 
 // RulesMarkdown lists rules as the table in the manual.

@@ -10,56 +10,63 @@ import (
 
 var severityStyles = map[check.Severity]style{check.Error: red, check.Warning: yellow, check.Note: faint}
 
-// CheckText writes each finding as a compiler would, and then what changed, what was not checked, and the totals.
-func CheckText(p *Page, r *check.Report) {
-	for _, f := range r.Findings {
-		p.out.WriteString(Plain(f.Position.String()) + ": " + p.paint(severityStyles[f.Severity], fmt.Sprintf("%s: [%s]", f.Severity, f.Rule)) + "\n")
+const nothingAdded = "Nothing is added to the base, and no upgrade goes another way."
+
+// Text writes each finding as a compiler would, and then what changed and the totals.
+// With nothing to list, that takes two lines at most.
+func (c Check) Text(p *Page) {
+	listed := c.listed()
+	if len(listed) == 0 && !c.Verbose {
+		if c.Compared {
+			p.line(plain, c.changesInOneLine())
+		}
+		p.line(bold, c.lastLine())
+		return
+	}
+	for _, f := range listed {
+		label := fmt.Sprintf("%s: [%s]", f.Severity, f.Rule)
+		p.out.WriteString(Plain(f.Position.String()) + ": " + p.paint(severityStyles[f.Severity], label) + "\n")
 		p.row(plain, "    ", plain, f.Message)
 	}
-	if r.Compared {
-		p.gap()
-		p.text(bold, phrase.Agree(min(len(r.Changes), 1), "Against the base:", "Nothing is added to the base, and no upgrade goes another way."))
-		p.sentences(r.Changes)
+	if c.Compared {
+		c.changesText(p)
 	}
-	if len(r.Unchecked) > 0 {
+	if c.Verbose && len(c.Unchecked) > 0 {
 		p.gap()
 		p.text(faint, "Not checked, or not in full:")
-		for _, u := range r.Unchecked {
+		for _, u := range c.Unchecked {
 			p.hang(plain, "  ", 4, faint, uncheckedText(u))
 		}
 	}
 	p.gap()
-	p.text(bold, totals(r))
+	p.text(bold, c.lastLine())
 }
 
-func uncheckedText(u check.Unchecked) string {
-	return strings.Join(u.Rules, ", ") + ": " + u.Reason
+func (c Check) changesInOneLine() string {
+	const most = 3 // That is all there is to say of one new bundle.
+	if len(c.Changes) == 0 {
+		return nothingAdded
+	}
+	return "Against the base: " + strings.Join(c.firstChanges(most), " ")
 }
 
-func totals(r *check.Report) string {
-	var parts []string
-	for _, severity := range []check.Severity{check.Error, check.Warning, check.Note} {
-		n := 0
-		for _, f := range r.Findings {
-			if f.Severity == severity {
-				n++
-			}
-		}
-		if n > 0 {
-			parts = append(parts, phrase.Count(n, severity.String()))
-		}
+// firstChanges returns some of the changes, and a sentence that counts the others.
+func (c Check) firstChanges(most int) []string {
+	if c.Verbose || len(c.Changes) <= most {
+		return c.Changes
 	}
-	text := phrase.And(parts)
-	if len(parts) == 0 {
-		text = "No findings"
+	return append(c.Changes[:most:most], "-v lists "+phrase.Count(len(c.Changes)-most, "more change")+".")
+}
+
+func (c Check) changesText(p *Page) {
+	const most = 12
+	p.gap()
+	if len(c.Changes) == 0 {
+		p.text(bold, nothingAdded)
+		return
 	}
-	if n := len(r.Existing); n > 0 {
-		text += fmt.Sprintf("; %d that the base has too %s left out", n, phrase.Agree(n, "is", "are"))
-	}
-	if n := len(r.Suppressed); n > 0 {
-		text += fmt.Sprintf("; %d suppressed", n)
-	}
-	return text + "."
+	p.text(bold, "Against the base:")
+	p.sentences(c.firstChanges(most))
 }
 
 // RulesText lists rules.

@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/reason"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -169,21 +171,23 @@ func whyStranded(g *graph.Graph, wayOut *graph.Node) string {
 	return version(wayOut) + " cannot be resolved"
 }
 
-// foldReasons makes one clause of the reasons that differ only in the API that they name.
+// foldReasons makes one clause of the native APIs that are missing for the same reason.
 func foldReasons(reasons []cluster.Reason) []string {
-	const lead = "needs the API "
-	var texts, apis []string
-	for i, reason := range reasons {
-		head, tail, _ := strings.Cut(reason.Message, ", ")
-		api, ok := strings.CutPrefix(head, lead)
-		if !ok {
-			texts = append(texts, reason.Message)
-			continue
-		}
-		apis = append(apis, api)
-		if i+1 == len(reasons) || !strings.HasPrefix(reasons[i+1].Message, lead) || !strings.HasSuffix(reasons[i+1].Message, ", "+tail) {
-			texts, apis = append(texts, fmt.Sprintf("needs the %s %s, %s", phrase.Agree(len(apis), "API", "APIs"), phrase.And(apis), tail)), nil
-		}
+	type clause struct {
+		absence reason.Absence
+		// message is empty for a native API.
+		message string
 	}
-	return texts
+	clauses := group.By(reasons, func(r cluster.Reason) clause {
+		if r.Detail.Kind == reason.NativeAPI {
+			return clause{absence: r.Detail.Absence}
+		}
+		return clause{message: r.Message}
+	})
+	return group.Map(clauses, func(alike []cluster.Reason) string {
+		if alike[0].Detail.Kind != reason.NativeAPI {
+			return alike[0].Message
+		}
+		return reason.NativeAPIs(group.Map(alike, func(r cluster.Reason) reason.Detail { return r.Detail }))
+	})
 }

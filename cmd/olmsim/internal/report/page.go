@@ -72,6 +72,9 @@ func (p *Page) gap() {
 // text writes a paragraph.
 func (p *Page) text(s style, text string) { p.row(plain, "", s, text) }
 
+// line writes text without wrapping it.
+func (p *Page) line(s style, text string) { p.out.WriteString(p.paint(s, Plain(text)) + "\n") }
+
 // row writes a lead, and text beside it that wraps under itself.
 func (p *Page) row(leadStyle style, lead string, s style, text string) {
 	p.hang(leadStyle, lead, columns(lead), s, text)

@@ -26,7 +26,21 @@ const celRulesSince = 25
 // stricterInV1 matches the fields on which v1 is stricter than v1beta1 was. The library knows only v1's rules.
 var stricterInV1 = regexp.MustCompile(`(?i)schema|validation|preserveUnknownFields|annotations|conversion`)
 
-var shortPath = strings.NewReplacer("spec.validation.openAPIV3Schema", "schema", ".openAPIV3Schema", "")
+var propertyKey = regexp.MustCompile(`\.properties\[([^\]]+)\]`)
+
+// pathInFile turns the path of a field in the server's internal form into its path in the manifest.
+// Internally, what all versions have in common is moved up to spec.
+func pathInFile(c *crd.CRD, path string) string {
+	if !c.V1beta1 {
+		moved := map[string]string{"validation": "schema", "subresources": "subresources", "additionalPrinterColumns": "additionalPrinterColumns"}
+		for internal, written := range moved {
+			if rest, ok := strings.CutPrefix(path, "spec."+internal); ok {
+				path = "spec.versions[0]." + written + rest
+			}
+		}
+	}
+	return propertyKey.ReplaceAllString(path, ".properties.$1")
+}
 
 // Refusals returns why the server would refuse to create a definition, sorted.
 func Refusals(ctx context.Context, c *crd.CRD) []Refusal {
@@ -41,7 +55,7 @@ func Refusals(ctx context.Context, c *crd.CRD) []Refusal {
 		if detail == "" {
 			detail = strings.ToLower(err.Type.String())
 		}
-		r := Refusal{Text: shortPath.Replace(err.Field) + ": " + detail}
+		r := Refusal{Text: pathInFile(c, err.Field) + ": " + detail}
 		if strings.Contains(err.Field, "x-kubernetes-validations") {
 			r.Since = celRulesSince
 		}

@@ -1,0 +1,42 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/check/internal/validators"
+)
+
+var bundleValidation = &Rule{
+	ID:       "bundle-validation",
+	Severity: Warning,
+	Doc: "What operator-sdk bundle validate says of a bundle that OLM installs all the same: " +
+		"its errors are warnings, and its warnings are notes. It is silent on a bundle that another rule finds OLM to refuse.",
+	needs:      []*need{needsManifests},
+	perRelease: true,
+	run: func(p *pass) {
+		for r := range p.releases() {
+			if r.objects.Sketch || fit.WithoutOLM(r.Bundle) || p.library.Install(r.Bundle, false).Fails() {
+				continue
+			}
+			for _, complaint := range validators.Run(r.Bundle, r.objects) {
+				p.reportComplaint(r, complaint)
+			}
+		}
+	},
+}
+
+func (p *pass) reportComplaint(r release, complaint validators.Complaint) {
+	o := observation{severity: Note, quiet: true, bundle: r.Bundle, position: complaint.Position, detail: complaint.Text}
+	verdict := "warns of"
+	if complaint.IsError {
+		o.severity, o.quiet, verdict = Warning, false, "refuses"
+	}
+	o.message = func(all summary) string {
+		return fmt.Sprintf("operator-sdk bundle validate %s %s, although OLM installs %s: %s.",
+			verdict, all.bundles(), all.them(), strings.Join(phrase.Few(all.detailList(), 4), "; "))
+	}
+	p.report(o)
+}

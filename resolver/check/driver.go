@@ -1,0 +1,184 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/internal/finding"
+)
+
+// A driver holds what all the packages of one check share. It does not change once it is made.
+type driver struct {
+	Input
+	ctx     context.Context
+	targets []*target
+	// series has the targets that each stand for one cluster version, oldest first.
+	series []*target
+	// only is nil if every package is checked.
+	only map[string]bool
+}
+
+func newDriver(ctx context.Context, in Input) *driver {
+	d := &driver{Input: in, ctx: ctx}
+	if in.Narrowed || len(in.Packages) > 0 {
+		d.only = map[string]bool{}
+		for _, name := range in.Packages {
+			d.only[name] = true
+		}
+	}
+	for i, each := range in.Targets {
+		t := newTarget(i, each)
+		d.targets = append(d.targets, t)
+		if !t.Standalone && t.hasVersion() {
+			d.series = append(d.series, t)
+		}
+	}
+	for i := 1; i < len(d.series); i++ {
+		t, previous := d.series[i], d.series[i-1]
+		t.previous = previous
+		if t.base != nil {
+			t.base.previous = previous.base
+		}
+	}
+	return d
+}
+
+func (d *driver) inScope(pkg string) bool { return d.only == nil || d.only[pkg] }
+
+func (d *driver) runs(rule *Rule) bool { return slices.Contains(d.Rules, rule) }
+
+// packageNames returns the packages in scope that any target or base has, sorted.
+func (d *driver) packageNames() []string {
+	var names []string
+	for _, t := range d.targets {
+		for _, c := range slices.Concat(t.Catalogs, t.Base) {
+			for _, pkg := range c.Packages {
+				if d.inScope(pkg.Name) {
+					names = append(names, pkg.Name)
+				}
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// A job is one package in all of the targets, or else all that belongs to no package.
+// What it reads from manifests is dropped when it ends, so memory follows the largest package.
+type job struct {
+	pkg          string
+	wholeCatalog bool
+}
+
+type result struct {
+	findings, existing, suppressed []Finding
+	// usedSuppressions has indexes into Input.Suppressions.
+	usedSuppressions []int
+	changes          []change
+}
+
+// A worker does one job after another.
+type worker struct {
+	*driver
+	resolvers map[*target]*resolver.Resolver
+}
+
+func (w *worker) do(j job) result {
+	library := newLibrary()
+	var all []*observation
+	var r result
+	for _, t := range w.targets {
+		for _, rule := range w.Rules {
+			found := w.observe(rule, j, t, library)
+			if len(found) > 0 && t.base != nil {
+				markExisting(found, w.observe(rule, j, t.base, library))
+			}
+			all = append(all, found...)
+		}
+		if t.base != nil && !j.wholeCatalog {
+			r.changes = append(r.changes, t.changes(j.pkg)...)
+		}
+	}
+	markRepeats(all)
+	for _, o := range all {
+		o.severity = cmp.Or(w.Severities[o.rule.ID], o.severity)
+		if i := slices.IndexFunc(w.Suppressions, o.suppressedBy); i >= 0 {
+			o.reason = w.Suppressions[i].Reason
+			r.usedSuppressions = append(r.usedSuppressions, i)
+		}
+	}
+	for _, alike := range group.By(all, (*observation).findingKey) {
+		f := summary{alike, w.driver}.finding()
+		switch {
+		case f.Reason != "":
+			r.suppressed = append(r.suppressed, f)
+		case alike[0].existing:
+			r.existing = append(r.existing, f)
+		default:
+			r.findings = append(r.findings, f)
+		}
+	}
+	return r
+}
+
+func (w *worker) observe(rule *Rule, j job, t *target, library *library) []*observation {
+	interrupt.Check(w.ctx)
+	run := rule.run
+	if j.wholeCatalog {
+		run = rule.runOnCatalogs
+	}
+	if run == nil || !rule.appliesTo(t) {
+		return nil
+	}
+	p := &pass{target: t, worker: w, rule: rule, name: j.pkg, library: library}
+	run(p)
+	return p.observations
+}
+
+func (d *driver) report(results []result) *Report {
+	report := &Report{Rules: d.Rules, Unchecked: d.unchecked(), Judged: len(d.packageNames()), Narrowed: d.Narrowed}
+	report.Compared = slices.ContainsFunc(d.Targets, Target.hasBaseCatalog)
+	var changes []change
+	used := map[int]bool{}
+	for _, r := range results {
+		report.Findings = append(report.Findings, r.findings...)
+		report.Existing = append(report.Existing, r.existing...)
+		report.Suppressed = append(report.Suppressed, r.suppressed...)
+		changes = append(changes, r.changes...)
+		for _, i := range r.usedSuppressions {
+			used[i] = true
+		}
+	}
+	report.Findings = tidy(report.Findings)
+	report.Existing = tidy(report.Existing)
+	report.Suppressed = tidy(report.Suppressed)
+	report.Changes = d.changeLines(changes)
+	for i, s := range d.Suppressions {
+		ran := slices.ContainsFunc(d.Rules, func(r *Rule) bool { return r.ID == s.Rule })
+		if ran && d.inScope(s.Package) && !used[i] {
+			report.Unused = append(report.Unused, s)
+		}
+	}
+	return report
+}
+
+// tidy sorts findings, and keeps one of those that say the same of one place.
+// A file that does not parse gives such a finding to each package that it names.
+func tidy(findings []Finding) []Finding {
+	type statement struct {
+		position catalog.Position
+		message  string
+	}
+	slices.SortStableFunc(findings, finding.Compare)
+	said := map[statement]bool{}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		repeated := said[statement{f.Position, f.Message}]
+		said[statement{f.Position, f.Message}] = true
+		return repeated
+	})
+}

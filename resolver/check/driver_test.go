@@ -1,0 +1,106 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// series returns a target for each catalog, from OpenShift 4.16 on.
+func series(specs ...string) []Target {
+	var targets []Target
+	for i, spec := range specs {
+		profile := must(new(cluster.Profile).Range("", fmt.Sprint("4.", 16+i)))[0]
+		targets = append(targets, Target{Catalogs: catalogs(fmt.Sprint("v", i), spec), Clusters: []*cluster.Cluster{profile.Cluster("")}})
+	}
+	return targets
+}
+
+func only(ids ...string) []*Rule { return must(Select(ids, nil, nil)) }
+
+func TestOneCauseIsOneFindingAcrossVersions(t *testing.T) {
+	const stranding = three + "a/s 3.0.0: skips 2.0.0\n"
+	report := Run(Input{Rules: only("stranded"), Targets: series(stranding, stranding+"a/t: 1.0.0 2.0.0 4.0.0\na/t 4.0.0: skips 2.0.0", stranding, three)})
+	expect(t, "stranded", report.Findings, "error a.v1.0.0 This holds in the catalogs for 4.16 to 4.18.")
+	f := report.Findings[0]
+	if len(f.Occurrences) != 4 || f.Position.File != "v2" || f.Occurrences[2].Channel != "t" || f.Occurrences[2].Target != 1 {
+		t.Errorf("got %+v", f)
+	}
+
+	const tooNew = two + "a 2.0.0: kube 1.32.0"
+	report = Run(Input{Rules: only("min-kube-version"), Targets: series(tooNew, tooNew, tooNew, tooNew)})
+	expect(t, "min-kube-version", report.Findings, "error a.v2.0.0 On OpenShift 4.16 to 4.18, OLM picks")
+}
+
+func TestAStandaloneTargetIsNoPartOfTheSeries(t *testing.T) {
+	targets := series(two, "b/s: 1.0.0", two)
+	targets[1].Standalone = true
+	expect(t, "gaps", Run(Input{Rules: only("next-catalog-gap"), Targets: targets}).Findings, "")
+}
+
+func TestReleasesThatNobodyIsSentToAreQuiet(t *testing.T) {
+	const unfit = "a 2.0.0: kube 1.30.0\n"
+	for spec, quiet := range map[string]bool{
+		three + unfit: false,
+		three + unfit + "a/s 3.0.0: range <3.0.0":                                      true,
+		three + unfit + "a/s 3.0.0: range <3.0.0\nb/s: 1.0.0\nb 1.0.0: needs a <3.0.0": false,
+	} {
+		findings := Run(example{rule: "min-kube-version", spec: spec, kube: "1.29"}.input()).Findings
+		if len(findings) != 1 || findings[0].Quiet != quiet {
+			t.Errorf("%s: got %+v", spec, findings)
+		}
+	}
+}
+
+func TestALostPathIsListedOnce(t *testing.T) {
+	report := Run(example{rule: "stranded upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0"}.input())
+	got := group.Map(report.Findings, func(f Finding) string { return fmt.Sprint(f.Rule, " ", f.Quiet) })
+	slices.Sort(got)
+	if strings.Join(got, ", ") != "stranded true, upgrade-path-lost false" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestANewHeadDoesNotMakeAnOldFindingNew(t *testing.T) {
+	const skip = "a/s 3.0.0: skips 2.0.0"
+	report := Run(example{rule: "stranded", base: three + skip, spec: "a/s: 1.0.0 2.0.0 3.0.0 4.0.0\n" + skip}.input())
+	if len(report.Findings) != 0 || len(report.Existing) != 1 {
+		t.Errorf("got %q", describe(report.Findings))
+	}
+}
+
+func TestNarrowedToNoPackageJudgesNone(t *testing.T) {
+	in := example{spec: "a/s: 1.0.0 +2.0.0"}.input()
+	in.Narrowed = true
+	in.Suppressions = []Suppression{{Rule: "stranded", Package: "a", Reason: "x"}}
+	if report := Run(in); len(report.Findings)+len(report.Unused)+report.Judged != 0 {
+		t.Errorf("got %+v", report)
+	}
+}
+
+func TestRunContextStops(t *testing.T) {
+	const packages = 500
+	var spec strings.Builder
+	for i := range packages {
+		fmt.Fprintf(&spec, "p%d/s: 1.0.0\n", i)
+	}
+	ctx, cancel := context.WithCancelCause(t.Context())
+	cause := errors.New("enough")
+	var ran atomic.Int64
+	in := example{spec: spec.String()}.input()
+	in.Rules = []*Rule{{ID: "count", run: func(*pass) {
+		ran.Add(1)
+		cancel(cause)
+	}}}
+	// Each core may have begun a package.
+	if report, err := RunContext(ctx, in); report != nil || !errors.Is(err, cause) || ran.Load() >= packages {
+		t.Errorf("after %d packages: %v, %v", ran.Load(), report, err)
+	}
+}

@@ -1,0 +1,118 @@
+package check
+
+import (
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
+)
+
+// A packageHistory is a package of an earlier target, and what it is in this one.
+// The earlier target is the base, or that of the cluster version before.
+type packageHistory struct {
+	earlier *target
+	was     *catalog.Package
+	// now is nil if the package is gone.
+	now *catalog.Package
+}
+
+// A channelHistory is the same for one channel.
+type channelHistory struct {
+	packageHistory
+	// before may have no head. After is nil if the channel is gone.
+	before, after *index.Order
+}
+
+// packageHistories passes over a package that has moved to a catalog which only provides
+// dependencies, and one that could not be read in full.
+func (p *pass) packageHistories(earlier *target) []packageHistory {
+	var histories []packageHistory
+	for _, was := range listings(earlier.Catalogs, p.name) {
+		now := p.counterpart(was)
+		switch {
+		case now == nil && (len(listings(p.With, p.name)) > 0 || p.hasUnreadableFile()):
+		case now != nil && now.Unreadable():
+		default:
+			histories = append(histories, packageHistory{earlier, was.Package, now})
+		}
+	}
+	return histories
+}
+
+// hasUnreadableFile reports whether a file does not parse that may hold any package.
+func (t *target) hasUnreadableFile() bool {
+	for _, c := range t.Catalogs {
+		for _, fault := range c.Faults {
+			if fault.Kind == catalog.FaultUnreadable {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *pass) channelHistories(earlier *target) []channelHistory {
+	var histories []channelHistory
+	for _, pkg := range p.packageHistories(earlier) {
+		for _, old := range pkg.was.Channels {
+			h := channelHistory{packageHistory: pkg, before: earlier.order(pkg.was, old)}
+			if pkg.now != nil && pkg.now.Channel(old.Name) != nil {
+				h.after = p.order(pkg.now, pkg.now.Channel(old.Name))
+			}
+			histories = append(histories, h)
+		}
+	}
+	return histories
+}
+
+// position is the nearest place that is left.
+func (h packageHistory) position() catalog.Position {
+	if h.now != nil {
+		return h.now.Position
+	}
+	return h.was.Position
+}
+
+func (h channelHistory) position() catalog.Position {
+	if h.after != nil {
+		return h.after.Channel.Position
+	}
+	return h.packageHistory.position()
+}
+
+func (h channelHistory) name() string { return h.before.Channel.Name }
+
+// cutOff returns the entries from which the head could be reached, and now cannot.
+func (h channelHistory) cutOff() []*catalog.Entry {
+	if h.after == nil || h.after.Head() == nil || h.before.Head() == nil {
+		return nil
+	}
+	var entries []*catalog.Entry
+	for _, e := range h.before.Channel.Entries {
+		if h.before.ReachesHead(e.Bundle) && !h.after.ReachesHead(e.Bundle) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// wayOut names a channel that is still there and takes the users of a channel's old head to its own head, or returns "".
+func (p *pass) wayOut(h channelHistory) string {
+	if h.now == nil || h.before.Head() == nil {
+		return ""
+	}
+	var nearest *index.Order
+	for _, order := range p.orders(h.now) {
+		if order.ReachesHead(h.before.Head().Bundle) && (nearest == nil || compareHeads(order, nearest) < 0) {
+			nearest = order
+		}
+	}
+	if nearest == nil {
+		return ""
+	}
+	return nearest.Channel.Name
+}
+
+func compareHeads(a, b *index.Order) int {
+	return catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle)
+}
+
+const subscriptionFails = "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces"

@@ -1,0 +1,30 @@
+package check
+
+import (
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/manifest/crd"
+	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
+)
+
+// A library remembers what has been worked out about one package, for all the targets and their bases.
+type library struct {
+	fit.Library
+	crdRefusals map[*crd.CRD][]crdvalidation.Refusal
+	standings   map[*target]map[*catalog.Bundle]standing
+}
+
+func newLibrary() *library {
+	return &library{
+		crdRefusals: map[*crd.CRD][]crdvalidation.Refusal{},
+		standings:   map[*target]map[*catalog.Bundle]standing{},
+	}
+}
+
+// A release is a bundle with what its manifests hold.
+type release struct {
+	*catalog.Bundle
+	objects *fit.Manifests
+}
+
+func (l *library) release(b *catalog.Bundle) release { return release{b, l.Manifests(b)} }

@@ -1,0 +1,76 @@
+package check
+
+import (
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
+)
+
+// A standing tells whether users can still be sent to a release.
+type standing int
+
+const (
+	// A current release is a head, the target of an upgrade, or OLM's first choice for a dependency.
+	current standing = iota
+	// A superseded release is installed only by those who ask for it by name.
+	superseded
+	// A withdrawn release is skipped or off the replaces chain in every channel, so OLM never installs it.
+	withdrawn
+)
+
+func (p *pass) standingOf(b *catalog.Bundle) standing {
+	standings := p.library.standings[p.target]
+	if standings == nil {
+		standings = map[*catalog.Bundle]standing{}
+		for _, pkg := range p.soundPackages() {
+			p.findStandings(pkg, standings)
+		}
+		p.library.standings[p.target] = standings
+	}
+	return standings[b]
+}
+
+func (p *pass) findStandings(pkg listing, standings map[*catalog.Bundle]standing) {
+	if len(p.orders(pkg.Package)) < len(pkg.Channels) {
+		return // Nothing is known of a channel that OLM cannot rank.
+	}
+	for _, b := range pkg.Bundles {
+		standings[b] = withdrawn
+	}
+	for _, c := range pkg.Channels {
+		for _, e := range p.index.Order(pkg.Package, c, index.GenerationOf(p.V1)).Entries {
+			standings[e.Bundle] = superseded
+		}
+	}
+	for _, c := range pkg.Channels {
+		order := p.index.Order(pkg.Package, c, index.GenerationOf(p.V1))
+		if head := order.Head(); head != nil {
+			standings[head.Bundle] = current
+		}
+		for _, b := range pkg.Bundles {
+			if next := order.Next(b); next != nil {
+				standings[next.Bundle] = current
+			}
+		}
+	}
+	for _, b := range p.preferredProviders()[pkg.Package] {
+		standings[b] = current
+	}
+}
+
+// findPreferredProviders returns, by package, the bundles that OLM tries first for some requirement.
+func (t *target) findPreferredProviders() map[*catalog.Package][]*catalog.Bundle {
+	preferred := map[*catalog.Package][]*catalog.Bundle{}
+	seen := map[string]bool{}
+	for r := range t.dependents() {
+		if seen[r.String()] {
+			continue
+		}
+		seen[r.String()] = true
+		for _, c := range t.Catalogs {
+			if offers := t.index.Providers(c, r).Offers; len(offers) > 0 {
+				preferred[offers[0].Package] = append(preferred[offers[0].Package], offers[0].Bundle)
+			}
+		}
+	}
+	return preferred
+}

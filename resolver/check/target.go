@@ -1,0 +1,143 @@
+package check
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
+)
+
+// A target is a Target with what has been worked out from its catalogs. It is safe for concurrent use.
+type target struct {
+	Target
+	// number is its place in Input.Targets. A base has that of its target.
+	number int
+	// index covers Catalogs and With.
+	index *index.Index
+	// base is the same target before the change, and previous that of the cluster version before. Either may be nil.
+	base, previous *target
+	// dependents has the bundle of each requirement.
+	dependents func() map[*catalog.Requirement]*catalog.Bundle
+	// preferredProviders has the result of findPreferredProviders.
+	preferredProviders func() map[*catalog.Package][]*catalog.Bundle
+}
+
+func newTarget(number int, given Target) *target {
+	t := &target{Target: given, number: number, index: index.New(slices.Concat(given.Catalogs, given.With)...)}
+	t.dependents = sync.OnceValue(t.findDependents)
+	t.preferredProviders = sync.OnceValue(t.findPreferredProviders)
+	if given.hasBaseCatalog() {
+		t.base = newTarget(number, Target{Catalogs: given.Base, With: given.With, Clusters: given.Clusters, Standalone: given.Standalone})
+	}
+	return t
+}
+
+func (t *target) hasVersion() bool { return len(t.Clusters) > 0 && t.Clusters[0].Minor() != "" }
+
+// minor is the cluster version of a target in a series.
+func (t *target) minor() string { return t.Clusters[0].Minor() }
+
+// A listing is a package in one catalog.
+type listing struct {
+	*catalog.Package
+	catalog *catalog.Catalog
+}
+
+func listings(catalogs []*catalog.Catalog, name string) []listing {
+	var found []listing
+	for _, c := range catalogs {
+		if pkg := c.Package(name); pkg != nil {
+			found = append(found, listing{pkg, c})
+		}
+	}
+	return found
+}
+
+// counterpart returns what a package of another target is in this one, or nil.
+// A catalog of the same name comes first.
+func (t *target) counterpart(other listing) *catalog.Package {
+	var found *catalog.Package
+	for _, pkg := range listings(t.Catalogs, other.Name) {
+		if found == nil || pkg.catalog.Name == other.catalog.Name {
+			found = pkg.Package
+		}
+	}
+	return found
+}
+
+// order returns a channel as OLM v0 ranks it.
+func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
+	return t.index.Order(pkg, c, index.V0)
+}
+
+// orders returns those of a package's channels that OLM v0 can rank.
+func (t *target) orders(pkg *catalog.Package) []*index.Order {
+	var orders []*index.Order
+	for _, c := range pkg.Channels {
+		if order := t.order(pkg, c); order.Head() != nil {
+			orders = append(orders, order)
+		}
+	}
+	return orders
+}
+
+// channelsHeadedBy returns the channels of which a bundle is the head.
+func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*catalog.Channel {
+	var channels []*catalog.Channel
+	for _, order := range t.orders(pkg) {
+		if order.Head().Bundle == b {
+			channels = append(channels, order.Channel)
+		}
+	}
+	return channels
+}
+
+// An edge is an upgrade that OLM makes in a channel.
+type edge struct {
+	channel *catalog.Channel
+	from    *catalog.Bundle
+	to      *catalog.Entry
+}
+
+// edges returns, for each channel, the upgrade from every bundle of the package that has one there.
+// A bundle need not be in that channel, since users can change channel at any version.
+func (t *target) edges(pkg *catalog.Package) []edge {
+	var edges []edge
+	for _, order := range t.orders(pkg) {
+		for _, b := range pkg.Bundles {
+			if to := order.Next(b); to != nil {
+				edges = append(edges, edge{order.Channel, b, to})
+			}
+		}
+	}
+	return edges
+}
+
+// absent reports whether none of the catalogs has the package, the API or whatever else is required.
+// A package that is there in the wrong version is not absent.
+func (t *target) absent(r *catalog.Requirement) bool {
+	dependent := t.dependents()[r]
+	for _, pkg := range t.index.ProvidingPackages(r) {
+		// The dependent's other releases cannot be installed beside it.
+		onlySiblings := dependent != nil && pkg.Name == dependent.Package && pkg.Name != r.Package && !r.Passes(dependent)
+		if !onlySiblings {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *target) findDependents() map[*catalog.Requirement]*catalog.Bundle {
+	dependents := map[*catalog.Requirement]*catalog.Bundle{}
+	for _, c := range t.index.Catalogs {
+		for _, pkg := range c.Packages {
+			for _, b := range pkg.Bundles {
+				for _, r := range b.Requirements {
+					dependents[r] = b
+				}
+			}
+		}
+	}
+	return dependents
+}

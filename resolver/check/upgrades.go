@@ -1,0 +1,61 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
+)
+
+// An upgrade is an edge between two releases whose manifests were loaded.
+type upgrade struct {
+	pkg *catalog.Package
+	// channel is empty between two releases that were given by themselves.
+	channel  string
+	from, to *catalog.Bundle
+}
+
+// upgradeNeeds are those of a rule that calls upgrades.
+var upgradeNeeds = []*need{needsManifests, needsSoundChannels, needsEarlierRelease}
+
+// upgrades returns the edges that OLM follows, changes of channel included.
+// A release that was given by itself has the one edge from its base.
+func (p *pass) upgrades() []upgrade {
+	var all []upgrade
+	for _, pkg := range p.packages() {
+		if !slices.ContainsFunc(pkg.Bundles, fit.HasManifests) {
+			continue
+		}
+		if pkg.catalog.Form != catalog.FormCatalog {
+			all = append(all, upgrade{pkg.Package, "", p.predecessor(pkg.Package), pkg.Bundles[0]})
+			continue
+		}
+		for _, e := range p.edges(pkg.Package) {
+			all = append(all, upgrade{pkg.Package, e.channel.Name, e.from, e.to.Bundle})
+		}
+	}
+	return slices.DeleteFunc(all, func(u upgrade) bool { return !fit.HasManifests(u.from) || !fit.HasManifests(u.to) })
+}
+
+// predecessor returns what a release that was given by itself is an upgrade from, or nil.
+// That is the base's only release, or else the newest older release of the package in the base.
+func (t *target) predecessor(pkg *catalog.Package) *catalog.Bundle {
+	if len(pkg.Bundles) == 0 {
+		return nil
+	}
+	var found *catalog.Bundle
+	for _, c := range t.Base {
+		if c.Form != catalog.FormCatalog && len(c.Packages) > 0 && len(c.Packages[0].Bundles) > 0 {
+			return c.Packages[0].Bundles[0]
+		}
+	}
+	for _, inBase := range listings(t.Base, pkg.Name) {
+		for _, b := range inBase.Bundles {
+			older := catalog.CompareBundles(b, pkg.Bundles[0]) < 0
+			if older && (found == nil || catalog.CompareBundles(b, found) > 0) {
+				found = b
+			}
+		}
+	}
+	return found
+}
