@@ -107,6 +107,11 @@ func (d *dump) readSections() error {
 			return err
 		}
 	}
+	return d.readError()
+}
+
+// readError returns why the file could not be read to its end, or nil.
+func (d *dump) readError() error {
 	if d.lines.err != nil {
 		return unreadable{document.FileError(d.file, d.lines.err)}
 	}

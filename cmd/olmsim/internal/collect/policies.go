@@ -124,13 +124,13 @@ func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
 	if spec.UpgradeApproval == "Automatic" && len(spec.Versions) == 0 && !strings.EqualFold(spec.RemediationAction, "inform") {
 		approval = cluster.Automatic
 	}
-	subscriptionSpec, err := document.Decode[subscriptionSpec](sub)
+	wanted, err := document.Decode[subscriptionSpec](sub)
 	if err != nil {
 		return err
 	}
-	subscriptionSpec.Approval = approval
-	specJSON, _ := json.Marshal(subscriptionSpec)
-	s.addPolicyObject(manifestAt(sub, subscriptionKind, key{namespace, subscriptionSpec.Package}, specJSON), outer)
+	wanted.Approval = approval
+	specJSON, _ := json.Marshal(wanted)
+	s.addPolicyObject(manifestAt(sub, subscriptionKind, key{namespace, wanted.Package}, specJSON), outer)
 	if operatorGroup.IsObject() {
 		name := textOf(operatorGroup.Field("name"))
 		s.addPolicyObject(manifestAt(operatorGroup, operatorGroupKind, key{namespace, name}, operatorGroup.JSON()), outer)

@@ -69,8 +69,8 @@ func (d *dump) readYAML() error {
 			return d.tooLarge(y.partLine)
 		}
 	}
-	if d.lines.err != nil {
-		return nil // The last part is not whole, and the caller reports the error.
+	if err := d.readError(); err != nil {
+		return err // The last part is not whole.
 	}
 	return y.end(d.lines.number)
 }
