@@ -6,12 +6,14 @@ import (
 	"testing"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/model"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/fbctest"
 )
 
-// What operator-registry accepts, we read as the same model; and what it parses and refuses, we find a fault in.
+// What operator-registry accepts, we read as the same model; and what it refuses, we find a fault in.
 func FuzzAgainstOperatorRegistry(f *testing.F) {
 	f.Add(sound)
 	f.Add(sound + `- {type: olm.gvk, value: {group: g, version: v1, kind: K}}
@@ -24,14 +26,21 @@ func FuzzAgainstOperatorRegistry(f *testing.F) {
 relatedImages: [{name: x, image: "example.com/x@sha256:` + strings.Repeat("a", 64) + `"}]
 `)
 	f.Add(fbctest.JSON("a/s: 1.0.0 2.0.0\na/s 2.0.0: skips 0.1.0; range <1.0.0\na 1.0.0: needs b >=1.0.0; uses C; owns D; kube 1.30.0\na: deprecate 1.0.0"))
+	for _, text := range unusualForms() {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		c, ourErr := load.Options{}.Reader(t.Context(), "f", strings.NewReader(text))
 		config, err := declcfg.LoadReader(bytes.NewReader([]byte(text)))
-		if err != nil {
-			return // We also read what it cannot, such as a byte order mark.
+		// A text without packages is refused by every command, and one with a template is not a catalog.
+		sound := ourErr == nil && len(allFaults(c)) == 0 && len(c.Packages) > 0
+		if err == nil && len(config.Others) > 0 && strings.Contains(text, "olm.template") || strings.Contains(text, "olm.semver") {
+			return
 		}
-		reference, err := declcfg.ConvertToModel(*config)
-		sound := ourErr == nil && len(allFaults(c)) == 0
+		var reference model.Model
+		if err == nil {
+			reference, err = declcfg.ConvertToModel(*config)
+		}
 		switch {
 		case err != nil && sound:
 			t.Fatalf("we find no fault, and operator-registry: %v", err)
@@ -52,6 +61,59 @@ relatedImages: [{name: x, image: "example.com/x@sha256:` + strings.Repeat("a", 6
 			}
 		}
 	})
+}
+
+// unusualForms returns one catalog as people and their editors may write it.
+func unusualForms() []string {
+	const plain = `schema: olm.package
+name: a
+defaultChannel: s
+---
+schema: olm.channel
+package: a
+name: s
+entries:
+- name: a.v1
+  replaces: a.v0
+  skipRange: <1.0.0
+---
+schema: olm.bundle
+package: a
+name: a.v1
+image: example.com/a
+properties:
+- {type: olm.package, value: {packageName: a, version: 1.0.0}}
+`
+	asJSON := fbctest.JSON("a/s: 1.0.0")
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
+	forms := []string{wide, "\ufeff" + asJSON, asJSON + "null\n", asJSON + "---\nschema: other\n"}
+	for _, start := range []string{"\ufeff", "\ufeff---\n", "---\n", "---\n---\n", "# a licence\n---\n", "\n---\n", "%YAML 1.1\n---\n", "{schema: other}\n---\n"} {
+		forms = append(forms, start+plain)
+	}
+	for _, end := range []string{"---", "---\n", "---\n\n", "---\n# the end\n", "...\n", "---\nnull\n", "~: a\n", "on: a\n", "Name: a.v2\n"} {
+		forms = append(forms, plain+end)
+	}
+	for _, edit := range [][]string{
+		{"\n", "\r"}, {"\n", "\r\n"},
+		{"---", "--- # next"}, {"---", "---#next"}, {"---", "--- !!map"}, {"---", "...\n---"}, {"---\n", "---\n\ufeff"},
+		{"name: a\n", "name: &a a\n", "package: a", "package: *a"},
+		{"<1.0.0\n", "<1.0.0\n  <<: {skipRange: <0.5.0}\n"},
+		{"- name: a.v1\n", "- <<: [{replaces: x, skips: [y]}, {skips: [z]}]\n  name: a.v1\n"},
+		{"a.v0", "!!binary YS52MA=="}, {"a.v0", "a.v0\n  Replaces: x"}, {"a.v0", "a.v0\n  replaces: x"},
+	} {
+		forms = append(forms, strings.NewReplacer(edit...).Replace(plain))
+	}
+	return forms
+}
+
+// Whatever opm makes of such a file, the other commands can read it.
+func TestUnusualFormsAreReadOrNamed(t *testing.T) {
+	for _, text := range unusualForms() {
+		c, err := load.Options{}.Reader(t.Context(), "f", strings.NewReader(text))
+		if err == nil && c.Package("a") == nil || err != nil && !strings.HasPrefix(err.Error(), "f:") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
 }
 
 // Templates and plain manifests give a catalog or an error that names the file.

@@ -21,6 +21,7 @@ func TestPastALimitThereIsNoCatalog(t *testing.T) {
 		constraint(strings.Repeat("{all: {constraints: [", 101) + strings.Repeat("]}}", 101)):                                                            "deeper than the limit of 300 levels",
 		rule(strings.Repeat("[0,1,2,3,4,5,6,7,8,9].all(x, ", 9) + "true" + strings.Repeat(")", 9)):                                                       "estimated cost is above the limit",
 		rule(strings.Repeat("properties.all(x, ", 6) + "true" + strings.Repeat(")", 6)):                                                                  "estimated cost is above the limit",
+		"- {type: unused, value: [" + strings.Repeat("1,", 2_000_000) + "]}":                                                                             "more than the limit of 2,000,000 values",
 		"- {type: unused, value: " + deep + "}":                                                                                                          "f:28: nested deeper than the limit of 10000 levels",
 		"- {type: olm.bundle.object, value: {data: " + base64.StdEncoding.EncodeToString([]byte(deep)) + "}}":                                            "f:28: an olm.bundle.object of a.v2: nested deeper",
 	} {

@@ -100,7 +100,7 @@ func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) check.S
 
 // readConfig reads the configuration, and gives its targets to the flags that were not set.
 func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
-	text, err := document.ReadFile(f.config)
+	text, err := document.ReadSmallFile(f.config)
 	if errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("config") {
 		return &check.Config{}, nil
 	}

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -24,6 +25,8 @@ type Piece struct {
 	// Line is that of the file on which Text starts.
 	Line int
 	Text []byte
+	// Encoding is set in the first piece of a file that started with a byte order mark. Text is UTF-8 without it.
+	Encoding string
 }
 
 var buffers sync.Pool // of *[]byte
@@ -44,7 +47,13 @@ func Pieces(name string, r io.Reader) iter.Seq2[Piece, error] { return pieces(na
 
 func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 	return func(yield func(Piece, error) bool) {
-		r = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+		buffered := bufio.NewReaderSize(r, 16)
+		start, peekErr := buffered.Peek(len(byteOrderMark))
+		encoding := encodingOf(start)
+		r = buffered
+		if encoding != "" {
+			r = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
+		}
 		text, line, total := newBuffer(nil), 1, 0
 		for {
 			had := len(text)
@@ -57,6 +66,9 @@ func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 				cut = lastBoundary(text)
 			}
 			switch {
+			case peekErr != nil && !errors.Is(peekErr, io.EOF):
+				yield(Piece{}, FileError(name, peekErr))
+				return
 			case err != nil && !ended:
 				yield(Piece{}, FileError(name, err))
 				return
@@ -67,10 +79,11 @@ func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 				yield(Piece{}, &Error{File: name, Line: line + countLines(text, int64(cut)), Message: "a document is larger than the limit of 128 MiB", Limit: true})
 				return
 			case ended:
-				yield(Piece{name, line, text}, nil)
+				yield(Piece{name, line, text, encoding}, nil)
 				return
 			case cut > 0:
-				piece := Piece{name, line, text[:cut]}
+				piece := Piece{name, line, text[:cut], encoding}
+				encoding = ""
 				text, line = newBuffer(text[cut:]), line+countLines(text, int64(cut))
 				if !yield(piece, nil) {
 					return

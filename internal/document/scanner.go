@@ -2,10 +2,17 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
+
+// maxValues bounds the memory that one document takes, which is up to 500 bytes for each value
+// however short it is. A channel of 100,000 entries has a fifth as many.
+const maxValues = 2_000_000
+
+var errTooMany = errors.New("a document has more than the limit of 2,000,000 values")
 
 // A scanner finds the values in JSON text without decoding them.
 type scanner struct {
@@ -17,6 +24,8 @@ type scanner struct {
 	// open has the children of the values that are being scanned, and closed those of the others.
 	open, closed []Value
 	keys         map[string]string
+	// repeat is the first member in the document whose name an earlier one of its object has.
+	repeat *Value
 }
 
 func newScanner(file string, text []byte, line int) *scanner {
@@ -64,9 +73,17 @@ func (s *scanner) value(depth int) (Value, error) {
 		}
 		child.Key = key
 		s.open = append(s.open, child)
+		if len(s.open)+len(s.closed) > maxValues {
+			return Value{}, errTooMany
+		}
 	}
 	if _, err := s.decoder.ReadToken(); err != nil {
 		return Value{}, err
+	}
+	if kind == '{' && s.repeat == nil {
+		if repeat, ok := repeatedKey(s.open[first:]); ok {
+			s.repeat = &Value{File: repeat.File, Line: repeat.Line, Key: repeat.Key}
+		}
 	}
 	at := len(s.closed)
 	s.open, s.closed = s.open[:first], append(s.closed, s.open[first:]...)
@@ -76,8 +93,13 @@ func (s *scanner) value(depth int) (Value, error) {
 
 // document returns the next value, in the memory of the one before.
 func (s *scanner) document() (Value, error) {
-	s.closed = s.closed[:0]
-	return s.value(indexedDepth)
+	s.closed, s.repeat = s.closed[:0], nil
+	v, err := s.value(indexedDepth)
+	if err == nil && len(v.raw) > maxValues && bytes.Count(v.raw, []byte{','}) > maxValues {
+		return Value{}, errTooMany
+	}
+	v.repeat = s.repeat
+	return v, err
 }
 
 func (s *scanner) key(quoted []byte) string {

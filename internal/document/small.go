@@ -33,12 +33,16 @@ const maxEntries = 500_000
 // CheckEntries refuses text that may hold too many values to be parsed as a whole. It counts the
 // marks that can start an entry of a list or a mapping, also those within strings.
 func (p Piece) CheckEntries() error {
+	if p.countEntries() > maxEntries {
+		return &Error{File: p.File, Line: p.Line, Message: "more than the limit of 500,000 lines and entries", Limit: true}
+	}
+	return nil
+}
+
+func (p Piece) countEntries() int {
 	entries := max(bytes.Count(p.Text, []byte("\n")), bytes.Count(p.Text, []byte("\r")))
 	for _, mark := range []string{",", "[", "{", "- ", "? "} {
 		entries += bytes.Count(p.Text, []byte(mark))
 	}
-	if entries > maxEntries {
-		return &Error{File: p.File, Line: p.Line, Message: "more than the limit of 500,000 lines and entries", Limit: true}
-	}
-	return nil
+	return entries
 }

@@ -57,7 +57,7 @@ func FileError(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
-// ReadFile returns the text of a file.
+// ReadFile returns the text of a file that is held in memory as a whole.
 func ReadFile(name string) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
@@ -73,15 +73,19 @@ func ReadFile(name string) ([]byte, error) {
 
 // Read returns the text in r. Size is how many bytes to expect, or 0.
 func Read(name string, r io.Reader, size int64) ([]byte, error) {
-	if err := CheckSize(name, size); err != nil {
-		return nil, err
+	tooLarge := &Error{File: name, Message: "larger than the limit of 128 MiB for such a file", Limit: true}
+	if size > maxDocumentSize {
+		return nil, tooLarge
 	}
 	text := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := text.ReadFrom(transform.NewReader(io.LimitReader(r, maxFileSize+1), unicode.BOMOverride(transform.Nop)))
-	if err != nil {
+	limited := &io.LimitedReader{R: r, N: maxDocumentSize + 1}
+	if _, err := text.ReadFrom(transform.NewReader(limited, unicode.BOMOverride(transform.Nop))); err != nil {
 		return nil, FileError(name, err)
 	}
-	return text.Bytes(), CheckSize(name, int64(text.Len()))
+	if limited.N == 0 {
+		return nil, tooLarge
+	}
+	return text.Bytes(), nil
 }
 
 var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
@@ -96,40 +100,69 @@ func hasLine(text []byte, prefix string) bool {
 // Each calls visit with every document of text that is not empty. A value, and any bytes taken
 // from it, are valid only until visit returns.
 func Each(name string, text []byte, visit func(Value) error) error {
-	return Piece{name, 1, text}.Each(visit)
+	return Piece{File: name, Line: 1, Text: text}.Each(visit)
 }
 
 // Each is the function Each, for a piece.
-func (p Piece) Each(visit func(Value) error) error {
-	if isJSON(p.Text) {
-		return eachJSON(p.File, p.Text, p.Line, visit)
+func (p Piece) Each(visit func(Value) error) error { return p.each(&Reading{}, visit) }
+
+// Read is Each, and also tells whether the text is written as programs write it.
+func (p Piece) Read(visit func(Value) error) (Reading, error) {
+	var r Reading
+	err := p.each(&r, visit)
+	if !isJSON(p.Text) {
+		r.noteYAML(p)
 	}
-	return p.eachYAML(visit)
+	if p.Encoding != "" {
+		r.Unusual = &Error{File: p.File, Line: 1, Message: "the encoding " + p.Encoding}
+	}
+	return r, err
 }
 
-func eachJSON(name string, text []byte, line int, visit func(Value) error) error {
-	s := newScanner(name, text, line)
+func (p Piece) each(r *Reading, visit func(Value) error) error {
+	if isJSON(p.Text) {
+		return eachJSON(p, r, visit)
+	}
+	return p.eachYAML(r, visit)
+}
+
+func eachJSON(p Piece, r *Reading, visit func(Value) error) error {
+	s := newScanner(p.File, p.Text, p.Line)
 	for {
 		v, err := s.document()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return nil
-		}
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			if strings.Contains(syntax.Err.Error(), "max depth") {
-				return &Error{File: name, Line: line + countLines(text, syntax.ByteOffset), Message: tooDeep, Limit: true}
-			}
-			return &Error{File: name, Line: line + countLines(text, syntax.ByteOffset), Message: "not valid JSON: " + syntax.Err.Error()}
-		}
-		if err != nil {
-			return &Error{File: name, Line: s.line, Message: "not valid JSON: " + err.Error()}
-		}
-		if v.IsNull() {
+		case err != nil:
+			return s.explain(err, p.Line)
+		case v.IsNull():
+			r.note(v.File, v.Line, "a document that is null")
 			continue
 		}
+		if repeat, ok := v.Repeated(); ok {
+			r.note(v.File, repeat.Line, fmt.Sprintf("the key %q twice", repeat.Key))
+		}
+		r.Documents++
 		if err := visit(v); err != nil {
 			return err
 		}
 	}
+}
+
+// explain words an error of the scanner, whose text starts at firstLine.
+func (s *scanner) explain(err error, firstLine int) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, errTooMany):
+		return &Error{File: s.file, Line: s.line, Message: err.Error(), Limit: true}
+	case !ok:
+		return &Error{File: s.file, Line: s.line, Message: "not valid JSON: " + err.Error()}
+	}
+	line := firstLine + countLines(s.text, syntax.ByteOffset)
+	if strings.Contains(syntax.Err.Error(), "max depth") {
+		return &Error{File: s.file, Line: line, Message: tooDeep, Limit: true}
+	}
+	return &Error{File: s.file, Line: line, Message: "not valid JSON: " + syntax.Err.Error()}
 }
 
 func countLines(text []byte, upTo int64) int {

@@ -23,6 +23,7 @@ type Value struct {
 
 	raw      []byte
 	children []Value
+	repeat   *Value
 	indexed  bool
 }
 
@@ -103,17 +104,17 @@ func (v Value) Field(name string) Value {
 	return Value{File: v.File, Line: v.Line, Key: name}
 }
 
-// Repeated returns the first member whose name an earlier one has.
+// Repeated returns, for a whole document, the first member whose name an earlier one of the same
+// object has, in any case. It looks as deep as the annotations of a bundle's olm.csv.metadata.
 func (v Value) Repeated() (Value, bool) {
-	seen := make(map[string]bool, 8)
-	for _, field := range v.Fields() {
-		if seen[field.Key] {
-			return field, true
-		}
-		seen[field.Key] = true
+	if v.repeat == nil {
+		return Value{}, false
 	}
-	return Value{}, false
+	return *v.repeat, true
 }
+
+// RepeatedMember returns the first member of an object whose name an earlier one has, in any case.
+func (v Value) RepeatedMember() (Value, bool) { return repeatedKey(v.Fields()) }
 
 // Items returns a list's elements. A null or absent list is empty.
 func (v Value) Items() ([]Value, error) {

@@ -23,7 +23,10 @@ const (
 	aliasFactor    = 4
 )
 
-func (p Piece) eachYAML(visit func(Value) error) error {
+func (p Piece) eachYAML(r *Reading, visit func(Value) error) error {
+	if len(p.Text) > maxValues && p.countEntries() > maxValues {
+		return &Error{File: p.File, Line: p.Line, Message: errTooMany.Error(), Limit: true}
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(p.Text))
 	w := jsonWriter{file: p.File, out: newBuffer(nil), budget: aliasAllowance + aliasFactor*len(p.Text)}
 	defer func() { Piece{Text: w.out}.Release() }()
@@ -43,7 +46,10 @@ func (p Piece) eachYAML(visit func(Value) error) error {
 		if err, ok := errors.AsType[*Error](w.node(root, 0)); ok {
 			return inFile(err)
 		}
-		if err := eachJSON(p.File, w.out, root.Line+p.Line-1, visit); err != nil {
+		if w.unusual != nil {
+			r.note(p.File, w.unusual.Line+p.Line-1, w.unusual.Message)
+		}
+		if err := eachJSON(Piece{File: p.File, Line: root.Line + p.Line - 1, Text: w.out}, r, visit); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,14 @@ type jsonWriter struct {
 	line   int
 	budget int // what aliases may still add
 	alias  int // how many aliases are being expanded
+	// unusual is the first thing that YAML parsers differ on.
+	unusual *Error
+}
+
+func (w *jsonWriter) note(n *yaml.Node, what string) {
+	if w.unusual == nil {
+		w.unusual = &Error{Line: n.Line, Message: what}
+	}
 }
 
 // enter moves to a node's line and charges it to the limits.
@@ -44,8 +52,12 @@ func (w *jsonWriter) node(n *yaml.Node, depth int) error {
 	if err := w.enter(n, depth); err != nil {
 		return err
 	}
+	if n.Style&yaml.TaggedStyle != 0 {
+		w.note(n, "the tag "+n.Tag)
+	}
 	switch n.Kind {
 	case yaml.AliasNode:
+		w.note(n, "an alias")
 		w.alias++
 		defer func() { w.alias-- }()
 		return w.node(n.Alias, depth)
@@ -79,6 +91,7 @@ func (w *jsonWriter) members(n *yaml.Node, depth int, taken map[string]bool) err
 	for i := 0; i < len(n.Content); i += 2 {
 		key, value := n.Content[i], n.Content[i+1]
 		if key.Tag == "!!merge" {
+			w.note(key, "a merge key")
 			merges = append(merges, value)
 		} else if err := w.member(key, value, depth, taken); err != nil {
 			return err
@@ -102,6 +115,9 @@ func (w *jsonWriter) members(n *yaml.Node, depth int, taken map[string]bool) err
 }
 
 func (w *jsonWriter) member(key, value *yaml.Node, depth int, taken map[string]bool) error {
+	if key.Tag != "!!str" || key.Style&yaml.TaggedStyle != 0 || key.Style == 0 && len(key.Value) <= len("false") && isYAMLBoolean(key.Value) {
+		w.note(key, "a key that is not text")
+	}
 	if key.Kind == yaml.AliasNode {
 		key = key.Alias
 		if err := w.charge(len(key.Value)); err != nil {
@@ -181,6 +197,7 @@ func (w *jsonWriter) scalar(n *yaml.Node) error {
 			w.out = append(w.out, raw...)
 			return nil
 		}
+		w.note(n, "the number "+n.Value)
 		var f float64
 		if err := n.Decode(&f); err != nil || math.IsInf(f, 0) || math.IsNaN(f) {
 			return &Error{File: w.file, Line: n.Line, Message: strconv.Quote(n.Value) + " is not a number that JSON can hold: put it in quotes"}

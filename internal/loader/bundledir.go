@@ -95,7 +95,8 @@ func (o *object) eachFirstDocument(dir Path, visit func(document.Value)) (texts 
 		err = document.Each(file.String(), text, func(doc document.Value) error {
 			switch count++; count {
 			case 1:
-				visit(doc)
+				o.warnOfDeepRepeat(doc)
+				visit(firstAsOPMReads(text, doc))
 			case 2:
 				o.warnf(doc, "only the first document of a file in a bundle is read, so this one and those after it are not installed")
 			}

@@ -170,7 +170,7 @@ func (l *Loader) parse(files []file, tee func() io.Writer) ([]*fileObjects, erro
 			pieces[i] = append(pieces[i], result)
 			workers.Go(func() error {
 				defer piece.Release()
-				result.objects, result.err = readObjects(piece, &l.Options)
+				result.objects, result.err = readPiece(piece, &l.Options)
 				if result.err != nil && !l.tolerates(result.err) {
 					failed.Store(true)
 				}

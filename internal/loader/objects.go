@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
@@ -28,6 +29,8 @@ type object struct {
 	position          catalog.Position
 	faults            []catalog.Fault
 	warnings          []catalog.Fault
+	// repeats has those of the warnings that are about repeated keys.
+	repeats []catalog.Fault
 	// limitErr is set where the object is past a limit, so that there is no answer at all.
 	limitErr error
 
@@ -58,22 +61,31 @@ func positionOf(v document.Value) catalog.Position {
 	return catalog.Position{File: v.File, Line: v.Line}
 }
 
-func readObjects(piece document.Piece, options *Options) (*fileObjects, error) {
-	var out fileObjects
-	known := newValidated()
-	err := piece.Each(func(doc document.Value) error {
-		o := readObject(doc, options, known)
-		o.validated = nil
-		if isTemplateSchema(o.schema) {
-			out.template = new(doc.Detached())
-		}
-		out.warnings = append(out.warnings, o.warnings...)
-		if o.pkg != "" || len(o.faults) > 0 {
-			out.objects = append(out.objects, o)
-		}
-		return o.limitErr
-	})
-	return &out, err
+// An objectReader collects the objects of some documents.
+type objectReader struct {
+	fileObjects
+	options   *Options
+	validated *validated
+	// repeats has the warnings about repeated keys, which are among the others too.
+	repeats []catalog.Fault
+}
+
+func newObjectReader(options *Options) *objectReader {
+	return &objectReader{options: options, validated: newValidated()}
+}
+
+func (r *objectReader) visit(doc document.Value) error {
+	o := readObject(doc, r.options, r.validated)
+	o.validated = nil
+	if isTemplateSchema(o.schema) {
+		r.template = new(doc.Detached())
+	}
+	r.repeats = append(r.repeats, o.repeats...)
+	r.warnings = append(r.warnings, o.warnings...)
+	if o.pkg != "" || len(o.faults) > 0 {
+		r.objects = append(r.objects, o)
+	}
+	return o.limitErr
 }
 
 func readObject(doc document.Value, options *Options, known *validated) *object {
@@ -109,6 +121,7 @@ func readObject(doc document.Value, options *Options, known *validated) *object 
 		o.pkg = ""
 		return o
 	}
+	o.warnOfDeepRepeat(doc)
 	if o.pkg == "" {
 		o.faultf(doc, "%s %q names no package", o.schema, o.name)
 	}
@@ -221,10 +234,24 @@ func (o *object) faultf(at document.Value, format string, args ...any) {
 	o.check(at.Errorf(format, args...))
 }
 
+// warnOfRepeat warns of the first key that is repeated in an object. The question suggests why.
 func (o *object) warnOfRepeat(v document.Value, question string) {
-	if again, ok := v.Repeated(); ok {
-		o.warnf(again, "%q appears twice in one object, and only the last counts (%s)", again.Key, question)
+	if again, ok := v.RepeatedMember(); ok {
+		o.warnOfKey(again, " ("+question+")")
 	}
+}
+
+// warnOfDeepRepeat is for a whole document, in case no repeated key has been found nearer its top.
+func (o *object) warnOfDeepRepeat(doc document.Value) {
+	warned := slices.ContainsFunc(o.repeats, func(f catalog.Fault) bool { return f.Position.File == doc.File })
+	if again, ok := doc.Repeated(); ok && !warned {
+		o.warnOfKey(again, "")
+	}
+}
+
+func (o *object) warnOfKey(again document.Value, more string) {
+	o.warnf(again, "%q appears twice in one object, and only one counts%s", again.Key, more)
+	o.repeats = append(o.repeats, o.warnings[len(o.warnings)-1])
 }
 
 func (o *object) warnf(at document.Value, format string, args ...any) {

@@ -221,7 +221,7 @@ func readFirstDocument(file Path) (first document.Value, err error) {
 	}
 	err = document.Each(file.String(), text, func(doc document.Value) error {
 		if first.IsNull() {
-			first = doc.Detached()
+			first = firstAsOPMReads(text, doc).Detached()
 		}
 		return nil
 	})

@@ -18,7 +18,7 @@ import (
 func BenchmarkCheckChange(b *testing.B) {
 	p := build(b)
 	// The first is an ordinary package. Other packages depend on the second.
-	for _, pkg := range []string{"infinispan-3", "authorino-operator-3"} {
+	for _, pkg := range []string{"infinispan-3", "rabbitmq-cluster-operator-3"} {
 		b.Run(pkg, func(b *testing.B) {
 			repository := b.TempDir()
 			dir := filepath.Join(repository, "catalog")

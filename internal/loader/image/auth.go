@@ -38,7 +38,7 @@ func podmanFiles() []string {
 // Resolve takes the most specific entry: Podman can log in to a repository or to any part of its path.
 func (podmanKeychain) Resolve(target authn.Resource) (authn.Authenticator, error) {
 	for _, file := range podmanFiles() {
-		text, err := document.ReadFile(file)
+		text, err := document.ReadSmallFile(file)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 			continue
 		}

@@ -25,7 +25,7 @@ func (r Registry) transport() (http.RoundTripper, error) {
 	t := remote.DefaultTransport.(*http.Transport).Clone()
 	t.ResponseHeaderTimeout = patience
 	if r.CAFile != "" {
-		pem, err := document.ReadFile(r.CAFile)
+		pem, err := document.ReadSmallFile(r.CAFile)
 		if err != nil {
 			return nil, err
 		}

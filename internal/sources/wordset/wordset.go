@@ -57,6 +57,7 @@ func (s *Set) add(word []byte) {
 
 // Add records the words of a text that may be values.
 func (s *Set) Add(text []byte) {
+	s.opaque = s.opaque || hasBinaryTag(text)
 	afterAnchor := false
 	for i := 0; i < len(text); {
 		switch classOf[text[i]] {
@@ -128,4 +129,18 @@ func (s *Set) MayHave(value string) bool {
 // isAnchor reports whether the word that starts at some place may be the name of a YAML anchor.
 func isAnchor(text []byte, start int) bool {
 	return start > 0 && text[start-1] == '&' && (start == 1 || classOf[text[start-2]] != inWord)
+}
+
+// hasBinaryTag reports whether a text may have a value in base64, under any spelling of YAML's tag for that.
+func hasBinaryTag(text []byte) bool {
+	for {
+		_, after, found := bytes.Cut(text, []byte("!"))
+		if !found {
+			return false
+		}
+		if bytes.HasPrefix(after, []byte("binary")) || bytes.HasPrefix(after, []byte("<tag:")) {
+			return true
+		}
+		text = after
+	}
 }

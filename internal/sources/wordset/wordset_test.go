@@ -25,6 +25,7 @@ var spellings = []string{
 	"a: &name my-lamp\npackage: *name",
 	"a: {&name my-lamp: b}\npackage: *name",
 	"package: !!str my-lamp",
+	"package: !!binary bXktbGFtcA==",
 	`{"package":"my-lamp"}`,
 	`{"package":"my\u002dlamp"}`,
 	`package: "\x6dy-lamp"`,

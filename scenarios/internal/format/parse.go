@@ -22,6 +22,9 @@ func Parse(file string, text []byte) ([]*Scenario, error) {
 		kind, _ := document.Decode[string](doc.Field("kind"))
 		apiVersion, _ := document.Decode[string](doc.Field("apiVersion"))
 		ours := strings.HasPrefix(apiVersion, "olmsim") && kind != "ClusterProfile" && kind != "CheckConfig"
+		if kind == "" && apiVersion == "" && looksLikeScenario(doc) {
+			return doc.Errorf("a scenario needs apiVersion: %s and kind: %s, in every document", APIVersion, Kind)
+		}
 		if !ours && (!strings.EqualFold(kind, Kind) || strings.Contains(apiVersion, ".")) {
 			return nil
 		}
@@ -35,6 +38,12 @@ func Parse(file string, text []byte) ([]*Scenario, error) {
 		return s.check(doc)
 	})
 	return all, err
+}
+
+// looksLikeScenario reports whether a document has a field of a scenario, and is no object of a catalog.
+func looksLikeScenario(doc document.Value) bool {
+	has := func(name string) bool { return !doc.Field(name).IsNull() }
+	return !has("schema") && slices.ContainsFunc([]string{"catalogs", "steps", "subscriptions", "installed"}, has)
 }
 
 // each calls f with the decoded items of a list and their places, and returns its first error.
