@@ -118,3 +118,12 @@ func listEntries(entries []*Entry) string {
 	}
 	return phrase.And(phrase.Few(names, 6))
 }
+
+// FaultAsStartingCSV returns why OLM cannot start a subscription with the entry, or nil.
+// OLM ranks that one entry as a channel, which then has no head if the entry supersedes itself.
+func (e *Entry) FaultAsStartingCSV() *Fault {
+	if e.Replaces != e.Name && !slices.Contains(e.Skips, e.Name) {
+		return nil
+	}
+	return &Fault{Position: e.Position, Bundle: e.Name, Message: e.Name + " replaces or skips itself, so OLM cannot take it as a startingCSV"}
+}

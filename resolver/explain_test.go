@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/resolver/internal/kubectl"
+	"github.com/olmsim/olmsim/internal/wording/kubectl"
 )
 
 func account(r Result) string {
 	lines := r.Explanation
 	for _, remedy := range r.Remedies {
-		lines = append(lines, strings.TrimSuffix("- "+remedy.Text+" $ "+remedy.Command, " $ "))
+		lines = append(lines, "- "+remedy.Text)
 	}
 	for _, hint := range r.Hints {
 		lines = append(lines, "? "+hint)
@@ -45,17 +45,14 @@ The CSV a.v1.0.0 is installed and no subscription refers to it, so OLM must keep
 The subscription to a does not adopt that CSV: it installs a copy of its own.
 A namespace can hold only one copy of a.
 This conflict blocks b too: OLM resolves a namespace as a whole.
-- delete the CSV a.v1.0.0; OLM then installs a 2.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay) $ kubectl delete csv a.v1.0.0
-- remove the subscription to a; OLM then installs b 1.0.0 (a CSV that is left in place gets no upgrades) $ kubectl delete subscription.operators.coreos.com a
-? to come back at the same version and upgrade from there, first set startingCSV a.v1.0.0`},
+- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay)
+- remove the subscription to a; OLM then installs b 1.0.0 (a CSV that is left in place gets no upgrades)`},
 
 		{"two conflicts take two changes", "a/s: 1.0.0\nb/s: 1.0.0", "a b !a.v1.0.0 !b.v1.0.0", `
-b cannot be installed: the CSV b.v1.0.0 exists and is not referenced by a subscription.
-The CSV b.v1.0.0 is installed and no subscription refers to it, so OLM must keep it.
-The subscription to b does not adopt that CSV: it installs a copy of its own.
-A namespace can hold only one copy of b.
-This conflict blocks a too: OLM resolves a namespace as a whole.
-- delete the CSV b.v1.0.0 and delete the CSV a.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay) $ kubectl delete csv/b.v1.0.0 csv/a.v1.0.0`},
+The CSV a.v1.0.0 exists and is not referenced by a subscription.
+The Subscription a does not adopt it, and a namespace can hold only one copy of a.
+Nothing in the namespace can install or upgrade.
+- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0, then set startingCSV b.v1.0.0 and delete the CSV b.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay)`},
 
 		{"a missing provider is a hint", `
 			a/s: 1.0.0
@@ -99,7 +96,7 @@ a cannot be installed.
 The catalog is faulty:
 main:3: channel s has 2 heads, a.v1.0.0 and a.v2.0.0: all but one must be replaced or skipped
 The subscription to a blocks b too: OLM resolves a namespace as a whole.
-- remove the subscription to a; OLM then installs b 1.0.0 $ kubectl delete subscription.operators.coreos.com a
+- remove the subscription to a; OLM then installs b 1.0.0
 ? mend the catalog at the place named`},
 
 		{"OLM v1 and a dependency", "a/s: 1.0.0 2.0.0\na 2.0.0: uses X", "v1 a", `

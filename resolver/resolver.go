@@ -1,121 +1,105 @@
-// Package resolver works out the next step that OLM takes in a namespace, and why there is none.
+// Package resolver works out the next step that OLM takes in a namespace, why there is none, and
+// what to do about it.
 //
-// For OLM v0 a step is a SAT problem. Candidates (candidates.go) that a request can reach make a
-// problem (problem.go), whose rules become clauses (clauses.go). A search (search.go) picks among
-// the solutions in OLM's order of preference; where there is none, a minimal conflict (conflict.go)
-// is worded and remedies are tried (remedy.go). Most requests take a shortcut (shortcut.go), and a few
-// lead OLM's own search astray (stray.go). OLM v1 needs no solver (v1.go).
+// It is the public face of olmsim's engines, which docs/architecture.md describes.
 package resolver
 
 import (
-	"cmp"
-	"slices"
-	"strings"
+	"context"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/resolver/internal/olmv1"
+	"github.com/olmsim/olmsim/internal/advice"
+	"github.com/olmsim/olmsim/internal/bind"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/problem"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// Resolver answers requests over a fixed set of catalogs. It indexes them as it goes, so it is
-// cheap to make, quicker when reused, and not safe for concurrent use.
+// Resolver answers requests over a fixed set of catalogs. It is cheap to make, quicker when reused,
+// and not safe for concurrent use. Any number of them can share the catalogs.
 type Resolver struct {
-	catalogs []*catalog.Catalog
-	sources  []*source
-	granted  func(*catalog.Requirement) bool
-	// faulty has the answers of leadsToFault, by the requirement's text.
-	faulty       map[string]bool
-	claimNumbers map[claim]int
-	indexV1      olmv1.Index
+	engine *lifecycle.Engine
 }
 
 // New returns a resolver over catalogs, whose names must differ.
 func New(catalogs ...*catalog.Catalog) *Resolver {
-	r := &Resolver{catalogs: catalogs, faulty: map[string]bool{}, claimNumbers: map[claim]int{}, indexV1: olmv1.Index{}}
-	for _, c := range catalogs {
-		r.sources = append(r.sources, newSource(c))
-	}
-	return r
+	return &Resolver{engine: lifecycle.New(context.Background(), index.New(catalogs...))}
+}
+
+// with returns the resolver's engine, made to stop when ctx ends.
+func (r *Resolver) with(ctx context.Context) *lifecycle.Engine {
+	return &lifecycle.Engine{Solver: r.engine.WithContext(ctx), Library: r.engine.Library}
 }
 
 // Granting returns a resolver that takes some requirements as met by a catalog that it has not
 // been given. The two share their indexes.
 func (r *Resolver) Granting(granted func(*catalog.Requirement) bool) *Resolver {
-	granting := *r
-	granting.granted = granted
-	return &granting
+	engine := r.with(context.Background())
+	engine.Granted = granted
+	return &Resolver{engine: engine}
+}
+
+// Requests ties a profile to the resolver's catalogs, and returns a request for each namespace, by
+// name. For OLM v1, a profile with no extensions has its subscriptions read as such. The notes say
+// what had to be assumed.
+//
+// An entry from a file describes a cluster as it is, so its channel may well be gone from the
+// catalog. In one that is Typed or has no position, an unknown name is an error.
+func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Request, notes []string, err error) {
+	bound, notes, err := bind.Requests(r.engine.Index, withTyped(profile), bind.Options{V1: v1})
+	return group.Map(bound, func(req bind.Request) Request { return Request(req) }), notes, err
 }
 
 // Step returns what is present after one resolution, and spends no time on why.
-func (r *Resolver) Step(req Request) Step {
-	if req.V1 {
-		return r.stepV1(req)
-	}
-	p := r.pose(req)
-	if s := p.shortcut(); s != nil {
-		return p.stepOf(s)
-	}
-	return r.newProblem(req).step()
+func (r *Resolver) Step(req Request) Step { return stepOf(r.engine.Step(bind.Request(req).ToSolve())) }
+
+// Resolve returns one step, with stock OLM's beside it and with what is wrong in the namespace.
+// If there is no step, it says why, and what would give one.
+func (r *Resolver) Resolve(req Request) Result { return resolve(r.engine, req) }
+
+// ResolveContext is Resolve, and stops when ctx ends.
+func (r *Resolver) ResolveContext(ctx context.Context, req Request) (Result, error) {
+	return interrupt.Run(func() Result { return resolve(r.with(ctx), req) })
 }
 
-// Resolve returns one step, with stock OLM's beside it. If there is no step, it says why, and
-// what would give one.
-func (r *Resolver) Resolve(req Request) Result {
-	result := Result{Namespace: req.Namespace, Step: r.Step(req)}
-	result.Stock = r.compareWithStock(req, result.Step)
-	if result.Satisfiable {
-		result.Varies = !req.V1 && (result.backtracked || len(req.Subscriptions)+len(req.Orphans) > 1) && r.newProblem(req).varies()
-		result.NeedsApproval = req.Manual() && len(result.Changes()) > 0
-		result.Warnings = req.Warnings(result.Step)
-		result.Unchecked = req.Cluster.Unchecked(bundlesOf(result.Changes()))
-		return result
-	}
-	d := r.diagnose(req)
-	result.Explanation, result.Stuck = d.lines, d.stuck
-	result.Remedies, result.Hints = r.remedies(req, d)
-	return result
+func survey(e *lifecycle.Engine, req Request) *problem.Survey {
+	return problem.Look(e, bind.State(e, bind.Request(req)), req.Namespace, req.Stock)
 }
 
-func (r *Resolver) source(name string) *source {
-	if i := slices.IndexFunc(r.sources, func(s *source) bool { return s.Name == name }); i >= 0 {
-		return r.sources[i]
+// Pinned returns the request with the startingCSV settings, or under OLM v1 the versions, under which
+// stock OLM installs only bundles that can run. It may subscribe to a dependency in order to pin it.
+func (r *Resolver) Pinned(req Request) (pinned Request, ok bool) {
+	pinned = req
+	pinned.Stock = false
+	state, ok := advice.Pinned(survey(r.engine, pinned))
+	if !ok {
+		return req, false
 	}
-	return nil
+	settings := state.Request(req.Namespace, true)
+	pinned.Subscriptions, pinned.Extensions, pinned.Stock = settings.Subscriptions, settings.Extensions, true
+	return pinned, true
 }
 
-// pkg returns a package of the named catalog, or nil.
-func (r *Resolver) pkg(catalogName, name string) *catalog.Package {
-	if s := r.source(catalogName); s != nil {
-		return s.Package(name)
-	}
-	return nil
+// The reasons that lie in the catalogs, not in the cluster alone.
+const (
+	RequiredAPI     = wording.RequiredAPI
+	RequiredPackage = wording.RequiredPackage
+	Constraint      = wording.Constraint
+	Deprecated      = wording.Deprecated
+	InvalidCatalog  = wording.InvalidCatalog
+)
+
+// Obstacles returns every reason why a subscription that starts with an entry of a catalog's channel
+// has no solution in an empty namespace of a cluster, which may be nil. The package must not be broken.
+func (r *Resolver) Obstacles(catalogName, channel string, b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
+	return wording.Obstacles(r.engine.Obstacles(catalogName, channel, b, c), r.engine.Catalogs)
 }
 
-// ranked returns the catalogs that a namespace sees, in the order in which OLM v0 looks for a
-// dependency of a bundle from own, which is nil for an installed one.
-func (r *Resolver) ranked(own *source, namespace string) []*source {
-	if len(r.sources) == 1 && r.sources[0].Namespace == "" {
-		return r.sources
-	}
-	local := func(s *source) bool { return s.Namespace != "" && s.Namespace == namespace }
-	visible := slices.DeleteFunc(slices.Clone(r.sources), func(s *source) bool {
-		return namespace != "" && s.Namespace != "" && s != own && !local(s)
-	})
-	return slices.SortedFunc(slices.Values(visible), func(a, b *source) int {
-		return cmp.Or(
-			trueFirst(a == own, b == own),
-			cmp.Compare(b.Priority, a.Priority),
-			trueFirst(local(a), local(b)),
-			strings.Compare(a.Name, b.Name),
-		)
-	})
-}
-
-func trueFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return -1
-	}
-	return 1
+// ObstaclesV1 returns every reason why OLM v1 cannot put a bundle to work on a cluster, which may be nil.
+func ObstaclesV1(b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
+	return wording.ObstaclesV1(b, c)
 }

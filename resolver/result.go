@@ -2,50 +2,13 @@ package resolver
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/internal/advice"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/problem"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 )
-
-// Step is the outcome of one resolution.
-type Step struct {
-	Satisfiable bool
-	// Picks is everything present afterwards, sorted by name. It is empty if there is no solution.
-	Picks []Pick
-
-	backtracked bool
-	lapse       string // what stock OLM has overlooked
-}
-
-// Action is what a step does with a bundle.
-type Action string
-
-// The actions.
-const (
-	Install Action = "install"
-	Upgrade Action = "upgrade"
-	Keep    Action = "keep"
-)
-
-// Pick is one bundle of a step.
-type Pick struct {
-	Bundle *catalog.Bundle
-	Action Action
-	// Catalog is empty for a bundle that is kept, and Channel is then its subscription's.
-	Catalog, Channel string
-	// From is the bundle that an upgrade replaces.
-	From *catalog.Bundle
-	// RequiredBy is set for a bundle that is installed as a dependency.
-	RequiredBy *catalog.Bundle
-	// PassedOver is the subscription's first choice, where that was not taken.
-	PassedOver *catalog.Bundle
-	// Fit is the cluster's verdict. Only a kept bundle, or one that stock OLM picks, can be unfit.
-	Fit cluster.Fit
-
-	home *catalog.Package // where the bundle comes from, or would get its upgrades from; may be nil
-	v1   bool
-}
 
 // Result is a step with all that a person needs to act on it.
 type Result struct {
@@ -56,75 +19,86 @@ type Result struct {
 	Varies bool
 	// NeedsApproval is set where a Manual subscription makes the step wait for a person.
 	NeedsApproval bool
-	Stock         Stock
+	// NoPlan is set where the step has changes, and one of Problems keeps OLM from making an InstallPlan for them.
+	NoPlan bool
+	Stock  Stock
 	// Warnings are about the bundles of a satisfiable step.
 	Warnings []string
 	// Unchecked is what could not be judged about them.
 	Unchecked []string
 
-	// Stuck is set where an upgrade has failed halfway. Remedies are then the ways out.
+	// Problems is what is wrong in the namespace, or will be once the step is installed, the most
+	// severe first. If there is no step, the first is why, and the fields below repeat it.
+	Problems []Problem
+	// Risky is set where stock OLM does something else, or where a bundle that is picked will not run.
+	Risky bool
+
+	// Stuck is set where an upgrade has stopped halfway. Remedies are then the ways out.
 	Stuck bool
 	// Explanation, for an unsatisfiable step, is a headline and then a chain of sentences from
 	// what was asked for to the contradiction.
 	Explanation []string
-	// Each of Remedies has been resolved again as stock OLM would, and works. Hints are not proved.
+	// Each of Remedies has been run as stock OLM would, and works unless it says what is not known.
+	// Hints are not proved.
 	Remedies []Remedy
 	Hints    []string
 }
 
-// Changes returns the picks that are installed or upgraded to.
-func (s Step) Changes() []Pick {
-	return slices.DeleteFunc(slices.Clone(s.Picks), func(p Pick) bool { return p.Action == Keep })
+// Stock is what unmodified OLM does with a request.
+type Stock struct {
+	Step
+	// Differs is set where that is not the answer beside it.
+	Differs bool
+	// Outcome continues the sentence "Stock OLM ...". It is empty where stock OLM gives the
+	// answer beside it and that can run.
+	Outcome string
+	// Avoid, where it differs from a satisfiable answer, says how to get an answer that runs from
+	// a real cluster, or that there is no way.
+	Avoid string
 }
 
-// Pick returns the pick of a package, or nil.
-func (s Step) Pick(pkg string) *Pick {
-	if i := slices.IndexFunc(s.Picks, func(p Pick) bool { return p.Bundle.Package == pkg }); i >= 0 {
-		return &s.Picks[i]
+// Remedy is a way out of a problem. Text says what to do and what OLM does then. Commands carry it
+// out, and Command is the same as one line. Unless it is Proved, Text ends with what is not known.
+type Remedy = wording.Remedy
+
+// Problem is something that is wrong on a cluster, or will be, and what to do about it.
+type Problem = wording.Problem
+
+func resolve(e *lifecycle.Engine, req Request) Result {
+	v := survey(e, req)
+	step, comparison := v.Round.Step, advice.Compare(v)
+	result := Result{
+		Namespace: req.Namespace,
+		Step:      stepOf(step),
+		Stock: Stock{
+			Step:    stepOf(comparison.Stock),
+			Differs: comparison.Differs,
+			Outcome: wording.StockOutcome(comparison),
+			Avoid:   wording.Avoidance(comparison),
+		},
 	}
-	return nil
-}
 
-func (s Step) has(p Pick) bool {
-	return slices.ContainsFunc(s.Picks, func(q Pick) bool { return q.Bundle.Name == p.Bundle.Name && q.Catalog == p.Catalog })
-}
-
-// Unfit returns the changes that cannot run on the cluster.
-func (s Step) Unfit() []Pick {
-	var unfit []Pick
-	for _, p := range s.Picks {
-		if p.Action != Keep && len(p.Fit.Reasons) > 0 {
-			unfit = append(unfit, p)
-		}
+	coming := v.Coming()
+	result.Risky = !comparison.Agrees() || len(coming) > 0
+	problems := slices.Concat(v.Problems, coming)
+	problem.Sort(problems)
+	cause := v.Cause()
+	if cause != nil {
+		problems = append([]*problem.Problem{cause}, slices.DeleteFunc(problems, cause.Same)...)
 	}
-	return unfit
-}
-
-// key is equal for steps that give the same bundles from the same catalogs.
-func (s Step) key() string {
-	if !s.Satisfiable {
-		return "unsatisfiable"
+	for _, p := range problems {
+		result.Problems = append(result.Problems, wording.Describe(p, advice.For(v, p), e.Catalogs))
 	}
-	var key strings.Builder
-	for _, p := range s.Picks {
-		key.WriteString(p.Catalog + "\x00" + p.Bundle.Name + "\x00")
-	}
-	return key.String()
-}
 
-func solved(picks []Pick) Step {
-	slices.SortStableFunc(picks, func(a, b Pick) int { return strings.Compare(a.Bundle.Name, b.Bundle.Name) })
-	return Step{Satisfiable: true, Picks: picks}
-}
-
-// replacing sets the action of a pick that was chosen while installed, which may be nil, was there.
-func (p *Pick) replacing(installed *catalog.Bundle) {
-	switch {
-	case installed == nil:
-		p.Action = Install
-	case installed.Name == p.Bundle.Name:
-		p.Action, p.Catalog = Keep, ""
-	default:
-		p.Action, p.From = Upgrade, installed
+	if cause != nil {
+		told := result.Problems[0]
+		result.Stuck, result.Explanation, result.Remedies, result.Hints = cause.Stuck(), told.Lines, told.Remedies, told.Hints
+		return result
 	}
+	result.Varies = e.Varies(v.Round.Request, step)
+	result.NeedsApproval = v.Namespace.Manual() && len(step.Changes()) > 0
+	result.NoPlan = len(step.Changes()) > 0 && (len(v.Round.Installs) == 0 || v.Round.Hindered || v.Blocked())
+	result.Warnings = wording.Warnings(step, req.Cluster, req.Phases)
+	result.Unchecked = req.Cluster.Unchecked(solve.Bundles(step.Changes()))
+	return result
 }

@@ -5,7 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/bind"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/problem"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -14,7 +18,7 @@ import (
 )
 
 func (t *trial) act(step format.Step) (*outcome, error) {
-	o := newOutcome(t.requests)
+	o := newOutcome(t.state)
 	switch step.Do {
 	case format.Check:
 		t.check(step, o)
@@ -26,43 +30,48 @@ func (t *trial) act(step format.Step) (*outcome, error) {
 		}
 		return o, err
 	}
-	r := resolver.New(t.catalogs...)
-	for i := range t.requests {
-		req := &t.requests[i]
-		if req.Stock = step.Stock; step.Do != "" {
-			o.resolve(r, req, step.Do == format.Settle)
-		}
-		o.ends(t.catalogs, *req)
+	e := t.engine()
+	switch step.Do {
+	case format.Resolve:
+		o.run(e, t.state, lifecycle.Options{Stock: step.Stock, Rounds: 1})
+	case format.Settle:
+		o.run(e, t.state, lifecycle.Options{Stock: step.Stock})
 	}
+	o.ends(e.Index, t.state)
 	return o, nil
 }
 
-func (o *outcome) resolve(r *resolver.Resolver, req *resolver.Request, again bool) {
-	seen := map[string]bool{}
-	for first := true; first || again; first = false {
-		step := r.Step(*req)
-		if !step.Satisfiable {
-			o.fails(r.Resolve(*req).Explanation...)
-			return
+// run lets OLM act in each namespace, with a person who approves every plan.
+func (o *outcome) run(e *lifecycle.Engine, s *lifecycle.State, options lifecycle.Options) {
+	for _, ns := range s.Namespaces {
+		before := s.Clone()
+		run := e.Settle(s, ns.Name, options)
+		for _, round := range run.Rounds {
+			for _, p := range round.Installs {
+				if extension := s.Namespace(ns.Name).Extension(p.Bundle.Package); extension == nil || extension.Failed == nil || extension.Failed.Bundle != p.Bundle {
+					o.took(ns.Name, p)
+				} else {
+					o.fails(p.Bundle.Name + " " + wording.Fault(extension.Failed, nil) + ".")
+				}
+			}
 		}
-		state := strings.Join(group.Map(step.Picks, func(p resolver.Pick) string { return p.Bundle.Name }), "\x00")
-		if len(step.Changes()) == 0 {
-			return
+		if options.Rounds == 0 {
+			before = s
 		}
-		if seen[state] {
-			o.fails("The upgrades go round in a loop, through " + step.Changes()[0].Bundle.Name + ".")
-			return
+		switch {
+		case run.Loop:
+			o.fails("The upgrades go round in a loop, through " + run.Last.Installs[0].Bundle.Name + ".")
+		case run.Last.Halt.Blocks():
+			o.fails(wording.ProblemLines(problem.Look(e, before, ns.Name, options.Stock).Blocker())...)
 		}
-		seen[state] = true
-		for _, p := range step.Changes() {
-			o.took(req.Namespace, p)
-		}
-		install(req, step)
 	}
 }
 
 func (t *trial) planInput(step format.Step) (plan.Input, error) {
-	in := plan.Input{Requests: t.requests, Stock: step.Stock, Stages: []plan.Stage{{Profile: t.profile, Catalogs: t.catalogs}}}
+	in := plan.Input{Stock: step.Stock, Stages: []plan.Stage{{Profile: t.profile, Catalogs: t.catalogs}}}
+	for _, req := range bind.FromState(t.state, step.Stock) {
+		in.Requests = append(in.Requests, resolver.Request(req))
+	}
 	if step.To == "" {
 		return in, nil
 	}
@@ -86,7 +95,7 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 		case plan.Round:
 			words := []string{"round"}
 			for _, hop := range s.Hops {
-				o.took(s.Namespace, hop.Pick)
+				o.took(s.Namespace, solve.Pick(hop.Pick))
 				words = append(words, o.qualify(s.Namespace, hop.Bundle.Name))
 			}
 			o.Steps = append(o.Steps, strings.Join(words, " "))

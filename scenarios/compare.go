@@ -82,7 +82,7 @@ func (o *outcome) cause(expected string) string {
 
 // knows reports whether a name, with its namespace where one is due, can mean anything in the catalogs.
 func (t *trial) knows(name string, has func(*catalog.Package, string) bool) bool {
-	if len(t.requests) > 1 {
+	if len(t.state.Namespaces) > 1 {
 		namespace, rest, _ := strings.Cut(name, "/")
 		if name = rest; !slices.Contains(t.profile.Namespaces(), namespace) {
 			return false

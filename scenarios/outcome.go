@@ -1,11 +1,12 @@
 package scenarios
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -21,26 +22,28 @@ type outcome struct {
 	qualify func(namespace, name string) string
 }
 
-func newOutcome(requests []resolver.Request) *outcome {
+func newOutcome(s *lifecycle.State) *outcome {
 	o := &outcome{qualify: func(namespace, name string) string {
-		if len(requests) == 1 {
+		if len(s.Namespaces) == 1 {
 			return name
 		}
 		return namespace + "/" + name
 	}}
 	o.Expect = format.Expect{Satisfiable: new(true), From: map[string]string{}, Path: map[string][]string{},
 		Bundles: []string{}, Unfit: []string{}, Steps: []string{}, Findings: []string{}}
-	for _, req := range requests {
-		for _, b := range req.Installed() {
-			o.Never = append(o.Never, o.qualify(req.Namespace, b.Name))
+	for _, ns := range s.Namespaces {
+		for _, b := range ns.Bundles() {
+			o.Never = append(o.Never, o.qualify(ns.Name, b.Name))
 		}
 	}
 	return o
 }
 
-func (o *outcome) took(namespace string, p resolver.Pick) {
+func (o *outcome) took(namespace string, p solve.Pick) {
 	name, pkg := o.qualify(namespace, p.Bundle.Name), o.qualify(namespace, p.Bundle.Package)
-	o.Path[pkg], o.From[name], o.Never = append(o.Path[pkg], p.Bundle.Name), p.Catalog, append(o.Never, name)
+	o.Path[pkg] = append(o.Path[pkg], p.Bundle.Name)
+	o.From[name] = p.Catalog
+	o.Never = append(o.Never, name)
 }
 
 func (o *outcome) has(namespace string, b *catalog.Bundle, on *cluster.Cluster) {
@@ -56,29 +59,23 @@ func (o *outcome) fails(lines ...string) {
 	o.Satisfiable, o.explanation = new(false), append(o.explanation, lines...)
 }
 
-// ends records what a namespace has.
-func (o *outcome) ends(catalogs []*catalog.Catalog, req resolver.Request) {
-	for _, b := range req.Installed() {
-		o.has(req.Namespace, b, req.Cluster)
-	}
-	atHead := func(b *catalog.Bundle, sources, channels []string) {
-		for _, c := range catalogs {
-			if b == nil || c.Package(b.Package) == nil || len(sources) > 0 && !slices.Contains(sources, c.Name) {
-				continue
-			}
-			pkg := c.Package(b.Package)
-			for _, channel := range pkg.Channels {
-				heads := channel.Heads()
-				if (slices.Contains(channels, channel.Name) || cmp.Or(channels...) == "" && channel.Name == pkg.DefaultChannel) && len(heads) == 1 && heads[0].Name == b.Name {
-					o.Head = append(o.Head, o.qualify(req.Namespace, b.Package))
-				}
+// ends records what each namespace has.
+func (o *outcome) ends(x *index.Index, s *lifecycle.State) {
+	for _, ns := range s.Namespaces {
+		for _, b := range ns.Bundles() {
+			o.has(ns.Name, b, ns.Cluster)
+		}
+		noteHead := func(selection index.Selection, installed *catalog.Bundle) {
+			if head := x.Head(selection, installed); installed != nil && head != nil && head.Name == installed.Name {
+				o.Head = append(o.Head, o.qualify(ns.Name, installed.Package))
 			}
 		}
-	}
-	for _, sub := range req.Subscriptions {
-		atHead(sub.Installed, []string{sub.Catalog}, []string{sub.Channel})
-	}
-	for _, e := range req.Extensions {
-		atHead(e.Installed, e.Catalogs, e.Channels)
+		req := s.Request(ns.Name, true)
+		for _, sub := range req.Subscriptions {
+			noteHead(solve.SelectionV0(sub.Subscription), sub.Installed)
+		}
+		for _, e := range req.Extensions {
+			noteHead(solve.SelectionV1(e.Extension), e.Installed)
+		}
 	}
 }

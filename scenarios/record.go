@@ -9,8 +9,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -20,10 +24,15 @@ import (
 // RecordResolve returns a scenario file that asks for one resolution, and expects today's answer.
 // The input has one stage, whose profile the requests come from.
 func RecordResolve(ctx context.Context, in plan.Input) ([]byte, error) {
-	o, r := newOutcome(in.Requests), resolver.New(in.Stages[0].Catalogs...)
-	for _, req := range in.Requests {
-		o.resolve(r, &req, false)
-		o.ends(in.Stages[0].Catalogs, req)
+	o, err := interrupt.Run(func() *outcome {
+		e, s := start(ctx, in)
+		o := newOutcome(s)
+		o.run(e, s, lifecycle.Options{Stock: in.Stock, Rounds: 1})
+		o.ends(e.Index, s)
+		return o
+	})
+	if err != nil {
+		return nil, err
 	}
 	step := format.Step{Do: format.Resolve, Expect: &format.Expect{Bundles: o.Bundles}}
 	if len(o.From) > 0 && len(in.Stages[0].Catalogs) > 1 {
@@ -34,13 +43,26 @@ func RecordResolve(ctx context.Context, in plan.Input) ([]byte, error) {
 
 // RecordPlan returns a scenario file that asks for a plan, and expects the given one.
 func RecordPlan(ctx context.Context, in plan.Input, p *plan.Plan) ([]byte, error) {
-	o := newOutcome(in.Requests)
+	_, s := start(ctx, in)
+	o := newOutcome(s)
 	o.planned(in, p)
 	step := format.Step{Do: format.Plan, Expect: &format.Expect{Bundles: o.Bundles, Steps: o.Steps}}
 	if last := len(in.Stages) - 1; last > 0 {
 		step.To = in.Stages[last].Profile.Cluster("").Minor()
 	}
 	return record(ctx, in, step, o)
+}
+
+// start returns the cluster that a question is about.
+func start(ctx context.Context, in plan.Input) (*lifecycle.Engine, *lifecycle.State) {
+	e := lifecycle.New(ctx, index.New(in.Stages[0].Catalogs...))
+	requests := group.Map(in.Requests, func(req resolver.Request) bind.Request { return bind.Request(req) })
+	s := bind.State(e, requests...)
+	// The scenario has only the namespaces that were asked about.
+	s.Namespaces = slices.DeleteFunc(s.Namespaces, func(ns *lifecycle.Namespace) bool {
+		return !slices.ContainsFunc(requests, func(req bind.Request) bool { return req.Namespace == ns.Name })
+	})
+	return e, s
 }
 
 // record runs what it has written. Manifests go in whole only if the answer depends on them.
@@ -98,7 +120,7 @@ func cutDown(in plan.Input, whole bool) *format.Scenario {
 	describe := func(c *catalog.Catalog) format.Channels {
 		channels := format.Channels{}
 		for _, pkg := range c.Packages {
-			if involved[pkg.Name] {
+			if slices.Contains(involved, pkg.Name) {
 				channels, bundles = append(channels, format.Describe(pkg, whole)...), append(bundles, pkg.Bundles...)
 			}
 		}
@@ -120,43 +142,16 @@ func cutDown(in plan.Input, whole bool) *format.Scenario {
 	return s
 }
 
-func involvedPackages(in plan.Input) map[string]bool {
+func involvedPackages(in plan.Input) []string {
 	var catalogs []*catalog.Catalog
 	for _, stage := range in.Stages {
 		catalogs = group.Distinct(append(catalogs, stage.Catalogs...))
 	}
-	var queue []*catalog.Bundle
-	involved, met := map[string]bool{}, map[string]bool{}
-	involve := func(name string) {
-		for _, c := range catalogs {
-			if pkg := c.Package(name); pkg != nil && !involved[name] {
-				queue = append(queue, pkg.Bundles...)
-			}
-		}
-		involved[name] = true
-	}
-	for _, name := range in.Stages[0].Profile.Packages() {
-		involve(name)
-	}
+	var installed []*catalog.Bundle
 	for _, req := range in.Requests {
-		for _, b := range req.Installed() {
-			queue = append(queue, b)
-			involve(b.Package)
-		}
+		installed = append(installed, req.Installed()...)
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, need := range queue[0].Requirements {
-			for _, c := range catalogs {
-				for _, pkg := range c.Packages {
-					if !met[need.String()] && (pkg.Name == need.Package || slices.ContainsFunc(pkg.Bundles, need.Passes)) {
-						involve(pkg.Name)
-					}
-				}
-			}
-			met[need.String()] = true
-		}
-	}
-	return involved
+	return index.New(catalogs...).Reach(in.Stages[0].Profile.Packages(), installed)
 }
 
 // relevant drops from a profile its catalogs' images, and the APIs that no bundle mentions.

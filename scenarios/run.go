@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -53,9 +54,7 @@ func (f Failure) String() string {
 // Run runs each scenario on each of its clusters, side by side, and returns the results in order.
 // Each catalog is loaded once, with the given options. One that cannot be read is an error.
 func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, error) {
-	options.Manifests = slices.ContainsFunc(all, func(s *Scenario) bool {
-		return slices.ContainsFunc(s.spec.Steps, func(step format.Step) bool { return step.Do == format.Check || step.Do == format.Plan })
-	})
+	options.Manifests = true
 	set := newSet(ctx, options)
 	var trials []*trial
 	for _, s := range all {
@@ -64,15 +63,15 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 			return nil, err
 		}
 		for _, p := range profiles {
-			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, sources: set, profile: p})
+			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: set, profile: p})
 		}
 	}
 	return group.Parallel(trials, func(t *trial) (Result, error) {
-		err := context.Cause(ctx)
-		if err == nil {
-			err = t.run()
+		if err := context.Cause(ctx); err != nil {
+			return Result{}, err
 		}
-		return t.Result, err
+		err, stopped := interrupt.Run(t.run)
+		return t.Result, cmp.Or(stopped, err)
 	})
 }
 

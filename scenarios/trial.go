@@ -1,16 +1,19 @@
 package scenarios
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -18,13 +21,14 @@ import (
 // A trial is a scenario under way on one cluster.
 type trial struct {
 	Result
+	ctx     context.Context
 	sources *sources.Set
 
 	profile *cluster.Profile
 	specs   []format.Catalog
 	// loaded has the catalogs as their sources give them, and catalogs those with what steps have published.
 	loaded, catalogs []*catalog.Catalog
-	requests         []resolver.Request
+	state            *lifecycle.State
 	// later has the catalogs that a plan has looked ahead to.
 	later []*catalog.Catalog
 }
@@ -60,14 +64,20 @@ func (t *trial) start() (err error) {
 	if err := t.reload(); err != nil {
 		return err
 	}
-	if t.requests, _, err = resolver.New(t.catalogs...).Requests(t.profile, t.v1()); err != nil {
+	e := t.engine()
+	requests, _, err := bind.Requests(e.Index, t.profile, bind.Options{V1: t.v1()})
+	if err != nil {
 		return impasse{err}
 	}
-	if len(t.requests) == 0 {
-		t.requests = []resolver.Request{{Cluster: t.profile.Cluster(""), V1: t.v1(), Phases: map[*catalog.Bundle]cluster.Status{}}}
+	if len(requests) == 0 {
+		requests = []bind.Request{{Cluster: t.profile.Cluster(""), V1: t.v1()}}
 	}
+	t.state = bind.State(e, requests...)
 	return nil
 }
+
+// engine returns an engine for the catalogs as they are now.
+func (t *trial) engine() *lifecycle.Engine { return lifecycle.New(t.ctx, index.New(t.catalogs...)) }
 
 // change does what a step does to the cluster and its catalogs.
 func (t *trial) change(step format.Step) error {
@@ -95,33 +105,33 @@ func (t *trial) upgrade(version string) error {
 	if err != nil {
 		return impasse{err}
 	}
-	for i := range t.requests {
-		req := &t.requests[i]
-		for _, b := range req.Installed() {
-			for _, p := range profiles[:len(profiles)-1] {
-				if refusal := p.Cluster("").Refuses(b, t.v1()); refusal != "" {
-					return impassef("the cluster cannot be upgraded: %s %s", b.Name, refusal)
-				}
-			}
+	e := t.engine()
+	for _, next := range profiles[1:] {
+		if blockers := t.state.Blockers(); len(blockers) > 0 {
+			return impassef("the cluster cannot be upgraded: %s %s", blockers[0].Bundle.Name, blockers[0].Reason.Message)
 		}
-		moveTo(req, profiles[len(profiles)-1].Cluster(req.Namespace))
+		e.UpgradeCluster(t.state, next.Cluster(""))
 	}
+	e.UpgradeCluster(t.state, profiles[len(profiles)-1].Cluster("")) // It may be a later patch of the same minor.
 	t.profile = profiles[len(profiles)-1]
 	return t.reload()
 }
 
 func (t *trial) addSubscription(text string) error {
-	if len(t.requests) > 1 {
+	if len(t.state.Namespaces) > 1 {
 		return impassef("subscribe needs a cluster with one namespace")
 	}
-	req := &t.requests[0]
+	ns := t.state.Edit(t.state.Namespaces[0].Name)
 	var asked cluster.Profile
-	t.subscribe(&asked, req.Namespace, text)
-	bound, _, err := resolver.New(t.catalogs...).Requests(&asked, t.v1())
+	t.subscribe(&asked, ns.Name, text)
+	e := t.engine()
+	requests, _, err := bind.Requests(e.Index, &asked, bind.Options{V1: t.v1()})
 	if err != nil {
 		return impasse{err}
 	}
-	req.Subscriptions, req.Extensions = slices.Concat(req.Subscriptions, bound[0].Subscriptions), slices.Concat(req.Extensions, bound[0].Extensions)
+	added := bind.State(e, requests...).Namespace(ns.Name)
+	ns.Subscriptions = append(ns.Subscriptions, added.Subscriptions...)
+	ns.Extensions = append(ns.Extensions, added.Extensions...)
 	return nil
 }
 
@@ -137,16 +147,15 @@ func (t *trial) changeChannel(text string) error {
 		return impassef("no catalog has the channel %s%s", text, phrase.DidYouMean(channel, known))
 	}
 	changed := false
-	for _, req := range t.requests {
-		for i, sub := range req.Subscriptions {
+	for _, each := range t.state.Namespaces {
+		ns := t.state.Edit(each.Name)
+		for i, sub := range ns.Subscriptions {
 			if sub.Package == pkg {
-				req.Subscriptions[i].Channel, changed = channel, true
+				ns.Subscriptions[i].Channel, changed = channel, true
 			}
 		}
-		for i, e := range req.Extensions {
-			if e.Package == pkg {
-				req.Extensions[i].Channels, changed = []string{channel}, true
-			}
+		if e := ns.Extension(pkg); e != nil {
+			e.Channels, changed = []string{channel}, true
 		}
 	}
 	if !changed {

@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime/pprof"
 	"strings"
 	"testing"
 
 	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/internal/worldtest"
 )
 
 func TestInterruptEndsAReadThatBlocks(t *testing.T) {
@@ -24,19 +26,22 @@ func TestInterruptEndsAReadThatBlocks(t *testing.T) {
 	}
 }
 
-// Nine operators that each need one of eight APIs to themselves take a solver long enough.
+// The solver would need years for this, and must be gone by the time that the command returns.
 func TestTimeoutEndsTheSolver(t *testing.T) {
-	var spec strings.Builder
-	args := []string{"resolve", "--timeout", "1ms"}
-	for p := range 9 {
-		fmt.Fprintf(&spec, "p%d/s: 0.0.0 1.0.0 2.0.0 3.0.0 4.0.0 5.0.0 6.0.0 7.0.0\n", p)
-		for api := range 8 {
-			fmt.Fprintf(&spec, "p%d %d.0.0: owns K%[2]d\n", p, api)
-		}
+	const packages = 20
+	args := []string{"resolve", "--timeout", "50ms", fileOf(t, fbctest.JSON(worldtest.Pigeonhole(packages)))}
+	for p := range packages {
 		args = append(args, fmt.Sprint("--subscribe=p", p))
 	}
-	out, errs, code := olmsim(t, append(args, fileOf(t, fbctest.JSON(spec.String())))...)
-	if code != exitNoAnswer || out != "" || !strings.Contains(errs, "within the limit of 1ms") {
+	out, errs, code := olmsim(t, args...)
+	if code != exitNoAnswer || out != "" || !strings.Contains(errs, "within the limit of 50ms") {
 		t.Errorf("exit %d: %s%s", code, out, errs)
+	}
+	var stacks bytes.Buffer
+	if err := pprof.Lookup("goroutine").WriteTo(&stacks, 1); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(stacks.String(), "go-air/gini") {
+		t.Errorf("the solver is still running:\n%s", &stacks)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // needACluster are tested against a real API server and a real registry elsewhere.
-var needACluster = regexp.MustCompile(`^olmsim (profile( --context \S+)?( >|$)|resolve --profile)`)
+var needACluster = regexp.MustCompile(`^olmsim ((profile|diagnose)( --context \S+)?( >|$)|resolve --profile)`)
 
 // exampleFiles are what the commands in the docs refer to, beside copies of the example catalog.
 var exampleFiles = map[string]string{
@@ -21,6 +21,7 @@ var exampleFiles = map[string]string{
 	"dump/version.json":                `{"serverVersion": {"gitVersion": "v1.30.5"}}`,
 	"version.json":                     `{"serverVersion": {"gitVersion": "v1.30.5"}}`,
 	"must-gather/api-versions.txt":     "apps/v1\nexample.com/v1\nv1\n",
+	"must-gather/subscriptions.yaml":   "{apiVersion: operators.coreos.com/v1alpha1, kind: Subscription, metadata: {name: app, namespace: shop}, spec: {name: app}}",
 	"old.yaml":                         "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}",
 	"new.yaml":                         "{apiVersion: v1, kind: ConfigMap, metadata: {name: b}}",
 	"catalog/my-operator/catalog.json": fbctest.JSON("my-operator/stable: 1.0.0"),

@@ -154,9 +154,12 @@ func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph
 	options.Cluster = profile.Cluster(f.namespace)
 	var g *graph.Graph
 	if base == "" {
-		g = graph.Build(loaded.Catalogs, options)
+		g, err = graph.BuildContext(q.console.ctx, loaded.Catalogs, options)
 	} else {
-		g = graph.Compare(wholeBase(loaded), loaded.Catalogs, options)
+		g, err = graph.CompareContext(q.console.ctx, wholeBase(loaded), loaded.Catalogs, options)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if !g.Matched {
 		return nil, nothingSelected(slices.Concat(loaded.Catalogs, loaded.Base), options)

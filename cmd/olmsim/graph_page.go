@@ -30,11 +30,18 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 	if err != nil {
 		return err
 	}
-	page := report.NewWeb(graph.BuildMatrix(columns, f.options), matrixFirst)
+	matrix, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
+	if err != nil {
+		return err
+	}
+	page := report.NewWeb(matrix, matrixFirst)
 	options, matched := f.options, false
 	for _, column := range columns {
 		options.Cluster, options.AllExits = column.Cluster, true
-		g := graph.Build(column.Catalogs, options)
+		g, err := graph.BuildContext(c.ctx, column.Catalogs, options)
+		if err != nil {
+			return err
+		}
 		page.Add(g)
 		matched = matched || slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return len(p.Channels) > 0 })
 	}

@@ -38,7 +38,10 @@ to those that it has catalogs for.`,
 		if err != nil {
 			return err
 		}
-		m := graph.BuildMatrix(columns, f.options)
+		m, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
+		if err != nil {
+			return err
+		}
 		if len(m.Rows) == 0 {
 			return nothingSelected(slices.Concat(columns[0].Catalogs, columns[len(columns)-1].Catalogs), f.options)
 		}

@@ -104,7 +104,7 @@ func (f *planFlags) input(c *console, args []string) (plan.Input, error) {
 	for i, p := range profiles {
 		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded[i].Catalogs})
 	}
-	if in.Requests, err = f.bind(c, resolver.New(loaded[0].Catalogs...), profile); err != nil {
+	if in.Requests, err = f.bind(c, loaded[0].Catalogs, profile); err != nil {
 		return in, err
 	}
 	in.Sources, err = f.planSources(loaded[0].Sources, profiles, in.Requests)

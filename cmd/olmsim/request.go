@@ -8,6 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/bind"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
@@ -25,6 +29,9 @@ type requestFlags struct {
 	subscribe, installed, orphans []string
 	namespace, version            string
 	selfCertified                 bool
+
+	// whole is the profile before --namespace has narrowed it, or nil.
+	whole *cluster.Profile
 }
 
 func (f *requestFlags) register(cmd *cobra.Command) {
@@ -51,13 +58,13 @@ func (f *requestFlags) question(c *console, args []string) (q question, err erro
 	if q.Profile, err = f.profile(c); err != nil {
 		return q, err
 	}
-	loaded, err := f.load(c, args, loader.Options{}, q.Profile)
+	loaded, err := f.load(c, args, loader.Options{Manifests: true, Packages: q.Profile.Packages()}, q.Profile)
 	if err != nil {
 		return q, err
 	}
 	q.Catalogs = loaded[0].Catalogs
 	q.resolver = resolver.New(q.Catalogs...)
-	q.requests, err = f.bind(c, q.resolver, q.Profile)
+	q.requests, err = f.bind(c, q.Catalogs, q.Profile)
 	return q, err
 }
 
@@ -79,19 +86,19 @@ func (f *requestFlags) profile(c *console) (*cluster.Profile, error) {
 	return profile, f.addTo(profile)
 }
 
-func (f *requestFlags) bind(c *console, r *resolver.Resolver, profile *cluster.Profile) ([]resolver.Request, error) {
-	requests, notes, err := r.Requests(profile, f.behaviour.v1())
+func (f *requestFlags) bind(c *console, catalogs []*catalog.Catalog, profile *cluster.Profile) ([]resolver.Request, error) {
+	bound, notes, err := bind.Requests(index.New(catalogs...), profile, bind.Options{V1: f.behaviour.v1(), Whole: f.whole})
 	if err != nil {
 		return nil, err
 	}
 	c.notes(notes)
-	if len(requests) == 0 {
-		requests = []resolver.Request{{Namespace: f.namespace, Cluster: profile.Cluster(f.namespace), V1: f.behaviour.v1()}}
+	if len(bound) == 0 {
+		bound = []bind.Request{{Namespace: f.namespace, Cluster: profile.Cluster(f.namespace), V1: f.behaviour.v1()}}
 	}
-	for i := range requests {
-		requests[i].Stock = f.behaviour.stock
-	}
-	return requests, nil
+	return group.Map(bound, func(req bind.Request) resolver.Request {
+		req.Stock = f.behaviour.stock
+		return resolver.Request(req)
+	}), nil
 }
 
 // addTo narrows the profile to the namespace asked for, and adds what the flags name.
@@ -107,6 +114,7 @@ func (f *requestFlags) addTo(p *cluster.Profile) error {
 		if !typed && !slices.Contains(known, f.namespace) {
 			return fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 		}
+		f.whole = new(*p)
 		p.Narrow(f.namespace)
 	}
 	namespaces := p.Namespaces()

@@ -31,7 +31,11 @@ func resolveCommand(c *console) *cobra.Command {
 		}
 		var results []resolver.Result
 		for _, req := range q.requests {
-			results = append(results, q.resolver.Resolve(req))
+			result, err := q.resolver.ResolveContext(c.ctx, req)
+			if err != nil {
+				return err
+			}
+			results = append(results, result)
 		}
 		switch format.value {
 		case "json":
@@ -45,8 +49,10 @@ func resolveCommand(c *console) *cobra.Command {
 		default:
 			report.ResolveText(c.page(), q.requests, results)
 		}
-		if slices.ContainsFunc(results, func(r resolver.Result) bool { return !r.Satisfiable || strict && r.Stock.Outcome != "" }) {
-			return errBadAnswer
+		for _, r := range results {
+			if !r.Satisfiable || slices.ContainsFunc(r.Problems, resolver.Problem.IsError) || strict && r.Risky {
+				return errBadAnswer
+			}
 		}
 		return nil
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -30,7 +31,7 @@ func whyCommand(c *console) *cobra.Command {
 			return err
 		}
 		catalogName, bundle := cluster.CutCatalog(args[0])
-		answers, err := answersFor(q.resolver, q.requests, catalogName, bundle)
+		answers, err := answersFor(c.ctx, q.resolver, q.requests, catalogName, bundle)
 		if err != nil {
 			return err
 		}
@@ -48,11 +49,11 @@ func whyCommand(c *console) *cobra.Command {
 }
 
 // answersFor answers for the namespaces that have to do with the bundle's package, or else for the first.
-func answersFor(r *resolver.Resolver, requests []resolver.Request, catalogName, bundle string) ([]resolver.Answer, error) {
+func answersFor(ctx context.Context, r *resolver.Resolver, requests []resolver.Request, catalogName, bundle string) ([]resolver.Answer, error) {
 	var all, involved []resolver.Answer
 	var unknown error // A bundle that no catalog has is known only where it is installed.
 	for _, req := range requests {
-		answer, err := r.Why(req, catalogName, bundle)
+		answer, err := r.WhyContext(ctx, req, catalogName, bundle)
 		if unknown = cmp.Or(unknown, err); err != nil {
 			continue
 		}

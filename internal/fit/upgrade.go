@@ -51,7 +51,7 @@ func (c comparison) updatedWorkloads() iter.Seq2[Workload, Workload] {
 
 func (c comparison) immutableField(kind Kind, field func(*CRD) string) (found []Obstacle) {
 	for old, next := range c.updatedCRDs() {
-		if field(old) != field(next) {
+		if field(old) != field(next) && field(old) != "" && field(next) != "" { // A sketch may leave it out.
 			o := next.obstacle(kind, true)
 			o.Old, o.New = field(old), field(next)
 			found = append(found, o)

@@ -35,3 +35,14 @@ func Map[T, U any](items []T, f func(T) U) []U {
 	}
 	return out
 }
+
+// Filter returns the items that are wanted, in a new slice.
+func Filter[T any](items []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if wanted(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

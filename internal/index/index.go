@@ -38,6 +38,8 @@ type Index struct {
 	orders    memo.Map[orderKey, *Order]
 	owners    memo.Map[*catalog.Catalog, map[catalog.API][]*catalog.Package]
 	providers memo.Map[providersKey, *Providers]
+	// bundleLookups serve Listing.Near.
+	bundleLookups memo.Map[*catalog.Package, *bundleLookup]
 	// faulty has the answers of LeadsToFault, by the requirement's text.
 	faulty memo.Map[string, bool]
 }
@@ -130,4 +132,26 @@ func (x *Index) SearchOrder(own *catalog.Catalog, namespace string) []*catalog.C
 		return order
 	})
 	return visible
+}
+
+// ChannelNames returns the names of the packages' channels.
+func ChannelNames(packages ...*catalog.Package) []string {
+	var names []string
+	for _, pkg := range packages {
+		for _, c := range pkg.Channels {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// BundleNames returns the names of the packages' bundles.
+func BundleNames(packages ...*catalog.Package) []string {
+	var names []string
+	for _, pkg := range packages {
+		for _, b := range pkg.Bundles {
+			names = append(names, b.Name)
+		}
+	}
+	return names
 }

@@ -61,3 +61,11 @@ func If(applies bool, text string) string {
 	}
 	return ""
 }
+
+// Capital starts a sentence with a word of our own. A name must keep its case.
+func Capital(s string) string {
+	if s == "" {
+		return s
+	}
+	return strings.ToUpper(s[:1]) + s[1:]
+}

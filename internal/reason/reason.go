@@ -29,6 +29,12 @@ const (
 	LimitNotForV1                     // Wants is the olm.maxOpenShiftVersion as written
 )
 
+// The kinds for which OLM v1 refuses a bundle.
+const (
+	APIServiceUnderV1 Kind = iota + 200
+	ModeUnderV1
+)
+
 // Detail is one fact that stands between a bundle and a cluster.
 type Detail struct {
 	Kind       Kind

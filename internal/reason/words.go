@@ -38,6 +38,10 @@ func (d Detail) General() string {
 		return "is published for OpenShift " + d.Wants
 	case Architecture:
 		return fmt.Sprintf("needs %s nodes, cluster has %s", d.Wants, d.Has)
+	case APIServiceUnderV1:
+		return "owns an APIService, which OLM v1 refuses to install"
+	case ModeUnderV1:
+		return "lacks the install mode AllNamespaces, without which OLM v1 refuses it by default"
 	case PatchAssumed:
 		return fmt.Sprintf("needs Kubernetes %s; the cluster's patch was not given, and is assumed to be the latest", d.Wants)
 	case KindAssumed:

@@ -5,7 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
+	"github.com/olmsim/olmsim/internal/wording/finding"
 )
 
 // Hops applies the rules for upgrade edges to one upgrade at a time. It is safe for concurrent use.

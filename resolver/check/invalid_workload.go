@@ -5,8 +5,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
 )
 
 // invalidWorkload judges by each cluster's version, and so finds more than fit.InvalidWorkload does.

@@ -3,7 +3,7 @@ package check
 import (
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
+	"github.com/olmsim/olmsim/internal/wording/finding"
 )
 
 // Each of these rules reports one kind of obstacle. Package fit finds them, and package finding words them.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
+	"github.com/olmsim/olmsim/internal/wording/finding"
 )
 
 // Rule is one kind of check.

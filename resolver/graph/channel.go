@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -11,12 +14,10 @@ import (
 // A builder builds the channels of one package.
 type builder struct {
 	Options
-	resolver *resolver.Resolver
-	catalog  string
-	pkg      *catalog.Package
-	start    *catalog.Bundle // that Options.From names, or nil
-	// targets has, for each channel, the entries that an edge can lead to, best first.
-	targets map[*catalog.Channel][]*catalog.Entry
+	solver  *solve.Solver
+	catalog string
+	pkg     *catalog.Package
+	start   *catalog.Bundle // that Options.From names, or nil
 }
 
 func (b *builder) build(guests guestList) *Package {
@@ -53,7 +54,7 @@ func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Ch
 	moves := func(installed *catalog.Bundle) (ours, stock, v0 Move) {
 		move := func(stock, v1 bool) Move {
 			to, step := b.resolve(source, installed, stock, v1)
-			m := Move{To: nodes[to], Unfit: step.Unfit()}
+			m := Move{To: nodes[to], Unfit: publicPicks(step.Unfit())}
 			if installed != nil && m.To != nil {
 				m.Edge = m.To.Entry.EdgeFrom(installed)
 			}
@@ -77,7 +78,9 @@ func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Ch
 		n.Next, n.StockNext, n.V0Next = moves(bundle)
 		// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
 		behind := c.Head.To != nil && catalog.CompareBundles(bundle, c.Head.To.Entry.Bundle) < 0
-		n.Stranded = n.Next.To == nil && n != c.Head.To && (i > 0 || b.V1) && (behind || len(n.Reasons) == 0 && c.Head.To != nil)
+		isHead := n == c.Head.To || i == 0 && !b.V1
+		runs := len(n.Reasons) == 0 && c.Head.To != nil
+		n.Stranded = n.Next.To == nil && !isHead && (behind || runs)
 	}
 	b.findExits(c)
 	return c
@@ -114,27 +117,40 @@ func (b *builder) brokenReasons() []cluster.Reason {
 
 func (b *builder) obstacles(channel *catalog.Channel, bundle *catalog.Bundle) []cluster.Reason {
 	if b.V1 {
-		return resolver.ObstaclesV1(bundle, b.Cluster)
+		return wording.ObstaclesV1(bundle, b.Cluster)
 	}
-	return b.resolver.Obstacles(b.catalog, channel.Name, bundle, b.Cluster)
+	return wording.Obstacles(b.solver.Obstacles(b.catalog, channel.Name, bundle, b.Cluster), b.solver.Catalogs)
 }
 
 // resolve returns the step of a subscription to a channel, and the name of the bundle that it
 // changes to, which is empty if it does not change.
-func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (string, resolver.Step) {
-	req := resolver.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
+func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (string, solve.Step) {
+	req := solve.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
 	if v1 {
-		req.Extensions = []resolver.Extension{{Installed: installed,
+		req.Extensions = []solve.Extension{{Installed: installed,
 			Extension: cluster.Extension{Package: b.pkg.Name, Channels: []string{channel.Name}, Catalogs: []string{b.catalog}}}}
 	} else {
-		req.Subscriptions = []resolver.Subscription{{Installed: installed,
+		req.Subscriptions = []solve.Subscription{{Installed: installed,
 			Subscription: cluster.Subscription{Package: b.pkg.Name, Channel: channel.Name, Catalog: b.catalog}}}
 	}
-	step := b.resolver.Step(req)
-	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != resolver.Keep {
+	step := b.solver.Step(req)
+	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != solve.Keep {
 		return pick.Bundle.Name, step
 	}
 	return "", step
+}
+
+func publicPicks(picks []solve.Pick) []resolver.Pick {
+	var public []resolver.Pick
+	for _, p := range picks {
+		public = append(public, resolver.Pick(p))
+	}
+	return public
+}
+
+// order returns a channel as the generation of OLM in question ranks it.
+func (b *builder) order(c *catalog.Channel) *index.Order {
+	return b.solver.Order(b.pkg, c, index.GenerationOf(b.V1))
 }
 
 // orderedNodes lists the walk from the head in its own order, and puts each other entry before the

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -21,13 +22,25 @@ type Change struct {
 // Compare returns the channels that differ between base and catalogs, which are matched by name. The
 // nodes of each include, as unlisted, those that only the base has.
 func Compare(base, catalogs []*catalog.Catalog, options Options) *Graph {
-	before := Build(base, options)
-	g := build(catalogs, options, func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle {
+	g, _ := CompareContext(context.Background(), base, catalogs, options) // Only the context can stop it.
+	return g
+}
+
+// CompareContext is Compare, and stops when ctx ends.
+func CompareContext(ctx context.Context, base, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
+	before, err := BuildContext(ctx, base, options)
+	if err != nil {
+		return nil, err
+	}
+	g, err := build(ctx, catalogs, options, func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle {
 		if c := before.find(catalogName, pkg.Name).channel(channel); c != nil {
 			return group.Map(c.Nodes, func(n *Node) *catalog.Bundle { return n.Entry.Bundle })
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	g.Compared = true
 	for _, p := range g.Packages {
 		p.Before = before.find(p.Catalog, p.Source.Name)
@@ -51,7 +64,7 @@ func Compare(base, catalogs []*catalog.Catalog, options Options) *Graph {
 	}
 	g.Matched = len(g.Packages) > 0
 	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 })
-	return g
+	return g, nil
 }
 
 func offers(catalogs []*catalog.Catalog, name, pkg, channel string) bool {

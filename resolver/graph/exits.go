@@ -20,20 +20,18 @@ func (b *builder) findExits(c *Channel) {
 	c.Exits = b.exits(c.Source, c.Head.To.Entry.Bundle)
 	// Another channel is ahead only if it has something newer than all of this one.
 	c.DeadEnd = len(c.Exits) == 0 && slices.ContainsFunc(b.pkg.Channels, func(other *catalog.Channel) bool {
-		targets := b.targetsIn(other)
-		return other != c.Source && len(targets) > 0 && newerFirst(targets[0], c.Nodes[0].Entry) < 0
+		head := b.order(other).Head()
+		return other != c.Source && head != nil && newerFirst(head, c.Nodes[0].Entry) < 0
 	})
 }
 
 func (b *builder) exits(own *catalog.Channel, from *catalog.Bundle) []Exit {
 	var exits []Exit
 	for _, other := range b.pkg.Channels {
-		targets := b.targetsIn(other)
-		i := slices.IndexFunc(targets, func(e *catalog.Entry) bool { return e.Name != from.Name && e.EdgeFrom(from) != "" })
-		if other == own || i < 0 {
+		exit := Exit{Channel: other.Name, To: b.order(other).WayOut(from)}
+		if other == own || exit.To == nil {
 			continue
 		}
-		exit := Exit{Channel: other.Name, To: targets[i]}
 		if to, _ := b.resolve(other, from, b.Stock, b.V1); to != "" {
 			exit.To, exit.Open = other.Entry(to), true
 		}
@@ -41,19 +39,4 @@ func (b *builder) exits(own *catalog.Channel, from *catalog.Bundle) []Exit {
 		exits = append(exits, exit)
 	}
 	return exits
-}
-
-func (b *builder) targetsIn(c *catalog.Channel) []*catalog.Entry {
-	if targets, ok := b.targets[c]; ok {
-		return targets
-	}
-	if b.targets == nil {
-		b.targets = map[*catalog.Channel][]*catalog.Entry{}
-	}
-	if b.V1 {
-		b.targets[c] = slices.SortedFunc(slices.Values(c.Entries), newerFirst)
-	} else {
-		b.targets[c], _ = c.Chain()
-	}
-	return b.targets[c]
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
 )
 
 // start returns the bundle of a package that From names, by its name or, where the package is
@@ -26,13 +27,9 @@ func (c *Channel) narrow(start *catalog.Bundle) bool {
 	for _, e := range c.Edges {
 		onward[e.From.Name] = append(onward[e.From.Name], e.To.Name)
 	}
-	ahead := map[string]bool{start.Name: true}
-	for queue := []string{start.Name}; len(queue) > 0; queue = queue[1:] {
-		for _, name := range onward[queue[0]] {
-			if !ahead[name] {
-				ahead[name], queue = true, append(queue, name)
-			}
-		}
+	ahead := map[string]bool{}
+	for _, name := range index.Closure([]string{start.Name}, func(name string) []string { return onward[name] }) {
+		ahead[name] = true
 	}
 	c.Nodes = slices.DeleteFunc(c.Nodes, func(n *Node) bool { return !ahead[n.Entry.Name] })
 	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return !ahead[e.From.Name] })

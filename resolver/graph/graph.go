@@ -3,10 +3,14 @@
 package graph
 
 import (
+	"context"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -119,13 +123,19 @@ type Exit struct {
 
 // Build returns the graph of the catalogs' packages. All of the catalogs provide dependencies.
 func Build(catalogs []*catalog.Catalog, options Options) *Graph {
-	return build(catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
+	g, _ := BuildContext(context.Background(), catalogs, options) // Only the context can stop it.
+	return g
+}
+
+// BuildContext is Build, and stops when ctx ends.
+func BuildContext(ctx context.Context, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
+	return build(ctx, catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
 }
 
 // A guestList has the bundles that get a node in a channel even if it does not list them.
 type guestList func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle
 
-func build(catalogs []*catalog.Catalog, options Options, guests guestList) *Graph {
+func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, guests guestList) (*Graph, error) {
 	g := &Graph{Options: options}
 	var builders []*builder
 	for _, c := range catalogs {
@@ -135,20 +145,25 @@ func build(catalogs []*catalog.Catalog, options Options, guests guestList) *Grap
 			}
 		}
 	}
-	g.Packages, _ = group.ParallelWith(builders, func() func(*builder) (*Package, error) {
-		r := resolver.New(catalogs...) // One is not safe for concurrent use.
+	x := index.New(catalogs...)
+	var err error
+	g.Packages, err = group.ParallelWith(builders, func() func(*builder) (*Package, error) {
+		solver := solve.New(ctx, x)
 		return func(b *builder) (*Package, error) {
-			b.resolver = r
-			return b.build(guests), nil
+			b.solver = solver
+			return interrupt.Run(func() *Package { return b.build(guests) })
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
 	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 && (options.Channel != "" || options.From != "") })
 	var bundles []*catalog.Bundle
 	for _, p := range g.Packages {
 		bundles = append(bundles, p.bundles()...)
 	}
 	g.Unchecked, g.Matched = options.Cluster.Unchecked(bundles), len(g.Packages) > 0
-	return g
+	return g, nil
 }
 
 // bundles returns the bundles that the package's channels in the graph list.

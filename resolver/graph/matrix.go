@@ -2,11 +2,15 @@ package graph
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -56,28 +60,39 @@ func (c Cell) HeldBack() bool { return c.Head != nil && c.Head != c.Newest }
 
 // BuildMatrix takes columns whose catalogs have the same names in the same order.
 func BuildMatrix(columns []Column, options Options) *Matrix {
+	return buildMatrix(context.Background(), columns, options)
+}
+
+// BuildMatrixContext is BuildMatrix, and stops when ctx ends.
+func BuildMatrixContext(ctx context.Context, columns []Column, options Options) (*Matrix, error) {
+	return interrupt.Run(func() *Matrix { return buildMatrix(ctx, columns, options) })
+}
+
+func buildMatrix(ctx context.Context, columns []Column, options Options) *Matrix {
 	m := &Matrix{Options: options, Clusters: group.Map(columns, func(c Column) *cluster.Cluster { return c.Cluster })}
 	type key struct {
 		catalog      int
 		pkg, channel string
 	}
 	rows, order := map[key]*Row{}, []key{}
-	var r *resolver.Resolver
+	var solver *solve.Solver
 	for i, column := range slices.Backward(columns) {
-		if r == nil || !slices.Equal(column.Catalogs, columns[i+1].Catalogs) {
-			r = resolver.New(column.Catalogs...)
+		if solver == nil || !slices.Equal(column.Catalogs, columns[i+1].Catalogs) {
+			solver = solve.New(ctx, index.New(column.Catalogs...))
 		}
 		options.Cluster = column.Cluster
-		for index, c := range column.Catalogs {
+		for number, c := range column.Catalogs {
 			for _, pkg := range c.Packages {
-				b := builder{Options: options, resolver: r, catalog: c.Name, pkg: pkg}
+				b := builder{Options: options, solver: solver, catalog: c.Name, pkg: pkg}
 				for _, channel := range pkg.Channels {
 					if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && options.Channel != channel.Name {
 						continue
 					}
-					k := key{index, pkg.Name, channel.Name}
+					k := key{number, pkg.Name, channel.Name}
 					if rows[k] == nil {
-						rows[k], order = &Row{c.Name, pkg.Name, channel.Name, channel.Name == pkg.DefaultChannel, make([]Cell, len(columns))}, append(order, k)
+						isDefault := channel.Name == pkg.DefaultChannel
+						rows[k] = &Row{Catalog: c.Name, Package: pkg.Name, Channel: channel.Name, Default: isDefault, Cells: make([]Cell, len(columns))}
+						order = append(order, k)
 					}
 					rows[k].Cells[i] = b.cell(channel)
 				}
@@ -99,18 +114,24 @@ func (b *builder) cell(channel *catalog.Channel) Cell {
 		return Cell{Reasons: b.brokenReasons()}
 	}
 	c := Cell{Newest: channel.Heads()[0].Bundle}
-	if b.V1 {
-		c.Newest = b.targetsIn(channel)[0].Bundle
+	if head := b.order(channel).Head(); head != nil {
+		c.Newest = head.Bundle
 	}
+	_, stock := b.resolve(channel, nil, true, b.V1)
+	c.Stock = resolver.Step{Satisfiable: stock.Satisfiable, Picks: publicPicks(stock.Picks)}
+	c.Reasons = b.obstacles(channel, c.Newest)
+
 	name, _ := b.resolve(channel, nil, b.Stock, b.V1)
-	if _, c.Stock = b.resolve(channel, nil, true, b.V1); name != "" {
-		c.Head = channel.Entry(name).Bundle
-		c.Declared = len(b.Cluster.Limits(c.Head)) > 0
-	}
-	if b.V1 && c.Head != nil && !b.Stock && len(resolver.ObstaclesV1(c.Head, b.Cluster)) > 0 { // It is chosen, and then refused.
-		c.Head, c.Declared, c.Reasons = nil, false, resolver.ObstaclesV1(c.Head, b.Cluster)
+	if name == "" {
 		return c
 	}
-	c.Reasons = b.obstacles(channel, c.Newest)
+	head := channel.Entry(name).Bundle
+	if b.V1 && !b.Stock {
+		if refusals := b.obstacles(channel, head); len(refusals) > 0 { // It is chosen, and then refused.
+			c.Reasons = refusals
+			return c
+		}
+	}
+	c.Head, c.Declared = head, len(b.Cluster.Limits(head)) > 0
 	return c
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
-	"github.com/olmsim/olmsim/resolver/internal/olmv1"
 )
 
 // An offer is what stock OLM would do next in a state.
@@ -86,7 +86,7 @@ func (u *unit) judge(s state, req resolver.Request) *offer {
 func (u *unit) refuse(p resolver.Pick) (refusal, bool) {
 	reasons := p.Fit.Reasons
 	if u.v1 {
-		reasons = slices.Concat(reasons, olmv1.Refusals(p.Bundle))
+		reasons = slices.Concat(reasons, fit.RefusalsV1(p.Bundle, nil))
 	}
 	if len(reasons) > 0 {
 		return refusal{Pick: p, reason: reasons[0].Message}, true

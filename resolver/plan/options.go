@@ -2,11 +2,13 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/resolver/internal/olmv1"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/solve"
 )
 
 // A retuning is a member on another channel.
@@ -66,8 +68,8 @@ func (u *unit) pinnings(stage int, m member) []member {
 	}
 	var bundles []*catalog.Bundle
 	if u.v1 {
-		for _, o := range (olmv1.Index{}).Choose(u.Stages[stage].Catalogs, olmv1.Query{Extension: u.extension(m), Installed: m.installed}).Offers {
-			if o.Stopped == olmv1.Passed && (m.installed == nil || catalog.CompareBundles(o.Bundle, m.installed) > 0) {
+		for _, o := range solve.New(context.Background(), index.New(u.Stages[stage].Catalogs...)).Select(solve.Request{}, solve.Extension{Extension: u.extension(m), Installed: m.installed}).Candidates {
+			if o.Stopped == solve.Passed && (m.installed == nil || catalog.CompareBundles(o.Bundle, m.installed) > 0) {
 				bundles = append(bundles, o.Bundle)
 			}
 		}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/wording/finding"
+	"github.com/olmsim/olmsim/internal/wording/kubectl"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/internal/finding"
-	"github.com/olmsim/olmsim/resolver/internal/kubectl"
 )
 
 func tellRound(tellers []*teller) {

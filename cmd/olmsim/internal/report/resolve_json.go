@@ -11,18 +11,19 @@ import (
 )
 
 type resolveJSON struct {
-	Namespace     string       `json:"namespace,omitempty"`
-	Satisfiable   bool         `json:"satisfiable"`
-	Bundles       []bundleJSON `json:"bundles"`
-	Varies        bool         `json:"varies"`
-	NeedsApproval bool         `json:"needsApproval"`
-	Stuck         bool         `json:"stuck"`
-	Stock         stockJSON    `json:"stock"`
-	Warnings      []string     `json:"warnings"`
-	Unchecked     []string     `json:"unchecked"`
-	Explanation   []string     `json:"explanation"`
-	Remedies      []string     `json:"remedies"`
-	Hints         []string     `json:"hints"`
+	Namespace     string        `json:"namespace,omitempty"`
+	Satisfiable   bool          `json:"satisfiable"`
+	Bundles       []bundleJSON  `json:"bundles"`
+	Varies        bool          `json:"varies"`
+	NeedsApproval bool          `json:"needsApproval"`
+	Stuck         bool          `json:"stuck"`
+	Stock         stockJSON     `json:"stock"`
+	Warnings      []string      `json:"warnings"`
+	Unchecked     []string      `json:"unchecked"`
+	Explanation   []string      `json:"explanation"`
+	Remedies      []string      `json:"remedies"`
+	Hints         []string      `json:"hints"`
+	Problems      []problemJSON `json:"problems"`
 	// Namespaces has each namespace's own answer, where there are several.
 	Namespaces []resolveJSON `json:"namespaces,omitempty"`
 }
@@ -63,6 +64,7 @@ func ResolveJSON(out *bytes.Buffer, results []resolver.Result) {
 		all.NeedsApproval = all.NeedsApproval || one.NeedsApproval
 		all.Stuck = all.Stuck || one.Stuck
 		all.Bundles = append(all.Bundles, one.Bundles...)
+		all.Problems = append(all.Problems, one.Problems...)
 		all.Stock.Differs = all.Stock.Differs || one.Stock.Differs
 		all.Stock.Satisfiable = all.Stock.Satisfiable && one.Stock.Satisfiable
 		all.Stock.Bundles = append(all.Stock.Bundles, one.Stock.Bundles...)
@@ -116,6 +118,7 @@ func oneNamespace(r resolver.Result) resolveJSON {
 	for _, p := range r.Stock.Picks {
 		out.Stock.Bundles = append(out.Stock.Bundles, p.Bundle.Name)
 	}
+	out.Problems = problemsJSON(r.Problems)
 	out.Remedies = group.Map(r.Remedies, remedyLine)
 	return out
 }

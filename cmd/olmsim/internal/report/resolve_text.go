@@ -14,24 +14,40 @@ import (
 func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result) {
 	for i, result := range results {
 		p.namespaceHeading(result.Namespace, len(results))
-		start := p.out.Len()
+		others := result.Problems
 		if result.Satisfiable {
 			p.step(requests[i], result)
+			p.stock(result)
+			p.gap()
+			p.unchecked(result.Unchecked)
 		} else {
-			p.explanation(red, result.Explanation)
+			p.failure(result)
+			others = others[1:]
 		}
-		p.stock(result)
-		p.gap()
-		p.unchecked(result.Unchecked)
-		// Remedies after the first are left to the JSON where they would not fit on a screen.
-		for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
-			p.out.Truncate(end)
-			p.remedies(result, shown)
-			if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
-				break
+		for _, problem := range others {
+			// What becomes of a bundle that does not fit is told with stock OLM's answer.
+			if !problem.IsNote() && !problem.OfUnfit {
+				p.problem(problem)
 			}
 		}
 		p.trimGap()
+	}
+}
+
+func (p *Page) failure(result resolver.Result) {
+	start := p.out.Len()
+	p.explanation(red, result.Explanation)
+	p.evidence(result.Problems[0].Evidence)
+	p.stock(result)
+	p.gap()
+	// Remedies after the first are left to the JSON where they would not fit on a screen.
+	for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
+		p.out.Truncate(end)
+		p.remedies(result.Remedies, shown)
+		p.hints(result.Hints)
+		if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
+			return
+		}
 	}
 }
 
@@ -93,6 +109,8 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 		return
 	case len(changes) == 0:
 		p.text(bold, "Nothing changes"+where+".")
+	case r.NoPlan:
+		p.text(bold, "OLM makes no InstallPlan"+where+", although its resolver finds "+phrase.And(changes)+".")
 	default:
 		p.text(bold, phrase.And(changes)+where+".")
 	}
@@ -104,7 +122,7 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 		return green
 	})
 	p.gap()
-	if r.NeedsApproval {
+	if r.NeedsApproval && !r.NoPlan {
 		p.text(plain, "The InstallPlan waits for approval: a subscription in the namespace is Manual.")
 	}
 	if r.Varies {
@@ -144,24 +162,5 @@ func (p *Page) stock(r resolver.Result) {
 	p.text(yellow, "Stock OLM "+r.Stock.Outcome+".")
 	if r.Stock.Avoid != "" {
 		p.text(plain, "On a real cluster, "+r.Stock.Avoid+".")
-	}
-}
-
-func (p *Page) remedies(r resolver.Result, shown int) {
-	if shown > 0 {
-		heading := []string{"This works", "Either of these works", "Any one of these works"}[min(shown, 3)-1]
-		if rest := len(r.Remedies) - shown; rest > 0 {
-			heading += fmt.Sprintf(" (-o json lists %d more)", rest)
-		}
-		p.text(bold, heading+":")
-	}
-	for _, remedy := range r.Remedies[:shown] {
-		p.row(plain, "  - ", plain, remedy.Text)
-		if remedy.Command != "" {
-			p.command(remedy.Command)
-		}
-	}
-	for _, hint := range r.Hints {
-		p.row(faint, "Hint: ", plain, hint+".")
 	}
 }

@@ -1,0 +1,91 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/diagnose"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/wording"
+)
+
+type diagnoseJSON struct {
+	Namespaces int           `json:"namespaces"`
+	CSVs       int           `json:"csvs"`
+	Problems   []problemJSON `json:"problems"`
+	Unchecked  []string      `json:"unchecked"`
+}
+
+// DiagnoseJSON writes a diagnosis.
+func DiagnoseJSON(out *bytes.Buffer, r diagnose.Report) {
+	writeJSON(out, diagnoseJSON{Namespaces: r.Namespaces, CSVs: r.CSVs, Problems: problemsJSON(r.Problems), Unchecked: undiagnosed(r)})
+}
+
+func undiagnosed(r diagnose.Report) []string {
+	var items []string
+	if len(r.NotRead) > 0 {
+		items = append(items, phrase.And(group.Map(r.NotRead, func(kind string) string { return kind + "s" }))+" (none was read)")
+	}
+	switch {
+	case len(r.WithoutCatalogs) == r.Namespaces && r.Namespaces > 0:
+		items = append(items, "what comes next (give --with)")
+	case len(r.WithoutCatalogs) > 0:
+		items = append(items, "what comes next in "+phrase.And(phrase.Few(r.WithoutCatalogs, 3))+" (give --with)")
+	}
+	if r.Extensions > 0 {
+		items = append(items, phrase.Count(r.Extensions, "ClusterExtension")+" (see resolve --olm v1)")
+	}
+	return items
+}
+
+// DiagnoseText writes the errors and warnings of each namespace. A healthy cluster gets one line.
+func DiagnoseText(p *Page, r diagnose.Report) {
+	notes := group.Filter(r.Problems, wording.Problem.IsNote)
+	faults := slices.DeleteFunc(slices.Clone(r.Problems), wording.Problem.IsNote)
+	scope := fmt.Sprintf("%s in %s", phrase.Count(r.CSVs, "CSV"), phrase.Count(r.Namespaces, "namespace"))
+	if len(faults) == 0 {
+		line := "No problems found: " + scope + "." + phrase.If(len(notes) > 0, " "+countNotes(notes))
+		if items := undiagnosed(r); len(items) > 0 {
+			line += " Not checked: " + strings.Join(items, "; ") + "."
+		}
+		p.out.WriteString(Plain(line) + "\n")
+		return
+	}
+
+	errors := len(group.Filter(faults, wording.Problem.IsError))
+	counts := group.Filter([]string{
+		phrase.If(errors > 0, phrase.Count(errors, "error")),
+		phrase.If(errors < len(faults), phrase.Count(len(faults)-errors, "warning")),
+	}, func(count string) bool { return count != "" })
+	p.text(bold, phrase.And(counts)+" among "+scope+".")
+
+	// One unreachable catalog blocks every namespace that sees it, and is told of once.
+	told := map[string]string{}
+	for _, ofNamespace := range group.By(faults, func(f wording.Problem) string { return f.Namespace }) {
+		p.namespaceHeading(ofNamespace[0].Namespace, r.Namespaces)
+		for _, problem := range ofNamespace {
+			if first, known := told[problem.Object]; known && problem.IsOfCatalog() {
+				problem.Lines, problem.Evidence, problem.Remedies = []string{problem.Lines[0], "See the namespace " + first + "."}, nil, nil
+			} else {
+				told[problem.Object] = problem.Namespace
+			}
+			p.problem(problem)
+		}
+	}
+	p.gap()
+	if len(notes) > 0 {
+		p.text(faint, countNotes(notes))
+	}
+	p.unchecked(undiagnosed(r))
+	p.trimGap()
+}
+
+func countNotes(notes []wording.Problem) string {
+	if len(notes) == 1 {
+		return notes[0].Lines[0]
+	}
+	return fmt.Sprintf("%d InstallPlans wait or CSVs have no Subscription (see -o json).", len(notes))
+}

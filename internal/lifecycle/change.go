@@ -1,0 +1,79 @@
+package lifecycle
+
+// The changes in this file are a person's. Each leaves it to Engine.Reconcile to work out what follows.
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// DeletePlan deletes a plan. The Subscriptions that have waited for it can then be resolved again.
+func (s *State) DeletePlan(namespace string, plan *Plan) {
+	ns := s.Edit(namespace)
+	ns.Plans = slices.DeleteFunc(ns.Plans, func(p *Plan) bool { return p == plan })
+	for i := range ns.Subscriptions {
+		if sub := &ns.Subscriptions[i]; sub.Plan == plan {
+			sub.Current, sub.Plan = "", nil
+		}
+	}
+}
+
+// DeleteCSV deletes a CSV, and with it its Deployments. A Subscription goes on naming it.
+func (s *State) DeleteCSV(namespace, name string) {
+	ns := s.Edit(namespace)
+	if csv := ns.CSV(name); csv != nil {
+		if successor := ns.Successor(csv); successor != nil {
+			successor.Mend(SelectorChanged)
+		}
+	}
+	ns.CSVs = slices.DeleteFunc(ns.CSVs, func(csv CSV) bool { return csv.Name() == name })
+}
+
+// Mend removes a CSV's defect if it has the given cause.
+func (c *CSV) Mend(cause Cause) {
+	if c.Defect.Cause == cause {
+		c.Defect = Fault{}
+	}
+}
+
+// SetGroups replaces a namespace's OperatorGroups.
+func (s *State) SetGroups(namespace string, groups []cluster.OperatorGroup) {
+	ns := s.Edit(namespace)
+	ns.Groups, ns.NoGroup = groups, Listed
+	ns.Cluster = ns.Cluster.InGroups(groups)
+	for i := range ns.CSVs {
+		csv := &ns.CSVs[i]
+		csv.Excused = group.Filter(csv.Excused, func(c Cause) bool { return !c.OfGroup() })
+		if csv.Defect.Cause.OfGroup() {
+			csv.Defect = Fault{}
+		}
+	}
+}
+
+// Provide makes the cluster serve more APIs.
+func (s *State) Provide(needs []Need) {
+	s.Provided = slices.Concat(s.Provided, needs)
+	var apis []catalog.API
+	for _, need := range needs {
+		if need.API != (catalog.API{}) {
+			apis = append(apis, need.API)
+		}
+	}
+	for _, old := range s.Namespaces {
+		if old.Cluster != nil && len(apis) > 0 {
+			s.Edit(old.Name).Cluster = old.Cluster.Serving(apis...)
+		}
+	}
+}
+
+// Wake has OLM resolve a namespace again, which clears what it has reported of earlier resolutions.
+func (s *State) Wake(namespace string) {
+	ns := s.Edit(namespace)
+	for i := range ns.Subscriptions {
+		sub := &ns.Subscriptions[i]
+		sub.Reported = group.Filter(sub.Reported, func(r Report) bool { return r.Kind == UnpackFailed })
+	}
+}

@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// groupCause returns what is wrong with the number of the namespace's OperatorGroups.
+func (ns *Namespace) groupCause() Cause {
+	switch {
+	case len(ns.Groups) > 1:
+		return TooManyOperatorGroups
+	case len(ns.Groups) == 0 && (ns.NoGroup == Listed || ns.NoGroup == Inferred):
+		return NoOperatorGroup
+	}
+	return NoCause
+}
+
+// watches reports whether the operators of a namespace are known to watch another.
+func (ns *Namespace) watches(other string) bool {
+	return len(ns.Groups) == 1 && (watchesAll(ns.Groups[0]) || slices.Contains(ns.Groups[0].Targets, other))
+}
+
+func watchesAll(g cluster.OperatorGroup) bool { return len(g.Targets) == 0 && !g.SelectsNothing }
+
+// intersects reports whether two namespaces' OperatorGroups are known to share a namespace.
+// For this OLM counts a group's own namespace among its targets.
+func (ns *Namespace) intersects(other *Namespace) bool {
+	if len(ns.Groups) != 1 || len(other.Groups) != 1 {
+		return false
+	}
+	return ns.watches(other.Name) || other.watches(ns.Name) || slices.ContainsFunc(ns.Groups[0].Targets, other.watches)
+}
+
+// rivalOf returns a member of an intersecting OperatorGroup that provides one of a CSV's APIs, or nil.
+func (s *State) rivalOf(ns *Namespace, csv *CSV) *Rival {
+	if len(csv.Bundle.APIs) == 0 {
+		return nil
+	}
+	for _, other := range s.Namespaces {
+		if other.Name == ns.Name || !ns.intersects(other) {
+			continue
+		}
+		for _, rival := range other.CSVs {
+			for _, api := range rival.Bundle.APIs {
+				if rival.member() && slices.Contains(csv.Bundle.APIs, api) {
+					return &Rival{Namespace: other.Name, CSV: rival.Name(), API: api}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// member reports whether the CSV's OperatorGroup has accepted it.
+func (c CSV) member() bool { return !c.Fault.Cause.OfGroup() && !c.Defect.Cause.OfGroup() }
+
+// CopiedFrom reports whether a namespace holds a copy of a CSV, and where the original is.
+// OLM copies a CSV into each namespace that its operator watches.
+func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied bool) {
+	if ns.CSV(name) != nil {
+		return "", false
+	}
+	if known := first(ns.Copies, func(c *cluster.CopiedCSV) bool { return c.Bundle == name }); known != nil && s.Namespace(known.From) == nil {
+		return known.From, true
+	}
+	for _, other := range s.Namespaces {
+		if other.Name == ns.Name {
+			continue
+		}
+		seenCopy := slices.Contains(ns.Copies, cluster.CopiedCSV{Bundle: name, Namespace: ns.Name, From: other.Name})
+		if csv := other.CSV(name); csv != nil && csv.member() && (other.watches(ns.Name) || seenCopy) {
+			return other.Name, true
+		}
+	}
+	return "", false
+}

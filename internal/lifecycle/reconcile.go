@@ -1,0 +1,128 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// Reconcile takes every CSV as far as it can go, after a change in one namespace or to the whole cluster.
+// That namespace goes first: of two CSVs that conflict, the one that has changed fails.
+func (e *Engine) Reconcile(s *State, namespace string) {
+	if s.V1 {
+		return
+	}
+	e.reconcileNamespace(s, namespace)
+	for _, other := range s.Namespaces {
+		if other.Name != namespace && s.mayMove(other) {
+			e.reconcileNamespace(s, other.Name)
+		}
+	}
+}
+
+// mayMove reports whether a change elsewhere can have any effect on a namespace's CSVs.
+func (s *State) mayMove(ns *Namespace) bool {
+	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool { return csv.Fault.Cause != NoCause || len(s.missing(ns, &csv)) > 0 })
+}
+
+func (e *Engine) reconcileNamespace(s *State, namespace string) {
+	ns := s.Edit(namespace)
+	for moved := true; moved; {
+		moved = false
+		for i := range ns.CSVs {
+			moved = e.advance(s, ns, &ns.CSVs[i]) || moved
+		}
+		for i := range ns.CSVs {
+			if ns.replaced(&ns.CSVs[i]) {
+				ns.CSVs = slices.Delete(ns.CSVs, i, i+1)
+				moved = true
+				break
+			}
+		}
+	}
+}
+
+// advance sets a CSV's phase and fault, and reports whether either has changed.
+func (e *Engine) advance(s *State, ns *Namespace, csv *CSV) bool {
+	var fault Fault
+	if faults := e.faultsOf(s, ns, csv); len(faults) > 0 {
+		fault = faults[0]
+	}
+	phase := csv.Phase
+	givesWay := csv.Running() || csv.Phase == v1alpha1.CSVPhaseFailed && ns.FailsForward()
+	switch {
+	case !fault.Cause.OfGroup() && (csv.Phase == v1alpha1.CSVPhaseReplacing || givesWay && ns.Successor(csv) != nil):
+		// From here on OLM does not look at its requirements, and it stays even if its successor is deleted.
+		phase, fault = v1alpha1.CSVPhaseReplacing, Fault{}
+	case fault.Cause == NoCause || fault.Cause != csv.Fault.Cause:
+		phase = fault.Cause.phase()
+	}
+	if fault.Cause == csv.Fault.Cause && fault.Message == "" {
+		fault.Message = csv.Fault.Message
+	}
+	changed := phase != csv.Phase || fault.Cause != csv.Fault.Cause
+	csv.Phase, csv.Fault = phase, fault
+	return changed
+}
+
+// replaced reports whether OLM deletes a CSV, because its successor has succeeded.
+func (ns *Namespace) replaced(csv *CSV) bool {
+	next := ns.Successor(csv)
+	if csv.Phase != v1alpha1.CSVPhaseReplacing || next == nil || len(ns.Predecessors(csv)) > 0 {
+		return false
+	}
+	if ns.FailsForward() {
+		next = ns.lastSuccessor(csv)
+	}
+	return next.Phase == v1alpha1.CSVPhaseSucceeded
+}
+
+// faultsOf returns all that keeps a CSV from succeeding, in the order in which OLM comes to it.
+func (e *Engine) faultsOf(s *State, ns *Namespace, csv *CSV) []Fault {
+	faults := group.Filter(e.impliedFaults(s, ns, csv), func(f Fault) bool { return !slices.Contains(csv.Excused, f.Cause) })
+	if csv.Defect.Cause != NoCause {
+		faults = append(faults, csv.Defect)
+		slices.SortStableFunc(faults, func(a, b Fault) int { return int(a.Cause - b.Cause) })
+	}
+	return faults
+}
+
+// impliedFaults returns the faults of a CSV that follow from the rest of the state.
+func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
+	var faults []Fault
+	if cause := ns.groupCause(); cause != NoCause {
+		faults = append(faults, Fault{Cause: cause})
+	}
+	if reason := e.reasonOf(ns, csv.Bundle, cluster.InstallMode); reason != nil {
+		faults = append(faults, Fault{Cause: UnsupportedInstallMode, Reason: reason})
+	}
+	if rival := s.rivalOf(ns, csv); rival != nil {
+		faults = append(faults, Fault{Cause: GroupConflict, Rival: rival})
+	}
+
+	// OLM looks at the predecessor only while the CSV is Pending.
+	var old *CSV
+	if predecessors := ns.Predecessors(csv); len(predecessors) > 0 && !csv.Running() {
+		old = predecessors[0]
+	}
+	if old != nil && old.NotUpgradeable != nil {
+		faults = append(faults, Fault{Cause: NotUpgradeable, Message: old.NotUpgradeable.Message})
+	}
+	if reason := e.reasonOf(ns, csv.Bundle, cluster.MinKubeVersion); reason != nil {
+		faults = append(faults, Fault{Cause: KubeVersion, Reason: reason})
+	}
+	if missing := s.missing(ns, csv); len(missing) > 0 {
+		faults = append(faults, Fault{Cause: MissingAPI, Missing: missing, Reason: e.reasonOf(ns, csv.Bundle, cluster.NativeAPI)})
+	}
+	if old != nil && !old.Running() {
+		faults = append(faults, Fault{Cause: PredecessorNotRunning})
+	}
+	return faults
+}
+
+func (s *State) missing(ns *Namespace, csv *CSV) []Need {
+	return group.Filter(csv.Needs, func(need Need) bool { return !s.serves(ns, need) })
+}
