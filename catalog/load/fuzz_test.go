@@ -47,7 +47,7 @@ relatedImages: [{name: x, image: "example.com/x@sha256:` + strings.Repeat("a", 6
 		case err != nil || len(reference) == 0:
 			return
 		case ourErr != nil:
-			t.Skip("refused with a message: ", ourErr) // Its YAML parser is not ours, and passes over some text.
+			return // We refuse it with a message. Its YAML parser is not ours, and passes over some text.
 		case !sound || len(c.Packages) != len(reference):
 			t.Fatalf("operator-registry accepts it, and we find %v", allFaults(c))
 		}

@@ -178,6 +178,8 @@ func TestWhatStopsAnUpgrade(t *testing.T) {
 		{[]string{"description: a => format: date"}, "", `fails v1.watts format added: "date"`},
 		{[]string{pattern}, `risks v1.watts pattern added: "^[0-9]+$"`, `fails v1.watts pattern added: "^[0-9]+$"`},
 		{[]string{pattern, conversion}, `untested v1.watts pattern added: "^[0-9]+$"`, `fails v1.watts pattern added: "^[0-9]+$"`},
+		{[]string{"type: string, description: a => type: array, items: {type: string}"},
+			`risks v1.watts type was "string", is "array"`, `fails v1.watts type was "string", is "array"`},
 		{[]string{"watts: => volts:"}, "untested v1.watts removed", "fails v1.watts removed"},
 		{[]string{newVersion}, "untested v2 newly required: watts", "fails v2 newly required: watts"},
 		{edits: []string{newVersion, conversion}},

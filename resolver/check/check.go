@@ -12,7 +12,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -52,10 +51,6 @@ type Input struct {
 	Severities   map[string]Severity
 	Suppressions []Suppression
 }
-
-// Finding is one cause of trouble: its Rule, Severity, Package, Message and Position, and the Bundles and Channels
-// that it is about. Bundle is the newest of Bundles. Reason is that of the suppression, for a suppressed finding.
-type Finding = finding.Finding
 
 // Unchecked says that some rules lacked the data that they need.
 type Unchecked struct {

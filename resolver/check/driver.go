@@ -8,7 +8,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
 )
 
@@ -174,7 +173,7 @@ func tidy(findings []Finding) []Finding {
 		position catalog.Position
 		message  string
 	}
-	slices.SortStableFunc(findings, finding.Compare)
+	slices.SortStableFunc(findings, compareFindings)
 	said := map[statement]bool{}
 	return slices.DeleteFunc(findings, func(f Finding) bool {
 		repeated := said[statement{f.Position, f.Message}]

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -66,6 +67,15 @@ func TestALostPathIsListedOnce(t *testing.T) {
 	if strings.Join(got, ", ") != "stranded true, upgrade-path-lost false" {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestOneNarrowingIsOneFindingThroughEveryEdge(t *testing.T) {
+	narrowed := with(widgets, "maximum: 9", "maximum: 5")
+	in := example{rule: "crd-schema-narrowed", earlier: widgets + "===" + narrowed, release: narrowed, bundled: true}.input()
+	pkg := in.Targets[0].Catalogs[0].Packages[0]
+	shortcut := &catalog.Entry{Name: "a.v3.0.0", Replaces: "a.v1.0.0", Bundle: pkg.Bundle("a.v3.0.0")}
+	pkg.Channels = append(pkg.Channels, &catalog.Channel{Name: "t", Entries: []*catalog.Entry{shortcut}})
+	expect(t, "narrowing", Run(in).Findings, "warning a.v3.0.0 a 2.0.0 and 3.0.0 narrow what a 1.0.0 allowed")
 }
 
 func TestANewHeadDoesNotMakeAnOldFindingNew(t *testing.T) {

@@ -29,7 +29,16 @@ type Hop struct {
 
 // Check judges an upgrade, for a cluster that has stored only the CRD versions that from stores.
 func (h *Hops) Check(from, to *catalog.Bundle) Hop {
-	return Hop(finding.OfHop(from, to, h.library.Upgrade(from, to, h.v1)))
+	worded := finding.OfHop(from, to, h.library.Upgrade(from, to, h.v1))
+	hop := Hop{Checked: worded.Checked, Deployments: worded.Deployments}
+	for _, f := range worded.Findings {
+		hop.Findings = append(hop.Findings, Finding{
+			Rule: f.Rule, Severity: Severity(f.Severity), Message: f.Message, Position: f.Position,
+			Package: to.Package, Bundle: to.Name, Bundles: []string{to.Name}, Channels: []string{},
+			Occurrences: []Occurrence{{Bundle: to, From: from, Position: f.Position}},
+		})
+	}
+	return hop
 }
 
 // Definition is the versions of one of a bundle's CRDs.

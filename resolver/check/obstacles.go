@@ -1,7 +1,11 @@
 package check
 
 import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/wording/finding"
 )
@@ -93,7 +97,22 @@ func upgradeRule(kind fit.Kind, severity Severity, doc string) *Rule {
 				interrupt.Check(p.ctx)
 				p.reportObstacles(u, kind)
 			}
+			if kind == fit.SchemaNarrowed || kind == fit.CRDRemoved {
+				groupByFirstRelease(p.observations)
+			}
 		},
+	}
+}
+
+// groupByFirstRelease makes one finding of all that one release has changed, although users who
+// skip that release meet the change on their way to a later one.
+func groupByFirstRelease(observations []*observation) {
+	for _, alike := range group.By(observations, func(o *observation) string { return o.detail }) {
+		first := slices.MinFunc(alike, func(a, b *observation) int { return catalog.CompareBundles(a.bundle, b.bundle) })
+		name := first.bundle.Name
+		for _, o := range alike {
+			o.cause += " " + name
+		}
 	}
 }
 
@@ -105,9 +124,9 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 	}
 	for _, obstacle := range p.library.Obstacles(question, kind) {
 		p.report(observation{
-			severity: finding.SeverityOf(obstacle),
+			severity: Severity(finding.SeverityOf(obstacle)),
 			channel:  u.channel, bundle: u.to, from: u.from, position: obstacle.Position,
-			cause:  causeOfObstacle(obstacle, u),
+			cause:  finding.Cause(obstacle) + " " + obstacle.Old + " " + obstacle.New,
 			detail: finding.Detail(obstacle),
 			message: func(all summary) string {
 				return finding.Message(obstacle, finding.Subject{
@@ -120,16 +139,4 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 			},
 		})
 	}
-}
-
-// causeOfObstacle is the same for one change, through whichever edges users meet it.
-func causeOfObstacle(o fit.Obstacle, u upgrade) string {
-	cause := finding.Cause(o)
-	switch o.Kind {
-	case fit.SchemaNarrowed, fit.CRDRemoved: // These list all that one release changes.
-		return cause + " " + u.to.Name
-	case fit.SelectorChanged, fit.RoleRefChanged, fit.CRDScopeChanged, fit.CRDKindChanged:
-		return cause + " " + o.Old + " " + o.New
-	}
-	return cause
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 )
 
 // Rule is one kind of check.
@@ -112,13 +111,3 @@ func checkID(id string) error {
 	}
 	return nil
 }
-
-// Severity says how sure the harm is. The zero value is none.
-type Severity = finding.Severity
-
-// The severities, least first.
-const (
-	Note    = finding.Note    // worth knowing
-	Warning = finding.Warning // likely to break, or breaks for some
-	Error   = finding.Error   // will break
-)

@@ -7,7 +7,6 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/wording/explain"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -31,8 +30,8 @@ func (s summary) finding() Finding {
 		Reason:   newest.reason,
 		Quiet:    !slices.ContainsFunc(s.observations, func(o *observation) bool { return !o.quiet }),
 	}
-	f.Occurrences = group.Distinct(group.Map(s.observations, func(o *observation) finding.Occurrence {
-		return finding.Occurrence{
+	f.Occurrences = group.Distinct(group.Map(s.observations, func(o *observation) Occurrence {
+		return Occurrence{
 			Target: o.target.number, Channel: o.channel, Bundle: o.bundle, From: o.from, Cluster: o.cluster, Position: o.position,
 		}
 	}))

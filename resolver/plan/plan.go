@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -117,7 +118,7 @@ type Hop struct {
 	// Checked is set where the rules for upgrade edges have run on it.
 	Checked bool
 	// Findings are theirs. Only with Input.Stock can there be an error.
-	Findings []finding.Finding
+	Findings []check.Finding
 }
 
 // Make returns the plan.

@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/internal/wording/kubectl"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/check"
 )
 
 func tellRound(tellers []*teller) {
@@ -46,7 +47,10 @@ func (t *teller) take(round *Step) (afterwards []Step) {
 		if p.From != nil {
 			verdict := t.checkHop(p.From, p.Bundle)
 			t.count(p, verdict)
-			hop.Checked, hop.Findings = verdict.Checked, verdict.Findings
+			hop.Checked = verdict.Checked
+			if len(verdict.Findings) > 0 {
+				hop.Findings = check.NewHops(t.v1).Check(p.From, p.Bundle).Findings
+			}
 			if steps := t.unblock(n.stage, p, verdict); len(steps) > 0 {
 				afterwards, stalled = append(afterwards, steps...), append(stalled, p)
 			}

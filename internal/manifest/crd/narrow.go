@@ -2,6 +2,7 @@ package crd
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -47,7 +48,8 @@ var comparators = sync.OnceValue(func() []comparator {
 // A schemaNode is one field of a schema, and the path of the field that it is in.
 type schemaNode struct {
 	v1.JSONSchemaProps
-	parent string
+	parent   string
+	inSchema *field.Path
 }
 
 // root starts every path, as it does in crdify's results.
@@ -59,16 +61,29 @@ func flatten(version *v1.CustomResourceDefinitionVersion) map[string]*schemaNode
 	if version == nil || version.Schema == nil {
 		return nodes
 	}
-	visit := func(schema *v1.JSONSchemaProps, _, at *field.Path, _ []*v1.JSONSchemaProps) bool {
+	visit := func(schema *v1.JSONSchemaProps, inSchema, at *field.Path, _ []*v1.JSONSchemaProps) bool {
 		path := at.String()
-		nodes[path] = &schemaNode{*schema, path[:max(strings.LastIndex(path, "."), 0)]}
+		nodes[path] = &schemaNode{*schema, path[:max(strings.LastIndex(path, "."), 0)], inSchema}
 		return false
 	}
 	validations.SchemaHas(version.Schema.OpenAPIV3Schema, field.NewPath(root), field.NewPath(root), nil, visit)
 	return nodes
 }
 
-func fieldName(version, path string) string { return version + strings.TrimPrefix(path, root) }
+var schemaStep = regexp.MustCompile(`\.properties\[[^\]]*\]|\.items|\.additionalProperties\.schema`)
+
+// name gives a version, and the field's path as it is in a custom resource: "v1.spec.ports[].name".
+func (n *schemaNode) name(version string) string {
+	return version + schemaStep.ReplaceAllStringFunc(strings.TrimPrefix(n.inSchema.String(), root), func(step string) string {
+		if property, ok := strings.CutPrefix(step, ".properties["); ok {
+			return "." + strings.TrimSuffix(property, "]")
+		}
+		if step == ".items" {
+			return "[]"
+		}
+		return ".*"
+	})
+}
 
 // Narrowings returns what the objects that fit one definition may not survive in the next.
 func Narrowings(old, next *CRD) []Narrowing {
@@ -117,12 +132,11 @@ func (c *CRD) compareVersions(old, next *v1.CustomResourceDefinitionVersion) []N
 			continue // What lies under allOf and the like restates fields, and does not declare them.
 		}
 		was, now := before[path], after[path]
-		name := fieldName(next.Name, path)
 		if now != nil {
-			found = append(found, compareFields(name, was, now)...)
+			found = append(found, compareFields(next.Name, was, now)...)
 		} else if parent := after[was.parent]; parent != nil { // Only the top of what is gone is named.
 			kept := c.Spec.PreserveUnknownFields || parent.keepsUnknownFields()
-			found = append(found, Narrowing{Field: name, Change: "removed", Removed: true, Harmless: kept})
+			found = append(found, Narrowing{Field: was.name(next.Name), Change: "removed", Removed: true, Harmless: kept})
 		}
 	}
 	return found
@@ -132,12 +146,12 @@ func (n *schemaNode) keepsUnknownFields() bool {
 	return n.XPreserveUnknownFields != nil && *n.XPreserveUnknownFields || n.AdditionalProperties != nil
 }
 
-func compareFields(name string, was, now *schemaNode) []Narrowing {
+func compareFields(version string, was, now *schemaNode) []Narrowing {
 	var found []Narrowing
 	a, b := was.JSONSchemaProps, now.JSONSchemaProps // Comparators clear the fields that they have seen.
 	for _, c := range comparators() {
 		if result := c.Compare(&a, &b); len(result.Errors) > 0 {
-			found = append(found, Narrowing{Field: name, Change: describe(result, was, now), Harmless: harmless(c, was, now)})
+			found = append(found, Narrowing{Field: was.name(version), Change: describe(result, was, now), Harmless: harmless(c, was, now)})
 		}
 	}
 	return found

@@ -47,7 +47,7 @@ func Preflight(old, next *CRD) []Narrowing {
 		// The comparators see no change where a field with an empty schema is gone, but the preflight does.
 		for _, path := range slices.Sorted(maps.Keys(before)) {
 			if after[path] == nil && after[before[path].parent] != nil {
-				found = append(found, Narrowing{Field: fieldName(result.Version, path), Change: "removed", Removed: true})
+				found = append(found, Narrowing{Field: before[path].name(result.Version), Change: "removed", Removed: true})
 			}
 		}
 	}
@@ -73,13 +73,13 @@ func refusedChanges(result version.VersionedPropertyComparisonResult, name strin
 			switch {
 			case len(comparison.Errors) == 0:
 			case after[path] != nil:
-				found = append(found, Narrowing{Field: fieldName(name, path), Change: describe(comparison, before[path], after[path])})
+				found = append(found, Narrowing{Field: before[path].name(name), Change: describe(comparison, before[path], after[path])})
 			default:
 				top := path
 				for parent := before[top].parent; before[parent] != nil && after[parent] == nil; parent = before[top].parent {
 					top = parent
 				}
-				found = append(found, Narrowing{Field: fieldName(name, top), Change: "removed", Removed: true})
+				found = append(found, Narrowing{Field: before[top].name(name), Change: "removed", Removed: true})
 			}
 		}
 	}

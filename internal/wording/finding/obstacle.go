@@ -90,15 +90,11 @@ func OfUpgrade(from, to *catalog.Bundle, obstacles []fit.Obstacle) []Finding {
 		return Finding{
 			Rule:     RuleID(first.Kind),
 			Severity: SeverityOf(first),
-			Package:  to.Package,
-			Bundle:   to.Name,
-			Bundles:  []string{to.Name},
-			Channels: []string{},
 			Message:  Message(first, subject),
 			Position: first.Position,
 		}
 	})
-	slices.SortStableFunc(findings, Compare)
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return findings
 }
 

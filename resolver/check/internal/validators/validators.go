@@ -87,7 +87,7 @@ func textOf(e errors.Error) string {
 	}
 	text, _, _ = strings.Cut(text, ". It is recommended")
 	text, _, _ = strings.Cut(text, ". If this was")
-	text = strings.TrimSuffix(fmt.Sprintf("%.200s", text), ".")
+	text = strings.TrimSuffix(fmt.Sprintf("%.280s", text), ".")
 	if kind, ok := e.BadValue.(schema.GroupVersionKind); ok && e.Type == errors.ErrorInvalidOperation {
 		text += " (" + catalog.API(kind).String() + ")"
 	}
