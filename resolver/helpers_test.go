@@ -10,5 +10,5 @@ func world(t testing.TB, spec string) *Resolver { return New(worldtest.Catalogs(
 
 func ask(t testing.TB, r *Resolver, words string) Request {
 	t.Helper()
-	return Request(worldtest.Request(t, r.engine.Catalogs, words))
+	return RequestOf(worldtest.Request(t, r.engine.Catalogs, words))
 }

@@ -21,7 +21,7 @@ func TestAccountsOfRandomWorlds(t *testing.T) {
 
 func TestAccountsOfRecordedCases(t *testing.T) {
 	worldtest.EachRecorded(t, func(t *testing.T, c worldtest.Recorded) {
-		r, req := New(c.Catalogs...), Request(c.Request)
+		r, req := New(c.Catalogs...), RequestOf(c.Request)
 		result := checkResult(t, c.ID, r, req)
 		if result.Satisfiable && slices.ContainsFunc(result.Problems, Problem.IsError) {
 			t.Errorf("%s: an error where only bundles are known: %v", c.ID, result.Problems[0].Lines)

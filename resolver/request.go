@@ -10,35 +10,52 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// Request is the state of one namespace, and how to resolve it. Its fields are:
-//
-//	Namespace     string
-//	Subscriptions []Subscription     // read by OLM v0
-//	Extensions    []Extension        // read by OLM v1
-//	Orphans       []*catalog.Bundle  // installed, with no subscription or extension
-//	Phases        map[*catalog.Bundle]cluster.Status // of the installed bundles, where known
-//	Cluster       *cluster.Cluster   // nil constrains nothing
-//	Stock         bool               // do what unmodified OLM does
-//	V1            bool               // OLM v1 instead of v0
-//
+// Request is the state of one namespace, and how to resolve it.
 // One that Resolver.Requests has made also knows the rest of its profile.
-type Request bind.Request
+type Request struct {
+	Namespace string
+	// Subscriptions are read by OLM v0, and Extensions by OLM v1.
+	Subscriptions []Subscription
+	Extensions    []Extension
+	// Orphans are installed bundles that no subscription or extension refers to.
+	Orphans []*catalog.Bundle
+	// Phases has the state of those installed bundles for which it is known.
+	Phases map[*catalog.Bundle]cluster.Status
+	// Cluster may be nil, which constrains nothing.
+	Cluster *cluster.Cluster
+	// Stock asks for what unmodified OLM does. The cluster then only judges the outcome.
+	Stock bool
+	// V1 asks for OLM v1 instead of v0.
+	V1 bool
 
-// Subscription is a cluster.Subscription, whose Catalog names one of the resolver's, and its
-// Installed bundle if it has one.
-type Subscription = solve.Subscription
+	origin *bind.Origin
+}
 
-// Extension is a cluster.Extension, and its Installed bundle if it has one.
-type Extension = solve.Extension
+// Subscription is a subscription, whose Catalog names one of the resolver's, and its installed
+// bundle if it has one.
+type Subscription struct {
+	cluster.Subscription
+	Installed *catalog.Bundle
+}
+
+func (s Subscription) String() string { return solve.Subscription(s).String() }
+
+// Extension is a ClusterExtension, and its installed bundle if it has one.
+type Extension struct {
+	cluster.Extension
+	Installed *catalog.Bundle
+}
+
+func (e Extension) String() string { return solve.Extension(e).String() }
 
 // After returns the state once a step is installed, and all of it has succeeded.
 // A dependency gets a subscription of its own.
 func (req Request) After(step Step) Request {
-	return Request(bind.Request(req).After(step.toSolve().Changes()))
+	return RequestOf(req.Bound().After(step.toSolve().Changes()))
 }
 
 // Installed returns every bundle that is installed.
-func (req Request) Installed() []*catalog.Bundle { return bind.Request(req).ToSolve().Installed() }
+func (req Request) Installed() []*catalog.Bundle { return req.Bound().ToSolve().Installed() }
 
 // Manual reports whether the namespace's InstallPlans wait for approval, which one subscription is enough for.
 func (req Request) Manual() bool {

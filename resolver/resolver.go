@@ -51,11 +51,11 @@ func (r *Resolver) Granting(granted func(*catalog.Requirement) bool) *Resolver {
 // catalog. In one that is Typed or has no position, an unknown name is an error.
 func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Request, notes []string, err error) {
 	bound, notes, err := bind.Requests(r.engine.Index, withTyped(profile), bind.Options{V1: v1})
-	return group.Map(bound, func(req bind.Request) Request { return Request(req) }), notes, err
+	return group.Map(bound, RequestOf), notes, err
 }
 
 // Step returns what is present after one resolution, and spends no time on why.
-func (r *Resolver) Step(req Request) Step { return stepOf(r.engine.Step(bind.Request(req).ToSolve())) }
+func (r *Resolver) Step(req Request) Step { return stepOf(r.engine.Step(req.Bound().ToSolve())) }
 
 // Resolve returns one step, with stock OLM's beside it and with what is wrong in the namespace.
 // If there is no step, it says why, and what would give one.
@@ -67,7 +67,7 @@ func (r *Resolver) ResolveContext(ctx context.Context, req Request) (Result, err
 }
 
 func survey(e *lifecycle.Engine, req Request) *problem.Survey {
-	return problem.Look(e, bind.State(e, bind.Request(req)), req.Namespace, req.Stock)
+	return problem.Look(e, bind.State(e, req.Bound()), req.Namespace, req.Stock)
 }
 
 // Pinned returns the request with the startingCSV settings, or under OLM v1 the versions, under which
@@ -79,9 +79,9 @@ func (r *Resolver) Pinned(req Request) (pinned Request, ok bool) {
 	if !ok {
 		return req, false
 	}
-	settings := state.Request(req.Namespace, true)
-	pinned.Subscriptions, pinned.Extensions, pinned.Stock = settings.Subscriptions, settings.Extensions, true
-	return pinned, true
+	settings, bound := state.Request(req.Namespace, true), req.Bound()
+	bound.Subscriptions, bound.Extensions, bound.Stock = settings.Subscriptions, settings.Extensions, true
+	return RequestOf(bound), true
 }
 
 // The reasons that lie in the catalogs, not in the cluster alone.

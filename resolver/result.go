@@ -57,9 +57,16 @@ type Stock struct {
 	Avoid string
 }
 
-// Remedy is a way out of a problem. Text says what to do and what OLM does then. Commands carry it
-// out, and Command is the same as one line. Unless it is Proved, Text ends with what is not known.
-type Remedy = wording.Remedy
+// Remedy is a way out of a problem.
+type Remedy struct {
+	// Text says what to do and what OLM does then.
+	Text string
+	// Commands carry that out, in order. Command is the same as one line.
+	Commands []string
+	Command  string
+	// Proved is set if the simulated cluster recovers. Otherwise Text ends with what is not known.
+	Proved bool
+}
 
 // Problem is something that is wrong on a cluster, or will be, and what to do about it.
 type Problem = wording.Problem
@@ -92,7 +99,10 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 
 	if cause != nil {
 		told := result.Problems[0]
-		result.Stuck, result.Explanation, result.Remedies, result.Hints = cause.Stuck(), told.Lines, told.Remedies, told.Hints
+		result.Stuck, result.Explanation, result.Hints = cause.Stuck(), told.Lines, told.Hints
+		for _, remedy := range told.Remedies {
+			result.Remedies = append(result.Remedies, Remedy(remedy))
+		}
 		return result
 	}
 	result.Varies = e.Varies(v.Round.Request, step)

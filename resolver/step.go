@@ -3,10 +3,12 @@ package resolver
 import (
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // Step is the outcome of one resolution.
@@ -20,32 +22,39 @@ type Step struct {
 }
 
 // Action is what a step does with a bundle.
-type Action = solve.Action
+type Action string
 
 // The actions.
 const (
-	Install = solve.Install
-	Upgrade = solve.Upgrade
-	Keep    = solve.Keep
+	Install = Action(solve.Install)
+	Upgrade = Action(solve.Upgrade)
+	Keep    = Action(solve.Keep)
 )
 
-// Pick is one bundle of a step. Its fields are:
-//
-//	Bundle     *catalog.Bundle
-//	Action     Action
-//	Catalog    string           // empty for a bundle that is kept
-//	Channel    string           // for a bundle that is kept, its subscription's
-//	From       *catalog.Bundle  // what an upgrade replaces
-//	RequiredBy *catalog.Bundle  // set for a dependency
-//	PassedOver *catalog.Bundle  // the subscription's first choice, where that was not taken
-//	Fit        cluster.Fit      // only a kept bundle, or one that stock OLM picks, can be unfit
-type Pick solve.Pick
+// Pick is one bundle of a step.
+type Pick struct {
+	Bundle *catalog.Bundle
+	Action Action
+	// Catalog is empty for a bundle that is kept, and Channel is then its subscription's.
+	Catalog, Channel string
+	// From is the bundle that an upgrade replaces.
+	From *catalog.Bundle
+	// RequiredBy is set for a bundle that is installed as a dependency.
+	RequiredBy *catalog.Bundle
+	// PassedOver is the subscription's first choice, where that was not taken.
+	PassedOver *catalog.Bundle
+	// Fit is the cluster's verdict. Only a kept bundle, or one that stock OLM picks, can be unfit.
+	Fit cluster.Fit
+
+	home *catalog.Package
+	v1   bool
+}
 
 func stepOf(s solve.Step) Step {
 	step := Step{Satisfiable: s.Satisfiable, search: s}
 	step.search.Picks = nil
 	if len(s.Picks) > 0 {
-		step.Picks = group.Map(s.Picks, func(p solve.Pick) Pick { return Pick(p) })
+		step.Picks = group.Map(s.Picks, PickOf)
 	}
 	return step
 }
@@ -53,7 +62,7 @@ func stepOf(s solve.Step) Step {
 func (s Step) toSolve() solve.Step {
 	step := s.search
 	step.Satisfiable = s.Satisfiable
-	step.Picks = group.Map(s.Picks, func(p Pick) solve.Pick { return solve.Pick(p) })
+	step.Picks = group.Map(s.Picks, Pick.Solved)
 	return step
 }
 
@@ -75,7 +84,7 @@ func (s Step) Unfit() []Pick { return stepOf(solve.Step{Picks: s.toSolve().Unfit
 
 // Fate says what becomes of an unfit bundle that OLM installs, as a predicate: "stays Pending".
 // It is empty for one that fits.
-func (p Pick) Fate() string { return wording.Fate(lifecycle.FateOf(solve.Pick(p))) }
+func (p Pick) Fate() string { return wording.Fate(lifecycle.FateOf(p.Solved())) }
 
 // Harm says, as a clause, what follows for the namespace once a step with unfit bundles is
 // installed. It is empty where the harm stays with those bundles.

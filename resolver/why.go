@@ -54,7 +54,7 @@ func causeOf(a why.Answer) Cause {
 	case why.BestUpgrade, why.IsStartingCSV, why.IsHead, why.NearestTheHead:
 		return CauseSubscribed
 	case why.HighestV1:
-		if a.Pick.Action == Keep {
+		if a.Pick.Action == solve.Keep {
 			return CauseInstalled
 		}
 		return CauseSubscribed

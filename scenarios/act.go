@@ -8,7 +8,6 @@ import (
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/problem"
-	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -70,7 +69,7 @@ func (o *outcome) run(e *lifecycle.Engine, s *lifecycle.State, options lifecycle
 func (t *trial) planInput(step format.Step) (plan.Input, error) {
 	in := plan.Input{Stock: step.Stock, Stages: []plan.Stage{{Profile: t.profile, Catalogs: t.catalogs}}}
 	for _, req := range bind.FromState(t.state, step.Stock) {
-		in.Requests = append(in.Requests, resolver.Request(req))
+		in.Requests = append(in.Requests, resolver.RequestOf(req))
 	}
 	if step.To == "" {
 		return in, nil
@@ -95,7 +94,7 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 		case plan.Round:
 			words := []string{"round"}
 			for _, hop := range s.Hops {
-				o.took(s.Namespace, solve.Pick(hop.Pick))
+				o.took(s.Namespace, hop.Solved())
 				words = append(words, o.qualify(s.Namespace, hop.Bundle.Name))
 			}
 			o.Steps = append(o.Steps, strings.Join(words, " "))

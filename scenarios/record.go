@@ -56,7 +56,7 @@ func RecordPlan(ctx context.Context, in plan.Input, p *plan.Plan) ([]byte, error
 // start returns the cluster that a question is about.
 func start(ctx context.Context, in plan.Input) (*lifecycle.Engine, *lifecycle.State) {
 	e := lifecycle.New(ctx, index.New(in.Stages[0].Catalogs...))
-	requests := group.Map(in.Requests, func(req resolver.Request) bind.Request { return bind.Request(req) })
+	requests := group.Map(in.Requests, resolver.Request.Bound)
 	s := bind.State(e, requests...)
 	// The scenario has only the namespaces that were asked about.
 	s.Namespaces = slices.DeleteFunc(s.Namespaces, func(ns *lifecycle.Namespace) bool {

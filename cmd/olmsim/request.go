@@ -97,7 +97,7 @@ func (f *requestFlags) bind(c *console, catalogs []*catalog.Catalog, profile *cl
 	}
 	return group.Map(bound, func(req bind.Request) resolver.Request {
 		req.Stock = f.behaviour.stock
-		return resolver.Request(req)
+		return resolver.RequestOf(req)
 	}), nil
 }
 

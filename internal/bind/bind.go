@@ -33,8 +33,8 @@ type Request struct {
 	// V1 asks for OLM v1 instead of v0.
 	V1 bool
 
-	// origin is nil for a request that was not made from a profile.
-	origin *origin
+	// Origin is nil for a request that was not made from a profile.
+	Origin *Origin
 }
 
 // ToSolve returns the part of the request that the resolver looks at.
@@ -70,9 +70,9 @@ func Requests(x *index.Index, profile *cluster.Profile, options Options) (reques
 	if err := b.bindAll(); err != nil {
 		return nil, nil, err
 	}
-	from := &origin{profile: profile, whole: options.Whole}
+	from := &Origin{profile: profile, whole: options.Whole}
 	for _, namespace := range slices.Sorted(maps.Keys(b.requests)) {
-		b.requests[namespace].origin = from
+		b.requests[namespace].Origin = from
 		requests = append(requests, *b.requests[namespace])
 	}
 	from.requests = slices.Clone(requests)

@@ -14,8 +14,8 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// An origin is the profile that some requests were made from.
-type origin struct {
+// Origin is the profile that some requests were made from.
+type Origin struct {
 	profile, whole *cluster.Profile
 	requests       []Request
 
@@ -34,8 +34,8 @@ type origin struct {
 func State(e *lifecycle.Engine, requests ...Request) *lifecycle.State {
 	s := &lifecycle.State{}
 	profile := &cluster.Profile{}
-	if len(requests) > 0 && requests[0].origin != nil {
-		from := requests[0].origin
+	if len(requests) > 0 && requests[0].Origin != nil {
+		from := requests[0].Origin
 		if from.exact {
 			return from.state.Clone()
 		}
@@ -48,10 +48,10 @@ func State(e *lifecycle.Engine, requests ...Request) *lifecycle.State {
 
 // FromState returns a request for each namespace of a state. State gives that state back for them.
 func FromState(s *lifecycle.State, stock bool) []Request {
-	from := &origin{state: s.Clone(), exact: true}
+	from := &Origin{state: s.Clone(), exact: true}
 	return group.Map(s.Namespaces, func(ns *lifecycle.Namespace) Request {
 		solved := s.Request(ns.Name, stock)
-		req := Request{Namespace: ns.Name, Cluster: ns.Cluster, Stock: stock, V1: s.V1, Phases: map[*catalog.Bundle]cluster.Status{}, origin: from}
+		req := Request{Namespace: ns.Name, Cluster: ns.Cluster, Stock: stock, V1: s.V1, Phases: map[*catalog.Bundle]cluster.Status{}, Origin: from}
 		req.Subscriptions, req.Extensions, req.Orphans = solved.Subscriptions, solved.Extensions, solved.Orphans
 		for _, csv := range ns.CSVs {
 			req.Phases[csv.Bundle] = cluster.Status{Phase: csv.Phase}
@@ -68,7 +68,7 @@ func addNamespaces(e *lifecycle.Engine, s *lifecycle.State, profile *cluster.Pro
 	e.Observe(s, group.Map(requests, func(req Request) string { return req.Namespace })...)
 }
 
-func (o *origin) wholeCluster(e *lifecycle.Engine) *lifecycle.State {
+func (o *Origin) wholeCluster(e *lifecycle.Engine) *lifecycle.State {
 	whole := cmp.Or(o.whole, o.profile)
 	s := &lifecycle.State{AllCRDs: whole.Listed("CustomResourceDefinition", "")}
 	for _, crd := range whole.CRDs {
@@ -142,7 +142,7 @@ func (r reader) namespace() *lifecycle.Namespace {
 
 func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) lifecycle.Subscription {
 	sub := lifecycle.Subscription{Subscription: bound.Subscription, Source: bound.Catalog}
-	sub.NotLoaded = r.req.origin != nil && r.Catalog(bound.Catalog) == nil
+	sub.NotLoaded = r.req.Origin != nil && r.Catalog(bound.Catalog) == nil
 	// The profile has the name of the CatalogSource, for which another catalog may stand in.
 	for _, written := range r.profile.Subscriptions {
 		if written.Namespace == ns.Name && written.Package == sub.Package && written.Name == sub.Name && written.Catalog != "" {

@@ -57,16 +57,11 @@ type Pick struct {
 	PassedOver *catalog.Bundle
 	// Fit is the cluster's verdict. Only a kept bundle, or one that stock OLM picks, can be unfit.
 	Fit cluster.Fit
-
-	home *catalog.Package
-	v1   bool
+	// Home is the package that the bundle comes from, or would get its upgrades from. It may be nil.
+	Home *catalog.Package
+	// V1 is set if OLM v1 made the pick.
+	V1 bool
 }
-
-// Home returns the package that the bundle comes from, or would get its upgrades from. It may be nil.
-func (p Pick) Home() *catalog.Package { return p.home }
-
-// V1 reports whether OLM v1 made the pick.
-func (p Pick) V1() bool { return p.v1 }
 
 // Kept returns the pick as it is if its upgrade is not taken. It must be an upgrade or a keep.
 func (p Pick) Kept(on *cluster.Cluster) Pick {
@@ -159,7 +154,7 @@ func (p *problem) stepOf(s *solution) Step {
 // pickOf describes a decision. Subscribed is the choice of the subscription that its node meets, or nil.
 func (p *problem) pickOf(d decision, subscribed *choice) Pick {
 	n := d.node
-	pick := Pick{Bundle: n.Bundle, Action: Keep, Fit: p.Fit(p.Cluster, n.Bundle), home: n.Package}
+	pick := Pick{Bundle: n.Bundle, Action: Keep, Fit: p.Fit(p.Cluster, n.Bundle), Home: n.Package}
 	if !n.Installed() {
 		pick.Action, pick.Catalog, pick.Channel = Install, n.Catalog.Name, n.Channel.Name
 	}
@@ -171,7 +166,7 @@ func (p *problem) pickOf(d decision, subscribed *choice) Pick {
 	}
 
 	sub := subscribed.Subscription
-	pick.home = p.Package(sub.Catalog, sub.Package)
+	pick.Home = p.Package(sub.Catalog, sub.Package)
 	pick.setAction(sub.Installed)
 	if pick.Action == Keep {
 		pick.Channel = sub.Channel

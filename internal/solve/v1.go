@@ -97,7 +97,7 @@ func (s *Solver) Select(req Request, e Extension) Selection { return s.selectAmo
 func (s *Solver) stepV1(req Request) Step {
 	var picks []Pick
 	for _, b := range req.Orphans {
-		picks = append(picks, Pick{Bundle: b, Action: Keep, Fit: s.Fit(req.Cluster, b), v1: true})
+		picks = append(picks, Pick{Bundle: b, Action: Keep, Fit: s.Fit(req.Cluster, b), V1: true})
 	}
 	for _, e := range req.Extensions {
 		selection := s.selectAmong(req, e, s.NoShortcuts)
@@ -111,8 +111,8 @@ func (s *Solver) stepV1(req Request) Step {
 			Channel:    winner.Channel.Name,
 			PassedOver: selection.PassedOver(),
 			Fit:        s.Fit(req.Cluster, winner.Bundle),
-			home:       winner.Package,
-			v1:         true,
+			Home:       winner.Package,
+			V1:         true,
 		}
 		pick.setAction(e.Installed)
 		picks = append(picks, pick)

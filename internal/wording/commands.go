@@ -74,14 +74,14 @@ func (s *script) steer() {
 	}
 	for _, pin := range steering.Pins {
 		switch {
-		case pin.V1():
+		case pin.V1:
 			s.editExtension(advice.EditExtension{Extension: pin.Extension, Version: pin.Bundle.Version.String()})
 		case pin.New:
 			s.subscribe(pin.Subscription)
 		default:
 			s.patch(pin.Subscription, kubectl.SubscriptionSpec{StartingCSV: &pin.Bundle.Name, Approval: cluster.Manual})
 		}
-		if !pin.V1() {
+		if !pin.V1 {
 			s.awaited = cmp.Or(s.awaited, &pin.Subscription)
 		}
 	}

@@ -142,7 +142,7 @@ func Warnings(step solve.Step, on *cluster.Cluster, phases map[*catalog.Bundle]c
 		for _, doubt := range p.Fit.Doubts {
 			out = append(out, name+" "+doubt)
 		}
-		if p.V1() && p.Action != solve.Keep {
+		if p.V1 && p.Action != solve.Keep {
 			for _, reason := range fit.RefusalsV1(p.Bundle, on) {
 				out = append(out, name+" "+reason.Message)
 			}
@@ -171,7 +171,7 @@ func deprecations(p solve.Pick) []string {
 		}
 	}
 	b := p.Bundle
-	if home := p.Home(); home != nil {
+	if home := p.Home; home != nil {
 		add("package "+home.Name, home.Deprecation)
 		if c := home.Channel(p.Channel); c != nil {
 			add(fmt.Sprintf("channel %s/%s", home.Name, c.Name), c.Deprecation)

@@ -143,7 +143,7 @@ func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, s
 func publicPicks(picks []solve.Pick) []resolver.Pick {
 	var public []resolver.Pick
 	for _, p := range picks {
-		public = append(public, resolver.Pick(p))
+		public = append(public, resolver.PickOf(p))
 	}
 	return public
 }

@@ -43,7 +43,7 @@ func (p *Page) failure(result resolver.Result) {
 	// Remedies after the first are left to the JSON where they would not fit on a screen.
 	for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
 		p.out.Truncate(end)
-		p.remedies(result.Remedies, shown)
+		p.remedies(result.Problems[0].Remedies, shown)
 		p.hints(result.Hints)
 		if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
 			return
