@@ -71,7 +71,13 @@ func (g suggester) groupSettings(base cluster.OperatorGroup, create bool) []alte
 	base.Namespace, base.SelectsNothing = g.Namespace.Name, false
 	own, all := base, base
 	own.Targets, all.Targets = []string{base.Namespace}, nil
-	return []alternatives{just(SetGroup{own, create}), just(SetGroup{all, create})}
+	return []alternatives{just(SetGroup{Group: own, Create: create}), just(SetGroup{Group: all, Create: create})}
+}
+
+// watchElsewhere is for an operator that supports neither of the usual targets.
+func (g suggester) watchElsewhere(base cluster.OperatorGroup) alternatives {
+	base.Namespace, base.SelectsNothing, base.Targets = g.Namespace.Name, false, []string{"another namespace"}
+	return just(SetGroup{Group: base, Elsewhere: true})
 }
 
 func (g suggester) againstUnreachable(c cluster.Catalog) []alternatives {

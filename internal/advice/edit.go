@@ -142,6 +142,8 @@ func (e MigrateCRD) apply(t target) { t.state.Migrate(e.Migration) }
 type SetGroup struct {
 	Group  cluster.OperatorGroup
 	Create bool
+	// Elsewhere is set where the targets stand for other namespaces, which only a person can name.
+	Elsewhere bool
 }
 
 func (e SetGroup) harm() harm {
@@ -208,6 +210,22 @@ type DeletePlan struct{ Plan *lifecycle.Plan }
 
 func (DeletePlan) harm() harm       { return changesSettings }
 func (e DeletePlan) apply(t target) { t.state.DeletePlan(t.namespace, e.Plan) }
+
+// ApprovePlan approves a waiting plan that holds the successor of a CSV that has not succeeded.
+type ApprovePlan struct {
+	Plan      *lifecycle.Plan
+	Successor solve.Pick
+}
+
+func (ApprovePlan) harm() harm { return harmless }
+
+func (e ApprovePlan) apply(t target) {
+	picks := t.Next(t.state, t.namespace, true).Installs
+	if len(picks) == 0 { // The catalogs were not given.
+		picks = []solve.Pick{e.Successor}
+	}
+	t.Install(t.state, t.namespace, picks)
+}
 
 // Resubscribe changes where a Subscription draws from.
 type Resubscribe struct {

@@ -23,7 +23,9 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		return g.allowUpgrade(p)
 	case lifecycle.NoOperatorGroup, lifecycle.TooManyOperatorGroups:
 		return nil // The OperatorGroups were not read.
-	case lifecycle.UnsupportedInstallMode, lifecycle.GroupConflict:
+	case lifecycle.UnsupportedInstallMode:
+		kinds = []alternatives{slices.Concat(append(g.groupSettings(g.onlyGroup(), false), g.watchElsewhere(g.onlyGroup()))...)}
+	case lifecycle.GroupConflict:
 		kinds = g.groupSettings(g.onlyGroup(), false)
 	case lifecycle.KubeVersion:
 		kinds = []alternatives{upgrades(g.releasedVersions()), just(RemoveMinKubeVersion{csv.Name()})}
@@ -41,7 +43,22 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		deletions := group.Map(append(slices.Clone(p.Predecessors), csv), func(c *lifecycle.CSV) Edit { return DeleteCSV{CSV: *c} })
 		return append(kinds, just(deletions...))
 	}
-	return append(kinds, g.reinstall(p)...)
+	return slices.Concat([]alternatives{g.approveSuccessor(p)}, kinds, g.reinstall(p))
+}
+
+// approveSuccessor takes the release that waits to replace a failing one. Unless the namespace
+// fails forward, the failing CSV must then be deleted, because it never gives way.
+func (g suggester) approveSuccessor(p *problem.Problem) alternatives {
+	sub, round := p.Subscription, g.StockRound()
+	if sub.Plan == nil || !sub.Plan.Waiting() || slices.Contains(round.Stale, sub.Plan) {
+		return nil
+	}
+	successor := &catalog.Bundle{Name: sub.Current, Package: sub.Package}
+	approve := ApprovePlan{Plan: sub.Plan, Successor: solve.Pick{Bundle: successor, Action: solve.Upgrade, From: p.Failing.Bundle}}
+	if len(p.Predecessors) > 0 {
+		return just(approve)
+	}
+	return alternatives{{approve}, {approve, DeleteCSV{CSV: *p.Failing}}}
 }
 
 func (g suggester) onlyGroup() cluster.OperatorGroup {

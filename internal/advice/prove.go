@@ -210,7 +210,12 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
 		case Resubscribe, Subscribe, DeletePlan, DeleteCatalog:
 			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
-		case SetGroup, DeleteGroups:
+		case ApprovePlan:
+			unknowns = appendIf(unknowns, !loaded, SuccessorRuns)
+		case SetGroup:
+			unknowns = appendIf(unknowns, !knowsInstallModes(r), InstallModes)
+			unknowns = appendIf(unknowns, edit.Elsewhere, WatchedNamespace)
+		case DeleteGroups:
 			unknowns = appendIf(unknowns, !knowsInstallModes(r), InstallModes)
 		case DeleteCSV:
 			unknowns = appendIf(unknowns, !loaded && edit.Waiting != nil && !edit.ComeBack, WhatOLMPicks)

@@ -63,6 +63,9 @@ const (
 	// SameCatalogs is whether the cluster's catalogs hold what the given ones do.
 	SameCatalogs
 	InstallModes
+	WatchedNamespace
+	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
+	SuccessorRuns
 )
 
 // Hints are what may help, and is no remedy.

@@ -159,8 +159,8 @@ func failure(c cluster.Condition) lifecycle.Fault {
 func failedPlan(ns *lifecycle.Namespace, csv *lifecycle.CSV) (_ lifecycle.Fault, failed bool) {
 	sub := ns.SubscriptionOf(csv.Name())
 	for _, plan := range ns.Plans {
-		latest := sub == nil || sub.Status == nil || cmp.Or(sub.Status.InstallPlan, plan.Name) == plan.Name
-		if plan.Failed() && latest && slices.Contains(plan.Bundles, csv.Name()) {
+		superseded := sub != nil && sub.Status != nil && sub.Current == csv.Name() && cmp.Or(sub.Status.InstallPlan, plan.Name) != plan.Name
+		if plan.Failed() && !superseded && slices.Contains(plan.Bundles, csv.Name()) {
 			return plan.Fault, true
 		}
 	}

@@ -302,7 +302,8 @@ func (v *Survey) findMissingDependencies() {
 			round := v.StockRound()
 			// Without catalogs, only what was read from a cluster tells that nothing provides it.
 			unplanned := round.Halt == lifecycle.NoSubscriptionChanges || round.Halt == lifecycle.NotLoaded && csv.Seen.Phase != ""
-			if unplanned {
+			awaited := ns.Subscription(r.Package) != nil && ns.Subscription(r.Package).Current == ""
+			if unplanned && !awaited {
 				p := v.add(DependencyMissing, Warning, Object{KindCSV, csv.Name()})
 				p.CSV, p.Requirement, p.Subscription = csv, r, ns.SubscriptionOf(csv.Name())
 				p.Due = group.Filter(round.Changes(), func(pick solve.Pick) bool { return pick.RequiredBy != nil })

@@ -108,7 +108,14 @@ func (s *script) edit(edit advice.Edit) {
 	case advice.MigrateCRD:
 		s.add(kubectl.Migrate(e.CRD, e.Storage, e.Keep)...)
 	case advice.SetGroup:
-		s.add(kubectl.SetGroup(ns, e.Group, e.Create))
+		if e.Elsewhere {
+			s.add(kubectl.WatchElsewhere(ns, e.Group))
+		} else {
+			s.add(kubectl.SetGroup(ns, e.Group, e.Create))
+		}
+	case advice.ApprovePlan:
+		s.add(kubectl.Merge(ns, kubectl.Object{Resource: kubectl.InstallPlan, Name: e.Plan.Name}, `{"spec":{"approved":true}}`))
+		s.add(kubectl.Command(ns, "wait", csvObjects(e.Successor.Bundle.Name)[0].String(), "--for=create", "--timeout=10m"))
 	case advice.DeleteGroups:
 		s.add(kubectl.Delete(ns, group.Map(groupNames(e.Delete), func(name string) kubectl.Object { return kubectl.Object{Resource: "operatorgroup", Name: name} })...))
 	case advice.RepairCatalog:
@@ -206,11 +213,26 @@ func (s *script) replacedByOLM() []string {
 	var names []string
 	for _, csv := range before.CSVs {
 		successor := before.Successor(&csv)
-		if successor != nil && csv.Running() && after.CSV(csv.Name()) == nil && after.CSV(successor.Name()) != nil {
+		if successor != nil && csv.Running() && after.CSV(csv.Name()) == nil && !s.deletes(csv.Name()) {
 			names = append(names, csv.Name())
 		}
 	}
 	return names
+}
+
+// deletes reports whether one of the remedy's own edits deletes a CSV.
+func (s *script) deletes(csv string) bool {
+	return slices.ContainsFunc(s.Edits, func(edit advice.Edit) bool {
+		switch e := edit.(type) {
+		case advice.DeleteCSV:
+			return e.CSV.Name() == csv
+		case advice.StartAgain:
+			return slices.Contains(e.CSVs, csv)
+		case advice.Unsubscribe:
+			return slices.Contains(e.CSVs, csv)
+		}
+		return false
+	})
 }
 
 // wake annotates a Subscription, because neither a CSV nor a CatalogSource that goes away sets off a resolution.
@@ -223,7 +245,8 @@ func (s *script) wake() {
 	if replaced := s.replacedByOLM(); len(replaced) > 0 {
 		s.add(kubectl.WaitUntilGone(s.Namespace, csvObjects(replaced...)...))
 	}
-	sleeps := len(after.CSVs) < len(before.CSVs) || slices.ContainsFunc(s.Edits, func(e advice.Edit) bool {
+	gone := func(csv lifecycle.CSV) bool { return after.CSV(csv.Name()) == nil }
+	sleeps := slices.ContainsFunc(before.CSVs, gone) || slices.ContainsFunc(s.Edits, func(e advice.Edit) bool {
 		switch e.(type) {
 		case advice.Wake, advice.DeleteCatalog, advice.RepairCatalog, advice.CreateCatalog, advice.RetryUnpack, advice.DeletePlan, advice.DeleteGroups:
 			return true

@@ -199,7 +199,7 @@ func failingLines(p *problem.Problem) []string {
 		if csv.Fault.Cause == lifecycle.UnderWay {
 			return []string{state}
 		}
-		return []string{state, "Its Subscription does not show that, and an upgrade from it would block the whole namespace."}
+		return []string{state, "Its Subscription may say AtLatestKnown all the same. An upgrade from it would block the whole namespace."}
 	}
 
 	old := p.Predecessors[len(p.Predecessors)-1]
@@ -383,6 +383,8 @@ func hints(p *problem.Problem, a advice.Advice) []string {
 		out = append(out, fmt.Sprintf("it is not enough to %s: stock OLM then %s, and nothing avoids that", edits, stockAction(futile.Comparison)))
 	}
 	switch {
+	case p.Forecast != nil && p.Failing != nil && p.Failing.Fault.Cause == lifecycle.SelectorChanged:
+		out = append(out, "it goes through if the Deployment is deleted once the old CSV is Replacing: olmsim plan has the steps")
 	case p.Failure != nil && len(out)+len(a.Remedies) == 0:
 		out = append(out, "no other channel, cluster version or removal that was tried gives a solution")
 	case p.Code == problem.ResolutionFailed && p.Failure == nil && p.Subscription.NotLoaded:

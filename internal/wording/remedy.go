@@ -41,8 +41,8 @@ func describeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	if installs := installed(r.Installs, catalogs); installs != "" {
 		text += "; OLM then installs " + installs
 	}
-	if cautions := group.Distinct(slices.Concat(group.Map(r.Edits, caution), managers(r))); cmp.Or(cautions...) != "" {
-		text += " (" + strings.Join(group.Filter(cautions, func(c string) bool { return c != "" }), "; ") + ")"
+	if cautions := cautionsOf(r); len(cautions) > 0 {
+		text += " (" + strings.Join(cautions, "; ") + ")"
 	}
 	if len(r.Unknowns) > 0 {
 		text += ". Not known: " + phrase.And(group.Map(r.Unknowns, func(u advice.Unknown) string { return unknowns[u] }))
@@ -53,12 +53,14 @@ func describeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 
 var unknowns = map[advice.Unknown]string{
 	advice.WhatOLMPicks:      "what OLM resolves to then, since the catalogs were not given",
-	advice.CatalogHasRelease: "whether the channel still has that release (if not, no operator is left: look first, or give the catalogs with --with)",
+	advice.CatalogHasRelease: "whether the channel still has that release (if not, nothing is installed: look first, or give the catalogs with --with)",
 	advice.StoredVersions:    "whether that release has every version in the status.storedVersions of its CRDs (if not, its InstallPlan fails and no operator is left)",
 	advice.PodStarts:         "whether its pod becomes available (OLM fails the CSV after five minutes)",
 	advice.OperatorAgrees:    "when the operator will be ready",
 	advice.CauseRemoved:      "what the cause is",
 	advice.SameCatalogs:      "whether the cluster's catalogs hold what the given ones do",
+	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
+	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
@@ -127,6 +129,9 @@ func editText(edit advice.Edit) string {
 		if e.Create {
 			verb = "create an OperatorGroup that watches "
 		}
+		if e.Elsewhere {
+			return verb + "one other namespace"
+		}
 		return verb + cmp.Or(phrase.If(len(e.Group.Targets) > 0, "this namespace alone"), "all namespaces")
 	case advice.DeleteGroups:
 		return "delete the OperatorGroup " + phrase.And(groupNames(e.Delete)) + ", which leaves " + e.Keep.Name
@@ -140,6 +145,8 @@ func editText(edit advice.Edit) string {
 		return "create the CatalogSource " + e.Subscription.Source + " again"
 	case advice.RetryUnpack:
 		return "mend what keeps the bundle's image from being pulled, and delete the failed unpack Jobs so that OLM tries again"
+	case advice.ApprovePlan:
+		return "approve the InstallPlan " + e.Plan.Name + ", for " + phrase.And(e.Plan.Bundles)
 	case advice.DeletePlan:
 		return "delete the InstallPlan " + cmp.Or(e.Plan.Name, "for "+phrase.And(e.Plan.Bundles))
 	case advice.Resubscribe:
@@ -212,9 +219,22 @@ func extensionText(e advice.EditExtension) string {
 	return "set the upgradeConstraintPolicy of " + pkg + " to SelfCertified"
 }
 
+func cautionsOf(r advice.Remedy) []string {
+	cautions := group.Map(r.Edits, caution)
+	if slices.ContainsFunc(r.Edits, deletesCSV) {
+		cautions = append(cautions, "its CRDs and custom resources stay")
+	}
+	return group.Filter(group.Distinct(append(cautions, managers(r)...)), func(c string) bool { return c != "" })
+}
+
+func deletesCSV(edit advice.Edit) bool {
+	again, startsAgain := edit.(advice.StartAgain)
+	_, deletes := edit.(advice.DeleteCSV)
+	return deletes || startsAgain && len(again.CSVs) > 0
+}
+
 // caution says what an edit costs, or nothing.
 func caution(edit advice.Edit) string {
-	const dataStays = "; its CRDs and custom resources stay"
 	switch e := edit.(type) {
 	case advice.AllowUpgrade:
 		return phrase.If(e.Override, "the operator is then replaced although it was asked not to be")
@@ -229,9 +249,9 @@ func caution(edit advice.Edit) string {
 	case advice.DeleteCatalog:
 		return "no Subscription that was read uses it"
 	case advice.DeleteCSV:
-		return deleteCaution(e) + dataStays
+		return deleteCaution(e)
 	case advice.StartAgain:
-		return phrase.If(len(e.CSVs) > 0, "the operator is down meanwhile"+dataStays)
+		return phrase.If(len(e.CSVs) > 0, "the operator is down meanwhile")
 	case advice.Unsubscribe:
 		if len(e.CSVs) > 1 {
 			return "its CRDs and custom resources stay, with any version that the failed release has added to their storedVersions"
@@ -250,7 +270,7 @@ func deleteCaution(e advice.DeleteCSV) string {
 	case e.Waiting != nil:
 		return "the operator is down in between, and comes back at another version whether or not an edge leads there"
 	case !e.CSV.Running():
-		return "that CSV has not succeeded"
+		return ""
 	}
 	return "this stops that operator"
 }

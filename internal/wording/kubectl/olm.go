@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -91,6 +92,13 @@ func SetGroup(namespace string, g cluster.OperatorGroup, create bool) string {
 		return On(find, namespace, "patch", "operatorgroup", "--type", "merge", "-p", patch)
 	}
 	return Merge(namespace, Object{"operatorgroup", g.Name}, patch)
+}
+
+// WatchElsewhere is SetGroup for the one namespace that the variable WATCHED_NAMESPACE names. It fails if that is not set.
+func WatchElsewhere(namespace string, g cluster.OperatorGroup) string {
+	const placeholder = "WATCHED_NAMESPACE"
+	g.Targets = []string{placeholder}
+	return strings.Replace(SetGroup(namespace, g, false), `["`+placeholder+`"]`, `["'"${`+placeholder+`:?}"'"]`, 1)
 }
 
 // DefaultCatalogs are the CatalogSources that OpenShift creates, and moves to the next minor's image as it upgrades.

@@ -50,7 +50,7 @@ var problemStyles = map[string]style{"error": red, "warning": yellow}
 // problem writes what is wrong, the evidence, and what to do.
 func (p *Page) problem(problem wording.Problem) {
 	p.gap()
-	p.hang(cmp.Or(problemStyles[problem.Severity], faint), problem.Severity+": ", 2, bold, problem.Lines[0]+" ["+problem.Code+"]")
+	p.row(cmp.Or(problemStyles[problem.Severity], faint), problem.Severity+": ", bold, problem.Lines[0]+" ["+problem.Code+"]")
 	p.sentences(problem.Lines[1:])
 	p.evidence(problem.Evidence)
 	if len(problem.Remedies)+len(problem.Hints) > 0 {
