@@ -19,11 +19,21 @@ func readDoc(t *testing.T, name string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-func TestReadmeShowsWhatItsFirstCommandPrints(t *testing.T) {
+// An output that ends with a line "…" is only the start of what the command prints.
+func TestDocsShowWhatTheirCommandsPrint(t *testing.T) {
 	t.Chdir("../..")
-	m := regexp.MustCompile("(?s)\\$ go run ./cmd/olmsim (.*?)\n(.*?)```").FindStringSubmatch(readDoc(t, "README.md"))
-	if got, _, _ := olmsim(t, strings.Fields(m[1])...); got != m[2] {
-		t.Errorf("it prints:\n%s", got)
+	example := regexp.MustCompile("(?s)```console\n\\$ (?:go run ./cmd/)?olmsim (.*?)\n(.*?)```")
+	for _, doc := range []string{"README.md", "docs/diagnose.md", "docs/resolution.md"} {
+		examples := example.FindAllStringSubmatch(readDoc(t, doc), -1)
+		if len(examples) == 0 {
+			t.Errorf("%s has no example", doc)
+		}
+		for _, m := range examples {
+			got, _, _ := olmsim(t, strings.Fields(m[1])...)
+			if start, cut := strings.CutSuffix(m[2], "…\n"); got != m[2] && (!cut || !strings.HasPrefix(got, start)) {
+				t.Errorf("%s: olmsim %s prints:\n%s", doc, m[1], got)
+			}
+		}
 	}
 }
 
