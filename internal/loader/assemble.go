@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -142,38 +143,13 @@ func (a *assembly) link() {
 			}
 		}
 		if !a.incomplete {
-			a.checkChain(c)
+			faults, warnings := index.Validate(c)
+			a.Faults, a.warnings = append(a.Faults, faults...), append(a.warnings, warnings...)
 		}
 	}
 	for _, b := range a.Bundles {
 		if !a.listed[b.Name] {
 			a.faultf(b.Position, b.Name, "%s is in no channel", b.Name)
-		}
-	}
-}
-
-// checkChain applies operator-registry's rule: from the one head, replaces must reach every entry
-// that is not skipped. Unlike OLM, it stops at the first skipped entry.
-func (a *assembly) checkChain(c *catalog.Channel) {
-	walk, fault := c.Walk()
-	skipped := c.SkippedBy()
-	if cut := slices.IndexFunc(walk, func(e *catalog.Entry) bool { return skipped[e.Name] != nil }); cut >= 0 {
-		walk = walk[:cut]
-		if fault != nil { // The catalog is served, and OLM fails on this channel.
-			a.warnings = append(a.warnings, *fault)
-		}
-	} else if fault != nil {
-		a.Faults = append(a.Faults, *fault)
-		return
-	}
-	reached := map[*catalog.Entry]bool{}
-	for _, e := range walk {
-		reached[e] = true
-	}
-	for _, e := range c.Entries {
-		if !reached[e] && skipped[e.Name] == nil {
-			a.faultf(e.Position, e.Name, "%s is stranded in channel %s: no entry skips it, and the replaces chain from the head ends at %s",
-				e.Name, c.Name, walk[len(walk)-1].Name)
 		}
 	}
 }
