@@ -37,3 +37,19 @@ func DidYouMean(name string, known []string) string {
 	}
 	return ""
 }
+
+// Mistyped returns the one known name that name is surely a slip for, or "": it differs only in
+// case, or by an edit or two that are few for its length.
+func Mistyped(name string, known []string) string {
+	allowed := min(2, len(name)/4)
+	var near []string
+	for _, candidate := range known {
+		if len(name) <= maxCompared && levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)) <= allowed {
+			near = append(near, candidate)
+		}
+	}
+	if len(near) != 1 {
+		return ""
+	}
+	return near[0]
+}

@@ -1,0 +1,168 @@
+package imageset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+// Filter returns what oc-mirror keeps of a catalog. It shares entries and bundles with the original.
+//
+// Where the outcome is a matter of chance it is one of the valid ones, always the same. A package
+// with a fatal problem is left out. One that is broken already is kept whole, faults included.
+func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Problem) {
+	var problems []Problem
+	for _, p := range o.Packages {
+		if c.Package(p.Name) == nil {
+			names := group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })
+			message := fmt.Sprintf("the catalog has no package %q, which oc-mirror passes over in silence%s", p.Name, phrase.DidYouMean(p.Name, names))
+			problems = append(problems, Problem{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
+		}
+	}
+	filtered := *c
+	filtered.Packages = nil
+	for _, pkg := range c.Packages {
+		if p := o.Selection(pkg.Name); p != nil {
+			kept, found := p.filter(pkg, o.Full)
+			problems = append(problems, found...)
+			if kept != nil {
+				filtered.Packages = append(filtered.Packages, kept)
+			}
+		}
+	}
+	return &filtered, problems
+}
+
+// A filtering is the work on one package.
+type filtering struct {
+	selection *Package
+	pkg       *catalog.Package
+	full      bool
+	problems  []Problem
+}
+
+func (f *filtering) problemf(kind ProblemKind, at Place, channel, format string, args ...any) {
+	f.problems = append(f.problems, Problem{Kind: kind, Position: at.Position, Package: f.pkg.Name, Channel: channel, Message: fmt.Sprintf(format, args...)})
+}
+
+// filter returns a nil package if a problem is fatal.
+func (p *Package) filter(pkg *catalog.Package, full bool) (*catalog.Package, []Problem) {
+	if pkg.Broken() {
+		return pkg, nil
+	}
+	f := &filtering{selection: p, pkg: pkg, full: full}
+	for _, c := range p.Channels {
+		if pkg.Channel(c.Name) == nil {
+			f.problemf(UnknownName, c.Place, c.Name, "%s has no channel %q, which oc-mirror passes over in silence%s",
+				pkg.Name, c.Name, phrase.DidYouMean(c.Name, index.ChannelNames(pkg)))
+		}
+	}
+	kept := *pkg
+	kept.DefaultChannel, kept.Channels = cmp.Or(p.DefaultChannel, pkg.DefaultChannel), nil
+	f.checkDefaultChannel(kept.DefaultChannel)
+
+	listed := map[*catalog.Bundle]bool{}
+	for _, c := range pkg.Channels {
+		part := f.channel(c, c.Name == kept.DefaultChannel)
+		if part == nil {
+			continue
+		}
+		kept.Channels = append(kept.Channels, part)
+		for _, e := range part.Entries {
+			listed[e.Bundle] = true
+		}
+	}
+	if FirstFatal(f.problems) != nil {
+		return nil, f.problems
+	}
+	kept.Bundles = group.Filter(pkg.Bundles, func(b *catalog.Bundle) bool { return listed[b] })
+	sortChannels(&kept)
+	return &kept, f.problems
+}
+
+// sortChannels restores the order of catalog.Package.Channels, where the default has changed.
+func sortChannels(pkg *catalog.Package) {
+	rank := func(c *catalog.Channel) string { return phrase.If(c.Name != pkg.DefaultChannel, c.Name) }
+	slices.SortFunc(pkg.Channels, func(a, b *catalog.Channel) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+func (f *filtering) checkDefaultChannel(name string) {
+	at := f.selection.Place
+	switch {
+	case f.pkg.Channel(name) == nil:
+		f.problemf(Refused, at, name, "oc-mirror refuses the defaultChannel %q, which %s does not have%s",
+			name, f.pkg.Name, phrase.DidYouMean(name, index.ChannelNames(f.pkg)))
+	case f.selection.Selection(name) == nil:
+		f.problemf(Refused, at, name, "oc-mirror refuses to leave out %s, the default channel of %s", name, f.pkg.Name)
+	}
+}
+
+// channel returns what is kept of a channel, or nil.
+func (f *filtering) channel(c *catalog.Channel, isDefault bool) *catalog.Channel {
+	selection := f.selection.Selection(c.Name)
+	if selection == nil {
+		return nil
+	}
+	part := *c
+	part.LeftOut = nil
+	switch bounds := selection.Bounds; {
+	case bounds.IsZero() && f.full:
+		return c
+	case bounds.IsZero():
+		part.Entries = c.Heads()
+		return &part
+	case bounds.exact():
+		part.Entries = f.pick(c, selection)
+		return &part
+	default:
+		part.Entries = bounds.span().stretch(c)
+	}
+
+	subject := fmt.Sprintf("%s/%s", f.pkg.Name, c.Name)
+	switch {
+	case len(part.Entries) > 0:
+		if faults, _ := index.Validate(&part); len(faults) > 0 {
+			f.problemf(Invalid, selection.Place, c.Name, "with %s, what is left of %s is no valid catalog: %s", selection.Bounds, subject, faults[0].Message)
+		}
+		return &part
+	case isDefault:
+		f.problemf(Refused, selection.Place, c.Name, "oc-mirror refuses to leave %s empty, as it is the default channel: nothing in it is within %s%s",
+			subject, selection.Bounds, prereleaseHint(c, selection.Bounds))
+	case len(f.selection.Channels) > 0:
+		f.problemf(Dropped, selection.Place, c.Name, "oc-mirror drops %s in silence: nothing in it is within %s%s",
+			subject, selection.Bounds, prereleaseHint(c, selection.Bounds))
+	}
+	return nil
+}
+
+func prereleaseHint(c *catalog.Channel, bounds Bounds) string {
+	hasPrerelease := slices.ContainsFunc(c.Entries, func(e *catalog.Entry) bool { return len(e.Bundle.Version.Pre) > 0 })
+	s := bounds.span()
+	return phrase.If(hasPrerelease && !isPrerelease(s.min) && !isPrerelease(s.max), " (a pre-release counts only if a bound is one too)")
+}
+
+// pick returns the entry that equal bounds keep. oc-mirror looks for it in the whole package.
+func (f *filtering) pick(c *catalog.Channel, selection *Channel) []*catalog.Entry {
+	equals := selection.equals(f.pkg)
+	slices.SortFunc(equals, catalog.CompareBundles)
+	names := group.Map(equals, func(b *catalog.Bundle) string { return b.Name })
+	inChannel := group.Filter(names, func(name string) bool { return c.Entry(name) != nil })
+	subject := fmt.Sprintf("%s/%s", f.pkg.Name, c.Name)
+	switch {
+	case len(equals) == 0:
+		f.problemf(Refused, selection.Place, c.Name, "oc-mirror refuses equal bounds of %s for %s, as the package has no such version", selection.Min, subject)
+		return nil
+	case len(inChannel) == 0:
+		f.problemf(Invalid, selection.Place, c.Name, "equal bounds pick %s, which is not in %s: the channel is left empty, and the catalog invalid", phrase.Or(names), subject)
+		return nil
+	case len(equals) > 1:
+		risk := phrase.If(len(inChannel) < len(equals), "; one that is not in the channel leaves the catalog invalid")
+		f.problemf(Chance, selection.Place, c.Name, "equal bounds for %s pick %s by chance, as build metadata is ignored%s", subject, phrase.Or(names), risk)
+	}
+	return []*catalog.Entry{c.Entry(inChannel[len(inChannel)-1])}
+}
