@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
@@ -22,6 +23,8 @@ type catalogFlags struct {
 	cmd        *cobra.Command
 	access     accessFlags
 	priorities []string
+	images     []string
+	imageSet   string
 	bundles    []string
 	pull       bool
 	// add is a bundle directory to publish, at placement.
@@ -34,6 +37,8 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 	f.access.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
+	flags.StringArrayVar(&f.images, "catalog-image", nil, "a catalog's image, as `NAME=IMAGE`, in which {version} may stand")
+	flags.StringVar(&f.imageSet, "imageset", "", "answer for what oc-mirror would keep under this ImageSetConfiguration `FILE`")
 	flags.StringArrayVar(&f.bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
 	flags.BoolVar(&f.pull, "pull", false, "pull the images of the bundles that are not at hand")
 	flags.StringVar(&f.add, "add", "", "answer as if this bundle `DIRECTORY` were published")
@@ -57,7 +62,7 @@ func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) 
 	if !f.cmd.Flags().Changed("add") && slices.ContainsFunc(placementFlags, f.cmd.Flags().Changed) {
 		return sources.Spec{}, errors.New("the flags that place a bundle need --add")
 	}
-	if err := notEmpty(f.cmd, "add"); err != nil {
+	if err := notEmpty(f.cmd, "add", "imageset"); err != nil {
 		return sources.Spec{}, err
 	}
 	all := slices.Concat(given, with)
@@ -65,7 +70,12 @@ func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) 
 	if err != nil {
 		return sources.Spec{}, err
 	}
+	images, err := byCatalog("catalog-image", f.images, sourceNames(all))
+	if err != nil {
+		return sources.Spec{}, err
+	}
 	for i, source := range all {
+		all[i].Image = images[source.Name]
 		if text, ok := priorities[source.Name]; ok {
 			priority, err := strconv.Atoi(text)
 			if err != nil {
@@ -74,7 +84,11 @@ func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) 
 			all[i].Priority = &priority
 		}
 	}
-	return sources.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}, nil
+	spec := sources.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}
+	if f.imageSet != "" {
+		spec.ImageSet, err = imageset.Read(f.imageSet)
+	}
+	return spec, err
 }
 
 func sourceNames(all []sources.Source) []string {

@@ -19,8 +19,8 @@ import (
 
 type planFlags struct {
 	requestFlags
-	to               string
-	images, switches []string
+	to       string
+	switches []string
 }
 
 func planCommand(c *console) *cobra.Command {
@@ -35,7 +35,6 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.to, "to", "", "the `VERSION` that the cluster must reach")
-	cmd.Flags().StringArrayVar(&f.images, "catalog-image", nil, "a catalog's image, as `NAME=IMAGE`, in which {version} may stand")
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "images", "imageset", "scenario")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -116,10 +115,6 @@ var defaultCatalogs = []string{"redhat-operators", "certified-operators", "commu
 
 func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
 	names := sourceNames(given)
-	images, err := byCatalog("catalog-image", f.images, names)
-	if err != nil {
-		return nil, err
-	}
 	switches, err := byCatalog("catalog-switch", f.switches, names)
 	if err != nil {
 		return nil, err
@@ -131,8 +126,8 @@ func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Prof
 		if reference, ok := loader.Reference(a.Path); ok {
 			image = reference
 		}
-		if given, ok := images[a.Name]; ok {
-			image = given
+		if a.Image != "" {
+			image = a.Image
 		}
 		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return sources.Expand(image, p.Cluster("").Minor()) })
 		if sources.HasPlaceholder(a.Path) && !sources.HasPlaceholder(image) {

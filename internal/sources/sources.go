@@ -39,6 +39,7 @@ type Set struct {
 
 	inputs       memo.Once[locationKey, loader.Input]
 	catalogs     memo.Once[catalogKey, *catalog.Catalog]
+	mirrored     memo.Map[mirrorKey, mirrored]
 	added        memo.Once[addKey, addition]
 	revisions    memo.Once[revisionKey, *gitfs.FS]
 	repositories memo.Once[loader.Path, *repository]
@@ -67,6 +68,9 @@ type Loaded struct {
 	Base []*catalog.Catalog
 	// Notes says what was assumed.
 	Notes []string
+
+	// mirrored is set if Spec.ImageSet has an entry for one of Sources.
+	mirrored bool
 }
 
 // Error is why one source could not be loaded.
@@ -97,6 +101,9 @@ func (s *Set) LoadEach(spec Spec, clusters []Cluster) ([]Loaded, error) {
 			return nil, err
 		}
 		all = append(all, loaded)
+	}
+	if err := checkAnyMirrored(spec, all); err != nil {
+		return nil, err
 	}
 	return all, s.checkAnyRead(spec, all)
 }
@@ -150,6 +157,9 @@ func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
 		loaded.Notes = append(loaded.Notes, where.notes...)
 		loaded.Base, err = s.loadBase(spec.Change.narrow(where.base), on, now)
 	}
+	if err == nil && spec.ImageSet != nil && spec.Group == "" {
+		err = s.mirror(&loaded, spec.ImageSet, group.Map(where.with, func(l located) Source { return l.Source }), on)
+	}
 	return loaded, err
 }
 
@@ -189,6 +199,9 @@ func (s *Set) checkAnyRead(spec Spec, all []Loaded) error {
 		return nil
 	}
 	causes := append([]string{"no packages"}, group.Distinct(notes)...)
+	if set := spec.ImageSet; set != nil {
+		causes[0] += " that " + set.Place.File + " keeps"
+	}
 	return fmt.Errorf("%s: %s", spec.Sources[0].Path, strings.Join(causes, ": "))
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -27,6 +28,8 @@ type Spec struct {
 	// Base is what Sources were before a change: a git revision, or else a path or an image that
 	// stands for the first of them. It may hold placeholders.
 	Base string
+	// ImageSet, if it is set, leaves of each catalog what oc-mirror would keep.
+	ImageSet *imageset.Set
 
 	// Group picks what to load from a repository: its series of catalogs if it is empty, or else
 	// one of Repository.Standalone.
@@ -46,6 +49,8 @@ type Source struct {
 	// Priority and Namespace, where set, override those of the cluster's catalog of the same name.
 	Priority  *int
 	Namespace *string
+	// Image is the image that the catalog is published as, if that was given. It may hold placeholders.
+	Image string
 	// Root is set for the root of a repository, which stands for all that is found under it.
 	Root bool
 
@@ -147,13 +152,14 @@ type Cluster struct {
 	OpenShift bool
 	// Catalogs are its CatalogSources or ClusterCatalogs.
 	Catalogs []cluster.Catalog
+	Mirrors  []cluster.ImageMirror
 }
 
 // ClusterOf describes the cluster of a profile. One without ClusterCatalogs is asked about OLM v1
 // with its CatalogSources.
 func ClusterOf(p *cluster.Profile, v1 bool) Cluster {
 	c := p.Cluster("")
-	on := Cluster{Minor: c.Minor(), OpenShift: c.IsOpenShift(), Catalogs: p.Catalogs}
+	on := Cluster{Minor: c.Minor(), OpenShift: c.IsOpenShift(), Catalogs: p.Catalogs, Mirrors: p.ImageMirrors}
 	if v1 && len(p.ClusterCatalogs) > 0 {
 		on.Catalogs = p.ClusterCatalogs
 	}
