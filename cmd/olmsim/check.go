@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 )
@@ -19,6 +20,7 @@ const defaultConfig = ".olmsim.yaml"
 type checkFlags struct {
 	catalogs catalogFlags
 	cluster  clusterFlags
+	fix      fixFlags
 
 	with, only, enable, skip, packages []string
 	base, releases, config             string
@@ -44,6 +46,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 	}
 	f.catalogs.register(cmd)
 	f.cluster.register(cmd)
+	f.fix.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.with, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
 	flags.StringVar(&f.base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
@@ -66,25 +69,49 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		if err != nil {
 			return err
 		}
-		in, err := f.input(c, config, args)
+		if err := f.fix.validate(cmd, slices.Concat(args, f.with, []string{f.base})); err != nil {
+			return err
+		}
+		run, err := f.runAndMend(c, config, args)
 		if err != nil {
 			return err
 		}
-		r, err := check.RunContext(c.ctx, in)
-		if err != nil {
-			return err
-		}
+		r := run.report
 		for _, s := range r.Unused {
 			c.tell("note", "%s: this suppression of %s matches nothing", s.Position, s.Rule)
 		}
 		threshold := f.threshold(cmd, config)
-		output.write(c, r, threshold, f.base)
+		if !f.fix.diff {
+			output.write(c, r, run.files, threshold, f.base)
+		}
 		if r.Fails(threshold) {
 			return errBadAnswer
 		}
 		return nil
 	}
 	return cmd
+}
+
+// run loads the input and checks it.
+func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run checkRun, err error) {
+	run.files = new(patch.Files)
+	if run.in, err = f.input(c, config, paths); err != nil {
+		return run, err
+	}
+	run.report, err = check.RunContext(c.ctx, run.in)
+	return run, err
+}
+
+// runAndMend returns the check of the files as they are in the end.
+func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string) (checkRun, error) {
+	run, err := f.run(c, config, paths)
+	if err != nil || !f.fix.given() {
+		return run, err
+	}
+	if changed, err := f.fix.mend(c, run); err != nil || !changed {
+		return run, err
+	}
+	return f.run(c, config, paths)
 }
 
 func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) check.Severity {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -39,8 +40,8 @@ func (o checkOutput) writeRules(c *console) error {
 	return nil
 }
 
-func (o checkOutput) write(c *console, r *check.Report, threshold check.Severity, base string) {
-	view := report.Check{Report: r, Threshold: threshold, Verbose: *o.verbose, Version: version()}
+func (o checkOutput) write(c *console, r *check.Report, files *patch.Files, threshold check.Severity, base string) {
+	view := report.Check{Report: r, Files: files, Threshold: threshold, Verbose: *o.verbose, Version: version()}
 	view.RepositoryPath = func(file string) string {
 		// What the change has removed is placed in the base, as REF:PATH.
 		return repositoryPath(strings.TrimPrefix(file, base+":"))

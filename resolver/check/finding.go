@@ -28,6 +28,10 @@ type Finding struct {
 	Quiet bool
 	// Occurrences has each of the things that the finding stands for.
 	Occurrences []Occurrence
+	// Fix is nil where none is known. NoFix then says why, if a fix was looked for.
+	// A fix depends on the text of the sources, so Run sets neither.
+	Fix   *Fix
+	NoFix string
 }
 
 // Occurrence is one place at which a finding holds. Its fields are empty where they do not apply.

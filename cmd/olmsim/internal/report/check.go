@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 )
@@ -21,6 +22,8 @@ type Check struct {
 	Version string
 	// RepositoryPath returns a file's path from the root of its repository.
 	RepositoryPath func(file string) string
+	// Files has the text that the fixes edit.
+	Files *patch.Files
 }
 
 // listed returns the findings that people read. A quiet one is among them if it fails the run and no other does.

@@ -29,6 +29,8 @@ type findingJSON struct {
 	Quiet    bool           `json:"quiet,omitzero"`
 	// Places has every place at which the finding holds, File and Line among them.
 	Places []placeJSON `json:"places"`
+	Fix    *fixJSON    `json:"fix,omitempty"`
+	NoFix  string      `json:"noFix,omitempty"`
 }
 
 type placeJSON struct {
@@ -66,6 +68,7 @@ func findingsJSON(findings []check.Finding) []findingJSON {
 			Bundle: f.Bundle, Bundles: f.Bundles, Channels: f.Channels,
 			Message: f.Message, File: f.Position.File, Line: f.Position.Line,
 			Reason: f.Reason, Quiet: f.Quiet, Places: group.Distinct(places),
+			Fix: fixJSONOf(f.Fix), NoFix: f.NoFix,
 		}
 	})
 }

@@ -29,7 +29,8 @@ func (c Check) Markdown(out *bytes.Buffer) {
 		return fmt.Sprintf("| %s | `%s` | %s | %s |", f.Severity, f.Rule, markdown(at.String()), markdown(f.Message))
 	})
 	item := func(text string) string { return "- " + markdown(text) }
-	markdownSection(out, "| Severity | Rule | Where | What |\n|---|---|---|---|", rows, commentLimit*3/4)
+	markdownSection(out, "| Severity | Rule | Where | What |\n|---|---|---|---|", rows, commentLimit*5/8)
+	markdownSection(out, "**Fixes**\n", c.fixesMarkdown(), commentLimit*3/4)
 	markdownSection(out, "**Against the base**\n", group.Map(c.Changes, item), commentLimit*7/8)
 	if c.Verbose {
 		markdownSection(out, "**Not checked, or not in full**\n", group.Map(group.Map(c.Unchecked, uncheckedText), item), commentLimit)

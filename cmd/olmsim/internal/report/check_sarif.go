@@ -60,6 +60,7 @@ type (
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations"`
 		Fingerprints sarifFingerprints `json:"partialFingerprints"`
+		Fixes        []sarifFix        `json:"fixes,omitempty"`
 	}
 	// Code scanning reads only this fingerprint, by which it knows an alert from one commit to the next.
 	sarifFingerprints struct {
@@ -111,6 +112,7 @@ func (c Check) SARIF(out *bytes.Buffer) {
 			Message:      sarifMessage(f.Message),
 			Locations:    []sarifLocation{c.sarifLocationOf(f.Position)},
 			Fingerprints: sarifFingerprints{fmt.Sprintf("%s:%d", subject, seen[subject])},
+			Fixes:        c.sarifFixes(f),
 		})
 	}
 	writeJSON(out, sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})

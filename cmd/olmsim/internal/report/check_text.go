@@ -23,11 +23,13 @@ func (c Check) Text(p *Page) {
 		p.line(bold, c.lastLine())
 		return
 	}
-	for _, f := range listed {
+	for i, f := range listed {
 		label := fmt.Sprintf("%s: [%s]", f.Severity, f.Rule)
 		p.out.WriteString(Plain(f.Position.String()) + ": " + p.paint(severityStyles[f.Severity], label) + "\n")
 		p.row(plain, "    ", plain, f.Message)
+		c.fixText(p, f, listed[:i])
 	}
+	c.fixAdvice(p, listed)
 	if c.Compared {
 		c.changesText(p)
 	}

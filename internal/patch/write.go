@@ -1,0 +1,119 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/olmsim/olmsim/internal/document"
+)
+
+// Write makes all of the changes, or none. Every new text is on disk before the first file is
+// replaced, and each is replaced by a rename. So a kill leaves each file either old or new.
+func Write(changes []Change) error { return write(changes, (*draft).commit) }
+
+func write(changes []Change, commit func(*draft) error) error {
+	var drafts []*draft
+	defer func() {
+		for _, d := range drafts {
+			d.discard()
+		}
+	}()
+	for _, c := range changes {
+		d, err := prepare(c.Path, c.before, c.After())
+		if err != nil {
+			return fmt.Errorf("%w; no file was changed", document.FileError(c.File, err))
+		}
+		drafts = append(drafts, d)
+	}
+	for i, d := range drafts {
+		if err := commit(d); err != nil {
+			return fmt.Errorf("%w; %s", document.FileError(changes[i].File, err), undo(changes[:i]))
+		}
+	}
+	return nil
+}
+
+// undo takes back changes that have been written, and says how that went.
+func undo(changes []Change) string {
+	outcome := "no file was changed"
+	for _, c := range changes {
+		d, err := prepare(c.Path, c.After(), c.before)
+		if err == nil {
+			err = d.commit()
+			d.discard()
+		}
+		if err != nil {
+			outcome = fmt.Sprintf("some files could not be changed back, such as %v", document.FileError(c.File, err))
+		}
+	}
+	return outcome
+}
+
+// A draft is the next text of the file at path, in a temporary file beside it.
+type draft struct {
+	path string
+	file *os.File
+	// name is empty for as long as the temporary file has none.
+	name string
+}
+
+// prepare returns a draft for a file that may be written, and still has the text that was edited.
+func prepare(path, before, after string) (*draft, error) {
+	old, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = old.Close() }()
+	info, err := old.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if text, err := io.ReadAll(old); err != nil {
+		return nil, err
+	} else if string(text) != before {
+		return nil, errors.New("it has changed meanwhile")
+	}
+
+	d, err := newDraft(path, info)
+	if err != nil {
+		return nil, err
+	}
+	_, err = d.file.WriteString(after)
+	if err = errors.Join(err, d.file.Chmod(info.Mode()), d.file.Sync()); err != nil {
+		d.discard()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *draft) commit() error {
+	if err := errors.Join(d.link(), d.file.Close()); err != nil {
+		return err
+	}
+	err := os.Rename(d.name, d.path)
+	if err == nil {
+		d.name = ""
+	}
+	return err
+}
+
+// discard may be called after commit.
+func (d *draft) discard() {
+	_ = d.file.Close()
+	if d.name != "" {
+		_ = os.Remove(d.name)
+	}
+}
+
+const draftPrefix = ".olmsim-"
+
+func newNamedDraft(path string) (*draft, error) {
+	file, err := os.CreateTemp(filepath.Dir(path), draftPrefix)
+	if err != nil {
+		return nil, err
+	}
+	return &draft{path, file, file.Name()}, nil
+}
