@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -98,7 +99,9 @@ type Step struct {
 	Stage     int
 	Namespace string
 	// Text is an imperative.
-	Text     string
+	Text string
+	// Action holds the facts from which Commands are made.
+	Action   runbook.Action
 	Commands []string
 
 	// Round counts rounds from 1. NeedsApproval is false for one that OLM takes by itself.
