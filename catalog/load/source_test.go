@@ -242,7 +242,7 @@ func TestLogins(t *testing.T) {
 	}
 	ref := front + "/team/cc:v1"
 	login(".docker/config.json", front, "wrong")
-	expect(t, ref, options, "refused access (Unauthorized): the password is wrong or missing")
+	expect(t, ref, options, "refused access (Unauthorized): the password is wrong")
 	expectEntries(t, filepath.Join(options.CacheDir, "images"), 0)
 	login(".docker/config.json", front, "right")
 	expect(t, ref, options, "packages a.")

@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -27,6 +28,8 @@ type catalogFlags struct {
 	imageSet   string
 	bundles    []string
 	pull       bool
+	// unmirrored is set where the question is what to mirror, so that the cluster's mirrors must not be read.
+	unmirrored bool
 	// add is a bundle directory to publish, at placement.
 	add       string
 	placement loader.Placement
@@ -48,8 +51,11 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.placement.SkipRange, "add-skip-range", "", "the skipRange of the bundle of --add, as a `RANGE`")
 }
 
-// newSet adds the flags to what a command needs loaded.
-func (f *catalogFlags) newSet(c *console, needs loader.Options) *sources.Set {
+// newSet adds the flags, and a cluster's mirrors, to what a command needs loaded.
+func (f *catalogFlags) newSet(c *console, needs loader.Options, p *cluster.Profile) *sources.Set {
+	if !f.unmirrored && f.imageSet == "" {
+		needs.Mirrors = group.Map(p.ImageMirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
+	}
 	needs.Bundles, needs.Pull = f.bundles, f.pull
 	needs.CAFile, needs.CacheDir = f.access.caFile, f.access.cacheDir()
 	needs.Progress = c.progress
@@ -116,7 +122,7 @@ func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p 
 	if len(args) == 0 {
 		given = sources.ClusterOf(p, v1).Images(namespace)
 	}
-	q := &catalogQuery{console: c, set: f.newSet(c, needs), v1: v1, namespace: namespace}
+	q := &catalogQuery{console: c, set: f.newSet(c, needs, p), v1: v1, namespace: namespace}
 	if q.spec, err = f.spec(given, nil); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,11 @@ type checkQuestion struct {
 // loadTargets sets the targets of a check and, if it has a base, the packages to judge.
 func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) error {
 	defer c.pauseClock()()
-	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages})
+	given, err := f.cluster.profiles(c)
+	if err != nil {
+		return err
+	}
+	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages}, given[0])
 	spec, err := f.spec(paths)
 	if err != nil {
 		return err
@@ -38,7 +42,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	if repository.Summary != "" {
 		c.notes([]string{repository.Summary})
 	}
-	questions, err := f.questions(c, spec, repository, in.V1)
+	questions, err := checkQuestions(c, given, spec, repository, in.V1)
 	if err != nil {
 		return err
 	}
@@ -95,12 +99,8 @@ func (f *checkFlags) spec(paths []string) (sources.Spec, error) {
 	return spec, err
 }
 
-// questions returns one for the series of catalogs, and one for each standalone part of a repository.
-func (f *checkFlags) questions(c *console, spec sources.Spec, repository sources.Repository, v1 bool) ([]checkQuestion, error) {
-	given, err := f.cluster.profiles(c)
-	if err != nil {
-		return nil, err
-	}
+// checkQuestions returns one for the series of catalogs, and one for each standalone part of a repository.
+func checkQuestions(c *console, given []*cluster.Profile, spec sources.Spec, repository sources.Repository, v1 bool) ([]checkQuestion, error) {
 	series, err := versionsToCheck(c, given, repository.Minors)
 	if err != nil {
 		return nil, err

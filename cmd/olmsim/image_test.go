@@ -15,7 +15,10 @@ import (
 )
 
 // realRegistry starts the Distribution registry on loopback, and returns its address.
-func realRegistry(t *testing.T) string {
+func realRegistry(t *testing.T) string { return configuredRegistry(t, "", "") }
+
+// configuredRegistry is realRegistry with more members of http, and more sections, in its configuration.
+func configuredRegistry(t *testing.T, http, sections string) string {
 	program, err := exec.LookPath("docker-registry")
 	if err != nil {
 		t.Skip("needs docker-registry on PATH")
@@ -27,7 +30,7 @@ func realRegistry(t *testing.T) string {
 	address, dir := listener.Addr().String(), t.TempDir()
 	_ = listener.Close()
 	config := filepath.Join(dir, "config.yml")
-	if err := os.WriteFile(config, fmt.Appendf(nil, "version: 0.1\nstorage: {filesystem: {rootdirectory: %q}}\nhttp: {addr: %q}\n", dir, address), 0o600); err != nil {
+	if err := os.WriteFile(config, fmt.Appendf(nil, "version: 0.1\nstorage: {filesystem: {rootdirectory: %q}}\nhttp: {addr: %q, %s}\n%s\n", dir, address, http, sections), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	server := exec.CommandContext(t.Context(), program, "serve", config)

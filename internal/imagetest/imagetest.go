@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +17,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/mutate"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"go.podman.io/image/v5/pkg/sysregistriesv2"
 )
 
 // ConfigsLabel names the directory of an image that holds its catalog.
@@ -76,13 +79,22 @@ func Push(t testing.TB, reference string, content remote.Taggable, options ...re
 	must(t, remote.Push(ref, content, options...))
 }
 
-// Isolate keeps a test from the user's logins and cache, and returns its home directory.
+// Isolate keeps a test from the user's logins, mirrors and cache, and returns its home directory.
+// Its registries.conf is .config/containers/registries.conf, which is read at the first pull.
 func Isolate(t testing.TB) string {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
-	for _, variable := range []string{"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE"} {
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
+	t.Setenv("XDG_RUNTIME_DIR", home)
+	for _, variable := range []string{"XDG_CACHE_HOME", "DOCKER_CONFIG", "REGISTRY_AUTH_FILE"} {
 		t.Setenv(variable, "")
 	}
+	configuration := filepath.Join(home, ".config", "containers", "registries.conf")
+	must(t, os.MkdirAll(filepath.Dir(configuration), 0o700))
+	must(t, os.WriteFile(configuration, nil, 0o600))
+	t.Setenv("CONTAINERS_REGISTRIES_CONF", configuration)
+	sysregistriesv2.InvalidateCache()
+	t.Cleanup(sysregistriesv2.InvalidateCache)
 	return home
 }
 

@@ -119,7 +119,7 @@ func readImage[T any](l *Loader, source string, read func(dir Path) (T, error)) 
 
 func (l *Loader) unpack(source string) (image.Unpacked, error) {
 	if reference, ok := strings.CutPrefix(source, RegistryPrefix); ok {
-		registry := image.Registry{CAFile: l.CAFile, CacheDir: l.cache(imagesDir)}
+		registry := image.Registry{CAFile: l.CAFile, Mirrors: l.Mirrors, CacheDir: l.cache(imagesDir)}
 		if l.Progress != nil {
 			var done func()
 			registry.Progress, done = l.Progress(reference)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/memo"
 )
 
@@ -33,6 +34,8 @@ type Options struct {
 
 	// CAFile has more certificate authorities to trust, in PEM.
 	CAFile string
+	// Mirrors are tried before the registries that they stand for.
+	Mirrors []image.Mirror
 	// CacheDir is where pulled images and loaded catalogs are kept. If it is empty, none are.
 	CacheDir string
 	// Progress, if set, is called as the download of an image starts.

@@ -14,10 +14,12 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"go.podman.io/image/v5/docker/reference"
 
 	"github.com/olmsim/olmsim/internal/loader/cachedir"
 )
@@ -26,6 +28,8 @@ import (
 type Registry struct {
 	// CAFile has more certificate authorities to trust, in PEM. It may be empty.
 	CAFile string
+	// Mirrors are those of the cluster that is asked about.
+	Mirrors []Mirror
 	// CacheDir may be empty, or a place that cannot be written: nothing is kept then.
 	CacheDir string
 	// Progress, if set, is called from any goroutine with the number of bytes received so far.
@@ -42,31 +46,58 @@ const cacheLimit = 4 << 30
 var trimming sync.Once
 
 // Pull unpacks an image of a registry, or finds it in the cache. A tag is always looked up.
-func (r Registry) Pull(ctx context.Context, reference string) (Unpacked, error) {
-	ref, err := name.ParseReference(reference)
+func (r Registry) Pull(ctx context.Context, image string) (Unpacked, error) {
+	named, err := reference.ParseDockerRef(image)
 	if err != nil {
 		return Unpacked{}, err
 	}
-	if digest, err := v1.NewHash(ref.Identifier()); err == nil {
-		if u, ok := r.cached(digest); ok {
+	if pinned, ok := named.(reference.Canonical); ok {
+		if u, ok := r.cached(v1.Hash{Algorithm: pinned.Digest().Algorithm().String(), Hex: pinned.Digest().Encoded()}); ok {
 			return u, nil
 		}
 	}
-	roundTripper, err := r.transport()
+	endpoints, err := r.endpoints(named)
 	if err != nil {
 		return Unpacked{}, err
 	}
+	var failures error
+	for _, e := range endpoints {
+		u, err := r.pullFrom(ctx, e)
+		if err == nil || ctx.Err() != nil {
+			return u, err
+		}
+		if e.named.Name() != named.Name() {
+			err = fmt.Errorf("from the mirror %s: %w", e.named.Name(), err)
+		}
+		if failures != nil {
+			err = fmt.Errorf("%w; then %w", failures, err)
+		}
+		failures = err
+	}
+	return Unpacked{}, failures
+}
+
+func (r Registry) pullFrom(ctx context.Context, e endpoint) (Unpacked, error) {
+	roundTripper, err := r.transport(e)
+	if err != nil {
+		return Unpacked{}, err
+	}
+	login, err := e.login(ctx)
+	if err != nil {
+		return Unpacked{}, err
+	}
+	ref := e.ref
 	for attempt := 1; ; attempt++ {
-		found, err := remote.Get(ref, remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuthFromKeychain(keychain), remote.WithUserAgent("olmsim"))
+		found, err := remote.Get(ref, remote.WithContext(ctx), remote.WithTransport(roundTripper), remote.WithAuth(login), remote.WithUserAgent("olmsim"))
 		if err != nil {
-			return Unpacked{}, explain(ref, err)
+			return Unpacked{}, explain(ref, login, err)
 		}
 		u, err := r.fetch(ctx, found)
 		switch {
 		case err == nil:
 			return u, nil
 		case !broke(err) || ctx.Err() != nil:
-			return Unpacked{}, explain(ref, err)
+			return Unpacked{}, explain(ref, login, err)
 		case attempt == attempts:
 			return Unpacked{}, fmt.Errorf("the connection to %s was cut during the download, %d times: %w", ref.Context().RegistryStr(), attempts, err)
 		}
@@ -131,19 +162,22 @@ func broke(err error) bool {
 }
 
 // explain words the failures that people meet, and what to do about each.
-func explain(ref name.Reference, err error) error {
+func explain(ref name.Reference, login authn.Authenticator, err error) error {
 	registry := ref.Context().RegistryStr()
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		switch refusal.StatusCode {
 		case http.StatusUnauthorized, http.StatusForbidden:
-			return fmt.Errorf("%s refused access (%s): the password is wrong or missing, or there is no such repository; run \"docker login %[1]s\" or \"podman login %[1]s\"",
-				registry, http.StatusText(refusal.StatusCode))
+			cause := "the password is wrong, or it does not open such a repository"
+			if login == authn.Anonymous {
+				cause = "no login for it was found, or there is no such repository"
+			}
+			return fmt.Errorf("%s refused access (%s): %s; run \"podman login %[1]s\" or \"docker login %[1]s\"", registry, http.StatusText(refusal.StatusCode), cause)
 		case http.StatusNotFound:
 			return fmt.Errorf("not found: %s has no %s in %s", registry, ref.Identifier(), ref.Context().RepositoryStr())
 		}
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fmt.Errorf("the certificate of %s is not trusted (%w): give its authority with --ca-file", registry, untrusted.Err)
+		return fmt.Errorf("the certificate of %s is not trusted (%w): give its authority with --ca-file, or put it in ~/.config/containers/certs.d/%[1]s/ca.crt", registry, untrusted.Err)
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return fmt.Errorf("cannot reach %s: %w", registry, failed.Err)

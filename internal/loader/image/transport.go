@@ -2,8 +2,6 @@ package image
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +10,6 @@ import (
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/remote"
-
-	"github.com/olmsim/olmsim/internal/document"
 )
 
 // patience is how long a registry may send nothing.
@@ -21,24 +17,11 @@ const patience = time.Minute
 
 var errBodyCut = errors.New("the response broke off")
 
-func (r Registry) transport() (http.RoundTripper, error) {
+func (r Registry) transport(e endpoint) (_ http.RoundTripper, err error) {
 	t := remote.DefaultTransport.(*http.Transport).Clone()
 	t.ResponseHeaderTimeout = patience
-	if r.CAFile != "" {
-		pem, err := document.ReadSmallFile(r.CAFile)
-		if err != nil {
-			return nil, err
-		}
-		roots, err := x509.SystemCertPool()
-		if err != nil {
-			roots = x509.NewCertPool()
-		}
-		if !roots.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", r.CAFile)
-		}
-		t.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-	}
-	return &watcher{inner: t, progress: r.Progress}, nil
+	t.TLSClientConfig, err = r.tlsConfig(e)
+	return &watcher{inner: t, progress: r.Progress}, err
 }
 
 // A watcher counts what responses bring, and ends one that stalls.

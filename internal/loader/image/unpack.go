@@ -27,7 +27,7 @@ const (
 )
 
 // ErrSQLite is the error for the index format that came before file-based catalogs.
-var ErrSQLite = errors.New(`this is an SQLite index, which olmsim does not read: convert it with "opm migrate INDEX DIRECTORY", and give that directory`)
+var ErrSQLite = errors.New(`this is an SQLite index, which olmsim does not read: convert it with "opm migrate INDEX DIRECTORY", which needs opm 1.73 or older, and give that directory`)
 
 // bundleRoot stands for the two directories of a bundle image, and nothing beside them.
 const bundleRoot = ""
