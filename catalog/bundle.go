@@ -60,6 +60,9 @@ type CSV struct {
 	// none. It is empty where the labels are not known.
 	Architectures  []string
 	OwnsAPIService bool
+	// Webhooks has the type of each webhook. It is nil where the catalog holds only the CSV's
+	// metadata, which leaves them out.
+	Webhooks []string
 	// SkipRange is the olm.skipRange annotation. OLM follows only the channel entry's.
 	SkipRange string
 	Position  Position

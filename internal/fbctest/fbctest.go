@@ -176,6 +176,13 @@ func (b *bundle) add(verb, rest string) {
 	case "selector":
 		b.embed(`{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","metadata":{"name":%q},`+
 			`"spec":{"install":{"spec":{"deployments":[{"name":"manager","spec":{"selector":{"matchLabels":{"app":%q}}}}]}}}}`, b.Name, rest)
+	case "webhooks": // TYPE..., or none. It embeds a CSV with the install modes given so far.
+		var webhooks []string
+		for kind := range strings.FieldsSeq(rest) {
+			webhooks = append(webhooks, fmt.Sprintf(`{"type":%q}`, kind))
+		}
+		b.embed(`{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","metadata":{"name":%q},`+
+			`"spec":{"installModes":%s,"webhookdefinitions":[%s]}}`, b.Name, encode(b.csv.InstallModes), strings.Join(webhooks, ","))
 	case "kube":
 		b.csv.MinKubeVersion = rest
 	case "native":

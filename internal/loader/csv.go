@@ -141,6 +141,9 @@ type csvManifest struct {
 		NativeAPIs     []metav1.GroupVersionKind      `json:"nativeAPIs"`
 		InstallModes   []v1alpha1.InstallMode         `json:"installModes"`
 		APIServices    v1alpha1.APIServiceDefinitions `json:"apiservicedefinitions"`
+		Webhooks       []struct {
+			Type string `json:"type"`
+		} `json:"webhookdefinitions"`
 	} `json:"spec"`
 }
 
@@ -158,4 +161,8 @@ func (o *object) readCSV(doc, at document.Value) {
 		InstallModes:          csv.Spec.InstallModes,
 		APIServiceDefinitions: csv.Spec.APIServices,
 	}, positionOf(at))
+	o.bundle.CSV.Webhooks = make([]string, len(csv.Spec.Webhooks))
+	for i, webhook := range csv.Spec.Webhooks {
+		o.bundle.CSV.Webhooks[i] = webhook.Type
+	}
 }

@@ -33,6 +33,9 @@ const (
 const (
 	APIServiceUnderV1 Kind = iota + 200
 	ModeUnderV1
+	NoV1              // Wants is the first OpenShift that supports OLM v1
+	WebhookUnderV1    // Wants is the first OpenShift whose OLM v1 takes webhooks
+	ConversionUnderV1 // Has lists the install modes besides AllNamespaces
 )
 
 // Detail is one fact that stands between a bundle and a cluster.

@@ -42,6 +42,12 @@ func (d Detail) General() string {
 		return "owns an APIService, which OLM v1 refuses to install"
 	case ModeUnderV1:
 		return "lacks the install mode AllNamespaces, without which OLM v1 refuses it by default"
+	case NoV1:
+		return fmt.Sprintf("needs OpenShift %s for a supported OLM v1", d.Wants)
+	case WebhookUnderV1:
+		return "has webhooks, which OLM v1 refuses before OpenShift " + d.Wants
+	case ConversionUnderV1:
+		return fmt.Sprintf("has a conversion webhook and supports %s, which OLM v1 refuses", d.Has)
 	case PatchAssumed:
 		return fmt.Sprintf("needs Kubernetes %s; the cluster's patch was not given, and is assumed to be the latest", d.Wants)
 	case KindAssumed:

@@ -78,6 +78,9 @@ func unmet(need solve.UnmetNeed, catalogs []*catalog.Catalog) string {
 	return fmt.Sprintf("%s, and %s%s %s", text, lead, explain.Name(need.Providers[0].Bundle), cause)
 }
 
+// WebhooksUnknown continues a sentence that starts with a bundle of which fit.MayRefuseV1 holds.
+const WebhooksUnknown = "may have webhooks, which OLM v1 refuses before OpenShift 4.21; the catalog does not say, and --bundles or --pull would"
+
 // ObstaclesV1 words every reason why OLM v1 cannot put a bundle to work on a cluster, which may be nil.
 func ObstaclesV1(b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
 	reasons := c.Fit(b).Reasons

@@ -146,6 +146,9 @@ func Warnings(step solve.Step, on *cluster.Cluster, phases map[*catalog.Bundle]c
 			for _, reason := range fit.RefusalsV1(p.Bundle, on) {
 				out = append(out, name+" "+reason.Message)
 			}
+			if fit.MayRefuseV1(p.Bundle, on) {
+				out = append(out, name+" "+WebhooksUnknown)
+			}
 		}
 		out = append(out, deprecations(p)...)
 	}

@@ -76,6 +76,11 @@ func (c *Cluster) HasArchitectures() bool { return c != nil && len(c.architectur
 // IsOpenShift reports whether the cluster is known to be OpenShift.
 func (c *Cluster) IsOpenShift() bool { return c != nil && !c.openShift.IsZero() }
 
+// IsOpenShiftBefore reports whether the cluster is known to be an OpenShift older than that release.
+func (c *Cluster) IsOpenShiftBefore(major, minor int) bool {
+	return c.IsOpenShift() && compareOpenShift(c.openShift.release, release{major, minor}) < 0
+}
+
 // Serves reports whether the cluster serves an API, as far as is known.
 func (c *Cluster) Serves(api catalog.API) bool {
 	return c != nil && (c.surelyServes(api) || c.presumablyServes(api))
