@@ -1,0 +1,93 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/readiness"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// readinessUnchecked is what neither a catalog nor a profile tells.
+var readinessUnchecked = []string{
+	"whether an operator relies on its OperatorCondition, which OLM v1 does not create",
+	"the spec.config of Subscriptions",
+	"whether its maker supports it under OLM v1",
+}
+
+type readinessJSON struct {
+	Cluster   string                  `json:"cluster"`
+	Operators []operatorReadinessJSON `json:"operators"`
+	Unchecked []string                `json:"unchecked"`
+}
+
+type operatorReadinessJSON struct {
+	Namespace string            `json:"namespace"`
+	Package   string            `json:"package"`
+	Bundle    string            `json:"bundle,omitzero"`
+	Verdict   readiness.Verdict `json:"verdict"`
+	From      string            `json:"from,omitzero"`
+	Reasons   []reasonJSON      `json:"reasons"`
+	Newer     string            `json:"newer,omitzero"`
+	NewerFrom string            `json:"newerFrom,omitzero"`
+	Watches   []string          `json:"watches,omitempty"`
+}
+
+// ReadinessJSON writes which operators can move to OLM v1.
+func ReadinessJSON(out *bytes.Buffer, on *cluster.Cluster, operators []readiness.Operator) {
+	rows := group.Map(operators, func(o readiness.Operator) operatorReadinessJSON {
+		return operatorReadinessJSON{
+			Namespace: o.Namespace, Package: o.Package, Bundle: bundleName(o.Bundle), Verdict: o.Verdict, From: o.From.Minor(),
+			Reasons: reasonsJSON(o.Reasons), Newer: bundleName(o.Newer), NewerFrom: o.NewerFrom.Minor(), Watches: o.Watches,
+		}
+	})
+	writeJSON(out, readinessJSON{Cluster: on.String(), Operators: rows, Unchecked: readinessUnchecked})
+}
+
+var readinessWords = map[readiness.Verdict]string{
+	readiness.CanMove: "can move", readiness.Cannot: "cannot", readiness.Unknown: "unknown", readiness.Moved: "on v1",
+}
+
+// ReadinessText writes a row for each operator, and under it why it cannot move.
+func ReadinessText(p *Page, on *cluster.Cluster, operators []readiness.Operator) {
+	count := map[readiness.Verdict]int{}
+	var namespaceWidth, nameWidth int
+	for _, o := range operators {
+		count[o.Verdict]++
+		namespaceWidth = max(namespaceWidth, columns(o.Namespace))
+		nameWidth = max(nameWidth, columns(cmp.Or(bundleName(o.Bundle), o.Package)))
+	}
+	onV0 := phrase.Count(len(operators)-count[readiness.Moved], "operator")
+	p.text(bold, fmt.Sprintf("%d of %s can move to OLM v1 on %s.", count[readiness.CanMove], onV0, cmp.Or(on.String(), "this cluster")))
+	p.gap()
+	for _, o := range operators {
+		lead := "  " + phrase.If(namespaceWidth > 0, pad(o.Namespace, namespaceWidth)) + pad(cmp.Or(bundleName(o.Bundle), o.Package), nameWidth)
+		verdict := readinessWords[o.Verdict]
+		if o.Verdict != readiness.CanMove && o.From != nil {
+			verdict += "; can move from " + o.From.String()
+		}
+		colour := map[readiness.Verdict]style{readiness.CanMove: green, readiness.Cannot: red, readiness.Unknown: yellow}
+		p.row(plain, lead, colour[o.Verdict], verdict)
+		for _, line := range readinessLines(o, on) {
+			p.hang(plain, "      ", 8, plain, line)
+		}
+	}
+	p.gap()
+	p.unchecked(readinessUnchecked)
+}
+
+func readinessLines(o readiness.Operator, on *cluster.Cluster) []string {
+	lines := group.Map(o.Reasons, func(r cluster.Reason) string { return "It " + r.Message + "." })
+	if o.Newer != nil {
+		later := o.NewerFrom.Minor() != on.Minor()
+		lines = append(lines, o.Newer.Name+" can move"+phrase.If(later, " from "+o.NewerFrom.String())+".")
+	}
+	if len(o.Watches) > 0 && (o.From != nil || o.Newer != nil) {
+		lines = append(lines, "It now watches only "+strings.Join(phrase.Few(o.Watches, 3), ", ")+", and under OLM v1 would watch every namespace.")
+	}
+	return lines
+}
