@@ -107,8 +107,29 @@ func (c *Channel) headsFault(heads []*Entry) *Fault {
 		if slices.ContainsFunc(c.Edges(), func(e Edge) bool { return e.Kind == EdgeSkipRange && slices.Contains(heads, e.From) }) {
 			fault.Message += ", and a skipRange does not count"
 		}
+		if e := c.danglingEntry(); e != nil {
+			fault.Detail = fault.Message
+			fault.Message += fmt.Sprintf("; %s replaces %s, which is not in the channel", e.Name, e.Replaces)
+		}
 	}
 	return fault
+}
+
+// danglingEntry returns the highest entry that replaces a name which the channel lacks, or nil.
+// The lowest entry does not count, since what it replaces may well have been pruned.
+func (c *Channel) danglingEntry() *Entry {
+	entries := slices.DeleteFunc(slices.Clone(c.Entries), func(e *Entry) bool { return e.Bundle == nil })
+	slices.SortFunc(entries, func(a, b *Entry) int { return CompareBundles(b.Bundle, a.Bundle) })
+	listed := map[string]bool{"": true}
+	for _, e := range c.Entries {
+		listed[e.Name] = true
+	}
+	for _, e := range entries[:max(len(entries)-1, 0)] {
+		if !listed[e.Replaces] {
+			return e
+		}
+	}
+	return nil
 }
 
 func listEntries(entries []*Entry) string {

@@ -68,7 +68,10 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 			return err
 		}
 		for _, loaded := range all {
-			c.notes(loaded.Notes)
+			// A repository has too many for anyone to read.
+			if repository.Summary == "" || f.verbose() {
+				c.notes(loaded.Notes)
+			}
 		}
 		in.Targets = append(in.Targets, q.targets(all)...)
 	}
@@ -167,4 +170,9 @@ func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
 		}
 	}
 	return targets
+}
+
+func (f *checkFlags) verbose() bool {
+	verbose, _ := f.cluster.cmd.Flags().GetBool("verbose") // The flag exists.
+	return verbose
 }

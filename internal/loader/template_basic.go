@@ -69,12 +69,8 @@ func (r *rendering) entriesWithoutBundle() []*catalog.Entry {
 // pairEntriesWithImages finds a bundle for each channel entry that is left over, since it can be in
 // one of the images that are left over. Each image holds one bundle, so the two must be as many.
 func (r *rendering) pairEntriesWithImages(pkg string, images []document.Value) {
-	if len(images) == 0 {
-		return // Validation names any entry without a bundle.
-	}
-	entries := r.entriesWithoutBundle()
 	var unpaired []*catalog.Entry
-	for _, e := range entries {
+	for _, e := range r.entriesWithoutBundle() {
 		i := slices.IndexFunc(images, func(image document.Value) bool { return mayHold(image, e.Name) })
 		if i < 0 {
 			unpaired = append(unpaired, e)
@@ -83,9 +79,17 @@ func (r *rendering) pairEntriesWithImages(pkg string, images []document.Value) {
 		r.includeEntry(pkg, e, textOf(images[i].Field("image")))
 		images = slices.Delete(images, i, i+1)
 	}
-	if len(images) == 0 {
-		return
-	}
+	unpaired = slices.DeleteFunc(unpaired, func(e *catalog.Entry) bool {
+		d := r.named(pkg, e.Name)
+		if d == nil {
+			return len(images) == 0 // Validation says that it has no bundle.
+		}
+		_, awaitsImage := r.releaseOf(d)
+		if awaitsImage = awaitsImage && len(images) < len(unpaired); awaitsImage {
+			r.include(d.inImage("")) // The release pipeline adds it.
+		}
+		return awaitsImage
+	})
 	for _, e := range unpaired {
 		image := ""
 		if len(images) == 1 && len(unpaired) == 1 {
@@ -100,7 +104,11 @@ func (r *rendering) pairEntriesWithImages(pkg string, images []document.Value) {
 	counts := fmt.Sprintf("the template's channels list %s, and it has %s", phrase.Count(len(r.included), "bundle"), phrase.Count(len(r.included)+surplus, "image"))
 	switch {
 	case surplus < 0:
-		r.warnOfImages(unpaired[len(unpaired)-1].Position, "%s: there is none for %d of %s", counts, -surplus, phrase.And(phrase.Few(names, 4)))
+		which := phrase.And(phrase.Few(names, 4))
+		if len(images) > 0 {
+			which = fmt.Sprintf("%d of %s", -surplus, which)
+		}
+		r.warnOfImages(unpaired[len(unpaired)-1].Position, "%s: there is none for %s", counts, which)
 	case surplus > 0:
 		r.warnOfImages(positionOf(images[len(images)-1]), "%s: the rest are in no channel", counts)
 	}

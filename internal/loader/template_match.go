@@ -9,6 +9,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/imageref"
 )
 
 // An imageIndex finds the bundle that some catalogs have for an image.
@@ -20,26 +21,17 @@ func indexImages(catalogs []*catalog.Catalog) *imageIndex {
 	return &imageIndex{sync.OnceValue(func() map[string]*catalog.Bundle {
 		byImage := map[string]*catalog.Bundle{}
 		for _, b := range slices.Backward(allBundles(catalogs...)) {
-			byImage[ImageIdentity(b.Image)] = b
+			byImage[imageref.Identity(b.Image)] = b
 		}
 		delete(byImage, "")
 		return byImage
 	})}
 }
 
-// ImageIdentity is equal for references to the same image. A digest names it in any registry, and
-// catalogs are often rewritten to name another than their template.
-func ImageIdentity(image string) string {
-	if _, digest, ok := strings.Cut(image, "@"); ok {
-		return digest
-	}
-	return image
-}
-
 // match finds the bundle in an image of a template, or returns nil. The package, and the name that
 // the template's entry gives the bundle, may be empty.
 func (r *rendering) match(pkg, image, name string) (*object, error) {
-	listed := r.known.bundles()[ImageIdentity(image)]
+	listed := r.known.bundles()[imageref.Identity(image)]
 	if listed != nil {
 		pkg, name = listed.Package, listed.Name
 	}

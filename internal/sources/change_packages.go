@@ -42,6 +42,13 @@ type part struct {
 	needed   bool
 }
 
+func (p *part) size() (size int64) {
+	for _, file := range p.Files {
+		size += file.Size
+	}
+	return size
+}
+
 func (t *tree) isSplit() bool { return len(t.parts) > 0 && t.parts[0].Name != "" }
 
 func (t *tree) neededParts() []string {
@@ -116,6 +123,9 @@ func (f *packageFinder) affected() (packages []string, others bool, err error) {
 			changed = append(changed, group.Map(p.packages, func(pkg *catalog.Package) string { return pkg.Name })...)
 		}
 	}
+	if f.hasRelease() {
+		return nil, false, f.err
+	}
 	affected := index.Closure(changed, f.dependents)
 	for _, name := range index.Closure(affected, f.dependencies) {
 		for _, each := range f.pieces(name) {
@@ -136,6 +146,23 @@ func (f *packageFinder) affected() (packages []string, others bool, err error) {
 	}
 	others = others || slices.ContainsFunc(f.parts, func(p *part) bool { return !p.parsed && p.tree.judged })
 	return packages, others, f.err
+}
+
+// hasRelease reports whether a bundle or plain manifests were given. Their faults count even if
+// the base has them too, so they are always judged.
+func (f *packageFinder) hasRelease() bool {
+	for _, t := range f.trees {
+		if t.found != nil || !t.judged || len(t.parts) == 0 {
+			continue
+		}
+		if _, isBundle := loader.BundleAt(t.at.Path); isBundle {
+			return true
+		}
+		// Any part tells whether a directory holds plain manifests, which make a package with no name.
+		smallest := slices.MinFunc(t.parts, func(a, b *part) int { return cmp.Compare(a.size(), b.size()) })
+		f.parse(func(p *part) bool { return p == smallest })
+	}
+	return len(f.byName[""]) > 0
 }
 
 // parse reads the parts that pass a test, unless they have been read.
@@ -175,11 +202,7 @@ func (f *packageFinder) parseMentions(values ...string) {
 }
 
 func (p *part) readWords(ctx context.Context) error {
-	var size int64
-	for _, file := range p.Files {
-		size += file.Size
-	}
-	p.words = wordset.New(size)
+	p.words = wordset.New(p.size())
 	p.words.Add([]byte(p.Name)) // A package directory whose bundles do not parse goes by its name.
 	for _, file := range p.Files {
 		err := withContent(file.Path, func(text []byte) error {

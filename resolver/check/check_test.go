@@ -23,6 +23,8 @@ type example struct {
 	// are put in bundle directories instead.
 	release, earlier string
 	bundled, v1      bool
+	// files are those of a package directory or a template, which is checked along with spec.
+	files map[string]string
 	// csv has more fields for the spec of each bundle's CSV.
 	csv string
 	// on is a profile's body, and kube a range.
@@ -194,6 +196,9 @@ func (e example) input() Input {
 	if in.V1 = e.v1; e.release != "" {
 		in.Targets[0].Catalogs, in.Targets[0].Base = e.loadReleases()
 	}
+	if e.files != nil {
+		in.Targets[0].Catalogs = append(in.Targets[0].Catalogs, e.loadFiles(in.Targets[0].Catalogs))
+	}
 	if e.releases != "" {
 		in.Releases = must(ParseReleases("releases", []byte(e.releases), []string{"a"}))
 	}
@@ -221,7 +226,7 @@ func expect(t *testing.T, name string, findings []Finding, want string) {
 
 func TestExamples(t *testing.T) {
 	passes, fails := map[string]bool{}, map[string]bool{}
-	for _, e := range slices.Concat(examples, manifestExamples) {
+	for _, e := range slices.Concat(examples, manifestExamples, templateExamples) {
 		report := Run(e.input())
 		expect(t, e.rule+" of "+e.spec+e.release, report.Findings, e.want)
 		passes[e.rule], fails[e.rule] = passes[e.rule] || e.want == "", fails[e.rule] || e.want != ""

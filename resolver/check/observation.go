@@ -84,7 +84,7 @@ func markExisting(observations, inBase []*observation) {
 	}
 }
 
-// markRepeats makes an observation quiet if the rule that its own rule repeats has one as severe about the same bundle.
+// markRepeats makes an observation quiet if a rule that its own rule repeats has one as severe about the same bundle.
 func markRepeats(observations []*observation) {
 	type subject struct {
 		rule            *Rule
@@ -98,8 +98,10 @@ func markRepeats(observations []*observation) {
 		}
 	}
 	for _, o := range observations {
-		if o.rule.repeats != nil && severities[subject{o.rule.repeats, o.target, o.channel, nameOf(o.bundle)}] >= o.severity {
-			o.quiet = true
+		for _, better := range o.rule.repeats {
+			if severities[subject{better, o.target, o.channel, nameOf(o.bundle)}] >= o.severity {
+				o.quiet = true
+			}
 		}
 	}
 }

@@ -22,8 +22,8 @@ type Rule struct {
 	needs []*need
 	// perRelease is set for a rule about single releases. It says less about those that nobody can still be sent to.
 	perRelease bool
-	// repeats is a rule that can find the same thing, and then says it better.
-	repeats *Rule
+	// repeats has the rules that can find the same thing, and then say it better.
+	repeats []*Rule
 
 	// run looks at one package, and runOnCatalogs at what belongs to none. Either may be nil.
 	run, runOnCatalogs func(*pass)
@@ -38,8 +38,11 @@ func Rules() []*Rule {
 		invalidRange,
 		invalidMinKubeVersion,
 		invalidMaxOpenShiftVersion,
+		templateImages,
+		templateDrift,
 
 		stranded,
+		replacesUnknown,
 		unresolvable,
 		channelDeadEnd,
 		csvEdgeIgnored,

@@ -14,7 +14,7 @@ var stranded = &Rule{
 		"or a bundle directory whose way there com.redhat.openshift.versions filters out. " +
 		"A warning for any other bundle directory that the channel leaves out.",
 	needs:   []*need{needsSoundChannels},
-	repeats: upgradePathLost,
+	repeats: []*Rule{upgradePathLost, replacesUnknown},
 	run: func(p *pass) {
 		for _, pkg := range p.packages() {
 			if pkg.Unreadable() {
