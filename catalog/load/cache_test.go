@@ -3,6 +3,7 @@ package load_test
 import (
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,5 +148,62 @@ func TestCacheOutlivesDamageAndCrowds(t *testing.T) {
 	}
 	if everything(t, file, load.Options{CacheDir: filepath.Join(file, "below-a-file")}) != want {
 		t.Error("a cache that cannot be written is in the way")
+	}
+}
+
+// Whatever is edited, the cache gives what a whole load gives.
+func TestCacheFollowsEditsFileByFile(t *testing.T) {
+	r := rand.New(rand.NewPCG(22, 22))
+	dir, options := t.TempDir(), load.Options{CacheDir: t.TempDir()}
+	must(t, os.WriteFile(filepath.Join(dir, "large.json"), []byte(fbctest.JSON("z/s: 1.0.0")+padding), 0o600))
+	objects := append(slices.Collect(strings.Lines(fbctest.JSON(tangle))), `{"name": "no schema"}`, `{"schema": "olm.package", "name": "a", "name": "b"}`)
+	for step := range 200 {
+		file, text := filepath.Join(dir, fmt.Sprint(r.IntN(5), ".json")), ""
+		for range r.IntN(5) {
+			text += objects[r.IntN(len(objects))]
+		}
+		if text == "" {
+			_ = os.Remove(file)
+		} else {
+			must(t, os.WriteFile(file, []byte(text), 0o600))
+		}
+		if got, want := everything(t, dir, options), everything(t, dir, load.Options{}); got != want {
+			t.Fatalf("step %d:\n got %s\nwant %s", step, got, want)
+		}
+	}
+}
+
+func TestCacheHasEachBundleDirectory(t *testing.T) {
+	dir, options := t.TempDir(), load.Options{CacheDir: t.TempDir(), Manifests: true}
+	write := func(version, more string) {
+		for name, text := range map[string]string{
+			"manifests/csv.yaml": fmt.Sprintf("apiVersion: operators.coreos.com/v1alpha1\nkind: ClusterServiceVersion\n"+
+				"metadata: {name: a.v%s, annotations: {olm.skipRange: <%[1]s}}\nspec: {version: %[1]s, replaces: a.v1.0.0, minKubeVersion: 1.30.0}\n", version) + padding,
+			"metadata/annotations.yaml":  "annotations: {operators.operatorframework.io.bundle.package.v1: a, operators.operatorframework.io.bundle.channels.v1: s}",
+			"metadata/dependencies.yaml": "dependencies: [{type: olm.package, value: {packageName: b, version: '>=1.0.0'}}" + more + "]",
+		} {
+			must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, version, name)), 0o750))
+			must(t, os.WriteFile(filepath.Join(dir, version, name), []byte(text), 0o600))
+		}
+	}
+	write("1.0.0", "")
+	write("2.0.0", "")
+	everything(t, dir, options)
+	before := group.Map(entries(options), func(file string) os.FileInfo {
+		info, _ := os.Stat(file)
+		return info
+	})
+	write("2.0.0", ", {type: olm.gvk, value: {group: g, version: v1, kind: K}}")
+	for range 2 {
+		if got, want := everything(t, dir, options), everything(t, dir, load.Options{Manifests: true}); got != want {
+			t.Errorf("\n got %s\nwant %s", got, want)
+		}
+	}
+	kept := slices.DeleteFunc(entries(options), func(file string) bool {
+		info, _ := os.Stat(file)
+		return !slices.ContainsFunc(before, func(old os.FileInfo) bool { return os.SameFile(old, info) })
+	})
+	if len(before) != 2 || len(kept) != 1 {
+		t.Errorf("%d of %d entries were used again", len(kept), len(before))
 	}
 }

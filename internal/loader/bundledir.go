@@ -2,6 +2,7 @@ package loader
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -75,43 +76,65 @@ func (l *Loader) openBundle(at Location) (Input, error) {
 	return fixedCatalog{c}, nil
 }
 
-// eachFirstDocument visits the first document of each file in a directory, as operator-registry
-// does. It returns the text of the files.
-func (o *object) eachFirstDocument(dir Path, visit func(document.Value)) (texts [][]byte, err error) {
+// bundleFiles are those that operator-registry reads of a bundle directory.
+type bundleFiles struct{ metadata, manifests []fileText }
+
+type fileText struct {
+	path Path
+	text []byte
+}
+
+// readFiles reads what lies directly in a directory, less what is hidden.
+func readFiles(dir Path) ([]fileText, error) {
 	if _, err := dir.files().ReadDir(dir.Name); err != nil {
 		return nil, document.FileError(dir.String(), err)
 	}
+	var files []fileText
 	for _, entry := range dir.Entries() {
-		file := dir.Join(entry.Name())
-		if info, err := file.Stat(); err == nil && !info.Mode().IsRegular() {
+		path := dir.Join(entry.Name())
+		if info, err := path.Stat(); err == nil && !info.Mode().IsRegular() {
 			continue
 		}
-		text, err := file.read()
+		text, err := path.read()
 		if err != nil {
 			return nil, err
 		}
-		texts = append(texts, text)
+		files = append(files, fileText{path, text})
+	}
+	return files, nil
+}
+
+// eachFirstDocument visits the first document of each file, as operator-registry does.
+func (o *object) eachFirstDocument(files []fileText, visit func(document.Value)) error {
+	for _, f := range files {
 		count := 0
-		err = document.Each(file.String(), text, func(doc document.Value) error {
+		err := document.Each(f.path.String(), f.text, func(doc document.Value) error {
 			switch count++; count {
 			case 1:
 				o.warnOfDeepRepeat(doc)
-				visit(firstAsOPMReads(text, doc))
+				visit(firstAsOPMReads(f.text, doc))
 			case 2:
 				o.warnf(doc, "only the first document of a file in a bundle is read, so this one and those after it are not installed")
 			}
 			return nil
 		})
-		if err != nil && IsDataFile(file.Name) {
-			return nil, err
+		if err != nil && IsDataFile(f.path.Name) {
+			return err
 		}
 	}
-	return texts, nil
+	return nil
 }
 
 func (l *Loader) readBundleDir(dir Path) (*bundleDir, error) {
 	dir = dir.Canonical()
-	return l.bundleDirs.Get(dir, func() (*bundleDir, error) { return l.parseBundleDir(dir) })
+	return l.bundleDirs.Get(dir, func() (*bundleDir, error) {
+		metadata, metadataErr := readFiles(dir.Join("metadata"))
+		manifests, manifestsErr := readFiles(dir.Join("manifests"))
+		if err := cmp.Or(metadataErr, manifestsErr); err != nil {
+			return nil, err
+		}
+		return l.parseCached(dir, bundleFiles{metadata, manifests})
+	})
 }
 
 // bundleDocuments are those of a bundle directory that its properties come from.
@@ -123,11 +146,11 @@ type bundleDocuments struct {
 	crds []document.Value
 }
 
-func (l *Loader) parseBundleDir(dir Path) (*bundleDir, error) {
+func (l *Loader) parseBundleDir(dir Path, files bundleFiles) (*bundleDir, error) {
 	o := &object{schema: declcfg.SchemaBundle, position: catalog.Position{File: dir.String()}, bundle: &catalog.Bundle{}, options: &l.Options}
 	var docs bundleDocuments
-	metadata, metadataErr := o.eachFirstDocument(dir.Join("metadata"), docs.addMetadata)
-	manifests, manifestsErr := o.eachFirstDocument(dir.Join("manifests"), func(doc document.Value) { o.readManifestFile(doc, &docs) })
+	metadataErr := o.eachFirstDocument(files.metadata, docs.addMetadata)
+	manifestsErr := o.eachFirstDocument(files.manifests, func(doc document.Value) { o.readManifestFile(doc, &docs) })
 	switch err := cmp.Or(metadataErr, manifestsErr); {
 	case err != nil:
 		return nil, err
@@ -141,7 +164,7 @@ func (l *Loader) parseBundleDir(dir Path) (*bundleDir, error) {
 	o.position = positionOf(docs.csv)
 	o.bundle.Name, o.bundle.Package, o.bundle.Position = o.name, o.pkg, o.position
 	if l.Manifests {
-		o.bundle.ConfigMapSize = configMapSize(append(manifests, metadata...))
+		o.bundle.ConfigMapSize = configMapSize(slices.Concat(files.manifests, files.metadata))
 	}
 	d.readEdges(docs.csv)
 	d.readProperties(docs)

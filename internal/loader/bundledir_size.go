@@ -10,7 +10,7 @@ const configMapLimit = 1 << 20
 
 // configMapSize returns the size of some files, each gzipped and base64-encoded as OLM stores them.
 // Since that is slow, it returns 0 if cheaper measures show that they are well within the limit.
-func configMapSize(files [][]byte) int {
+func configMapSize(files []fileText) int {
 	const safe = configMapLimit * 9 / 10
 	if encodedSize(files, nil) < safe || encodedSize(files, &fastestGzip) < safe {
 		return 0
@@ -28,14 +28,14 @@ var (
 )
 
 // encodedSize compresses with a writer from a pool, or not at all if that is nil.
-func encodedSize(files [][]byte, writers *sync.Pool) (total int) {
-	for _, text := range files {
-		size := byteCounter(len(text))
+func encodedSize(files []fileText, writers *sync.Pool) (total int) {
+	for _, f := range files {
+		size := byteCounter(len(f.text))
 		if writers != nil {
 			size = 0
 			w := writers.Get().(*gzip.Writer)
 			w.Reset(&size)
-			_, _ = w.Write(text) // A byteCounter does not fail.
+			_, _ = w.Write(f.text) // A byteCounter does not fail.
 			_ = w.Close()
 			writers.Put(w)
 		}

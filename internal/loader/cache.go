@@ -1,18 +1,17 @@
 package loader
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/loader/cachedir"
 	"github.com/olmsim/olmsim/internal/loader/snapshot"
 )
@@ -21,6 +20,7 @@ import (
 const (
 	imagesDir   = "images"
 	catalogsDir = "catalogs"
+	keyDir      = "key"
 )
 
 const (
@@ -38,7 +38,7 @@ func (options *Options) cache(kind string) string {
 
 // CleanCache removes all that is kept in a CacheDir, and returns how many bytes that was.
 func CleanCache(dir string) (size int64, err error) {
-	for _, kind := range []string{imagesDir, catalogsDir} {
+	for _, kind := range []string{imagesDir, catalogsDir, keyDir} {
 		path := filepath.Join(dir, kind)
 		if _, absent := os.Lstat(path); !errors.Is(absent, fs.ErrNotExist) {
 			size += cachedir.Size(path)
@@ -65,58 +65,42 @@ var thisBuild = sync.OnceValue(func() string {
 	return fmt.Sprint(start.Sum128(), info.Size(), info.ModTime().UnixNano())
 })
 
-// openCached reads the files of a location, from the cache if that has seen the same bytes under the same names.
-func (l *Loader) openCached(location Path, files []file) (Input, error) {
-	var size int64
-	for _, f := range files {
-		size += f.Size
-	}
+// cacheKey returns false if input of some size is not to be cached.
+func (l *Loader) cacheKey(size int64) (cachedir.Key, bool) {
 	if l.CacheDir == "" || size < smallestCached || thisBuild() == "" {
-		return l.openFiles(location, files)
+		return cachedir.Key{}, false
 	}
-	entryName := func(sums []xxh3.Uint128) string {
-		labels := group.Map(files, file.String)
-		key := fmt.Sprintf("%s %t %t %q %q %v", thisBuild(), l.Manifests, l.Compress, location, labels, sums)
-		return fmt.Sprintf("%x", xxh3.HashString128(key).Bytes())
-	}
-	if sums, err := parallel(l.ctx, files, file.sum); err == nil {
-		if content, ok := cachedir.Get(l.cache(catalogsDir), entryName(sums)); ok {
-			if c, err := snapshot.Decode(content, l.Only); err == nil {
-				return fixedCatalog{c}, nil
-			}
-		}
-	}
-
-	// The entry is named after the bytes that were parsed, since a file may have been edited meanwhile.
-	var hashes []*xxh3.Hasher
-	parsed, err := l.parse(files, func() io.Writer {
-		hashes = append(hashes, xxh3.New())
-		return hashes[len(hashes)-1]
-	})
-	if err != nil {
-		return nil, err
-	}
-	in, err := l.inputOf(location, files, parsed)
-	c, fixed := in.(fixedCatalog)
-	if !fixed || slices.ContainsFunc(parsed, func(f *fileObjects) bool { return f.unreadable }) {
-		return in, err
-	}
-	if content, err := snapshot.Encode(c.Catalog); err == nil {
-		cachedir.Put(l.cache(catalogsDir), entryName(group.Map(hashes, (*xxh3.Hasher).Sum128)), content, catalogsLimit)
-	}
-	return in, nil
+	key, err := l.key()
+	return key, err == nil
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+// entryName names what the cache has for a path. That says which files it was made from.
+func entryName[T any](l *Loader, path Path) string {
+	current, _ := os.Getwd()
+	identity := fmt.Sprintf("%s %T %t %t %q %q", thisBuild(), *new(T), l.Manifests, l.Compress, current, path)
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(identity)))
+}
 
-func (f file) sum() (xxh3.Uint128, error) {
-	r, err := f.open()
-	if err != nil {
-		return xxh3.Uint128{}, err
+// cached returns what store has kept for a path.
+func cached[T any](l *Loader, path Path) (T, bool) {
+	if content, ok := cachedir.Get(l.cache(catalogsDir), entryName[T](l, path)); ok {
+		if value, err := snapshot.Decode[T](content); err == nil {
+			return value, true
+		}
 	}
-	defer func() { _ = r.Close() }()
-	hash, buffer := xxh3.New(), copyBuffers.Get().(*[128 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	_, err = io.CopyBuffer(hash, io.LimitReader(r, f.Size+1), buffer[:])
-	return hash.Sum128(), err
+	return *new(T), false
+}
+
+func store[T any](l *Loader, path Path, value T) {
+	content, err := snapshot.Encode(value)
+	if err != nil || len(content) > catalogsLimit/2 {
+		return
+	}
+	cachedir.Put(l.cache(catalogsDir), entryName[T](l, path), content)
+	// Trimming looks at every entry, which is too slow to do for each of thousands of bundles.
+	const trimEvery = catalogsLimit / 16
+	after := l.stored.Add(int64(len(content)))
+	if before := after - int64(len(content)); before == 0 || before/trimEvery != after/trimEvery {
+		cachedir.Trim(l.cache(catalogsDir), catalogsLimit, 0)
+	}
 }

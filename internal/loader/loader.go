@@ -7,9 +7,11 @@ package loader
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader/cachedir"
 	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/memo"
 )
@@ -53,6 +55,9 @@ type Loader struct {
 	supplied   func() ([]*bundleDir, error)
 	bundleDirs memo.Once[Path, *bundleDir]
 	pulled     memo.Once[string, *bundleDir]
+	// key returns the cache's, and stored counts the bytes that have been put there.
+	key    func() (cachedir.Key, error)
+	stored atomic.Int64
 	// listings and parsed serve the catalogs that are read in parts.
 	listings memo.Once[Path, []file]
 	parsed   memo.Once[Path, *fileObjects]
@@ -62,6 +67,7 @@ type Loader struct {
 func New(ctx context.Context, options Options) *Loader {
 	l := &Loader{ctx: ctx, Options: options}
 	l.supplied = sync.OnceValues(l.readSuppliedBundles)
+	l.key = sync.OnceValues(func() (cachedir.Key, error) { return cachedir.LoadKey(l.cache(keyDir)) })
 	return l
 }
 

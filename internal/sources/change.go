@@ -154,7 +154,7 @@ func sameFiles(a, b *part) (bool, error) {
 		if x.Canonical() == y.Canonical() {
 			continue
 		}
-		if x.Size != y.Size {
+		if x.Size != y.Size || x.Size == 0 && !isRegular(x.Path) { // A pipe can be read only once.
 			return false, nil
 		}
 		if same, err := sameContent(x.Path, y.Path); !same {
@@ -162,6 +162,11 @@ func sameFiles(a, b *part) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+func isRegular(path loader.Path) bool {
+	info, err := path.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 func sameContent(a, b loader.Path) (same bool, err error) {

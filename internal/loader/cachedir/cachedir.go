@@ -39,14 +39,13 @@ func checksum(name string, content []byte) uint64 {
 	return xxh3.HashSeed(content, xxh3.HashString(name))
 }
 
-// Put keeps content under a name, in a directory of at most limit bytes.
-func Put(dir, name string, content []byte, limit int64) {
-	if int64(len(content)) > limit/2 || os.MkdirAll(dir, 0o700) != nil {
+// Put keeps content under a name.
+func Put(dir, name string, content []byte) {
+	if os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
 	sum := binary.BigEndian.AppendUint64(nil, checksum(name, content))
 	_ = atomic.WriteFile(filepath.Join(dir, name), io.MultiReader(bytes.NewReader(sum), bytes.NewReader(content)))
-	Trim(dir, limit, 0)
 }
 
 // Touch records that an entry was used.
@@ -73,14 +72,14 @@ func Trim(dir string, limit int64, grace time.Duration) {
 
 // Remove takes an entry away at once, so that nobody finds a part of it.
 func Remove(path string) error {
-	bin, err := os.MkdirTemp(filepath.Dir(path), ".removing-")
+	trash, err := os.MkdirTemp(filepath.Dir(path), ".removing-")
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(path, filepath.Join(bin, "entry")); err != nil && !os.IsNotExist(err) {
-		return errors.Join(err, os.Remove(bin))
+	if err := os.Rename(path, filepath.Join(trash, "entry")); err != nil && !os.IsNotExist(err) {
+		return errors.Join(err, os.Remove(trash))
 	}
-	return os.RemoveAll(bin)
+	return os.RemoveAll(trash)
 }
 
 // Size returns the bytes of a file, or of all that are under a directory.

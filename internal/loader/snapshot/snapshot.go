@@ -1,10 +1,11 @@
-// Package snapshot writes a loaded catalog as bytes from which some of its packages can be read
-// without the others. The form is one build's own, so it needs no version.
+// Package snapshot writes what has been loaded as bytes, for the cache. Of a catalog, some packages
+// can be read or replaced without the others. The form is one build's own, so it needs no version.
 package snapshot
 
 import (
 	"math"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/fxamacker/cbor/v2"
@@ -12,25 +13,40 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/loader/cachedir"
 )
 
-type encodedCatalog struct {
-	Form             catalog.Form
-	Notes            []string
-	Faults, Warnings []catalog.Fault
-	Packages         []summary
+// Catalog is a file-based catalog, with what each of its files had in it.
+type Catalog struct {
+	Files []File
+	// Packages is sorted by name.
+	Packages []Package
 }
 
-// A summary tells which other packages bear on one.
-type summary struct {
+// File is one file of a Catalog.
+type File struct {
 	_      struct{} `cbor:",toarray"`
 	Name   string
-	Broken bool
+	Digest cachedir.Digest
+	// Packages are those that it has objects of. Faults are those of the objects that name none.
+	Packages         []string
+	Faults, Warnings []catalog.Fault
+}
+
+// Package is an encoded package, with enough beside it to tell which others bear on it.
+type Package struct {
+	_        struct{} `cbor:",toarray"`
+	Name     string
+	Broken   bool
+	Warnings []catalog.Fault
 	// Provides and NeedsAPIs have APIs. NeedsAny is set by a requirement that any package might meet.
 	Provides, NeedsAPIs []string
 	NeedsPackages       []string
 	NeedsAny            bool
 	Content             []byte
+
+	// decoded is set for a package that has just been encoded.
+	decoded *catalog.Package
 }
 
 var decoding = sync.OnceValue(func() cbor.DecMode {
@@ -38,59 +54,72 @@ var decoding = sync.OnceValue(func() cbor.DecMode {
 	return mode
 })
 
-// Encode is for a catalog that was read from files.
-func Encode(c *catalog.Catalog) ([]byte, error) {
-	summaries, err := group.Parallel(c.Packages, summarise)
-	if err != nil {
-		return nil, err
-	}
-	return cbor.Marshal(encodedCatalog{c.Form, c.Notes, c.Faults, c.Warnings, summaries})
+// Encode is for a value that has only exported fields, and no cycle.
+func Encode[T any](value T) ([]byte, error) { return cbor.Marshal(value) }
+
+// Decode reads what Encode has written.
+func Decode[T any](content []byte) (value T, err error) {
+	err = decoding().Unmarshal(content, &value)
+	return value, err
 }
 
-func summarise(pkg *catalog.Package) (s summary, err error) {
-	s = summary{Name: pkg.Name, Broken: pkg.Broken()}
+// NewPackage encodes a package that was read from files.
+func NewPackage(pkg *catalog.Package, warnings []catalog.Fault) (p Package, err error) {
+	p = Package{Name: pkg.Name, Broken: pkg.Broken(), Warnings: warnings, decoded: pkg}
 	var provides, needs []catalog.API
 	for _, b := range pkg.Bundles {
 		provides = append(provides, b.APIs...)
 		for _, r := range b.Requirements {
 			switch {
 			case r.Package != "":
-				s.NeedsPackages = append(s.NeedsPackages, r.Package)
+				p.NeedsPackages = append(p.NeedsPackages, r.Package)
 			case r.API != catalog.API{}:
 				needs = append(needs, r.API)
 			default:
-				s.NeedsAny = true
+				p.NeedsAny = true
 			}
 		}
 	}
-	s.Provides = group.Map(group.Distinct(provides), catalog.API.String)
-	s.NeedsAPIs = group.Map(group.Distinct(needs), catalog.API.String)
-	s.NeedsPackages = group.Distinct(s.NeedsPackages)
-	s.Content, err = cbor.Marshal(flatten(pkg))
-	return s, err
+	p.Provides = group.Map(group.Distinct(provides), catalog.API.String)
+	p.NeedsAPIs = group.Map(group.Distinct(needs), catalog.API.String)
+	p.NeedsPackages = group.Distinct(p.NeedsPackages)
+	p.Content, err = Encode(flatten(pkg))
+	return p, err
 }
 
-// Decode returns the catalog. If it has the package named by only, that may be all that it holds
+// Replace removes the packages with some names, and adds others.
+func (c *Catalog) Replace(removed map[string]bool, added []Package) {
+	c.Packages = append(slices.DeleteFunc(c.Packages, func(p Package) bool { return removed[p.Name] }), added...)
+	slices.SortFunc(c.Packages, func(a, b Package) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Restore returns the catalog. If it has the package named by only, that may be all that it holds
 // beside the packages that this one can come to depend on, and the broken ones.
-func Decode(content []byte, only string) (*catalog.Catalog, error) {
-	var all encodedCatalog
-	if err := decoding().Unmarshal(content, &all); err != nil {
-		return nil, err
+func (c *Catalog) Restore(only string) (restored *catalog.Catalog, err error) {
+	restored = &catalog.Catalog{}
+	for _, f := range c.Files {
+		restored.Faults = append(restored.Faults, f.Faults...)
+		restored.Warnings = append(restored.Warnings, f.Warnings...)
 	}
-	packages, err := group.Parallel(needed(all.Packages, only), func(s summary) (*catalog.Package, error) {
-		var flat flatPackage
-		err := decoding().Unmarshal(s.Content, &flat)
+	for _, p := range c.Packages {
+		restored.Warnings = append(restored.Warnings, p.Warnings...)
+	}
+	restored.Packages, err = group.Parallel(needed(c.Packages, only), func(p Package) (*catalog.Package, error) {
+		if p.decoded != nil {
+			return p.decoded, nil
+		}
+		flat, err := Decode[flatPackage](p.Content)
 		return flat.restore(), err
 	})
-	return &catalog.Catalog{Form: all.Form, Notes: all.Notes, Faults: all.Faults, Warnings: all.Warnings, Packages: packages}, err
+	return restored, err
 }
 
-func needed(all []summary, only string) []summary {
-	byName, owners := map[string]*summary{}, map[string][]string{}
-	for i, s := range all {
-		byName[s.Name] = &all[i]
-		for _, api := range s.Provides {
-			owners[api] = append(owners[api], s.Name)
+func needed(all []Package, only string) []Package {
+	byName, owners := map[string]*Package{}, map[string][]string{}
+	for i, p := range all {
+		byName[p.Name] = &all[i]
+		for _, api := range p.Provides {
+			owners[api] = append(owners[api], p.Name)
 		}
 	}
 	if only == "" || byName[only] == nil {
@@ -99,14 +128,14 @@ func needed(all []summary, only string) []summary {
 	needsAll := false
 	reached := map[string]bool{}
 	index.Closure([]string{only}, func(name string) []string {
-		s := byName[name]
-		if s == nil {
+		p := byName[name]
+		if p == nil {
 			return nil
 		}
 		reached[name] = true
-		needsAll = needsAll || s.NeedsAny
-		dependencies := slices.Clone(s.NeedsPackages)
-		for _, api := range s.NeedsAPIs {
+		needsAll = needsAll || p.NeedsAny
+		dependencies := slices.Clone(p.NeedsPackages)
+		for _, api := range p.NeedsAPIs {
 			dependencies = append(dependencies, owners[api]...)
 			delete(owners, api) // They need to be named only once.
 		}
@@ -115,5 +144,5 @@ func needed(all []summary, only string) []summary {
 	if needsAll {
 		return all
 	}
-	return slices.DeleteFunc(all, func(s summary) bool { return !reached[s.Name] && !s.Broken })
+	return slices.DeleteFunc(slices.Clone(all), func(p Package) bool { return !reached[p.Name] && !p.Broken })
 }
