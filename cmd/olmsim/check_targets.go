@@ -98,7 +98,7 @@ func (f *checkFlags) spec(paths []string) (sources.Spec, error) {
 		all = append(all, source)
 	}
 	spec, err := f.catalogs.spec(all[:len(paths)], all[len(paths):])
-	spec.Base, spec.Drafts = f.base, true
+	spec.Base, spec.Templates = f.base, true
 	return spec, err
 }
 

@@ -76,7 +76,8 @@ func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 				yield(Piece{}, tooLarge(name))
 				return
 			case len(text)-cut > maxDocumentSize:
-				yield(Piece{}, &Error{File: name, Line: line + countLines(text, int64(cut)), Message: "a document is larger than the limit of 128 MiB", Limit: true})
+				line += countLines(text, int64(cut))
+				yield(Piece{}, &Error{File: name, Line: line, Message: "a document is larger than the limit of 128 MiB", Limit: true})
 				return
 			case ended:
 				yield(Piece{name, line, text, encoding}, nil)

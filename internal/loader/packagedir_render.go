@@ -96,11 +96,14 @@ func (p *packageDirs) variant(openShift string) Variant {
 			v.Notes = append(v.Notes, rendered+"; --openshift picks another")
 		}
 	}
+	keptOut := func(cause, names string) {
+		v.Notes = append(v.Notes, fmt.Sprintf("%s keeps %s out of the catalog for OpenShift %s", cause, names, openShift))
+	}
 	if len(unpublished) > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("fbc.catalog_mapping keeps %s out of the catalog for OpenShift %s", phrase.And(phrase.Few(unpublished, 4)), openShift))
+		keptOut("fbc.catalog_mapping", phrase.And(phrase.Few(unpublished, 4)))
 	}
 	if len(allFiltered) > 0 {
-		v.Notes = append(v.Notes, fmt.Sprintf("com.redhat.openshift.versions keeps %s out of the catalog for OpenShift %s", fewNames(allFiltered), openShift))
+		keptOut("com.redhat.openshift.versions", fewNames(allFiltered))
 	}
 	v.Key = key.String()
 	return v

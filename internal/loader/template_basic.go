@@ -101,7 +101,8 @@ func (r *rendering) pairEntriesWithImages(pkg string, images []document.Value) {
 
 	names := group.Map(unpaired, func(e *catalog.Entry) string { return e.Name })
 	surplus := len(images) - len(unpaired)
-	counts := fmt.Sprintf("the template's channels list %s, and it has %s", phrase.Count(len(r.included), "bundle"), phrase.Count(len(r.included)+surplus, "image"))
+	listed, supplied := phrase.Count(len(r.included), "bundle"), phrase.Count(len(r.included)+surplus, "image")
+	counts := fmt.Sprintf("the template's channels list %s, and it has %s", listed, supplied)
 	switch {
 	case surplus < 0:
 		which := phrase.And(phrase.Few(names, 4))

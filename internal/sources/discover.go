@@ -15,21 +15,21 @@ import (
 	"github.com/olmsim/olmsim/internal/loader"
 )
 
-type findingKind int
+type itemKind int
 
-// The kinds of finding, in the order in which they are loaded.
+// The kinds of item, in the order in which they are loaded.
 const (
-	catalogFinding findingKind = iota
-	packagesFinding
-	templateFinding
-	bundleFinding
-	// A packageFinding becomes part of a packagesFinding in the directory above, if there is one.
-	packageFinding
+	catalogItem itemKind = iota
+	packagesItem
+	templateItem
+	bundleItem
+	// A packageItem becomes part of a packagesItem in the directory above, if there is one.
+	packageItem
 )
 
-// A finding is something under a repository's root that can be loaded.
-type finding struct {
-	kind findingKind
+// An item is something under a repository's root that can be loaded.
+type item struct {
+	kind itemKind
 	// path is from the root. Parts has the entries of that directory that belong, unless all do.
 	path  string
 	parts []string
@@ -41,7 +41,7 @@ type finding struct {
 	// closed is set for a catalog that is not a piece of one in the directory above.
 	closed bool
 
-	// name is equal for the findings that are one catalog on different minors. Group is as in a Spec.
+	// name is equal for the items that are one catalog on different minors. Group is as in a Spec.
 	name, group string
 }
 
@@ -76,25 +76,25 @@ type search struct {
 
 // An entry is a file or a directory, with what has been found in it.
 type entry struct {
-	name     string
-	isFile   bool
-	findings []finding
+	name   string
+	isFile bool
+	items  []item
 }
 
 // directory returns what lies in and under dir, which is a path from the root.
-func (s search) directory(dir, minor string) []finding {
+func (s search) directory(dir, minor string) []item {
 	at := s.root.Join(dir)
 	if s.ctx.Err() != nil {
 		return nil
 	}
 	if bundle, ok := loader.BundleAt(at); ok && bundle == at {
-		return []finding{{kind: bundleFinding, path: dir}}
+		return []item{{kind: bundleItem, path: dir}}
 	}
 	listing := at.Entries()
 	isPackage := isPackageDir(at, listing)
-	var found []finding
+	var found []item
 	if isPackage {
-		found = append(found, finding{kind: packageFinding, path: dir, minor: minor})
+		found = append(found, item{kind: packageItem, path: dir, minor: minor})
 	}
 	var entries []entry
 	for _, e := range listing {
@@ -111,7 +111,7 @@ func (s search) directory(dir, minor string) []finding {
 	joined := s.joinCatalog(dir, minor, entries)
 	joined = append(joined, joinPackages(dir, minor, entries)...)
 	for _, e := range entries {
-		found = append(found, e.findings...)
+		found = append(found, e.items...)
 	}
 	return append(found, joined...)
 }
@@ -129,49 +129,49 @@ func isPackageDir(dir loader.Path, listing []fs.DirEntry) bool {
 	return slices.ContainsFunc(listing, isRelease) || loader.AwaitsBundles(dir)
 }
 
-// joinPackages takes the package directories out of some entries, and returns them as one finding.
-func joinPackages(dir, minor string, entries []entry) []finding {
-	joined := finding{kind: packagesFinding, path: dir, minor: minor}
+// joinPackages takes the package directories out of some entries, and returns them as one item.
+func joinPackages(dir, minor string, entries []entry) []item {
+	joined := item{kind: packagesItem, path: dir, minor: minor}
 	for i, e := range entries {
-		if len(e.findings) > 0 && e.findings[0].kind == packageFinding && e.findings[0].minor == minor && filepath.Dir(e.findings[0].path) == dir {
+		if len(e.items) > 0 && e.items[0].kind == packageItem && e.items[0].minor == minor && filepath.Dir(e.items[0].path) == dir {
 			joined.parts = append(joined.parts, e.name)
-			entries[i].findings = e.findings[1:]
+			entries[i].items = e.items[1:]
 		}
 	}
 	if joined.parts == nil {
 		return nil
 	}
-	return []finding{joined}
+	return []item{joined}
 }
 
 // isPiece reports whether an entry holds catalog content that belongs with its directory's.
 func (e entry) isPiece(minor string) bool {
 	hasContent := false
-	for _, f := range e.findings {
+	for _, f := range e.items {
 		standsAlone := f.declaresPackage && (f.closed || f.minor != minor)
-		if f.kind != templateFinding && (f.kind != catalogFinding || standsAlone) {
+		if f.kind != templateItem && (f.kind != catalogItem || standsAlone) {
 			return false
 		}
-		hasContent = hasContent || f.kind == catalogFinding
+		hasContent = hasContent || f.kind == catalogItem
 	}
 	return hasContent
 }
 
-// joinCatalog takes the pieces of one catalog out of some entries, and returns them as one finding.
+// joinCatalog takes the pieces of one catalog out of some entries, and returns them as one item.
 // Directories that each declare packages stay apart, unless the name of theirs says that it is a
 // catalog: they may be the same packages for different audiences.
-func (s search) joinCatalog(dir, minor string, entries []entry) []finding {
+func (s search) joinCatalog(dir, minor string, entries []entry) []item {
 	at := s.root.Join(dir)
-	joined := finding{kind: catalogFinding, path: dir, minor: minor}
+	joined := item{kind: catalogItem, path: dir, minor: minor}
 	joined.closed = slices.Contains(catalogNames, at.Base()) || minorOf(at.Base()) != ""
 	mustJoin, hasOthers, isProject := joined.closed, false, dir == "."
 	for _, e := range entries {
 		if !e.isPiece(minor) {
-			hasOthers = hasOthers || !e.isFile && len(e.findings) > 0
-			isProject = isProject || e.isFile && (len(e.findings) > 0 || buildFile.MatchString(e.name))
+			hasOthers = hasOthers || !e.isFile && len(e.items) > 0
+			isProject = isProject || e.isFile && (len(e.items) > 0 || buildFile.MatchString(e.name))
 			continue
 		}
-		declares := slices.ContainsFunc(e.findings, func(f finding) bool { return f.declaresPackage })
+		declares := slices.ContainsFunc(e.items, func(f item) bool { return f.declaresPackage })
 		joined.parts = append(joined.parts, e.name)
 		joined.declaresPackage = joined.declaresPackage || declares
 		mustJoin = mustJoin || e.isFile || !declares
@@ -181,7 +181,7 @@ func (s search) joinCatalog(dir, minor string, entries []entry) []finding {
 	}
 	for i, e := range entries {
 		if slices.Contains(joined.parts, e.name) {
-			entries[i].findings = slices.DeleteFunc(e.findings, func(f finding) bool { return f.kind == catalogFinding })
+			entries[i].items = slices.DeleteFunc(e.items, func(f item) bool { return f.kind == catalogItem })
 		}
 	}
 	// In a directory that is only a catalog, opm reads every file.
@@ -189,7 +189,7 @@ func (s search) joinCatalog(dir, minor string, entries []entry) []finding {
 		joined.parts = nil
 	}
 	joined.closed = joined.closed || slices.ContainsFunc(entries, func(e entry) bool { return e.isFile && buildFile.MatchString(e.name) })
-	return []finding{joined}
+	return []item{joined}
 }
 
 // schemaField matches a document's own schema in YAML, and any in JSON. It is tried where "chema" is found.
@@ -197,20 +197,20 @@ var schemaField = regexp.MustCompile(`^(?:(?:\n|\n?\{\s*|,\s*)[Ss]chema|.?"[Ss]c
 
 // file tells from the ends of a file whether it is a template, or holds objects of a catalog.
 // It does not parse, since a file that is broken must be found too.
-func (s search) file(path, minor string) []finding {
+func (s search) file(path, minor string) []item {
 	if !loader.IsDataFile(path) {
 		return nil
 	}
-	var found []finding
+	var found []item
 	for _, schema := range schemasIn(readEnds(s.root.Join(path))) {
 		switch schema {
 		case "olm.template.basic", "olm.template.substitutes", "olm.semver":
-			return []finding{{kind: templateFinding, path: path, minor: minor}}
+			return []item{{kind: templateItem, path: path, minor: minor}}
 		case "olm.package":
-			found = []finding{{kind: catalogFinding, path: path, minor: minor, declaresPackage: true}}
+			found = []item{{kind: catalogItem, path: path, minor: minor, declaresPackage: true}}
 		case "olm.channel", "olm.bundle", "olm.deprecations":
 			if found == nil {
-				found = []finding{{kind: catalogFinding, path: path, minor: minor}}
+				found = []item{{kind: catalogItem, path: path, minor: minor}}
 			}
 		}
 	}

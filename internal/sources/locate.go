@@ -24,7 +24,7 @@ type located struct {
 	// absent is set where the source has nothing: for this minor, or in the base.
 	absent bool
 	// found is set for what lies under a root.
-	found *finding
+	found *item
 	// bundles may be those that the catalog lists and lacks.
 	bundles []loader.Path
 }
@@ -104,9 +104,9 @@ func (s *Set) locateNeighbours(spec Spec) []located {
 			continue
 		}
 		r := s.repository(root)
-		for _, f := range r.findings {
+		for _, f := range r.items {
 			isNewest := f.minor == "" || f.minor == r.newestMinor()
-			if f.group != spec.Group && f.kind != templateFinding && isNewest {
+			if f.group != spec.Group && f.kind != templateItem && isNewest {
 				all = append(all, r.located(root, f))
 			}
 		}

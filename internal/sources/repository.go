@@ -16,9 +16,9 @@ import (
 
 // A repository is what has been found under a root.
 type repository struct {
-	root     loader.Path
-	findings []finding
-	// minors are those that have findings of their own, oldest first.
+	root  loader.Path
+	items []item
+	// minors are those that have items of their own, oldest first.
 	minors []string
 }
 
@@ -52,15 +52,15 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 			continue
 		}
 		r := s.repository(source)
-		if implied && len(r.findings) == 0 {
+		if implied && len(r.items) == 0 {
 			return all, ErrNothingFound
 		}
-		if len(r.findings) == 0 || !surely && r.isOneSource() {
+		if len(r.items) == 0 || !surely && r.isOneSource() {
 			continue
 		}
 		spec.Sources[i].Root = true
 		all.Minors = append(all.Minors, r.minors...)
-		for _, f := range r.findings {
+		for _, f := range r.items {
 			if f.group != "" {
 				all.Standalone = append(all.Standalone, f.group)
 			}
@@ -96,8 +96,8 @@ func mayBeRoot(dir loader.Path) bool {
 
 // isOneSource reports whether the root, loaded as it is, gives all that has been found.
 func (r *repository) isOneSource() bool {
-	f := r.findings[0]
-	return len(r.findings) == 1 && (f.path == "." || f.kind == bundleFinding && f.path == "bundle")
+	f := r.items[0]
+	return len(r.items) == 1 && (f.path == "." || f.kind == bundleItem && f.path == "bundle")
 }
 
 func sortMinors(minors []string) []string {
@@ -119,30 +119,30 @@ func (s *Set) repository(source Source) *repository {
 	return r
 }
 
-func newRepository(root loader.Path, findings []finding) *repository {
-	r := &repository{root: root, findings: findings}
-	for i, f := range findings {
-		if f.kind == packageFinding {
-			findings[i].kind = packagesFinding
+func newRepository(root loader.Path, items []item) *repository {
+	r := &repository{root: root, items: items}
+	for i, f := range items {
+		if f.kind == packageItem {
+			items[i].kind = packagesItem
 		}
 		if f.minor != "" {
 			r.minors = append(r.minors, f.minor)
 		}
 	}
 	r.minors = sortMinors(r.minors)
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Or(cmp.Compare(a.kind, b.kind), strings.Compare(a.path, b.path)) })
+	slices.SortStableFunc(items, func(a, b item) int { return cmp.Or(cmp.Compare(a.kind, b.kind), strings.Compare(a.path, b.path)) })
 
 	taken := map[[2]string]bool{}
-	for i := range findings {
-		f := &findings[i]
+	for i := range items {
+		f := &items[i]
 		for f.name = withoutMinor(f.path); taken[[2]string{f.name, f.minor}]; {
 			f.name += "'"
 		}
 		taken[[2]string{f.name, f.minor}] = true
 		switch {
-		case f.kind == bundleFinding:
+		case f.kind == bundleItem:
 			f.group = f.path
-		case f.kind != packagesFinding && f.minor == "" && len(r.minors) > 0:
+		case f.kind != packagesItem && f.minor == "" && len(r.minors) > 0:
 			f.group = "."
 		}
 	}
@@ -174,16 +174,16 @@ func (r *repository) newestMinor() string {
 // locate returns one element for each catalog of a group, the same on every cluster. A cluster
 // whose version is not known gets the newest.
 func (r *repository) locate(root Source, spec Spec, on Cluster) []located {
-	findings := r.selected(spec)
+	items := r.selected(spec)
 	minor := on.openShiftMinor()
 	if !on.OpenShift {
 		minor = r.newestMinor()
 	}
 	var all []located
-	for _, versions := range group.By(findings, func(f finding) string { return f.name }) {
-		i := slices.IndexFunc(versions, func(f finding) bool { return f.minor == minor })
+	for _, versions := range group.By(items, func(f item) string { return f.name }) {
+		i := slices.IndexFunc(versions, func(f item) bool { return f.minor == minor })
 		if i < 0 {
-			i = slices.IndexFunc(versions, func(f finding) bool { return f.minor == "" })
+			i = slices.IndexFunc(versions, func(f item) bool { return f.minor == "" })
 		}
 		l := r.located(root, versions[max(i, 0)])
 		l.absent = i < 0
@@ -192,37 +192,37 @@ func (r *repository) locate(root Source, spec Spec, on Cluster) []located {
 	return all
 }
 
-// selected returns the findings of a spec's group.
-func (r *repository) selected(spec Spec) []finding {
-	findings := slices.DeleteFunc(slices.Clone(r.findings), func(f finding) bool { return f.group != spec.Group })
-	if spec.Drafts {
-		return findings
+// selected returns the items of a spec's group.
+func (r *repository) selected(spec Spec) []item {
+	items := slices.DeleteFunc(slices.Clone(r.items), func(f item) bool { return f.group != spec.Group })
+	if spec.Templates {
+		return items
 	}
-	if len(findings) == 0 {
-		return r.findings
+	if len(items) == 0 {
+		return r.items
 	}
-	if findings[0].kind == catalogFinding {
-		return slices.DeleteFunc(findings, func(f finding) bool { return f.kind == templateFinding })
+	if items[0].kind == catalogItem {
+		return slices.DeleteFunc(items, func(f item) bool { return f.kind == templateItem })
 	}
-	return findings
+	return items
 }
 
-func (r *repository) located(root Source, f finding) located {
+func (r *repository) located(root Source, f item) located {
 	l := located{Source: root, found: &f, at: loader.Location{Path: r.root.Join(f.path), Parts: f.parts}}
 	l.Root, l.Name, l.Path = false, cmp.Or(f.name, root.Name), l.at.Name
 	if f.minor != "" {
 		l.Path = r.root.Join(withPlaceholders(f)).Name
 	}
-	for _, other := range r.findings {
-		if f.kind == catalogFinding && other.kind == bundleFinding {
+	for _, other := range r.items {
+		if f.kind == catalogItem && other.kind == bundleItem {
 			l.bundles = append(l.bundles, r.root.Join(other.path))
 		}
 	}
 	return l
 }
 
-// withPlaceholders returns the path of a finding as it would be given for any minor.
-func withPlaceholders(f finding) string {
+// withPlaceholders returns the path of an item as it would be given for any minor.
+func withPlaceholders(f item) string {
 	var spellings []string
 	for _, separator := range []string{"-", "_"} {
 		spellings = append(spellings, strings.ReplaceAll(f.minor, ".", separator), "{major}"+separator+"{minor}")
@@ -232,11 +232,11 @@ func withPlaceholders(f finding) string {
 
 // summary gives, for example, "4 catalogs and 4 templates in fbc, for OpenShift 4.17, 4.18, 4.19 and 4.20".
 func (r *repository) summary() string {
-	nouns := []string{catalogFinding: "catalog", packagesFinding: "package directory", templateFinding: "template", bundleFinding: "bundle"}
+	nouns := []string{catalogItem: "catalog", packagesItem: "package directory", templateItem: "template", bundleItem: "bundle"}
 	var counts []string
-	for _, alike := range group.By(r.findings, func(f finding) findingKind { return f.kind }) {
+	for _, alike := range group.By(r.items, func(f item) itemKind { return f.kind }) {
 		kind, n := alike[0].kind, len(alike)
-		if kind == packagesFinding {
+		if kind == packagesItem {
 			n = 0
 			for _, f := range alike {
 				n += max(len(f.parts), 1)

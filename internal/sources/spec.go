@@ -34,8 +34,8 @@ type Spec struct {
 	// Group picks what to load from a repository: its series of catalogs if it is empty, or else
 	// one of Repository.Standalone.
 	Group string
-	// Drafts also loads the templates of a repository that has catalogs.
-	Drafts bool
+	// Templates also loads those of a repository that has catalogs.
+	Templates bool
 	// Change, if it is set, leaves out what it does not bear on.
 	Change *Change
 }

@@ -70,11 +70,14 @@ func factsOf(b *catalog.Bundle, whole bool) Facts {
 	if !slices.ContainsFunc(b.APIs, func(api catalog.API) bool { return !readable(api) }) {
 		f.Provides = b.APIs
 	}
+	if len(b.MaxOpenShiftVersion) == 1 {
+		_ = json.Unmarshal(b.MaxOpenShiftVersion[0].Value, &f.MaxOpenShiftVersion) // What is not text stays a property.
+	}
 	for _, p := range b.Properties {
 		switch {
 		case p.Type == property.TypePackage, p.Type == property.TypeGVK && f.Provides != nil:
 		case short && (p.Type == property.TypeGVKRequired || p.Type == property.TypePackageRequired):
-		case len(b.MaxOpenShiftVersion) == 1 && p.Type == b.MaxOpenShiftVersion[0].Type && json.Unmarshal(p.Value, &f.MaxOpenShiftVersion) == nil && f.MaxOpenShiftVersion != "":
+		case f.MaxOpenShiftVersion != "" && p.Type == b.MaxOpenShiftVersion[0].Type:
 		default:
 			f.Properties = append(f.Properties, cluster.Property{Type: p.Type, Value: p.Value})
 		}

@@ -123,7 +123,8 @@ func (e Entry) properties(pkg, name string) []property.Property {
 	metadata := e.metadata()
 	all = append(all, property.Property{Type: property.TypeCSVMetadata, Value: encode(metadata)})
 	embed := func(manifest []byte) {
-		all = append(all, property.Property{Type: property.TypeBundleObject, Value: fmt.Appendf(nil, `{"data":%q}`, base64.StdEncoding.EncodeToString(manifest))})
+		value := fmt.Appendf(nil, `{"data":%q}`, base64.StdEncoding.EncodeToString(manifest))
+		all = append(all, property.Property{Type: property.TypeBundleObject, Value: value})
 	}
 	if e.Install != nil {
 		embed(fmt.Appendf(nil, `{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","metadata":{"name":%s,"labels":%s},`+
@@ -142,7 +143,8 @@ func (f Facts) metadata() property.CSVMetadata {
 	m.NativeAPIs = group.Map(f.NativeAPIs, func(api catalog.API) metav1.GroupVersionKind { return metav1.GroupVersionKind(api) })
 	for _, mode := range installModes {
 		if f.InstallModes != nil {
-			m.InstallModes = append(m.InstallModes, v1alpha1.InstallMode{Type: v1alpha1.InstallModeType(mode), Supported: slices.Contains(f.InstallModes, mode)})
+			supported := slices.Contains(f.InstallModes, mode)
+			m.InstallModes = append(m.InstallModes, v1alpha1.InstallMode{Type: v1alpha1.InstallModeType(mode), Supported: supported})
 		}
 	}
 	for _, name := range f.Architectures {

@@ -135,7 +135,7 @@ func same(a, b *yaml.Node) bool {
 	return a.Kind == b.Kind && strings.TrimSpace(a.Value) == strings.TrimSpace(b.Value) && slices.EqualFunc(a.Content, b.Content, same)
 }
 
-// commentIn returns the comment on a line of a value. A "#" in one of the value's scalars is none.
+// commentIn returns the comment on a line of a value. A "#" inside one of the value's scalars does not start one.
 func commentIn(line string, nodes ...*yaml.Node) string {
 	var inScalar func(n *yaml.Node, rest string) bool
 	inScalar = func(n *yaml.Node, rest string) bool {
@@ -143,7 +143,8 @@ func commentIn(line string, nodes ...*yaml.Node) string {
 		return strings.Contains(n.Value, word) || slices.ContainsFunc(n.Content, func(c *yaml.Node) bool { return inScalar(c, rest) })
 	}
 	for i := range len(line) {
-		if line[i] == '#' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') && !slices.ContainsFunc(nodes, func(n *yaml.Node) bool { return inScalar(n, line[i:]) }) {
+		startsComment := line[i] == '#' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t')
+		if startsComment && !slices.ContainsFunc(nodes, func(n *yaml.Node) bool { return inScalar(n, line[i:]) }) {
 			return strings.TrimSpace(line[i:])
 		}
 	}
