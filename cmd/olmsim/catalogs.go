@@ -33,6 +33,8 @@ type catalogFlags struct {
 	// add is a bundle directory to publish, at placement.
 	add       string
 	placement loader.Placement
+	// defaultsToRoot is set for a command that, given nothing, looks under the current directory.
+	defaultsToRoot bool
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
@@ -112,8 +114,7 @@ type catalogQuery struct {
 	namespace string
 }
 
-// query reads the arguments. With none it takes the images of the profile's catalogs or, failing
-// those, what lies under the current directory.
+// query reads the arguments. With none it takes the images of the profile's catalogs.
 func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p *cluster.Profile, v1 bool, namespace string) (*catalogQuery, error) {
 	given, err := sources.ParseAll(args)
 	if err != nil {
@@ -122,16 +123,22 @@ func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p 
 	if len(args) == 0 {
 		given = sources.ClusterOf(p, v1).Images(namespace)
 	}
+	noCatalog := errors.New("give a CATALOG (a directory, a file, an image, or - for stdin), or a profile that names catalog images")
+	if len(given) == 0 && !f.defaultsToRoot {
+		return nil, noCatalog
+	}
 	q := &catalogQuery{console: c, set: f.newSet(c, needs, p), v1: v1, namespace: namespace}
 	if q.spec, err = f.spec(given, nil); err != nil {
 		return nil, err
 	}
 	q.repository, err = q.set.FindRoots(&q.spec)
 	if errors.Is(err, sources.ErrNothingFound) {
-		return nil, errors.New("give a CATALOG (a directory, a file, an image, or - for stdin), or a profile that names catalog images")
+		return nil, noCatalog
 	}
 	if q.repository.Summary != "" {
 		c.notes([]string{q.repository.Summary})
+		needs.Only = "" // A root may stand for several catalogs, and a dependency may lead through all of them.
+		q.set = f.newSet(c, needs, p)
 	}
 	return q, err
 }

@@ -56,6 +56,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	if change != nil && change.Narrowed {
 		in.Packages, in.Narrowed = change.Packages, true
 	}
+	var notes []string
 	for _, q := range questions {
 		if change != nil && q.Spec.Group != "" && !change.Touches(q.Spec.Group) {
 			continue // The faults of a lone bundle would count although the base has them too.
@@ -68,14 +69,27 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 			return err
 		}
 		for _, loaded := range all {
-			// A repository has too many for anyone to read.
-			if repository.Summary == "" || f.verbose() {
-				c.notes(loaded.Notes)
-			}
+			notes = append(notes, loaded.Notes...)
 		}
 		in.Targets = append(in.Targets, q.targets(all)...)
 	}
+	c.notes(f.notesToShow(group.Distinct(notes), repository))
 	return nil
+}
+
+// notesToShow keeps a clean run short. A repository has too many for anyone to read.
+func (f *checkFlags) notesToShow(notes []string, repository sources.Repository) []string {
+	const most = 2
+	verbose, _ := f.cluster.cmd.Flags().GetBool("verbose") // The flag exists.
+	switch {
+	case verbose:
+		return notes
+	case repository.Summary != "":
+		return nil
+	case len(notes) > most:
+		return []string{notes[0], fmt.Sprintf("-v shows %d more notes on how the input was read", len(notes)-1)}
+	}
+	return notes
 }
 
 // followsChange reports whether it is enough to judge what differs from the base. The other flags
@@ -170,9 +184,4 @@ func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
 		}
 	}
 	return targets
-}
-
-func (f *checkFlags) verbose() bool {
-	verbose, _ := f.cluster.cmd.Flags().GetBool("verbose") // The flag exists.
-	return verbose
 }

@@ -28,6 +28,7 @@ type graphFlags struct {
 
 func (f *graphFlags) register(cmd *cobra.Command) {
 	f.catalogs.register(cmd)
+	f.catalogs.defaultsToRoot = true
 	f.cluster.register(cmd)
 	f.behaviour.register(cmd)
 	cmd.Flags().StringVar(&f.options.Package, "package", "", "show only this `PACKAGE`")

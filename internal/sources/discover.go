@@ -72,6 +72,8 @@ var (
 type search struct {
 	ctx  context.Context
 	root loader.Path
+	// inLink is set below a link to a directory. No further one is followed, so that none can loop.
+	inLink bool
 }
 
 // An entry is a file or a directory, with what has been found in it.
@@ -102,6 +104,9 @@ func (s search) directory(dir, minor string) []item {
 		_, isBundle := loader.BundleAt(s.root.Join(path))
 		switch {
 		case isPackage && (isBundle || !e.IsDir() || e.Name() == "catalog-templates"):
+		case s.followsLink(e, path):
+			below := search{s.ctx, s.root, true}
+			entries = append(entries, entry{e.Name(), false, below.directory(path, ownMinor)})
 		case !e.IsDir():
 			entries = append(entries, entry{e.Name(), true, s.file(path, ownMinor)})
 		case !slices.Contains(passedOver, e.Name()) || s.root.Join(path).Join("ci.yaml").Exists():
@@ -114,6 +119,12 @@ func (s search) directory(dir, minor string) []item {
 		found = append(found, e.items...)
 	}
 	return append(found, joined...)
+}
+
+// followsLink holds for a link by which one version shares the catalog of another.
+func (s search) followsLink(e fs.DirEntry, path string) bool {
+	named := minorOf(e.Name()) != "" || slices.Contains(catalogNames, e.Name())
+	return named && !s.inLink && e.Type() == fs.ModeSymlink && s.root.Join(path).IsDir()
 }
 
 // isPackageDir tells the releases of one operator from a project's bundle for each of its flavours.

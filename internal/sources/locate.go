@@ -157,7 +157,7 @@ func (s *Set) revision(revision string, path loader.Path) (loader.FileSystem, er
 	if !path.IsDir() {
 		dir = filepath.Dir(dir)
 	}
-	files, err := s.revisions.Get(revisionKey{revision, dir}, func() (*gitfs.FS, error) { return gitfs.Open(s.ctx, revision, dir) })
+	files, err := s.revisions.Get(revisionKey{revision, dir}, func() (*gitfs.FS, error) { return s.git.Open(s.ctx, revision, dir) })
 	if errors.Is(err, gitfs.ErrNoRevision) {
 		return nil, fmt.Errorf("--base %s: no such file or directory, and %w", revision, err)
 	}

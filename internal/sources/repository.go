@@ -114,7 +114,7 @@ func (s *Set) repository(source Source) *repository {
 		if !(loader.Path{Name: root.Name}).Join(".git").Exists() {
 			minor = minorOf(root.Base())
 		}
-		return newRepository(root, search{s.ctx, root}.directory(".", minor)), nil
+		return newRepository(root, search{ctx: s.ctx, root: root}.directory(".", minor)), nil
 	})
 	return r
 }

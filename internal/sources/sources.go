@@ -41,6 +41,7 @@ type Set struct {
 	catalogs     memo.Once[catalogKey, *catalog.Catalog]
 	mirrored     memo.Map[mirrorKey, mirrored]
 	added        memo.Once[addKey, addition]
+	git          gitfs.Revisions
 	revisions    memo.Once[revisionKey, *gitfs.FS]
 	repositories memo.Once[loader.Path, *repository]
 }

@@ -5,6 +5,7 @@ package gitfs
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/olmsim/olmsim/internal/memo"
 )
 
 // ErrNoRevision means that a path is in no repository, or that the repository has no such revision.
@@ -23,42 +26,55 @@ var ErrNoRevision = errors.New("no such git revision")
 
 // FS is one revision. It takes the names that files have in the working tree.
 type FS struct {
-	ctx              context.Context
-	revision, commit string
-	// top is the root of the working tree. The directory dir lies at prefix in it, which may
-	// differ from what their names suggest if there are links on the way.
-	top, dir, prefix string
-	// entries has every file and directory of the revision, by its path from top.
+	*tree
+	revision string
+	// The directory dir lies at prefix in the working tree. That may differ from what their names
+	// suggest, if there are links on the way.
+	dir, prefix string
+}
+
+// A tree is one commit, as it relates to a working tree.
+type tree struct {
+	ctx context.Context
+	// top is the root of the working tree.
+	top, commit string
+	// entries has every file and directory of the commit, by its path from top.
 	entries map[string]*entry
 	// changed has the paths that differ in the working tree, and the directories above them.
 	changed map[string]bool
 }
 
+// Revisions lists each commit once, for however many directories it is opened. The zero value is ready for use.
+type Revisions struct {
+	trees memo.Once[[2]string, *tree]
+}
+
 // Open returns a revision of the repository that a directory is in.
-func Open(ctx context.Context, revision, dir string) (*FS, error) {
+func (r *Revisions) Open(ctx context.Context, revision, dir string) (*FS, error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	f := &FS{ctx: ctx, revision: revision, top: absolute, dir: absolute, changed: map[string]bool{}}
-	out, err := f.git("rev-parse", "--show-toplevel", "--show-prefix", "--verify", "--end-of-options", revision+"^{commit}")
+	here := &tree{ctx: ctx, top: absolute}
+	out, err := here.git("rev-parse", "--show-toplevel", "--show-prefix", "--verify", "--end-of-options", revision+"^{commit}")
 	lines := strings.Split(string(out), "\n")
 	if err != nil || len(lines) < 3 {
 		return nil, fmt.Errorf("%w (%w)", ErrNoRevision, err)
 	}
-	f.top, f.prefix, f.commit = lines[0], lines[1], lines[2]
-	if err := f.listEntries(); err != nil {
-		return nil, err
-	}
-	return f, f.listChanges()
+	top, prefix, commit := lines[0], lines[1], lines[2]
+	t, err := r.trees.Get([2]string{top, commit}, func() (*tree, error) {
+		t := &tree{ctx: ctx, top: top, commit: commit, changed: map[string]bool{}}
+		return t, cmp.Or(t.listEntries(), t.listChanges())
+	})
+	return &FS{tree: t, revision: revision, dir: absolute, prefix: prefix}, err
 }
 
-func (f *FS) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(f.ctx, "git", append([]string{"-C", f.top}, args...)...)
+func (t *tree) command(args ...string) *exec.Cmd {
+	return exec.CommandContext(t.ctx, "git", append([]string{"-C", t.top}, args...)...)
 }
 
-func (f *FS) git(args ...string) ([]byte, error) {
-	out, err := f.command(args...).Output()
+func (t *tree) git(args ...string) ([]byte, error) {
+	out, err := t.command(args...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
 	}
@@ -66,17 +82,17 @@ func (f *FS) git(args ...string) ([]byte, error) {
 }
 
 // records runs a command whose output is separated by NUL.
-func (f *FS) records(args ...string) ([]string, error) {
-	out, err := f.git(args...)
+func (t *tree) records(args ...string) ([]string, error) {
+	out, err := t.git(args...)
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
-func (f *FS) listEntries() error {
-	records, err := f.records("ls-tree", "-r", "-t", "-l", "-z", f.commit)
+func (t *tree) listEntries() error {
+	records, err := t.records("ls-tree", "-r", "-t", "-l", "-z", t.commit)
 	if err != nil {
 		return err
 	}
-	f.entries = map[string]*entry{".": {name: ".", mode: fs.ModeDir}}
+	t.entries = map[string]*entry{".": {name: ".", mode: fs.ModeDir}}
 	for _, record := range records {
 		description, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(description) // mode, type, object, size
@@ -90,21 +106,21 @@ func (f *FS) listEntries() error {
 		case "120000":
 			e.mode = fs.ModeSymlink
 		}
-		f.entries[name] = e
-		parent := f.entries[path.Dir(name)]
+		t.entries[name] = e
+		parent := t.entries[path.Dir(name)]
 		parent.children = append(parent.children, fs.FileInfoToDirEntry(e))
 	}
 	return nil
 }
 
-func (f *FS) listChanges() error {
-	changed, err := f.records("diff", "--name-only", "--no-renames", "--no-relative", "-z", f.commit, "--")
+func (t *tree) listChanges() error {
+	changed, err := t.records("diff", "--name-only", "--no-renames", "--no-relative", "-z", t.commit, "--")
 	if err != nil {
 		return err
 	}
 	// Beside untracked files (?), git does not compare those that are marked as unchanged, or
 	// that a sparse checkout leaves out.
-	tagged, err := f.records("ls-files", "-v", "--cached", "--others", "--directory", "-z")
+	tagged, err := t.records("ls-files", "-v", "--cached", "--others", "--directory", "-z")
 	if err != nil {
 		return err
 	}
@@ -114,14 +130,14 @@ func (f *FS) listChanges() error {
 		}
 	}
 	// What a link leads to may have changed, wherever that is.
-	for name, e := range f.entries {
+	for name, e := range t.entries {
 		if e.mode == fs.ModeSymlink {
 			changed = append(changed, name)
 		}
 	}
 	for _, name := range changed {
-		for ; !f.changed[name]; name = path.Dir(name) {
-			f.changed[name] = true
+		for ; !t.changed[name]; name = path.Dir(name) {
+			t.changed[name] = true
 		}
 	}
 	return nil

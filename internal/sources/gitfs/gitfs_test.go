@@ -29,7 +29,7 @@ func TestFilesAreAsTheyWereCommitted(t *testing.T) {
 	if err := os.Chdir("a"); err != nil {
 		t.Fatal(err)
 	}
-	base, err := gitfs.Open(t.Context(), "HEAD", "b")
+	base, err := new(gitfs.Revisions).Open(t.Context(), "HEAD", "b")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,7 @@ func TestFilesAreAsTheyWereCommitted(t *testing.T) {
 			t.Errorf("OnDisk(%s) is not %t", name, want)
 		}
 	}
-	if _, err := gitfs.Open(t.Context(), "no-such-branch", "."); !errors.Is(err, gitfs.ErrNoRevision) {
+	if _, err := new(gitfs.Revisions).Open(t.Context(), "no-such-branch", "."); !errors.Is(err, gitfs.ErrNoRevision) {
 		t.Error(err)
 	}
 }
