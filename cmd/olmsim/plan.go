@@ -36,7 +36,7 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.to, "to", "", "the `VERSION` that the cluster must reach")
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "images", "imageset", "scenario")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "script", "images", "imageset", "scenario")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := notEmpty(cmd, "to"); err != nil {
 			return err
@@ -65,6 +65,9 @@ func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 		return nil
 	case "json":
 		report.PlanJSON(&c.result, p)
+		return nil
+	case "script":
+		report.PlanScript(&c.result, p)
 		return nil
 	case "markdown":
 		report.PlanMarkdown(&c.result, p)

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
-	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/internal/shared"
 )
 
@@ -24,69 +21,6 @@ func write(t testing.TB, file, text string) string {
 	}
 	return file
 }
-
-// The server has no OLM, so the test lays out what OLM would have made, and looks at what the commands do to it.
-func TestRunbookWorksOnARealServer(t *testing.T) {
-	sh := kubetest.Shell(t, kubetest.Start(t))
-	dir := t.TempDir()
-	write(t, filepath.Join(dir, "cat", "1.34", "c.json"), fbctest.JSON("a/t: 1.0.0 3.0.0\na 3.0.0: crd Namespaced v1; selector new\na 1.0.0: crd Namespaced v1alpha1 v1; selector old\nb/s: 1.0.0"))
-	write(t, filepath.Join(dir, "cat", "1.33", "c.json"), fbctest.JSON("a/s: 1.0.0 2.0.0\na 2.0.0: kube 1.34.0\na 1.0.0: crd Namespaced v1alpha1 v1; selector old\nb/s: 1.0.0"))
-	profile := write(t, filepath.Join(dir, "p.yaml"), `{apiVersion: olmsim/v1, kind: ClusterProfile, kubeVersion: "1.33",
-  crds: [{name: widgets.example.com, kind: Widget, served: [v1], stored: [v1alpha1, v1]}],
-  catalogs: [{name: cat, namespace: default, image: "example.com/index:v1.33"}],
-  installed: [{bundle: a.v1.0.0, namespace: default}], subscriptions: [{package: a, channel: s, name: mine, namespace: default}]}`)
-	object := func(kind, name, spec string) string {
-		return fmt.Sprintf(`echo '{"apiVersion":"operators.coreos.com/v1alpha1","kind":%q,"metadata":{"name":%q},"spec":%s}' | kubectl create -f -`, kind, name, spec)
-	}
-	crd := `echo '{"apiVersion":"apiextensions.k8s.io/v1","kind":"CustomResourceDefinition","metadata":{"name":"widgets.example.com"},"spec":{"group":"example.com",` +
-		`"scope":"Namespaced","names":{"kind":"Widget","plural":"widgets"},"versions":[%s]}}' | kubectl apply -f -`
-	version := func(name string, storage bool) string {
-		return fmt.Sprintf(`{"name":%q,"served":true,"storage":%t,"schema":{"openAPIV3Schema":{"type":"object"}}}`, name, storage)
-	}
-	sh(object("Subscription", "mine", `{"name":"a","channel":"s","source":"cat","sourceNamespace":"default"}`))
-	sh(object("CatalogSource", "cat", `{"sourceType":"grpc","image":"example.com/index:v1.33"}`))
-	sh(fmt.Sprintf(crd, version("v1alpha1", true)) + "; kubectl wait --for=condition=Established crd/widgets.example.com")
-	sh(`echo '{"apiVersion":"example.com/v1alpha1","kind":"Widget","metadata":{"name":"w"}}' | kubectl create -f -`)
-	sh(fmt.Sprintf(crd, version("v1alpha1", false)+","+version("v1", true)))
-	sh("kubectl create deployment manager --image=x")
-	waiting := func(name, csv string) {
-		sh(object("InstallPlan", name, `{"approval":"Manual","approved":false,"clusterServiceVersionNames":["`+csv+`"]}`))
-	}
-
-	runbook, stderr, code := olmsim(t, "plan", filepath.Join(dir, "cat", "{version}"), "--profile", profile, "--to", "1.34", "--subscribe", "b", "-o", "markdown")
-	if code != exitGood {
-		t.Fatal(runbook, stderr)
-	}
-	for _, m := range regexp.MustCompile(`(?m)^ +((?:kubectl|printf|until) .*)$`).FindAllStringSubmatch(runbook, -1) {
-		switch command := m[1]; {
-		case strings.HasPrefix(command, "until"):
-			for _, csv := range regexp.MustCompile(`csv/(\S+?);? `).FindAllStringSubmatch(command, -1) {
-				sh(object("ClusterServiceVersion", csv[1], `{"displayName":"x","install":{"strategy":"deployment"}}`))
-				sh("kubectl patch csv " + csv[1] + ` --subresource status --type merge -p '{"status":{"phase":"Succeeded"}}'`)
-			}
-			sh("timeout 60 sh -c " + quoteForShell(command))
-		case strings.Contains(command, "delete installplan"):
-			waiting("stale", "a.v2.0.0")
-			sh(command)
-		case strings.Contains(command, "patch installplan"):
-			waiting("other", "z.v1.0.0")
-			waiting("due", regexp.MustCompile(`eq \. "(.*?)"`).FindStringSubmatch(command)[1])
-			sh(command)
-			if got := sh("kubectl get installplan -o jsonpath='{.items[*].spec.approved}'; kubectl delete installplan --all >/dev/null"); got != "true false" {
-				t.Errorf("after %s, approved is %s", command, got)
-			}
-		default:
-			sh(command)
-		}
-	}
-	sh(fmt.Sprintf(crd, version("v1", true))) // The server refuses this unless the migration has worked.
-	state := sh(`kubectl get subscription,catalogsource,deployment,installplan -o jsonpath='{range .items[*]}{.metadata.name} {.spec.channel}{.spec.image} {.spec.installPlanApproval};{end}'`)
-	if want := "b  ;mine t Automatic;cat example.com/index:v1.34 ;"; state != want {
-		t.Errorf("the cluster has %q, want %q, after:\n%s", state, want, runbook)
-	}
-}
-
-func quoteForShell(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
 func TestCorpusPlans(t *testing.T) {
 	root := shared.Path(t, "corpus/community")

@@ -2,17 +2,21 @@ package runbook
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/wording/kubectl"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// Commands returns the shell commands that carry out an action.
+// Commands returns lines that carry out an action once, each of which stands alone. Unlike a Book,
+// they neither check the cluster's state nor know whether their work is done.
 func Commands(action Action) []string {
+	if managed := group.Filter(settingsOf(action), func(s setting) bool { return s.managedBy.Tool != "" }); len(managed) > 0 {
+		return group.Map(managed, func(s setting) string { return s.inGit().asFailure() })
+	}
 	switch a := action.(type) {
 	case Round:
 		return a.commands()
@@ -47,6 +51,11 @@ func Commands(action Action) []string {
 	return nil // A ClusterExtension needs a ServiceAccount, which only a person can choose.
 }
 
+// asFailure returns a command that prints the instruction, and fails.
+func (i Instruction) asFailure() string {
+	return call("printf", append([]string{`%s\n`, i.Text}, i.Sample...)...) + " >&2; false"
+}
+
 func (s Subscription) patch(spec kubectl.SubscriptionSpec) string {
 	if s.Name != "" {
 		return kubectl.PatchSubscription(s.Namespace, s.Name, spec)
@@ -55,59 +64,75 @@ func (s Subscription) patch(spec kubectl.SubscriptionSpec) string {
 	return kubectl.On(find, s.Namespace, "patch", kubectl.Subscription, "--type", "merge", "-p", `{"spec":`+kubectl.JSON(spec)+`}`)
 }
 
+// untilItPrints returns a command that waits, for at most ten minutes, until another has some output.
+func untilItPrints(command string) string {
+	return fmt.Sprintf(`for _ in $(seq 300); do [ -z "$(%s)" ] || break; sleep 2; done`, command)
+}
+
+// findWaitingPlan returns a command that prints the plans that wait for approval of exactly these CSVs.
+func findWaitingPlan(namespace string, csvs []string) string {
+	template := fmt.Sprintf(`{{range .items}}{{$ours := eq (len .spec.clusterServiceVersionNames) %d}}`+
+		`{{range .spec.clusterServiceVersionNames}}{{if not (eq . %s)}}{{$ours = false}}{{end}}{{end}}`+
+		`{{if and $ours .status (not .spec.approved)}}{{.metadata.name}} {{end}}{{end}}`,
+		len(csvs), strings.Join(group.Map(csvs, strconv.Quote), " "))
+	return kubectl.Command(namespace, "get", kubectl.InstallPlan, "-o", "go-template="+template)
+}
+
 func (r Round) commands() []string {
 	if r.Passing {
 		return []string{kubectl.Command(r.Namespace, "get", kubectl.CSV)}
 	}
 	var commands []string
+	if first := r.Bundles[0]; first.Subscription.Name != "" && !first.Generated {
+		commands = append(commands, kubectl.Wake(r.Namespace, first.Subscription.Name))
+	}
 	if r.NeedsApproval {
-		template := "go-template={{range $p := .items}}{{range .spec.clusterServiceVersionNames}}" +
-			"{{if and (eq . " + strconv.Quote(r.Bundles[0].CSV) + ") (not $p.spec.approved)}}{{$p.metadata.name}} {{end}}{{end}}{{end}}"
-		find := kubectl.Command(r.Namespace, "get", kubectl.InstallPlan, "-o", template)
-		commands = append(commands, kubectl.On(find, r.Namespace, "patch", kubectl.InstallPlan, "--type", "merge", "-p", `{"spec":{"approved":true}}`))
+		find := findWaitingPlan(r.Namespace, csvsOf(r.Bundles))
+		commands = append(commands, untilItPrints(find),
+			kubectl.On(find, r.Namespace, "patch", kubectl.InstallPlan, "--type", "merge", "-p", `{"spec":{"approved":true}}`))
 	}
 	if slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
 		return commands
 	}
-	return append(commands, waitFor(r.Namespace, r.Bundles...))
-}
-
-func waitFor(namespace string, bundles ...Bundle) string {
-	words := []string{"--for=jsonpath={.status.phase}=Succeeded"}
-	for _, b := range bundles {
-		words = append(words, kubectl.Object{Resource: kubectl.CSV, Name: b.CSV}.String())
-	}
-	return "until " + kubectl.Command(namespace, "wait", words...) + "; do sleep 10; done"
-}
-
-func (r Repair) commands() []string {
-	commands := deleteDeployments(r.Namespace, r.Bundle.Deployments)
-	if r.Bundle.DeleteReplaced {
-		commands = append(commands, kubectl.Delete(r.Namespace, kubectl.Object{Resource: kubectl.CSV, Name: r.Bundle.Replaces}))
-	}
-	return append(commands, waitFor(r.Namespace, r.Bundle))
-}
-
-func deleteDeployments(namespace string, names []string) []string {
-	var commands []string
-	for _, name := range names {
-		commands = append(commands, kubectl.Delete(namespace, kubectl.Object{Resource: "deployment", Name: name}))
+	for _, b := range r.Bundles {
+		commands = append(commands, untilCreated(r.Namespace, b.CSV), untilPhase(r.Namespace, b.CSV, "Succeeded"))
 	}
 	return commands
 }
 
-func (s Subscribe) commands() []string {
-	spec := cluster.Subscription{Package: s.Subscription.Package, Name: s.Subscription.Name, Channel: s.Channel,
-		StartingCSV: s.StartingCSV, Approval: s.Approval, SourceNamespace: s.SourceNamespace}
-	return []string{kubectl.CreateSubscription(s.Subscription.Namespace, spec, s.Source)}
+func csvNamed(name string) kubectl.Object { return kubectl.Object{Resource: kubectl.CSV, Name: name} }
+
+func untilCreated(namespace, csv string) string {
+	return untilItPrints(kubectl.Command(namespace, "get", csvNamed(csv).String(), "--ignore-not-found", "-o", "name"))
+}
+
+func untilPhase(namespace, csv, phase string) string {
+	return kubectl.WaitFor(namespace, csvNamed(csv), ".status.phase", phase)
+}
+
+func (r Repair) commands() []string {
+	b := r.Bundle
+	commands := []string{untilCreated(r.Namespace, b.CSV)}
+	if b.DeleteReplaced {
+		commands = append(commands, kubectl.Delete(r.Namespace, csvNamed(b.Replaces))) // Its Deployments go with it.
+	} else {
+		commands = append(append(commands, untilPhase(r.Namespace, b.Replaces, "Replacing")), deleteDeployments(r.Namespace, b.Deployments)...)
+	}
+	return append(commands, untilPhase(r.Namespace, b.CSV, "Succeeded"))
+}
+
+func deleteDeployments(namespace string, names []string) []string {
+	return group.Map(names, func(name string) string {
+		return kubectl.Delete(namespace, kubectl.Object{Resource: "deployment", Name: name})
+	})
 }
 
 func (d DeletePlan) commands() []string {
 	if d.Name != "" {
-		return []string{kubectl.Delete(d.Namespace, kubectl.Object{Resource: kubectl.InstallPlan, Name: d.Name})}
+		return []string{kubectl.Delete(d.Namespace, kubectl.Object{Resource: kubectl.InstallPlan, Name: d.Name}) + " --ignore-not-found"}
 	}
 	find := kubectl.Command(d.Namespace, "get", kubectl.InstallPlan, "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
-	return []string{kubectl.On(find, d.Namespace, "delete", kubectl.InstallPlan)}
+	return []string{fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, find, kubectl.Command(d.Namespace, "delete", kubectl.InstallPlan))}
 }
 
 func (s SwitchCatalog) commands() []string {
@@ -122,7 +147,11 @@ func (u UpgradeCluster) commands() []string {
 	if !u.OpenShift {
 		return []string{"kubectl version"}
 	}
-	return []string{"oc adm upgrade channel " + shellescape.Quote("stable-"+u.To), "oc adm upgrade --to-latest=true"}
+	const wait = `oc wait clusterversion/version --timeout=4h --for=jsonpath='{.status.history[0].%s}'=%s`
+	return []string{
+		u.channelCommand(),
+		u.startCommand() + " && " + fmt.Sprintf(wait, "version", `"$version"`) + " && " + fmt.Sprintf(wait, "state", "Completed"),
+	}
 }
 
 func (r ExtensionRound) commands() []string {
@@ -131,8 +160,15 @@ func (r ExtensionRound) commands() []string {
 		if b.Pinned {
 			commands = append(commands, b.Extension.setVersion(b.Version))
 		}
+		if b.Extension.Name != "" && !b.Passing && len(b.Deployments) == 0 {
+			commands = append(commands, kubectl.WaitFor("", b.Extension.object(), ".status.install.bundle.name", b.Name))
+		}
 	}
 	return append(commands, kubectl.Command("", "get", "clusterextension"))
+}
+
+func (e Extension) object() kubectl.Object {
+	return kubectl.Object{Resource: "clusterextension", Name: e.Name}
 }
 
 func (e Extension) setVersion(version string) string {
@@ -146,7 +182,7 @@ func (e Extension) setVersion(version string) string {
 func (e Extension) patch(source string) string {
 	patch := `{"spec":{"source":{"catalog":` + source + `}}}`
 	if e.Name != "" {
-		return kubectl.Merge("", kubectl.Object{Resource: "clusterextension", Name: e.Name}, patch)
+		return kubectl.Merge("", e.object(), patch)
 	}
 	find := kubectl.Command("", "get", "clusterextension", "-o", "jsonpath={.items[?(@.spec.source.catalog.packageName=="+strconv.Quote(e.Package)+")].metadata.name}")
 	return kubectl.On(find, "", "patch", "clusterextension", "--type", "merge", "-p", patch)

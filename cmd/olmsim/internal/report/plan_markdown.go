@@ -6,8 +6,13 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
+
+const howToPaste = `Paste these functions into bash or another POSIX shell, and then each step. The functions change
+nothing until a step calls them. A step checks what it expects, and stops with the cause; go on only
+once it has ended without a stop. It is safe to paste a step again.`
 
 // PlanMarkdown writes a plan as a runbook.
 func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
@@ -25,6 +30,12 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	for _, warning := range p.Warnings {
 		fmt.Fprintf(out, "- Warning: %s\n", markdown(warning+fullStop(warning)))
 	}
+	book := bookOf(p)
+	if book.Setup != "" {
+		out.WriteString("\n## Before you start\n\n" + howToPaste + "\n\n<details><summary>The functions</summary>\n")
+		codeBlock(out, "", strings.Split(book.Setup, "\n")...)
+		out.WriteString("\n</details>\n")
+	}
 	for i, s := range p.Steps {
 		if i == 0 || s.Stage != p.Steps[i-1].Stage {
 			fmt.Fprintf(out, "\n## Steps%s\n", markdown(setting(p.Clusters[s.Stage], false, false)))
@@ -38,7 +49,7 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 				fmt.Fprintf(out, "%s  - %s `%s`: %s\n", indent, f.Severity, f.Rule, markdown(f.Message))
 			}
 		}
-		codeBlock(out, indent, s.Commands...)
+		markdownTask(out, indent, book.Tasks[i])
 	}
 	out.WriteString("\n## What is known\n\n")
 	markdownTable(out, operatorTable(p))
@@ -48,14 +59,37 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	}
 }
 
-// codeBlock needs no longer fence for what it holds, since no line of a command starts with a backtick.
+func markdownTask(out *bytes.Buffer, indent string, task runbook.Task) {
+	markdownInstructions(out, indent, task.ByPerson)
+	commands := task.Commands
+	if task.Check != "" {
+		fmt.Fprintf(out, "\n%sThen:\n", indent)
+		commands = append([]string{task.Check}, commands...)
+	}
+	codeBlock(out, indent, strings.Split(commandList(commands), "\n")...)
+	markdownInstructions(out, indent, task.Afterwards)
+}
+
+func markdownInstructions(out *bytes.Buffer, indent string, instructions []runbook.Instruction) {
+	for _, each := range instructions {
+		fmt.Fprintf(out, "\n%s%s\n", indent, markdown(each.Text))
+		codeBlock(out, indent, each.Commands...)
+		fence(out, indent, "text", each.Sample)
+	}
+}
+
 func codeBlock(out *bytes.Buffer, indent string, commands ...string) {
-	if strings.Join(commands, "") == "" {
+	fence(out, indent, "sh", commands)
+}
+
+// fence needs no longer fence for what it holds, since none of our lines starts with a backtick.
+func fence(out *bytes.Buffer, indent, language string, lines []string) {
+	if strings.Join(lines, "") == "" {
 		return
 	}
-	fmt.Fprintf(out, "\n%s```sh\n", indent)
-	for _, command := range commands {
-		out.WriteString(indent + Plain(command) + "\n")
+	fmt.Fprintf(out, "\n%s```%s\n", indent, language)
+	for _, line := range lines {
+		out.WriteString(indent + Plain(line) + "\n")
 	}
 	out.WriteString(indent + "```\n")
 }

@@ -1,0 +1,161 @@
+package runbook
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/olmsim/olmsim/internal/group"
+)
+
+// Book is a plan as commands for one POSIX shell. Each of them can be run again, at any later
+// point of the plan: it finds out from the cluster whether its work is done.
+type Book struct {
+	// Setup defines the functions that the tasks call. It changes nothing.
+	Setup string
+	// Tasks has one for each action.
+	Tasks []Task
+}
+
+// Task is the work of one action.
+type Task struct {
+	// ByPerson is what no script may do. Check then succeeds once a person has done that.
+	ByPerson []Instruction
+	Check    string
+	// Commands follow, each only if the one before has succeeded.
+	Commands []string
+	// Afterwards is for a person too, and nothing waits for it.
+	Afterwards []Instruction
+}
+
+// Instruction is some sentences, and what goes with them.
+type Instruction struct {
+	Text string
+	// Commands need nothing of the Setup.
+	Commands []string
+	// Sample has lines that a person must adapt, or put in a file.
+	Sample []string
+}
+
+// Write returns the book for the actions of a whole plan, in order. An action may be nil.
+func Write(actions []Action) Book {
+	var book Book
+	var calls []string
+	for i := range actions {
+		w := writer{actions: actions, at: i}
+		task := w.task()
+		if w.unusable != "" {
+			task = Task{Commands: []string{call("refuse", w.unusable)}}
+		}
+		book.Tasks = append(book.Tasks, task)
+		calls = append(append(calls, task.Check), task.Commands...)
+	}
+	book.Setup = setup(calls, routes(actions))
+	return book
+}
+
+// A writer writes the task of one action.
+type writer struct {
+	actions []Action
+	at      int
+	// unusable says which name cannot go into a command, if there is one.
+	unusable string
+}
+
+func (w *writer) task() Task {
+	switch a := w.actions[w.at].(type) {
+	case Round:
+		return w.round(a)
+	case Repair:
+		return w.repair(a)
+	case DeletePlan:
+		return w.deletePlan(a)
+	case MigrateCRD:
+		return w.migrate(a)
+	case Subscribe:
+		return w.subscribe(a)
+	case SwitchCatalog:
+		return w.switchCatalog(a)
+	case UpgradeCluster:
+		return w.upgradeCluster(a)
+	case ExtensionRound:
+		return w.extensionRound(a)
+	case ExtensionRepair:
+		return w.extensionRepair(a)
+	case CreateExtension:
+		return w.createExtension(a)
+	default:
+		return w.apply(settingsOf(a))
+	}
+}
+
+func call(function string, arguments ...string) string {
+	return shellescape.QuoteCommand(append([]string{function}, arguments...))
+}
+
+// unless returns a command that runs only if a test fails, and that is one link of an && list.
+func unless(test, command string) string {
+	if test == "" {
+		return command
+	}
+	return "{ " + test + " || " + command + "; }"
+}
+
+// plainName admits the name of every object of the kinds that we handle. The shell functions split
+// lists at spaces and build templates, which is safe for such names alone.
+var plainName = regexp.MustCompile(`^([A-Za-z0-9][A-Za-z0-9._+-]*)?$`)
+
+// names returns its arguments, which must be the names of objects, or empty.
+func (w *writer) names(names ...string) []string {
+	for _, name := range names {
+		if !plainName.MatchString(name) {
+			w.unusable = fmt.Sprintf("nothing on a cluster can have the name %+q.", name)
+		}
+	}
+	return names
+}
+
+// texts returns its arguments, which may be anything that a person can read and paste.
+func (w *writer) texts(texts ...string) []string {
+	for _, text := range texts {
+		if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) {
+			w.unusable = fmt.Sprintf("%+q has a character that cannot go into a command.", text)
+		}
+	}
+	return texts
+}
+
+// extensionRoute stands in a route where one of OLM v0 has its namespace.
+const extensionRoute = "extension"
+
+// routes returns a line for each operator: its namespace, and the bundles that it passes through.
+// By these the shell functions know that a plan has gone past a bundle that is no longer there.
+func routes(actions []Action) []string {
+	type hop struct{ namespace, pkg, from, to string }
+	var hops []hop
+	for _, action := range actions {
+		switch round := action.(type) {
+		case Round:
+			for _, b := range round.Bundles {
+				hops = append(hops, hop{round.Namespace, b.Subscription.Package, b.Replaces, b.CSV})
+			}
+		case ExtensionRound:
+			for _, b := range round.Bundles {
+				hops = append(hops, hop{extensionRoute, b.Extension.Package, b.Replaces, b.Name})
+			}
+		}
+	}
+	var lines []string
+	for _, route := range group.By(hops, func(h hop) [2]string { return [2]string{h.namespace, h.pkg} }) {
+		bundles := append([]string{route[0].from}, group.Map(route, func(h hop) string { return h.to })...)
+		bundles = slices.DeleteFunc(bundles, func(name string) bool { return name == "" || !plainName.MatchString(name) })
+		if namespace := route[0].namespace; plainName.MatchString(namespace) {
+			lines = append(lines, namespace+": "+strings.Join(group.Distinct(bundles), " "))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,173 @@
+package runbook
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/olmsim/olmsim/internal/phrase"
+)
+
+func (w *writer) upgradeCluster(u UpgradeCluster) Task {
+	w.names(u.To)
+	if !u.OpenShift {
+		text := fmt.Sprintf("Upgrade the control plane to Kubernetes %s with the tool that made the cluster, and then the nodes.", u.To)
+		return Task{ByPerson: []Instruction{{Text: text}}, Check: call("expect_kubernetes", u.To), Commands: w.awaitCatalogs(u.Catalogs...)}
+	}
+	task := Task{
+		ByPerson: u.instructions(),
+		Check:    call("expect_openshift_upgrade", u.To),
+		Commands: append([]string{call("await_openshift", u.To)}, w.awaitCatalogs(u.Catalogs...)...),
+	}
+	if w.endsEUSUpgrade(u) {
+		task.Commands = append(task.Commands, "name_paused_pools")
+		task.Afterwards = []Instruction{{
+			Text:     "Unpause each pool that was paused, and wait until it is Updated. Do so before any further upgrade of the cluster.",
+			Commands: []string{pauseWorkers(false), "oc get machineconfigpool"},
+		}}
+	}
+	return task
+}
+
+func (u UpgradeCluster) reachedTest() string {
+	if u.OpenShift {
+		return call("openshift_reached", u.To)
+	}
+	return call("kubernetes_reached", u.To)
+}
+
+// instructions are those for OpenShift.
+func (u UpgradeCluster) instructions() []Instruction {
+	all := []Instruction{{
+		Text:     "Set the update channel, and see what the cluster says of the upgrade:",
+		Commands: []string{u.channelCommand(), "oc adm upgrade"},
+	}}
+	if u.startsEUSUpgrade() {
+		all = append(all, Instruction{
+			Text:     "To restart the workers only once on the way to the next EUS release, pause every pool but master:",
+			Commands: []string{pauseWorkers(true)},
+		})
+	}
+	blocked := ""
+	if c := u.ClusterVersion.NotUpgradeable; c != nil && u.From == u.First {
+		blocked = fmt.Sprintf("The profile has Upgradeable=False (%s), which blocks this upgrade: %s ", c.Reason, phrase.OneLine(c.Message))
+	}
+	return append(all,
+		Instruction{
+			Text:     blocked + "Read the gates of this release, if it has any:",
+			Commands: []string{"oc get configmap admin-gates -n openshift-config-managed -o yaml"},
+		},
+		Instruction{
+			Text:   "Do what each gate asks, and only then acknowledge it by its key:",
+			Sample: []string{`oc patch configmap admin-acks -n openshift-config --type merge -p '{"data":{"KEY":"true"}}'`},
+		},
+		Instruction{
+			Text: fmt.Sprintf("Start the upgrade to the newest %s that the cluster offers. After a change of channel the offer takes some minutes, "+
+				"and it may take a newer %s first. A disconnected cluster without an update service needs --to-image instead.", u.To, u.From),
+			Commands: []string{u.startCommand()},
+		})
+}
+
+func (u UpgradeCluster) channelCommand() string {
+	return call("oc", "adm", "upgrade", "channel", u.channel())
+}
+
+// startCommand does without --to-latest, which may pick a patch of the old minor, and succeeds where there is nothing to do.
+func (u UpgradeCluster) startCommand() string {
+	const offers = `oc get clusterversion version -o jsonpath='{range .status.availableUpdates[*]}{.version}{"\n"}{end}'`
+	ofMinor := "grep " + shellescape.Quote("^"+regexp.QuoteMeta(u.To+"."))
+	return fmt.Sprintf(`version=$(%s | %s | sort -t . -k 3,3n | tail -n 1) && oc adm upgrade --to "${version:-%s-is-not-offered}"`, offers, ofMinor, u.To)
+}
+
+func pauseWorkers(paused bool) string {
+	return fmt.Sprintf(`oc patch machineconfigpool worker --type merge -p '{"spec":{"paused":%t}}'`, paused)
+}
+
+// lastEUS is the last minor of OpenShift 4 that is known to be an EUS release, as the even ones are.
+const lastEUS = 22
+
+// minorOf4 returns N of 4.N. For any other version it returns one beyond the known EUS releases.
+func minorOf4(version string) int {
+	var minor int
+	if _, err := fmt.Sscanf(version, "4.%d", &minor); err != nil {
+		return lastEUS + 1
+	}
+	return minor
+}
+
+// channel returns the update channel that has the new minor, and is of the kind that the cluster uses.
+// That of an EUS release has the odd minor before it too.
+func (u UpgradeCluster) channel() string {
+	kind, _, _ := strings.Cut(u.ClusterVersion.Channel, "-")
+	switch to := minorOf4(u.To); {
+	case kind == "eus" && to <= lastEUS:
+		return fmt.Sprintf("eus-4.%d", to+to%2)
+	case kind == "fast" || kind == "candidate":
+		return kind + "-" + u.To
+	}
+	return "stable-" + u.To
+}
+
+// startsEUSUpgrade reports whether this is the first of two upgrades from one EUS release to the next.
+func (u UpgradeCluster) startsEUSUpgrade() bool {
+	return strings.HasPrefix(u.channel(), "eus-") && minorOf4(u.From)%2 == 0 && u.To != u.Last
+}
+
+func (w *writer) endsEUSUpgrade(u UpgradeCluster) bool {
+	return slices.ContainsFunc(w.actions[:w.at], func(action Action) bool {
+		before, ok := action.(UpgradeCluster)
+		return ok && before.To == u.From && before.startsEUSUpgrade()
+	})
+}
+
+func (s SwitchCatalog) imageField() string {
+	if s.V1 {
+		return "spec.source.image.ref"
+	}
+	return "spec.image"
+}
+
+func (w *writer) switchCatalog(s SwitchCatalog) Task {
+	task := w.apply(settingsOf(s))
+	if s.Image == "" {
+		task = w.switchToUnknownImage(s)
+	}
+	task.Commands = append(task.Commands, w.awaitCatalogs(s)...)
+	return task
+}
+
+// switchToUnknownImage can tell that the catalog has been switched only by the minor in its image.
+func (w *writer) switchToUnknownImage(s SwitchCatalog) Task {
+	var minors []string
+	for _, action := range w.actions[w.at:] {
+		if later, ok := action.(SwitchCatalog); ok && later.target().is(s.target()) {
+			minors = append(minors, later.Minor)
+		}
+	}
+	placeholder := setting{target: s.target(), field: s.imageField(), value: "IMAGE-FOR-" + s.Minor}
+	change := Instruction{Text: "Set it:", Sample: s.commands()}
+	if s.ManagedBy.Tool != "" {
+		change = placeholder.inGit()
+	}
+	unknown := fmt.Sprintf("The image of %s for %s is not known. If its name does not hold that minor, plan again with --catalog-image. ", s.target(), s.Minor)
+	change.Text = unknown + change.Text
+	return Task{
+		ByPerson: []Instruction{change},
+		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.imageField(), w.names(minors...)...),
+	}
+}
+
+func (w *writer) awaitCatalogs(catalogs ...SwitchCatalog) []string {
+	var commands []string
+	for _, c := range catalogs {
+		if c.V1 {
+			commands = append(commands, call("await_cluster_catalog", w.names(c.Name)...))
+		} else {
+			commands = append(commands, w.inNamespace("await_catalog", c.Namespace, c.Name))
+		}
+	}
+	return commands
+}
