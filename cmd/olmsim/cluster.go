@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,21 +12,22 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // clusterFlags describe a cluster. They override the profile.
 type clusterFlags struct {
-	cmd                   *cobra.Command
-	kube, openShift, file string
-	apis, architectures   []string
+	cmd                        *cobra.Command
+	kube, openShift            string
+	files, apis, architectures []string
 }
 
 func (f *clusterFlags) register(cmd *cobra.Command) {
 	f.cmd = cmd
 	cmd.Flags().StringVar(&f.kube, "kube", "", "the cluster's Kubernetes `VERSION`, such as 1.30 or v1.30.5-gke.1014001")
 	cmd.Flags().StringVar(&f.openShift, "openshift", "", "the cluster's OpenShift `VERSION`, such as 4.16")
-	cmd.Flags().StringVar(&f.file, "profile", "", "a cluster profile `FILE`")
+	cmd.Flags().StringArrayVar(&f.files, "profile", nil, "a cluster profile `FILE`")
 	cmd.Flags().StringSliceVar(&f.apis, "api", nil, "one more API that the cluster serves, as `GROUP/VERSION/KIND`")
 	cmd.Flags().StringSliceVar(&f.architectures, "arch", nil, "the `ARCHITECTURE` of the cluster's nodes, such as arm64")
 }
@@ -35,14 +38,67 @@ func (f *clusterFlags) given() bool {
 
 // read returns the profile's file, or an empty profile.
 func (f *clusterFlags) read() (*cluster.Profile, error) {
-	if !f.cmd.Flags().Changed("profile") {
+	if len(f.files) == 0 {
 		return &cluster.Profile{}, nil
 	}
-	text, err := document.ReadSmallFile(f.file)
+	return readProfile(f.files[len(f.files)-1])
+}
+
+func readProfile(file string) (*cluster.Profile, error) {
+	text, err := document.ReadSmallFile(file)
 	if err != nil {
 		return nil, err
 	}
-	return cluster.ParseProfile(f.file, text)
+	return cluster.ParseProfile(file, text)
+}
+
+// A namedProfile is one of several clusters. Its name is that of its file, without the extension.
+type namedProfile struct {
+	name    string
+	profile *cluster.Profile
+}
+
+// each returns the cluster of every --profile, which may be a directory of them, with the other
+// flags applied. With no profile it returns the one that those flags describe.
+func (f *clusterFlags) each(c *console) ([]namedProfile, error) {
+	if len(f.files) == 0 {
+		p, err := f.profile(c)
+		return []namedProfile{{"", p}}, err
+	}
+	files, err := profileFiles(f.files)
+	if err != nil {
+		return nil, err
+	}
+	var all []namedProfile
+	for _, file := range files {
+		p, err := readProfile(file)
+		if err != nil {
+			return nil, err
+		}
+		if p, err = f.overrideOne(c, p); err != nil {
+			return nil, err
+		}
+		all = append(all, namedProfile{strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), p})
+	}
+	return all, nil
+}
+
+// profileFiles puts the YAML and JSON files of each directory in its place.
+func profileFiles(paths []string) ([]string, error) {
+	var files []string
+	for _, path := range paths {
+		entries, err := os.ReadDir(path)
+		if err != nil { // It is a file, or reading it as one says what is wrong.
+			files = append(files, path)
+			continue
+		}
+		entries = group.Filter(entries, func(e os.DirEntry) bool { return !e.IsDir() && loader.IsDataFile(e.Name()) })
+		if len(entries) == 0 {
+			return nil, fmt.Errorf("--profile %s: the directory has no YAML or JSON file", path)
+		}
+		files = append(files, group.Map(entries, func(e os.DirEntry) string { return filepath.Join(path, e.Name()) })...)
+	}
+	return group.Distinct(files), nil
 }
 
 // profile returns the one cluster that the file and the flags describe.

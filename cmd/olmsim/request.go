@@ -105,7 +105,7 @@ func (f *requestFlags) bind(c *console, catalogs []*catalog.Catalog, profile *cl
 func (f *requestFlags) addTo(p *cluster.Profile) error {
 	typed := len(f.subscribe)+len(f.installed)+len(f.orphans) > 0
 	switch {
-	case !typed && f.cluster.file == "":
+	case !typed && len(f.cluster.files) == 0:
 		return errors.New("nothing to resolve: give --subscribe, --installed or --profile")
 	case (f.version != "" || f.selfCertified) && (!f.behaviour.v1() || len(f.subscribe) == 0):
 		return errors.New("--version and --self-certified need --olm v1 and --subscribe")
