@@ -45,6 +45,10 @@ func (c *Channel) Edges() []Edge {
 		}
 	}
 	slices.SortFunc(byVersion, func(a, b *Entry) int { return CompareBundles(a.Bundle, b.Bundle) })
+	bundles := make([]*Bundle, len(byVersion))
+	for i, e := range byVersion {
+		bundles[i] = e.Bundle
+	}
 
 	var edges []Edge
 	for _, to := range c.Entries {
@@ -56,7 +60,8 @@ func (c *Channel) Edges() []Edge {
 				edges = append(edges, Edge{from, to, EdgeSkips})
 			}
 		}
-		for _, from := range to.SkipRange.narrow(byVersion) {
+		first, end := to.SkipRange.Span(bundles)
+		for _, from := range byVersion[first:end] {
 			if to.SkipRange.Contains(from.Bundle.Version) {
 				edges = append(edges, Edge{from, to, EdgeSkipRange})
 			}

@@ -13,15 +13,16 @@ func FuzzRange(f *testing.F) {
 	for _, seed := range []string{">=1.0.0 <2.0.0", "<1.1.x || >2.0.0", ">= 1.0.0 !=1.1.0", "1.x", "||", "<A1.x", ">1.0.0-rc.1 <=2.0.0+b"} {
 		f.Add(seed)
 	}
-	var entries []*Entry
+	var bundles []*Bundle
 	for _, v := range []string{"0.0.0", "0.9.0", "1.0.0-rc.1", "1.0.0", "1.1.0", "1.1.9", "2.0.0", "10.0.0"} {
-		entries = append(entries, &Entry{Bundle: &Bundle{Version: semver.MustParse(v)}})
+		bundles = append(bundles, &Bundle{Version: semver.MustParse(v)})
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		r, _ := ParseRange(text)
-		for _, e := range entries {
-			if r.Contains(e.Bundle.Version) && !slices.Contains(r.narrow(entries), e) {
-				t.Errorf("%s is lost", e.Bundle.Version)
+		first, end := r.Span(bundles)
+		for _, b := range bundles {
+			if r.Contains(b.Version) && !slices.Contains(bundles[first:end], b) {
+				t.Errorf("%s is lost", b.Version)
 			}
 		}
 	})

@@ -47,27 +47,28 @@ func (r Range) Contains(v semver.Version) bool { return r.contains != nil && r.c
 // plainBounds leaves out alternatives, and the odd operators that the library takes before a wildcard.
 var plainBounds = regexp.MustCompile(`^ *(([<>!=]=? *)?\d[\w.+-]*( +|$))+$`)
 
-// narrow cuts entries, which are sorted by version, down to a stretch that holds all that the
-// range contains. It keeps a long channel with a skipRange on every entry from costing the
-// square of its length.
-func (r Range) narrow(entries []*Entry) []*Entry {
+// Span returns the bounds of a stretch of bundles, which are sorted oldest first, outside of which
+// the range contains nothing. The range may leave out some bundles of the stretch too.
+func (r Range) Span(sorted []*Bundle) (first, end int) {
 	if r.contains == nil {
-		return nil
+		return 0, 0
 	}
+	end = len(sorted)
 	if !plainBounds.MatchString(r.text) {
-		return entries
+		return 0, end
 	}
 	for bound := range strings.SplitSeq(r.text, " ") {
 		within, err := semver.ParseRange(bound)
 		if err != nil || !holdsVersion.MatchString(bound) {
 			continue
 		}
+		rest := sorted[first:end]
 		switch bound[0] {
 		case '>':
-			entries = entries[sort.Search(len(entries), func(i int) bool { return within(entries[i].Bundle.Version) }):]
+			first += sort.Search(len(rest), func(i int) bool { return within(rest[i].Version) })
 		case '<':
-			entries = entries[:sort.Search(len(entries), func(i int) bool { return !within(entries[i].Bundle.Version) })]
+			end = first + sort.Search(len(rest), func(i int) bool { return !within(rest[i].Version) })
 		}
 	}
-	return entries
+	return first, end
 }

@@ -40,6 +40,8 @@ type Index struct {
 	providers memo.Map[providersKey, *Providers]
 	// bundleLookups serve Listing.Near.
 	bundleLookups memo.Map[*catalog.Package, *bundleLookup]
+	// sortedVersions serve the lookup of skipRanges.
+	sortedVersions memo.Map[*catalog.Package, []*catalog.Bundle]
 	// faulty has the answers of LeadsToFault, by the requirement's text.
 	faulty memo.Map[string, bool]
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sync"
 
@@ -24,7 +25,7 @@ type Order struct {
 	// incomplete is set where an entry lacks its bundle, which happens only in a broken package.
 	incomplete bool
 
-	successors  func() map[*catalog.Bundle][]*catalog.Entry
+	edges       func() *edgeLookup
 	reachesHead func() map[*catalog.Entry]bool
 }
 
@@ -35,10 +36,10 @@ type orderKey struct {
 
 // Order returns one of a package's channels as a generation ranks it.
 func (x *Index) Order(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
-	return x.orders.Get(orderKey{c, generation}, func() *Order { return newOrder(pkg, c, generation) })
+	return x.orders.Get(orderKey{c, generation}, func() *Order { return x.newOrder(pkg, c, generation) })
 }
 
-func newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
+func (x *Index) newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
 	o := &Order{Channel: c, byName: make(map[string]*catalog.Entry, len(c.Entries))}
 	for _, e := range c.Entries {
 		o.byName[e.Name] = e
@@ -58,7 +59,7 @@ func newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *
 	for _, e := range o.Entries {
 		o.ranked[e] = true
 	}
-	o.successors = sync.OnceValue(o.findSuccessors)
+	o.edges = sync.OnceValue(func() *edgeLookup { return newEdgeLookup(o.Entries, x.versions(pkg)) })
 	o.reachesHead = sync.OnceValue(o.findRoutes)
 	return o
 }
@@ -80,38 +81,24 @@ func (o *Order) Head() *catalog.Entry {
 // Successors returns those of Entries that have an edge from an installed bundle, best first.
 // The bundle need not be in the channel. It is its own successor if its skipRange holds its version.
 func (o *Order) Successors(installed *catalog.Bundle) []*catalog.Entry {
-	if own := o.byName[installed.Name]; own != nil && own.Bundle == installed {
-		return o.successors()[installed]
-	}
-	var successors []*catalog.Entry
-	for _, e := range o.Entries {
-		if e.EdgeFrom(installed) != "" {
-			successors = append(successors, e)
-		}
-	}
-	return successors
+	return slices.Collect(o.EachSuccessor(installed))
 }
 
-func (o *Order) findSuccessors() map[*catalog.Bundle][]*catalog.Entry {
-	sources := map[*catalog.Entry][]*catalog.Bundle{}
-	for _, edge := range o.Channel.Edges() {
-		sources[edge.To] = append(sources[edge.To], edge.From.Bundle)
-	}
-	successors := map[*catalog.Bundle][]*catalog.Entry{}
-	for _, e := range o.Entries {
-		for _, from := range sources[e] {
-			known := successors[from]
-			if len(known) == 0 || known[len(known)-1] != e { // Two kinds of edge can join one pair.
-				successors[from] = append(known, e)
+// EachSuccessor yields the Successors one at a time, so that a caller pays only for those that it reads.
+func (o *Order) EachSuccessor(installed *catalog.Bundle) iter.Seq[*catalog.Entry] {
+	return func(yield func(*catalog.Entry) bool) {
+		edges := o.edges()
+		for rank := edges.next(installed, 0); rank < len(o.Entries); rank = edges.next(installed, rank+1) {
+			if e := o.Entries[rank]; e.EdgeFrom(installed) != "" && !yield(e) {
+				return
 			}
 		}
 	}
-	return successors
 }
 
 // WayOut returns the best successor of an installed bundle other than itself, or nil.
 func (o *Order) WayOut(installed *catalog.Bundle) *catalog.Entry {
-	for _, e := range o.Successors(installed) {
+	for e := range o.EachSuccessor(installed) {
 		if e.Name != installed.Name {
 			return e
 		}
@@ -125,11 +112,14 @@ func (o *Order) Next(installed *catalog.Bundle) *catalog.Entry {
 	if o.Head() == nil {
 		return nil
 	}
-	successors := o.Successors(installed)
-	if len(successors) == 0 || successors[0].Name == installed.Name {
+	var best *catalog.Entry
+	for best = range o.EachSuccessor(installed) {
+		break
+	}
+	if best == nil || best.Name == installed.Name {
 		return nil
 	}
-	return successors[0]
+	return best
 }
 
 // ReachesHead reports whether an installed bundle is the head, or gets there by following Next.

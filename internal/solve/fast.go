@@ -73,6 +73,57 @@ func (p *problem) fastPath() *solution {
 	return nil
 }
 
+// poseFirstChoice is pose for the fast path of one subscription's upgrade. Of the successors, of which
+// skipRanges can make very many, it takes only the best and the best that is not barred. It returns
+// nil for any other request.
+func (s *Solver) poseFirstChoice(req Request) *problem {
+	if s.NoShortcuts || len(req.Subscriptions) != 1 || len(req.Orphans) > 0 {
+		return nil
+	}
+	sub := &req.Subscriptions[0]
+	pkg := s.Package(sub.Catalog, sub.Package)
+	if sub.Installed == nil || sub.Channel == "" || pkg == nil || pkg.Broken() || pkg.Channel(sub.Channel) == nil {
+		return nil
+	}
+	order := s.Order(pkg, pkg.Channel(sub.Channel), index.V0)
+	if s.mayLeadToFault(order) {
+		return nil
+	}
+
+	p := &problem{Solver: s, Request: req, nodeOf: map[index.Offer]*node{}}
+	offer := index.Offer{Catalog: s.Catalog(sub.Catalog), Package: pkg, Channel: order.Channel}
+	var candidates []*node
+	mustMove := false
+	for e := range order.EachSuccessor(sub.Installed) {
+		offer.Bundle, offer.Entry = e.Bundle, e
+		mustMove = !p.barred(&node{Offer: offer})
+		if mustMove || len(candidates) == 0 {
+			candidates = append(candidates, p.node(offer, true))
+		}
+		if mustMove {
+			break
+		}
+	}
+	// If that successor will not do, it is for the whole problem to say what comes next.
+	if installed := p.installedNode(sub.Installed); !mustMove {
+		candidates = append(candidates, installed)
+	}
+	p.demands = []*choice{{pool: &pool{nodes: candidates}, Subscription: &p.Subscriptions[0]}}
+	return p
+}
+
+// mayLeadToFault reports whether OLM runs into a fault if it considers all of a channel.
+func (s *Solver) mayLeadToFault(order *index.Order) bool {
+	faulty, known := s.faultyOrders[order]
+	if !known {
+		faulty = order.Fault != nil || slices.ContainsFunc(order.Entries, func(e *catalog.Entry) bool {
+			return slices.ContainsFunc(e.Bundle.Requirements, s.LeadsToFault)
+		})
+		s.faultyOrders[order] = faulty
+	}
+	return faulty
+}
+
 // needsOf returns the choices that come with a node. On the fast path they have no pool yet.
 func (p *problem) needsOf(n *node) []*choice {
 	if p.partial {

@@ -35,6 +35,7 @@ type Solver struct {
 	bundles      map[*catalog.Bundle]*bundleFacts
 	claimNumbers map[Claim]int
 	preferred    map[preferredKey]*index.Offer
+	faultyOrders map[*index.Order]bool
 }
 
 // New returns a Solver. Once ctx ends, its methods leave the enclosing interrupt.Run.
@@ -45,6 +46,7 @@ func New(ctx context.Context, x *index.Index) *Solver {
 		bundles:      map[*catalog.Bundle]*bundleFacts{},
 		claimNumbers: map[Claim]int{},
 		preferred:    map[preferredKey]*index.Offer{},
+		faultyOrders: map[*index.Order]bool{},
 	}
 }
 
@@ -54,7 +56,10 @@ func (s *Solver) Step(req Request) Step {
 	if req.V1 {
 		return s.stepV1(req)
 	}
-	p := s.pose(req)
+	p := s.poseFirstChoice(req)
+	if p == nil {
+		p = s.pose(req)
+	}
 	if found := p.fastPath(); found != nil {
 		return p.stepOf(found)
 	}
