@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/route"
 )
 
 var channelDeadEnd = &Rule{
@@ -16,14 +19,15 @@ var channelDeadEnd = &Rule{
 		for _, pkg := range p.soundPackages() {
 			oldestFirst := p.orders(pkg.Package)
 			slices.SortStableFunc(oldestFirst, compareHeads)
+			routes := p.routes(pkg.Package)
 			for _, order := range oldestFirst {
-				p.checkDeadEnd(order, oldestFirst)
+				p.checkDeadEnd(order, oldestFirst, routes)
 			}
 		}
 	},
 }
 
-func (p *pass) checkDeadEnd(order *index.Order, oldestFirst []*index.Order) {
+func (p *pass) checkDeadEnd(order *index.Order, oldestFirst []*index.Order, routes *route.Finder) {
 	head := order.Head()
 	newer := slices.DeleteFunc(slices.Clone(oldestFirst), func(other *index.Order) bool {
 		return other.Head().Bundle.Version.LTE(head.Bundle.Version)
@@ -33,11 +37,39 @@ func (p *pass) checkDeadEnd(order *index.Order, oldestFirst []*index.Order) {
 		return
 	}
 	p.report(observation{
-		channel: order.Channel.Name, bundle: head.Bundle, position: head.Position,
+		channel: order.Channel.Name, bundle: head.Bundle, position: head.Position, advice: lastExit(order, routes),
 		message: func(all summary) string {
-			return fmt.Sprintf("No newer channel has an edge from %s, at the head of %s. Users there can change channel, and nothing happens. "+
+			return fmt.Sprintf("No newer channel has an edge from %s, at the head of %s. Users there can change channel, and nothing happens. %s"+
 				"Add a skipRange in the next channel up, such as one in %s that holds %s.",
-				all.bundles(), all.channels(), newer[0].Channel.Name, head.Bundle.Version)
+				all.bundles(), all.channels(), lastExits(all), newer[0].Channel.Name, head.Bundle.Version)
 		},
 	})
+}
+
+// routes finds a package's routes by its edges alone.
+func (p *pass) routes(pkg *catalog.Package) *route.Finder {
+	return route.NewFinder(pkg, func(c *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+		if next := p.order(pkg, c).Next(installed); next != nil {
+			return next.Bundle
+		}
+		return nil
+	})
+}
+
+// lastExit names the last release of a channel at which a change of channel leads further, if there is one.
+func lastExit(order *index.Order, routes *route.Finder) string {
+	for _, e := range order.Entries {
+		if change, ok := routes.From(order.Channel, e.Bundle).LastExit(e.Bundle); ok {
+			return fmt.Sprintf("from %s at %s to %s", order.Channel.Name, e.Bundle.VersionString(), change.Channel.Name)
+		}
+	}
+	return ""
+}
+
+func lastExits(all summary) string {
+	exits := all.adviceList()
+	if len(exits) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The last %s %s. ", phrase.Agree(len(exits), "exit is", "exits are"), phrase.And(phrase.Few(exits, 12)))
 }

@@ -86,6 +86,8 @@ var examples = []example{
 	{rule: "unresolvable", spec: two + "a 2.0.0: needs b 1.0.0", with: "b/s: 1.0.0\nb 1.0.0: " + until416, on: "openshiftVersion: 4.17"},
 
 	{rule: "channel-dead-end", spec: "a/old: 1.0.0\na/new: 2.0.0\na/new 2.0.0: range <2.0.0"},
+	{rule: "channel-dead-end", spec: "a/old: 1.0.0 1.1.0 1.2.0\na/new: 2.0.0\na/new 2.0.0: range <1.2.0",
+		want: "warning a.v1.2.0 The last exit is from old at 1.1.0 to new."},
 	{rule: "channel-dead-end", spec: "a/old: 1.0.0\na/mid: 1.5.0\na/new: 2.0.0", want: "warning a.v1.5.0 at the head of channels old and mid"},
 
 	{rule: "csv-edge-ignored", spec: three + "a 3.0.0: csv-range <3.0.0\na/s 3.0.0: range >=1.0.0 <3.0.0"},
