@@ -52,10 +52,12 @@ conformance:
 generate:
 	UPDATE_SCHEMAS=1 go test -count 1 -run TestSchemas ./scenarios
 
-# The README's picture.
+# The pictures of the docs. That of project-quay is drawn from the public catalogs.
 picture:
 	go run ./cmd/olmsim graph scenarios/example --package testoperatora --kube 1.19 --installed testoperatora.v0.8.0 -o svg > docs/example.svg.new
 	mv docs/example.svg.new docs/example.svg
+	go run ./cmd/olmsim graph $(SHARED)/corpus/community/v4.18 --package project-quay --from 3.15.0 --kube 1.34 -o svg > docs/route.svg.new
+	mv docs/route.svg.new docs/route.svg
 
 # Measures olmsim beside operator-registry and OLM. BENCH picks among the benchmarks.
 BENCH ?= .

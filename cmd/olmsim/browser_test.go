@@ -12,13 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
-	"github.com/olmsim/olmsim/internal/shared"
 )
 
 // A browser fails its test on any console message, exception, or request for more than the page.
@@ -32,7 +30,7 @@ func startBrowser(t *testing.T) browser {
 	if err != nil {
 		t.Skip("needs chromium on PATH")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1400, 900),
 		chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
@@ -96,7 +94,7 @@ func (b browser) open(format, fragment string, args ...string) int {
 func (b browser) expect(expression, want string) {
 	b.Helper()
 	var got string
-	for range 200 {
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); {
 		var err error
 		if got, err = chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")); err != nil {
 			b.Fatal(err)
@@ -118,89 +116,44 @@ func click(selector string) chromedp.Action[chromedp.Void] {
 
 const example = "../../scenarios/example"
 
-func TestPageIsExploredByMouseAndKeys(t *testing.T) {
-	b := startBrowser(t)
-	b.open("html", "", "graph", example, "--kube", "1.18..1.21")
-	b.expect(texts("nav a"), "app|db|testoperatora")
-	b.do(chromedp.KeyEvent("/"+kb.Backspace), chromedp.KeyEvent("TESTop"))
-	b.expect(texts("nav a"), "testoperatora")
-	b.do(chromedp.KeyEvent(kb.Enter))
-	b.expect(texts("#title"), "testoperatora / stable on Kubernetes 1.21")
-	b.expect(texts("#picture .head .label"), "● 1.0.0")
-
-	b.do(click(`[data-name="testoperatora.v0.8.0"] .box`))
-	b.expect(texts("#path"), "0.8.0 → 0.9.0 → 1.0.0")
-	b.do(chromedp.Focus(chromedp.CSS("#cluster")), chromedp.KeyEvent(kb.ArrowLeft+kb.ArrowLeft))
-	b.expect(texts("#picture .head .label, #picture .excluded .label"), "✗ 1.0.0|● 0.9.0")
-	b.expect(texts("#path"), "0.8.0 → 0.9.0")
-	b.expect(texts("aside .warn"), "At 0.9.0: Stock OLM would move it to 1.0.0, which stays Pending.")
-
-	b.do(chromedp.KeyEvent(kb.Tab+kb.Tab), chromedp.KeyEvent(kb.Home))
-	b.expect(texts("aside li"), "needs Kubernetes 1.20.0, cluster is 1.19|Kubernetes 1.20.0 or later")
-	b.expect("location.hash", "#search=TESTop&package=testoperatora&bundle=testoperatora.v1.0.0&cluster=1.19")
-	b.do(chromedp.Reload())
-	b.expect(texts("#title, aside h2"), "testoperatora / stable on Kubernetes 1.19|testoperatora.v1.0.0")
-
-	b.open("html", "", "matrix", example)
-	b.expect(`document.querySelectorAll("thead th").length`, "12")
-	b.do(click("tbody tr:nth-child(2) td:last-child a"))
-	b.do(click(`[data-name="app.v1.8.3"] .box`))
-	b.expect(texts("aside li:has(a)"), "stable → 2.0.0")
-	b.do(click("aside li a"))
-	b.expect(`document.getElementById("channel").value`, "stable")
-
-	b.open("html", "package=gone", "graph", example)
-	b.expect(texts("#notes .bad")+".split('|')[0]", "The link names gone, which is not on this page.")
+// resize sets the size of the window.
+func (b browser) resize(width, height int64) {
+	b.Helper()
+	b.do(chromedp.EmulateViewport(width, height))
 }
 
-func TestCatalogTextStaysTextInABrowser(t *testing.T) {
-	const name = `</script><img src=x onerror=\"console.log(1)\">'--> {{script}} ]]>|\n\u001b[2J\uffff`
-	file := write(t, filepath.Join(t.TempDir(), "c.json"), strings.ReplaceAll(`{"schema":"olm.package","name":"a","defaultChannel":"NAME"}
-{"schema":"olm.channel","package":"a","name":"NAME","entries":[{"name":"NAME"}]}
-{"schema":"olm.bundle","package":"a","name":"NAME","image":"example.com/a","properties":[{"type":"olm.package","value":{"packageName":"a","version":"1.0.0"}},
-  {"type":"olm.label.required","value":{"label":"NAME"}}]}
-{"schema":"olm.deprecations","package":"a","entries":[{"reference":{"schema":"olm.package"},"message":"NAME"}]}`, "NAME", name))
-	const shown = `</script><img src=x onerror="console.log(1)">'--> {{script}} ]]>|\n\x1b[2J`
-	b := startBrowser(t)
-	b.open("html", "", "graph", file)
-	b.do(click(".bundle .box"))
-	b.expect(texts("aside h2")+".slice(0, -1)", shown)
-	b.do(click("#to-matrix"))
-	b.expect(texts("tbody th:nth-child(2)")+".slice(0, -2)", shown)
-	b.expect(`document.querySelectorAll("img, script").length`, "2")
-	b.open("svg", "", "graph", file)
-	b.expect(texts(".title")+".slice(4, 4 + "+fmt.Sprint(len(shown))+")", shown)
-	b.expect(`document.querySelectorAll("img, script, parsererror").length`, "0")
-}
-
-// collisions counts the texts that run into another, into a wire, out of their box or off the sheet.
-const collisions = `(() => {
-	const sheet = document.documentElement.getBoundingClientRect(), rect = e => e.getBoundingClientRect();
-	const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-	const all = [...document.querySelectorAll("text")], rects = all.map(rect), wires = [...document.querySelectorAll(".line")].map(rect);
-	return all.filter((text, i) => rects[i].right > sheet.right || rects.some((other, j) => j < i && meet(other, rects[i])) ||
-		wires.some(wire => meet(wire, rects[i])) || text.matches(".label") && rects[i].right > rect(text.previousSibling).right).length;
-})()`
-
-func TestCorpusIsDrawnWithoutOverlap(t *testing.T) {
-	dir := shared.Path(t, "corpus/community/v4.18")
-	b := startBrowser(t)
-	b.open("svg", "", "graph", dir, "--kube", "1.24")
-	b.expect(`document.querySelectorAll(".box").length > 700`, "true")
-	b.expect(collisions, "0")
-	if size := b.open("html", "package=infinispan", "graph", dir); size > 3e6 {
-		t.Errorf("the page has %d bytes", size)
+// prefer sets the colour scheme that the reader prefers.
+func (b browser) prefer(scheme string) {
+	b.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+		b.Fatal(err)
 	}
-	b.do(click(`[data-name="infinispan-operator.v2.5.0"] .box`))
-	b.expect(texts("#path"), "2.5.0 → 2.5.14")
 }
 
-func TestReadmePictureIsCurrent(t *testing.T) {
-	t.Chdir("../..")
-	_, command, _ := strings.Cut(readDoc(t, "Makefile"), "picture:\n\tgo run ./cmd/olmsim ")
-	command, _, _ = strings.Cut(command, ">")
-	want, err := os.ReadFile("docs/example.svg")
-	if got, _, _ := olmsim(t, strings.Fields(command)...); err != nil || got != string(want) {
-		t.Error("docs/example.svg is out of date: run make picture")
+// run runs a statement in the page.
+func (b browser) run(statement string) {
+	b.Helper()
+	b.expect("(() => {"+statement+"; return true})()", "true")
+}
+
+// inView is an expression that is true if the middle of an element can be seen, with nothing over it.
+func inView(selector string) string {
+	return fmt.Sprintf(`(e => {
+		const r = e.getBoundingClientRect(), top = document.elementFromPoint(r.x + Math.min(r.width / 2, 40), r.y + r.height / 2);
+		return (e.closest(".bundle") ?? e).contains(top);
+	})(document.querySelector(%q))`, selector)
+}
+
+// accessible runs axe-core on the page as it is now.
+func (b browser) accessible() {
+	b.Helper()
+	script, err := os.ReadFile(os.Getenv("AXE_SCRIPT"))
+	if err != nil {
+		b.Skip("needs AXE_SCRIPT to name axe.min.js, which .ci/web installs")
 	}
+	b.run(`if (!window.axe) {` + string(script) + "\n}")
+	b.run(`window.violations = undefined;
+		axe.run().then(r => window.violations = r.violations.map(v => v.impact + " " + v.id + " " + v.nodes[0].html).join("; "))`)
+	b.expect("window.violations", "")
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,6 +23,10 @@ type graphFlags struct {
 	behaviour behaviourFlags
 	options   graph.Options
 	namespace string
+	// base is what to compare with, or empty.
+	base string
+	// forPage is set where check will run on the catalogs too.
+	forPage bool
 }
 
 func (f *graphFlags) register(cmd *cobra.Command) {
@@ -42,14 +45,19 @@ func (f *graphFlags) query(c *console, args []string, p *cluster.Profile) (*cata
 		return nil, fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 	}
 	f.options.Stock, f.options.V1 = f.behaviour.stock, f.behaviour.v1()
-	needs := loader.Options{Packages: strings.Fields(f.options.Package)}
+	needs := loader.Options{Packages: strings.Fields(f.options.Package), Manifests: f.forPage, Compress: f.forPage}
 	// With one catalog, it alone tells which packages bear on another.
 	namesBundles := f.options.From != "" || len(f.options.Installed) > 0
 	addsBundles := f.catalogs.add != "" || f.catalogs.pull || len(f.catalogs.bundles) > 0
 	if len(args) == 1 && !namesBundles && !addsBundles {
 		needs.Only = f.options.Package
 	}
-	return f.catalogs.query(c, args, needs, p, f.options.V1, f.namespace)
+	q, err := f.catalogs.query(c, args, needs, p, f.options.V1, f.namespace)
+	if err != nil {
+		return nil, err
+	}
+	q.spec.Base = f.base
+	return q, nil
 }
 
 // versions returns the query and the cluster versions for a table. If none is given, they are those
@@ -70,10 +78,10 @@ func (f *graphFlags) versions(c *console, args []string) (*catalogQuery, []*clus
 }
 
 // columns loads the catalogs for each profile, and completes the options.
-func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]graph.Column, error) {
+func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]graph.Column, []sources.Loaded, error) {
 	loaded, err := q.load(profiles...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	columns := make([]graph.Column, len(profiles))
 	var all []*catalog.Catalog
@@ -81,7 +89,7 @@ func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]gr
 		columns[i] = graph.Column{Cluster: p.Cluster(f.namespace), Catalogs: loaded[i].Catalogs}
 		all = append(all, loaded[i].Catalogs...)
 	}
-	return columns, f.markInstalled(profiles[0], all)
+	return columns, loaded, f.markInstalled(profiles[0], all)
 }
 
 func graphCommand(c *console) *cobra.Command {
@@ -95,9 +103,9 @@ func graphCommand(c *console) *cobra.Command {
   olmsim graph catalog --openshift 4.14..4.20 -o html`,
 	}
 	f.register(cmd)
-	edges := cmd.Flags().Bool("edges", false, "in text, give every entry a row of its own with the edges that it declares")
-	base := cmd.Flags().String("base", "", "show only what differs from this `PATH`, image or git ref")
-	cmd.Flags().StringVar(&f.options.From, "from", "", "show only this `BUNDLE` and what lies ahead of it")
+	edges := cmd.Flags().Bool("edges", false, "in text and SVG, give every entry a row of its own with the edges that it declares")
+	cmd.Flags().StringVar(&f.base, "base", "", "show only what differs from this `PATH`, image or git ref")
+	cmd.Flags().StringVar(&f.options.From, "from", "", "show the route from this `BUNDLE`, and only what lies ahead of it")
 	cmd.Flags().StringArrayVar(&f.options.Installed, "installed", nil, "mark this `BUNDLE` as installed, as those of the profile are")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "dot", "mermaid", "svg", "html")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -105,12 +113,10 @@ func graphCommand(c *console) *cobra.Command {
 			return err
 		}
 		if format.value == "html" {
-			if *base != "" {
-				return errors.New("--base has no html: use svg")
-			}
 			return f.writePage(c, args, false)
 		}
-		g, err := f.graph(c, args, *base)
+		f.options.OnlyFollowedRanges = format.value != "json"
+		g, err := f.graph(c, args)
 		if err != nil {
 			return err
 		}
@@ -120,9 +126,11 @@ func graphCommand(c *console) *cobra.Command {
 		case format.value == "dot":
 			report.GraphDOT(&c.result, g)
 		case format.value == "mermaid":
-			report.GraphMermaid(&c.result, g)
+			if warning := report.GraphMermaid(&c.result, g); warning != "" {
+				c.tell("warning", "%s", warning)
+			}
 		case format.value == "svg":
-			report.GraphSVG(&c.result, g)
+			report.GraphSVG(&c.result, g, *edges)
 		case g.Compared:
 			report.ChangesText(c.page(), g)
 		default:
@@ -133,7 +141,7 @@ func graphCommand(c *console) *cobra.Command {
 	return cmd
 }
 
-func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph, error) {
+func (f *graphFlags) graph(c *console, args []string) (*graph.Graph, error) {
 	profile, err := f.cluster.profile(c)
 	if err != nil {
 		return nil, err
@@ -142,30 +150,28 @@ func (f *graphFlags) graph(c *console, args []string, base string) (*graph.Graph
 	if err != nil {
 		return nil, err
 	}
-	q.spec.Base = base
-	all, err := q.load(profile)
+	columns, loaded, err := f.columns(q, []*cluster.Profile{profile})
 	if err != nil {
 		return nil, err
 	}
-	loaded := all[0]
-	if err := f.markInstalled(profile, loaded.Catalogs); err != nil {
-		return nil, err
-	}
 	options := f.options
-	options.Cluster = profile.Cluster(f.namespace)
-	var g *graph.Graph
-	if base == "" {
-		g, err = graph.BuildContext(q.console.ctx, loaded.Catalogs, options)
-	} else {
-		g, err = graph.CompareContext(q.console.ctx, wholeBase(loaded), loaded.Catalogs, options)
-	}
+	options.Cluster = columns[0].Cluster
+	g, err := f.build(c, loaded[0], options)
 	if err != nil {
 		return nil, err
 	}
 	if !g.Matched {
-		return nil, nothingSelected(slices.Concat(loaded.Catalogs, loaded.Base), options)
+		return nil, nothingSelected(slices.Concat(loaded[0].Catalogs, loaded[0].Base), options)
 	}
 	return g, nil
+}
+
+// build returns the graph of some catalogs or, with a base, what differs from that.
+func (f *graphFlags) build(c *console, loaded sources.Loaded, options graph.Options) (*graph.Graph, error) {
+	if f.base == "" {
+		return graph.BuildContext(c.ctx, loaded.Catalogs, options)
+	}
+	return graph.CompareContext(c.ctx, wholeBase(loaded), loaded.Catalogs, options)
 }
 
 // wholeBase adds the catalogs that have no base of their own, as they are now.

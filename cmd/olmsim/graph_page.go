@@ -1,12 +1,17 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/sources"
+	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -16,6 +21,7 @@ const defaultMinors = 10
 
 // writePage writes the HTML of graph and of matrix, which differ only in what they open with.
 func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) error {
+	f.forPage = true
 	q, profiles, err := f.versions(c, args)
 	if err != nil {
 		return err
@@ -26,7 +32,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 			return err
 		}
 	}
-	columns, err := f.columns(q, profiles)
+	columns, loaded, err := f.columns(q, profiles)
 	if err != nil {
 		return err
 	}
@@ -34,20 +40,93 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 	if err != nil {
 		return err
 	}
+	findings, err := f.pageFindings(c, columns, loaded)
+	if err != nil {
+		return err
+	}
+
 	page := report.NewWeb(matrix, matrixFirst)
 	options, matched := f.options, false
-	for _, column := range columns {
-		options.Cluster, options.AllExits = column.Cluster, true
-		g, err := graph.BuildContext(c.ctx, column.Catalogs, options)
+	options.AllExits, options.OnlyFollowedRanges = true, true
+	for i, column := range columns {
+		options.Cluster = column.Cluster
+		g, err := f.build(c, loaded[i], options)
 		if err != nil {
 			return err
 		}
-		page.Add(g)
-		matched = matched || slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return len(p.Channels) > 0 })
+		page.Add(g, findingsInGraph(g, findings[i]))
+		matched = matched || g.Matched
 	}
 	if !matched {
 		return nothingSelected(slices.Concat(columns[0].Catalogs, columns[len(columns)-1].Catalogs), f.options)
 	}
 	page.Write(&c.result)
 	return nil
+}
+
+// pageFindings runs check, and returns for each column the findings that it would list, with
+// only their occurrences on that column's cluster.
+func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []sources.Loaded) ([][]check.Finding, error) {
+	in, err := configuredCheck()
+	if err != nil {
+		return nil, err
+	}
+	in.V1 = f.options.V1
+	if f.options.Package != "" {
+		in.Packages = []string{f.options.Package}
+	}
+	targetOf := make([]int, len(columns))
+	for i, column := range columns {
+		if i == 0 || !slices.Equal(loaded[i].Catalogs, loaded[i-1].Catalogs) || !slices.Equal(loaded[i].Base, loaded[i-1].Base) {
+			in.Targets = append(in.Targets, check.Target{Catalogs: loaded[i].Catalogs, Base: loaded[i].Base})
+		}
+		targetOf[i] = len(in.Targets) - 1
+		if target := &in.Targets[targetOf[i]]; column.Cluster != nil {
+			target.Clusters = append(target.Clusters, column.Cluster)
+		}
+	}
+	r, err := check.RunContext(c.ctx, in)
+	if err != nil {
+		return nil, err
+	}
+
+	byColumn := make([][]check.Finding, len(columns))
+	for i, column := range columns {
+		holds := func(o check.Occurrence) bool {
+			onAnother := o.Cluster != column.Cluster && slices.Contains(in.Targets[o.Target].Clusters, o.Cluster)
+			return o.Target == targetOf[i] && !onAnother
+		}
+		for _, finding := range r.Findings {
+			finding.Occurrences = group.Filter(finding.Occurrences, holds)
+			listed := !finding.Quiet || finding.Severity == check.Error
+			if listed && len(finding.Occurrences) > 0 {
+				byColumn[i] = append(byColumn[i], finding)
+			}
+		}
+	}
+	return byColumn, nil
+}
+
+// findingsInGraph leaves out the findings about the packages that --channel or --from has left out.
+func findingsInGraph(g *graph.Graph, findings []check.Finding) []check.Finding {
+	if g.Channel == "" && g.From == "" {
+		return findings
+	}
+	return group.Filter(findings, func(f check.Finding) bool {
+		return slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return p.Source.Name == f.Package })
+	})
+}
+
+// configuredCheck has the rules, severities and suppressions that check would use in the current directory.
+func configuredCheck() (check.Input, error) {
+	config := &check.Config{}
+	text, err := document.ReadSmallFile(defaultConfig)
+	if err == nil {
+		config, err = check.ParseConfig(defaultConfig, text)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return check.Input{}, err
+	}
+	rules, err := check.Select(nil, config.Enable, config.Skip)
+	return check.Input{Rules: rules, Severities: config.Severities, Suppressions: config.Suppress}, err
 }

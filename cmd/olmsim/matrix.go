@@ -34,7 +34,7 @@ to those that it has catalogs for.`,
 		if profiles[0].Cluster("").Minor() == "" {
 			return errors.New("give the cluster versions, as --kube 1.25..1.34 or --openshift 4.12..4.22")
 		}
-		columns, err := f.columns(q, profiles)
+		columns, _, err := f.columns(q, profiles)
 		if err != nil {
 			return err
 		}

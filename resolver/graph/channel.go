@@ -4,41 +4,49 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// A builder builds the channels of one package.
-type builder struct {
-	Options
-	solver  *solve.Solver
-	catalog string
-	pkg     *catalog.Package
-	start   *catalog.Bundle // that Options.From names, or nil
-}
-
-func (b *builder) build(guests guestList) *Package {
+func (b *builder) build(unlisted unlistedBundles) *Package {
 	p := &Package{Catalog: b.catalog, Source: b.pkg}
 	for _, source := range b.pkg.Channels {
 		if b.Channel != "" && b.Channel != source.Name {
 			continue
 		}
-		if c := b.channel(source, append(guests(b.catalog, b.pkg, source.Name), b.start)); b.start == nil || c.narrow(b.start) {
+		c := b.channel(source, append(unlisted(b.catalog, b.pkg, source.Name), b.start))
+		if b.start == nil || c.narrow(b.start) {
 			p.Channels = append(p.Channels, c)
 		}
+	}
+	if b.start != nil && b.Channel == "" {
+		b.addChannelsOnRoutes(p, unlisted)
+	}
+	if !b.pkg.Broken() {
+		b.findCrossings(p)
 	}
 	return p
 }
 
-func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Channel {
-	c := &Channel{Source: source, Nodes: orderedNodes(source), Edges: source.Edges()}
-	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
-	c.admit(guests)
+// channel builds one channel. Each of extra that is not nil gets a node, even if the channel does not list it.
+func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Channel {
+	c := &Channel{Source: source, Nodes: orderedNodes(source), nodes: map[string]*Node{}}
 	for _, n := range c.Nodes {
-		n.Installed = slices.Contains(b.Installed, n.Entry.Name) || b.start != nil && b.start.Name == n.Entry.Name
+		c.nodes[n.Entry.Name] = n
+	}
+	fewerEdges := b.OnlyFollowedRanges && b.start == nil
+	if fewerEdges {
+		c.Edges = withoutRanges(c)
+	} else {
+		c.Edges = source.Edges()
+	}
+	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
+	for _, bundle := range extra {
+		if bundle != nil && c.nodes[bundle.Name] == nil {
+			c.addUnlisted(bundle)
+		}
+	}
+	for _, n := range c.Nodes {
+		isStart := b.start != nil && b.start.Name == n.Entry.Name
+		n.Installed = isStart || slices.Contains(b.Installed, n.Entry.Name)
 	}
 	if b.pkg.Broken() {
 		for _, n := range c.Nodes {
@@ -47,110 +55,115 @@ func (b *builder) channel(source *catalog.Channel, guests []*catalog.Bundle) *Ch
 		}
 		return c
 	}
-	nodes := make(map[string]*Node, len(c.Nodes))
+
+	c.Head, c.StockHead, c.V0Head = b.moves(c, nil)
 	for _, n := range c.Nodes {
-		nodes[n.Entry.Name] = n
+		n.Next, n.StockNext, n.V0Next = b.moves(c, n.Entry.Bundle)
+		n.Route = b.routes.From(source, n.Entry.Bundle)
 	}
-	moves := func(installed *catalog.Bundle) (ours, stock, v0 Move) {
-		move := func(stock, v1 bool) Move {
-			to, step := b.resolve(source, installed, stock, v1)
-			m := Move{To: nodes[to], Unfit: publicPicks(step.Unfit())}
-			if installed != nil && m.To != nil {
-				m.Edge = m.To.Entry.EdgeFrom(installed)
-			}
-			return m
-		}
-		ours = move(b.Stock, b.V1)
-		if stock = ours; b.Cluster != nil && !b.Stock {
-			stock = move(true, b.V1)
-		}
-		if b.V1 {
-			v0 = move(b.Stock, false)
-		}
-		return ours, stock, v0
-	}
-	c.Head, c.StockHead, c.V0Head = moves(nil)
-	for i, n := range c.Nodes {
-		bundle := n.Entry.Bundle
+	for _, n := range c.Nodes {
 		if !n.Unlisted {
-			n.Reasons = b.obstacles(source, bundle)
+			n.Reasons = b.obstacles(source, n.Entry)
 		}
-		n.Next, n.StockNext, n.V0Next = moves(bundle)
-		// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
-		behind := c.Head.To != nil && catalog.CompareBundles(bundle, c.Head.To.Entry.Bundle) < 0
-		isHead := n == c.Head.To || i == 0 && !b.V1
-		runs := len(n.Reasons) == 0 && c.Head.To != nil
-		n.Stranded = n.Next.To == nil && !isHead && (behind || runs)
+		if n.Stranded = b.stranded(c, n); n.Stranded {
+			n.WayOut = b.wayOut(c, n)
+		}
+	}
+	if fewerEdges {
+		c.addFollowedRanges()
 	}
 	b.findExits(c)
 	return c
 }
 
-// admit adds a node, and the edges out of it, for each bundle that the channel lacks.
-func (c *Channel) admit(guests []*catalog.Bundle) {
-	listed := make(map[string]bool, len(c.Nodes))
-	for _, n := range c.Nodes {
-		listed[n.Entry.Name] = true
+// moves returns where a subscription goes. Installed is nil for a fresh one.
+func (b *builder) moves(c *Channel, installed *catalog.Bundle) (ours, stock, v0 Move) {
+	move := func(o outcome) Move {
+		m := Move{Unfit: publicPicks(o.unfit)}
+		if o.to != nil {
+			m.To = c.nodes[o.to.Name]
+		}
+		if installed != nil && m.To != nil {
+			m.Edge = m.To.Entry.EdgeFrom(installed)
+		}
+		return m
 	}
-	for _, guest := range guests {
-		if guest == nil || listed[guest.Name] {
-			continue
+	s := subscription{c.Source, installed}
+	if b.V1 {
+		v0 = move(b.outcomeOf(b.step(s, b.Stock, false)))
+	}
+	found := b.resolve(s)
+	return move(found.ours), move(found.stock), v0
+}
+
+func (b *builder) stranded(c *Channel, n *Node) bool {
+	head := c.Head.To
+	isHead := n == head || n == c.Nodes[0] && !b.V1
+	if head == nil || isHead || n.Next.To != nil {
+		return false
+	}
+	// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
+	behind := catalog.CompareBundles(n.Entry.Bundle, head.Entry.Bundle) < 0
+	return behind || len(n.Reasons) == 0
+}
+
+// wayOut returns the best node that has an edge from another, even if OLM never moves to it.
+func (b *builder) wayOut(c *Channel, from *Node) *Node {
+	if e := b.order(c.Source).WayOut(from.Entry.Bundle); e != nil {
+		return c.nodes[e.Name]
+	}
+	for _, n := range c.Nodes {
+		if n != from && (n.Skipped || n.OffChain) && n.Entry.EdgeFrom(from.Entry.Bundle) != "" {
+			return n
 		}
-		entry := &catalog.Entry{Name: guest.Name, Bundle: guest}
-		at := len(c.Nodes)
-		listed[guest.Name] = true
-		for at > 1 && newerFirst(entry, c.Nodes[at-1].Entry) < 0 {
-			at--
+	}
+	return nil
+}
+
+// withoutRanges returns the edges that a channel has by replaces and skips.
+func withoutRanges(c *Channel) []catalog.Edge {
+	var edges []catalog.Edge
+	for _, to := range c.Source.Entries {
+		if from := c.nodes[to.Replaces]; from != nil {
+			edges = append(edges, catalog.Edge{From: from.Entry, To: to, Kind: catalog.EdgeReplaces})
 		}
-		c.Nodes = slices.Insert(c.Nodes, at, &Node{Entry: entry, Unlisted: true})
-		for _, to := range c.Source.Entries {
-			if kind := to.EdgeFrom(guest); kind != "" {
-				c.Edges = append(c.Edges, catalog.Edge{From: entry, To: to, Kind: kind})
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(to.Skips))) {
+			if from := c.nodes[name]; from != nil {
+				edges = append(edges, catalog.Edge{From: from.Entry, To: to, Kind: catalog.EdgeSkips})
+			}
+		}
+	}
+	return edges
+}
+
+func (c *Channel) addFollowedRanges() {
+	for _, n := range c.Nodes {
+		moves := []Move{n.Next}
+		if n.StockNext.To != n.Next.To {
+			moves = append(moves, n.StockNext)
+		}
+		for _, m := range moves {
+			if m.Edge == catalog.EdgeSkipRange && !n.Unlisted {
+				c.Edges = append(c.Edges, catalog.Edge{From: n.Entry, To: m.To.Entry, Kind: m.Edge})
 			}
 		}
 	}
 }
 
-func (b *builder) brokenReasons() []cluster.Reason {
-	return []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
-}
-
-func (b *builder) obstacles(channel *catalog.Channel, bundle *catalog.Bundle) []cluster.Reason {
-	if b.V1 {
-		return wording.ObstaclesV1(bundle, b.Cluster)
+// addUnlisted adds a node, and the edges out of it, for a bundle that the channel lacks.
+func (c *Channel) addUnlisted(bundle *catalog.Bundle) {
+	entry := &catalog.Entry{Name: bundle.Name, Bundle: bundle}
+	at := len(c.Nodes)
+	for at > 1 && newerFirst(entry, c.Nodes[at-1].Entry) < 0 {
+		at--
 	}
-	return wording.Obstacles(b.solver.Obstacles(b.catalog, channel.Name, bundle, b.Cluster), b.solver.Catalogs)
-}
-
-// resolve returns the step of a subscription to a channel, and the name of the bundle that it
-// changes to, which is empty if it does not change.
-func (b *builder) resolve(channel *catalog.Channel, installed *catalog.Bundle, stock, v1 bool) (string, solve.Step) {
-	req := solve.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
-	if v1 {
-		req.Extensions = []solve.Extension{{Installed: installed,
-			Extension: cluster.Extension{Package: b.pkg.Name, Channels: []string{channel.Name}, Catalogs: []string{b.catalog}}}}
-	} else {
-		req.Subscriptions = []solve.Subscription{{Installed: installed,
-			Subscription: cluster.Subscription{Package: b.pkg.Name, Channel: channel.Name, Catalog: b.catalog}}}
+	c.nodes[bundle.Name] = &Node{Entry: entry, Unlisted: true}
+	c.Nodes = slices.Insert(c.Nodes, at, c.nodes[bundle.Name])
+	for _, to := range c.Source.Entries {
+		if kind := to.EdgeFrom(bundle); kind != "" {
+			c.Edges = append(c.Edges, catalog.Edge{From: entry, To: to, Kind: kind})
+		}
 	}
-	step := b.solver.Step(req)
-	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != solve.Keep {
-		return pick.Bundle.Name, step
-	}
-	return "", step
-}
-
-func publicPicks(picks []solve.Pick) []resolver.Pick {
-	var public []resolver.Pick
-	for _, p := range picks {
-		public = append(public, resolver.PickOf(p))
-	}
-	return public
-}
-
-// order returns a channel as the generation of OLM in question ranks it.
-func (b *builder) order(c *catalog.Channel) *index.Order {
-	return b.solver.Order(b.pkg, c, index.GenerationOf(b.V1))
 }
 
 // orderedNodes lists the walk from the head in its own order, and puts each other entry before the

@@ -28,6 +28,7 @@ func Compare(base, catalogs []*catalog.Catalog, options Options) *Graph {
 
 // CompareContext is Compare, and stops when ctx ends.
 func CompareContext(ctx context.Context, base, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
+	options.OnlyFollowedRanges = false
 	before, err := BuildContext(ctx, base, options)
 	if err != nil {
 		return nil, err
@@ -46,9 +47,11 @@ func CompareContext(ctx context.Context, base, catalogs []*catalog.Catalog, opti
 		p.Before = before.find(p.Catalog, p.Source.Name)
 		p.Channels = slices.DeleteFunc(p.Channels, func(c *Channel) bool {
 			differs := c.compare(p.Before.channel(c.Source.Name))
-			newDefault := p.Before != nil && p.Before.Source.DefaultChannel != p.Source.DefaultChannel && c.Source.Name == p.Source.DefaultChannel
-			return !differs && !newDefault
+			return !differs && !p.NewDefault(c)
 		})
+		for _, c := range p.Channels {
+			c.Crossings = slices.DeleteFunc(c.Crossings, func(x Crossing) bool { return !slices.Contains(p.Channels, x.Into) })
+		}
 	}
 	for _, old := range before.Packages {
 		p := g.find(old.Catalog, old.Source.Name)
@@ -63,8 +66,14 @@ func CompareContext(ctx context.Context, base, catalogs []*catalog.Catalog, opti
 		}
 	}
 	g.Matched = len(g.Packages) > 0
-	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 })
+	g.Packages = slices.DeleteFunc(g.Packages, (*Package).empty)
 	return g, nil
+}
+
+// NewDefault reports whether a channel of a comparison has taken another's place as the default.
+func (p *Package) NewDefault(c *Channel) bool {
+	isDefault := c.Source.Name == p.Source.DefaultChannel
+	return isDefault && p.Before != nil && p.Before.Source.DefaultChannel != c.Source.Name
 }
 
 func offers(catalogs []*catalog.Catalog, name, pkg, channel string) bool {
@@ -74,26 +83,34 @@ func offers(catalogs []*catalog.Catalog, name, pkg, channel string) bool {
 }
 
 func (g *Graph) find(catalogName, pkg string) *Package {
-	if i := slices.IndexFunc(g.Packages, func(p *Package) bool { return p.Source.Name == pkg && p.Catalog == catalogName }); i >= 0 {
-		return g.Packages[i]
+	for _, p := range g.Packages {
+		if p.Source.Name == pkg && p.Catalog == catalogName {
+			return p
+		}
 	}
 	return nil
 }
 
+// channel returns nil if the package, which may be nil, has no such channel in the graph.
 func (p *Package) channel(name string) *Channel {
 	if p == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(p.Channels, func(c *Channel) bool { return c.Source.Name == name }); i >= 0 {
-		return p.Channels[i]
+	for _, c := range p.Channels {
+		if c.Source.Name == name {
+			return c
+		}
 	}
 	return nil
 }
 
+// gone returns what stands for a channel that only the base has.
 func (c *Channel) gone() *Channel {
-	left := &Channel{Source: c.Source, Change: &Change{Before: c, Gone: true, Removed: c.Edges}}
-	for _, n := range c.Nodes {
-		left.Nodes = append(left.Nodes, &Node{Entry: n.Entry, Unlisted: true, Before: n})
+	left := &Channel{Source: c.Source, Change: &Change{Before: c, Gone: true, Removed: c.Edges}, nodes: map[string]*Node{}}
+	for _, old := range c.Nodes {
+		n := &Node{Entry: old.Entry, Unlisted: true, Before: old}
+		left.Nodes = append(left.Nodes, n)
+		left.nodes[n.Entry.Name] = n
 	}
 	return left
 }
@@ -105,22 +122,35 @@ func (c *Channel) compare(before *Channel) bool {
 		c.Change.Added = c.Edges
 		return true
 	}
-	c.Change.Added, c.Change.Removed = edgesNotIn(c.Edges, before.Edges), edgesNotIn(before.Edges, c.Edges)
-	was := map[string]*Node{}
-	for _, n := range before.Nodes {
-		was[n.Entry.Name] = n
-	}
+	c.Change.Added = edgesNotIn(c.Edges, before.Edges)
+	c.Change.Removed = edgesNotIn(before.Edges, c.Edges)
 	for _, n := range c.Nodes {
-		n.Before = was[n.Entry.Name]
+		n.Before = before.Node(n.Entry.Name)
 	}
-	return c.Head.Name() != before.Head.Name() || len(c.Change.Added)+len(c.Change.Removed) > 0 || slices.ContainsFunc(c.Nodes, (*Node).Changed)
+	edgesDiffer := len(c.Change.Added)+len(c.Change.Removed) > 0
+	return edgesDiffer || c.Head.Name() != before.Head.Name() || slices.ContainsFunc(c.Nodes, (*Node).Changed)
 }
 
 // Changed reports whether a node of a comparison is new or gone, declares another range, or has another fate.
 func (n *Node) Changed() bool {
 	old := n.Before
-	return old == nil || old.Unlisted != n.Unlisted || old.Entry.SkipRange.String() != n.Entry.SkipRange.String() ||
-		old.Next.Name() != n.Next.Name() || old.StockNext.Name() != n.StockNext.Name() || old.Stranded != n.Stranded || !slices.Equal(messages(old), messages(n))
+	if old == nil {
+		return true
+	}
+	sameEntry := old.Unlisted == n.Unlisted && old.Entry.SkipRange.String() == n.Entry.SkipRange.String()
+	sameMoves := old.Next.Name() == n.Next.Name() && old.StockNext.Name() == n.StockNext.Name()
+	sameVerdict := old.Stranded == n.Stranded && slices.Equal(messages(old), messages(n))
+	return !sameEntry || !sameMoves || !sameVerdict || n.LostExit()
+}
+
+// LostExit reports whether the base had a change of channel at a node that led further than its route does now.
+func (n *Node) LostExit() bool {
+	if n.Before == nil || n.Route.To == nil {
+		return false
+	}
+	_, hadExit := n.Before.ChangesHere()
+	_, hasExit := n.ChangesHere()
+	return hadExit && !hasExit && catalog.CompareBundles(n.Route.To, n.Before.Route.To) < 0
 }
 
 func messages(n *Node) []string {

@@ -18,25 +18,73 @@ func (b *builder) findExits(c *Channel) {
 		return
 	}
 	c.Exits = b.exits(c.Source, c.Head.To.Entry.Bundle)
-	// Another channel is ahead only if it has something newer than all of this one.
-	c.DeadEnd = len(c.Exits) == 0 && slices.ContainsFunc(b.pkg.Channels, func(other *catalog.Channel) bool {
-		head := b.order(other).Head()
-		return other != c.Source && head != nil && newerFirst(head, c.Nodes[0].Entry) < 0
-	})
+	isAhead := func(other *catalog.Channel) bool { return b.isAhead(other, c) }
+	c.DeadEnd = len(c.Exits) == 0 && slices.ContainsFunc(b.pkg.Channels, isAhead)
+}
+
+// isAhead reports whether the head of another channel is newer than the first node of c.
+func (b *builder) isAhead(other *catalog.Channel, c *Channel) bool {
+	head := b.order(other).Head()
+	return other != c.Source && head != nil && newerFirst(head, c.Nodes[0].Entry) < 0
 }
 
 func (b *builder) exits(own *catalog.Channel, from *catalog.Bundle) []Exit {
 	var exits []Exit
 	for _, other := range b.pkg.Channels {
-		exit := Exit{Channel: other.Name, To: b.order(other).WayOut(from)}
-		if other == own || exit.To == nil {
+		if other == own {
 			continue
 		}
-		if to, _ := b.resolve(other, from, b.Stock, b.V1); to != "" {
-			exit.To, exit.Open = other.Entry(to), true
+		if exit, ok := b.exit(other, from); ok {
+			exits = append(exits, exit)
 		}
-		exit.Edge = exit.To.EdgeFrom(from)
-		exits = append(exits, exit)
 	}
 	return exits
+}
+
+// exit returns the edge that a channel has out of a bundle, if it has one.
+func (b *builder) exit(into *catalog.Channel, from *catalog.Bundle) (Exit, bool) {
+	order := b.order(into)
+	exit := Exit{Channel: into.Name, To: order.WayOut(from)}
+	if exit.To == nil {
+		return Exit{}, false
+	}
+	if to := b.resolve(subscription{into, from}).ours.to; to != nil {
+		exit.To, exit.Open = order.Entry(to.Name), true
+	}
+	exit.Edge = exit.To.EdgeFrom(from)
+	return exit, true
+}
+
+// findCrossings joins the channels of a package that are in the graph.
+func (b *builder) findCrossings(p *Package) {
+	for _, from := range p.Channels {
+		for _, into := range p.Channels {
+			if into != from {
+				from.Crossings = append(from.Crossings, b.crossings(from, into)...)
+			}
+		}
+	}
+}
+
+// crossings returns the changes from one channel to another that routes make. If they make none,
+// and the other channel is ahead, it returns the edge from the newest bundle that has one.
+func (b *builder) crossings(from, into *Channel) []Crossing {
+	var found []Crossing
+	for _, n := range from.Nodes {
+		if change, ok := n.ChangesHere(); ok && change.Channel == into.Source && into.Node(change.To.Name) != nil {
+			found = append(found, Crossing{From: n, Into: into, To: into.Node(change.To.Name), OnRoute: true})
+		}
+	}
+	if len(found) > 0 || !b.isAhead(into.Source, from) {
+		return found
+	}
+	for _, n := range from.Nodes {
+		if len(n.Reasons) > 0 {
+			continue
+		}
+		if exit, ok := b.exit(into.Source, n.Entry.Bundle); ok && into.Node(exit.To.Name) != nil {
+			return []Crossing{{From: n, Into: into, To: into.Node(exit.To.Name)}}
+		}
+	}
+	return nil
 }

@@ -1,5 +1,6 @@
-// Package graph builds the upgrade graph of a channel on a cluster. Every verdict in it comes from
-// the resolver, asked about a namespace that holds nothing else.
+// Package graph builds the upgrade graph of a package on a cluster: its channels, and the routes
+// across them. Every verdict in it comes from the resolver, asked about a namespace that holds
+// nothing else.
 package graph
 
 import (
@@ -31,6 +32,9 @@ type Options struct {
 	Installed []string
 	// AllExits asks for the exits of every node, and not only of the head.
 	AllExits bool
+	// OnlyFollowedRanges lets Channel.Edges leave out the edges of a skipRange that OLM does not follow.
+	// There can be one for every pair of versions. It has no effect with From, or in a comparison.
+	OnlyFollowedRanges bool
 }
 
 // Graph is the channels of some packages.
@@ -70,6 +74,13 @@ type Channel struct {
 	DeadEnd bool
 	// Change is set in a comparison.
 	Change *Change
+	// Crossings lead into the package's other channels in the graph. They are the changes that routes
+	// make, and the newest edge into each other channel that is further ahead.
+	Crossings []Crossing
+
+	// nodes has Nodes by name.
+	nodes map[string]*Node
+	start *Node
 }
 
 // Node is one entry of a channel.
@@ -85,6 +96,10 @@ type Node struct {
 	Skipped, OffChain bool
 	// Stranded is set where an installation has no way forward although it is not at the head.
 	Stranded bool
+	// WayOut is, for a stranded node, the best one that has an edge from it. It is nil if none has.
+	WayOut *Node
+	// Route is how far an installation gets if it may change channel.
+	Route Route
 	// Installed is set for the bundles of Options.Installed and Options.From.
 	Installed bool
 	// Unlisted is set for a bundle that the channel does not have, and that someone may have installed.
@@ -132,32 +147,43 @@ func BuildContext(ctx context.Context, catalogs []*catalog.Catalog, options Opti
 	return build(ctx, catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
 }
 
-// A guestList has the bundles that get a node in a channel even if it does not list them.
-type guestList func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle
+// unlistedBundles returns the bundles that get a node in a channel even if it does not list them.
+type unlistedBundles func(catalogName string, pkg *catalog.Package, channel string) []*catalog.Bundle
 
-func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, guests guestList) (*Graph, error) {
+func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, unlisted unlistedBundles) (*Graph, error) {
 	g := &Graph{Options: options}
-	var builders []*builder
+	type job struct {
+		catalog string
+		pkg     *catalog.Package
+		start   *catalog.Bundle
+	}
+	var jobs []job
 	for _, c := range catalogs {
 		for _, pkg := range c.Packages {
-			if start := options.start(pkg); (options.Package == "" || options.Package == pkg.Name) && (options.From == "" || start != nil) {
-				builders = append(builders, &builder{Options: options, catalog: c.Name, pkg: pkg, start: start})
+			if options.Package != "" && options.Package != pkg.Name {
+				continue
+			}
+			if start := options.start(pkg); options.From == "" || start != nil {
+				jobs = append(jobs, job{c.Name, pkg, start})
 			}
 		}
 	}
 	x := index.New(catalogs...)
 	var err error
-	g.Packages, err = group.ParallelWith(builders, func() func(*builder) (*Package, error) {
+	g.Packages, err = group.ParallelWith(jobs, func() func(job) (*Package, error) {
 		solver := solve.New(ctx, x)
-		return func(b *builder) (*Package, error) {
-			b.solver = solver
-			return interrupt.Run(func() *Package { return b.build(guests) })
+		return func(j job) (*Package, error) {
+			b := newBuilder(options, solver, j.catalog, j.pkg)
+			b.start = j.start
+			return interrupt.Run(func() *Package { return b.build(unlisted) })
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	g.Packages = slices.DeleteFunc(g.Packages, func(p *Package) bool { return len(p.Channels) == 0 && (options.Channel != "" || options.From != "") })
+	if options.Channel != "" || options.From != "" {
+		g.Packages = slices.DeleteFunc(g.Packages, (*Package).empty)
+	}
 	var bundles []*catalog.Bundle
 	for _, p := range g.Packages {
 		bundles = append(bundles, p.bundles()...)
@@ -166,14 +192,17 @@ func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, gu
 	return g, nil
 }
 
+func (p *Package) empty() bool { return len(p.Channels) == 0 }
+
 // bundles returns the bundles that the package's channels in the graph list.
 func (p *Package) bundles() []*catalog.Bundle {
 	var bundles []*catalog.Bundle
 	seen := map[*catalog.Bundle]bool{nil: true}
 	for _, c := range p.Channels {
 		for _, n := range c.Nodes {
-			if e := n.Entry; !seen[e.Bundle] {
-				seen[e.Bundle], bundles = true, append(bundles, e.Bundle)
+			if b := n.Entry.Bundle; !seen[b] {
+				seen[b] = true
+				bundles = append(bundles, b)
 			}
 		}
 	}

@@ -51,6 +51,8 @@ type Cell struct {
 	Reasons []cluster.Reason
 	// Declared is whether Head declares any limit on the cluster's version.
 	Declared bool
+	// Default is whether that cluster's catalog has this as the default channel.
+	Default bool
 	// Stock is what stock OLM does.
 	Stock resolver.Step
 }
@@ -83,18 +85,22 @@ func buildMatrix(ctx context.Context, columns []Column, options Options) *Matrix
 		options.Cluster = column.Cluster
 		for number, c := range column.Catalogs {
 			for _, pkg := range c.Packages {
-				b := builder{Options: options, solver: solver, catalog: c.Name, pkg: pkg}
+				if options.Package != "" && options.Package != pkg.Name {
+					continue
+				}
+				b := newBuilder(options, solver, c.Name, pkg)
 				for _, channel := range pkg.Channels {
-					if options.Package != "" && options.Package != pkg.Name || options.Channel != "" && options.Channel != channel.Name {
+					if options.Channel != "" && options.Channel != channel.Name {
 						continue
 					}
 					k := key{number, pkg.Name, channel.Name}
+					isDefault := channel.Name == pkg.DefaultChannel
 					if rows[k] == nil {
-						isDefault := channel.Name == pkg.DefaultChannel
 						rows[k] = &Row{Catalog: c.Name, Package: pkg.Name, Channel: channel.Name, Default: isDefault, Cells: make([]Cell, len(columns))}
 						order = append(order, k)
 					}
 					rows[k].Cells[i] = b.cell(channel)
+					rows[k].Cells[i].Default = isDefault
 				}
 			}
 		}
@@ -105,7 +111,8 @@ func buildMatrix(ctx context.Context, columns []Column, options Options) *Matrix
 	for _, row := range m.Rows {
 		heads = append(heads, group.Map(row.Cells, func(c Cell) *catalog.Bundle { return c.Head })...)
 	}
-	m.Unchecked = m.Clusters[0].Unchecked(slices.DeleteFunc(group.Distinct(heads), func(b *catalog.Bundle) bool { return b == nil }))
+	heads = slices.DeleteFunc(group.Distinct(heads), func(b *catalog.Bundle) bool { return b == nil })
+	m.Unchecked = m.Clusters[0].Unchecked(heads)
 	return m
 }
 
@@ -113,21 +120,21 @@ func (b *builder) cell(channel *catalog.Channel) Cell {
 	if b.pkg.Broken() {
 		return Cell{Reasons: b.brokenReasons()}
 	}
-	c := Cell{Newest: channel.Heads()[0].Bundle}
-	if head := b.order(channel).Head(); head != nil {
-		c.Newest = head.Bundle
+	order := b.order(channel)
+	newest := cmp.Or(order.Head(), channel.Heads()[0])
+	fresh := subscription{channel: channel}
+	stock := b.step(fresh, true, b.V1)
+	head := b.resolve(fresh).ours.to
+	c := Cell{
+		Newest:  newest.Bundle,
+		Reasons: b.obstacles(channel, newest),
+		Stock:   resolver.Step{Satisfiable: stock.Satisfiable, Picks: publicPicks(stock.Picks)},
 	}
-	_, stock := b.resolve(channel, nil, true, b.V1)
-	c.Stock = resolver.Step{Satisfiable: stock.Satisfiable, Picks: publicPicks(stock.Picks)}
-	c.Reasons = b.obstacles(channel, c.Newest)
-
-	name, _ := b.resolve(channel, nil, b.Stock, b.V1)
-	if name == "" {
+	if head == nil {
 		return c
 	}
-	head := channel.Entry(name).Bundle
 	if b.V1 && !b.Stock {
-		if refusals := b.obstacles(channel, head); len(refusals) > 0 { // It is chosen, and then refused.
+		if refusals := b.obstacles(channel, order.Entry(head.Name)); len(refusals) > 0 { // It is chosen, and then refused.
 			c.Reasons = refusals
 			return c
 		}

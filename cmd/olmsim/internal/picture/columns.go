@@ -36,10 +36,13 @@ func cut(text string, columns int) (first, rest string) {
 	return text, ""
 }
 
-func truncate(text string, columns int) string {
-	if columnsOf(text) <= columns {
+// shorten leaves out the middle of a text that is too long. Versions and channels most often differ at their end.
+func shorten(text string, columns int) string {
+	excess := columnsOf(text) - columns
+	if excess <= 0 {
 		return text
 	}
-	first, _ := cut(text, columns-1)
-	return first + "…"
+	first, rest := cut(text, columns/3)
+	_, last := cut(rest, excess+2) // One column is for the ellipsis, and one in case of a wide character.
+	return first + "…" + last
 }

@@ -38,10 +38,22 @@ func (s *Sheet) wire(w Wire) {
 	s.body.WriteString("</g>\n")
 }
 
-func (s *Sheet) box(x, width int, b Box) {
-	fmt.Fprintf(&s.body, `<g class="%s"><rect class="box" x="%d" y="%d" width="%d" height="%d" rx="6"/>`, b.Class, x, b.Y-boxHeight/2, width, boxHeight)
-	s.text(x+10, b.Y, Line{b.Label, "label"})
+func (s *Sheet) box(b Box) {
+	fmt.Fprintf(&s.body, `<g class="%s">`, b.Class)
+	if b.Title != "" {
+		fmt.Fprintf(&s.body, "<title>%s</title>", escape(b.Title))
+	}
+	fmt.Fprintf(&s.body, `<rect class="box" x="%d" y="%d" width="%d" height="%d" rx="6"/>`, b.X, b.Y-boxHeight/2, b.Width, boxHeight)
+	s.text(b.X+boxPadding, b.Y, Line{b.Label, "label"})
 	s.body.WriteString("</g>")
+}
+
+// lines adds lines of text, of which the first has its middle at y.
+func (s *Sheet) lines(x, y int, lines []Line) {
+	for i, line := range lines {
+		s.text(x, y+i*lineHeight, line)
+	}
+	s.body.WriteByte('\n')
 }
 
 // Paragraphs adds text below a gap.
@@ -56,24 +68,23 @@ func (s *Sheet) Paragraphs(paragraphs ...Line) {
 // Gap adds space.
 func (s *Sheet) Gap() { s.height += lineHeight }
 
-// Draw adds a picture, with the moves out of some of its boxes picked out.
-func (s *Sheet) Draw(p Picture, route []int) {
+// Draw adds a picture, with a route picked out.
+func (s *Sheet) Draw(p Picture, route []Wire) {
 	s.height += lineHeight / 4
 	fmt.Fprintf(&s.body, "\n<g transform=\"translate(0 %d)\">\n", s.height)
 	for _, w := range p.Wires {
 		s.wire(w)
 	}
-	for _, i := range route {
-		if hop := p.Boxes[i].Hop; hop != nil {
-			s.wire(Wire{Class: "route", Line: hop.Line, Tip: hop.Tip})
-		}
+	for _, w := range route {
+		w.Class = "route"
+		s.wire(w)
+	}
+	for _, h := range p.Headings {
+		s.lines(h.X, h.Y, append([]Line{{h.Label, "title"}}, h.Captions...))
 	}
 	for _, b := range p.Boxes {
-		s.box(p.BoxX, p.BoxWidth, b)
-		for i, line := range b.Notes {
-			s.text(p.NotesX, b.Y+i*lineHeight, line)
-		}
-		s.body.WriteByte('\n')
+		s.box(b)
+		s.lines(p.NotesX, b.Y, b.Notes)
 	}
 	s.body.WriteString("</g>\n")
 	s.width, s.height = max(s.width, p.Width), s.height+p.Height
@@ -90,7 +101,7 @@ func (s *Sheet) Legend(keys ...Key) {
 	x, y := margin, s.height+boxHeight
 	for _, key := range keys {
 		if !key.Wire {
-			s.box(x, widthOf(key.Text)+20, Box{Label: key.Text, Class: key.Class, Y: y})
+			s.box(Box{Label: key.Text, Class: key.Class, X: x, Y: y, Width: widthOf(key.Text) + 2*boxPadding})
 			x += widthOf(key.Text) + 30
 			continue
 		}
@@ -108,5 +119,7 @@ func (s *Sheet) Legend(keys ...Key) {
 // Write writes the document.
 func (s *Sheet) Write(out *bytes.Buffer, title string) {
 	fmt.Fprintf(out, `<svg xmlns="http://www.w3.org/2000/svg" class="olmsim" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`, s.width, s.height+margin)
-	fmt.Fprintf(out, "\n<title>%s</title>\n<style>\n%s</style>\n"+`<rect class="paper" width="100%%" height="100%%"/>`+"\n%s\n</svg>\n", escape(title), Style, &s.body)
+	fmt.Fprintf(out, "\n<title>%s</title>\n<style>\n%s</style>\n", escape(title), Style)
+	out.WriteString(`<rect class="paper" width="100%" height="100%"/>`)
+	fmt.Fprintf(out, "\n%s\n</svg>\n", &s.body)
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,10 +24,11 @@ func channelChanges(pkg *graph.Package, c *graph.Channel) []note {
 	case change.Before == nil:
 		notes = append(notes, note{green, "The channel is new."})
 	case change.Before.Head.Name() != c.Head.Name():
-		notes = append(notes, note{plain, fmt.Sprintf("A fresh subscription gets %s, and got %s.", cmp.Or(version(c.Head.To), "nothing"), cmp.Or(version(change.Before.Head.To), "nothing"))})
+		text := fmt.Sprintf("A fresh subscription gets %s, and got %s.", versionOrNothing(c.Head), versionOrNothing(change.Before.Head))
+		notes = append(notes, note{plain, text})
 	}
-	if old := pkg.Before; old != nil && old.Source.DefaultChannel != c.Source.Name && pkg.Source.DefaultChannel == c.Source.Name {
-		notes = append(notes, note{plain, "It is the default channel in the place of " + old.Source.DefaultChannel + "."})
+	if pkg.NewDefault(c) {
+		notes = append(notes, note{plain, "It is the default channel in the place of " + pkg.Before.Source.DefaultChannel + "."})
 	}
 	return notes
 }
@@ -36,17 +36,33 @@ func channelChanges(pkg *graph.Package, c *graph.Channel) []note {
 // shifts tells what was otherwise in the base, of a node that is in both.
 func shifts(n *graph.Node) []string {
 	var parts []string
-	switch old := n.Before; {
+	old := n.Before
+	switch {
+	case old.Next.Name() != n.Next.Name() && old.Next.To == nil:
+		parts = append(parts, "had no upgrade")
 	case old.Next.Name() != n.Next.Name():
-		parts = append(parts, cmp.Or(phrase.If(old.Next.To == nil, "had no upgrade"), "went to "+version(old.Next.To)))
+		parts = append(parts, "went to "+version(old.Next.To))
+	case old.StockNext.Name() != n.StockNext.Name() && n.StockNext.To == nil:
+		parts = append(parts, "stock OLM no longer moves it")
 	case old.StockNext.Name() != n.StockNext.Name():
-		parts = append(parts, cmp.Or(phrase.If(n.StockNext.To == nil, "stock OLM no longer moves it"), "stock OLM now moves it to "+version(n.StockNext.To)))
+		parts = append(parts, "stock OLM now moves it to "+version(n.StockNext.To))
 	}
-	if before := foldReasons(n.Before.Reasons); !slices.Equal(before, foldReasons(n.Reasons)) {
-		parts = append(parts, cmp.Or(phrase.If(len(before) == 0, "could be installed"), "was excluded"+phrase.If(len(n.Reasons) > 0, " for another reason")))
+	switch {
+	case slices.Equal(foldReasons(old.Reasons), foldReasons(n.Reasons)):
+	case len(old.Reasons) == 0:
+		parts = append(parts, "could be installed")
+	default:
+		parts = append(parts, "was excluded"+phrase.If(len(n.Reasons) > 0, " for another reason"))
 	}
-	if before := n.Before.Entry.SkipRange.String(); before != n.Entry.SkipRange.String() {
-		parts = append(parts, cmp.Or(phrase.If(before == "", "had no skipRange"), "had skipRange "+before))
+	switch before := old.Entry.SkipRange.String(); before {
+	case n.Entry.SkipRange.String():
+	case "":
+		parts = append(parts, "had no skipRange")
+	default:
+		parts = append(parts, "had skipRange "+before)
+	}
+	if n.LostExit() {
+		parts = append(parts, fmt.Sprintf("reached %s by a change to %s", old.Route.To.VersionString(), old.Route.Changes[0].Channel.Name))
 	}
 	return parts
 }
@@ -57,21 +73,25 @@ func ChangesText(p *Page, g *graph.Graph) {
 		p.text(plain, unchanged)
 	}
 	for _, pkg := range g.Packages {
-		if p.gap(); pkg.Source.Broken() {
+		p.gap()
+		if pkg.Source.Broken() {
 			p.notes(brokenNotes(g, pkg))
 			continue
 		}
 		for _, c := range pkg.Channels {
 			p.gap()
 			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
-			if p.gap(); !c.Change.Gone {
+			p.gap()
+			if !c.Change.Gone {
 				p.changedRows(g, c)
 				p.gap()
 				p.notes(edgeChanges(c))
 			}
 			p.gap()
-			if p.notes(channelChanges(pkg, c)); c.Change.Before == nil || !slices.Equal(stockNotes(c, g.V1), stockNotes(c.Change.Before, g.V1)) {
-				p.notes(group.Map(stockNotes(c, g.V1), func(text string) note { return note{yellow, text} }))
+			p.notes(channelChanges(pkg, c))
+			stock := stockNotes(c, g.V1)
+			if c.Change.Before == nil || !slices.Equal(stock, stockNotes(c.Change.Before, g.V1)) {
+				p.notes(styled(yellow, stock))
 			}
 		}
 	}
@@ -81,13 +101,13 @@ func ChangesText(p *Page, g *graph.Graph) {
 }
 
 func (p *Page) changedRows(g *graph.Graph, c *graph.Channel) {
-	nodes, wayOut := slices.DeleteFunc(slices.Clone(c.Nodes), func(n *graph.Node) bool { return !n.Changed() }), waysOut(c)
+	nodes := group.Filter(c.Nodes, (*graph.Node).Changed)
 	column := 0
 	for _, n := range nodes {
 		column = max(column, min(columns(version(n)), widestVersion))
 	}
 	for _, n := range nodes {
-		r, change := rowOf(g, c, n, nil, wayOut[n.Entry]), changeOf(c, n)
+		r, change := rowOf(g, c, n, nil), changeOf(c, n)
 		if change == "" && n.Before != nil && len(shifts(n)) > 0 {
 			r.text = strings.TrimSpace(r.text + " (" + strings.Join(shifts(n), "; ") + ")")
 		}
@@ -111,7 +131,8 @@ func edgeChanges(c *graph.Channel) []note {
 	name := func(e *catalog.Entry) string { return version(&graph.Node{Entry: e}) }
 	lines := func(s style, sign string, edges []catalog.Edge) []note {
 		edges = slices.DeleteFunc(slices.Clone(edges), func(e catalog.Edge) bool { return shown[e] })
-		return group.Map(group.By(edges, func(e catalog.Edge) catalog.Edge { return catalog.Edge{To: e.To, Kind: e.Kind} }), func(alike []catalog.Edge) note {
+		byTarget := group.By(edges, func(e catalog.Edge) catalog.Edge { return catalog.Edge{To: e.To, Kind: e.Kind} })
+		return group.Map(byTarget, func(alike []catalog.Edge) note {
 			from := group.Map(alike, func(e catalog.Edge) string { return name(e.From) })
 			return note{s, fmt.Sprintf("%s %s → %s (%s)", sign, phrase.And(phrase.Few(from, 6)), name(alike[0].To), alike[0].Kind)}
 		})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/mitchellh/go-wordwrap"
 
@@ -27,23 +28,46 @@ type box struct {
 	class string // head, excluded, stranded, added, removed, or empty
 }
 
+// A crossing is an edge between the boxes of two diagrams.
+type crossing struct {
+	from, to string
+	onRoute  bool
+}
+
+const crossingLabel = "change channel"
+
 // diagrams draws a skipRange once, in its entry's box, and as a line only where OLM follows it.
-func diagrams(g *graph.Graph) []diagram {
+func diagrams(g *graph.Graph) ([]diagram, []crossing) {
 	var all []diagram
+	var crossings []crossing
+	where := setting(g.Cluster, g.Stock, g.V1)
 	for _, pkg := range g.Packages {
-		for _, c := range pkg.Channels {
-			d := diagram{id: fmt.Sprint("c", len(all)), title: pkg.Source.Name + " / " + c.Source.Name + setting(g.Cluster, g.Stock, g.V1)}
+		if len(pkg.Channels) == 0 {
+			id := fmt.Sprint("c", len(all))
+			broken := box{id: id + "n0", label: []string{"broken, and has no channel"}, class: "excluded"}
+			all = append(all, diagram{id: id, title: pkg.Source.Name + where, boxes: []box{broken}})
+		}
+		ids := map[*graph.Node]string{}
+		for _, c := range pkg.ChannelsByVersion() {
+			d := diagram{id: fmt.Sprint("c", len(all)), title: pkg.Source.Name + " / " + c.Source.Name + where}
 			for i, n := range c.Nodes {
-				d.boxes = append(d.boxes, boxOf(fmt.Sprintf("%sn%d", d.id, i), c, n))
+				ids[n] = fmt.Sprintf("%sn%d", d.id, i)
+				d.boxes = append(d.boxes, boxOf(ids[n], c, n))
 			}
 			d.lines = slices.DeleteFunc(strokes(c, c.Nodes), func(s stroke) bool {
-				went := c.Nodes[s.from].Before != nil && c.Nodes[s.from].Before.Next.Name() == c.Nodes[s.to].Entry.Name
-				return s.kind == catalog.EdgeSkipRange && !s.taken && !s.stock && (s.change != removed || !went)
+				before := c.Nodes[s.from].Before
+				wasTaken := s.change == removed && before != nil && before.Next.Name() == c.Nodes[s.to].Entry.Name
+				return s.kind == catalog.EdgeSkipRange && !s.taken && !s.stock && !wasTaken
 			})
 			all = append(all, d)
 		}
+		for _, c := range pkg.Channels {
+			for _, x := range c.Crossings {
+				crossings = append(crossings, crossing{ids[x.From], ids[x.To], x.OnRoute})
+			}
+		}
 	}
-	return all
+	return all, crossings
 }
 
 func boxOf(id string, c *graph.Channel, n *graph.Node) box {
@@ -58,7 +82,14 @@ func boxOf(id string, c *graph.Channel, n *graph.Node) box {
 		b.class, b.label = "stranded", append(b.label, "no way forward")
 	}
 	for _, reason := range n.Reasons {
-		b.class, b.label = "excluded", append(b.label, strings.Split(wordwrap.WrapString("✗ "+Plain(reason.Message), 50), "\n")...)
+		lines := strings.Split(wordwrap.WrapString("✗ "+Plain(reason.Message), 50), "\n")
+		b.class, b.label = "excluded", append(b.label, lines...)
+	}
+	if exit := exitPart(n); exit != "" {
+		b.label = append(b.label, exit)
+	}
+	if n == c.Start() && !n.Unlisted {
+		b.label = append(b.label, routeSummary(n))
 	}
 	if n.Entry.Bundle != nil && n.Entry.Bundle.Deprecation != "" {
 		b.label = append(b.label, "deprecated")
@@ -102,7 +133,8 @@ var (
 func GraphDOT(out *bytes.Buffer, g *graph.Graph) {
 	label := func(lines ...string) string { return joinLabel(lines, dotEscaper.Replace, `\n`) }
 	out.WriteString("digraph olmsim {\n  rankdir=BT;\n  node [shape=box, style=rounded];\n")
-	for _, d := range diagrams(g) {
+	all, crossings := diagrams(g)
+	for _, d := range all {
 		fmt.Fprintf(out, "  subgraph cluster_%s {\n    label=%s;\n    labelloc=b;\n", d.id, label(d.title))
 		for _, b := range d.boxes {
 			fmt.Fprintf(out, "    %s [label=%s%s];\n", b.id, label(b.label...), dotClasses[b.class])
@@ -115,6 +147,13 @@ func GraphDOT(out *bytes.Buffer, g *graph.Graph) {
 			fmt.Fprintf(out, "    %s -> %s [label=%q, %s];\n", d.boxes[l.from].id, d.boxes[l.to].id, l.label(), look)
 		}
 		out.WriteString("  }\n")
+	}
+	for _, x := range crossings {
+		look := `style=dashed, color="#8c959f"`
+		if x.onRoute {
+			look = `style=bold, color="#b23a00"`
+		}
+		fmt.Fprintf(out, "  %s -> %s [label=%q, %s, constraint=false];\n", x.from, x.to, crossingLabel, look)
 	}
 	out.WriteString("}\n")
 }
@@ -134,7 +173,9 @@ func escapeMermaid(s string) string {
 }
 
 // GraphMermaid writes a graph as a Mermaid flowchart. The edges that OLM follows are thick.
-func GraphMermaid(out *bytes.Buffer, g *graph.Graph) {
+// It returns a warning if Mermaid, as it is usually set up, will refuse the result.
+func GraphMermaid(out *bytes.Buffer, g *graph.Graph) (warning string) {
+	start := out.Len()
 	label := func(lines ...string) string { return joinLabel(lines, escapeMermaid, "<br>") }
 	out.WriteString(`flowchart BT
   classDef head stroke:#1a7f37,stroke-width:3px
@@ -147,18 +188,45 @@ func GraphMermaid(out *bytes.Buffer, g *graph.Graph) {
 	if len(g.Packages) == 0 {
 		fmt.Fprintf(out, "  same[%s]\n", label(unchanged))
 	}
-	for _, d := range diagrams(g) {
+	all, crossings := diagrams(g)
+	edges := len(crossings)
+	for _, d := range all {
+		edges += len(d.lines)
 		fmt.Fprintf(out, "  subgraph %s [%s]\n    direction BT\n", d.id, label(d.title))
 		for _, b := range d.boxes {
 			fmt.Fprintf(out, "    %s[%s]%s\n", b.id, label(b.label...), strings.TrimSuffix(":::"+b.class, ":::"))
 		}
 		for _, l := range d.lines {
-			look := "-.->"
-			if l.taken {
-				look = "==>"
-			}
-			fmt.Fprintf(out, "    %s %s|%s| %s\n", d.boxes[l.from].id, look, l.label(), d.boxes[l.to].id)
+			fmt.Fprintf(out, "    %s %s|%s| %s\n", d.boxes[l.from].id, mermaidArrow(l.taken), l.label(), d.boxes[l.to].id)
 		}
 		out.WriteString("  end\n")
 	}
+	for _, x := range crossings {
+		fmt.Fprintf(out, "  %s %s|%s| %s\n", x.from, mermaidArrow(x.onRoute), crossingLabel, x.to)
+	}
+	return mermaidWarning(utf8.RuneCount(out.Bytes()[start:]), edges)
+}
+
+func mermaidArrow(thick bool) string {
+	if thick {
+		return "==>"
+	}
+	return "-.->"
+}
+
+// The defaults of Mermaid's settings maxTextSize and maxEdges.
+const (
+	mermaidCharacters = 50_000
+	mermaidEdges      = 500
+)
+
+func mermaidWarning(characters, edges int) string {
+	const advice = "narrow it with --package, --channel or --from, or use -o svg"
+	switch {
+	case characters > mermaidCharacters:
+		return fmt.Sprintf("Mermaid refuses more than 50,000 characters, and this has %d: %s", characters, advice)
+	case edges > mermaidEdges:
+		return fmt.Sprintf("Mermaid refuses more than %d edges, and this has %d: %s", mermaidEdges, edges, advice)
+	}
+	return ""
 }

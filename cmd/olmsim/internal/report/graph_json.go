@@ -51,10 +51,25 @@ type nodeJSON struct {
 	Skipped     bool         `json:"skipped"`
 	OffChain    bool         `json:"offChain"`
 	Stranded    bool         `json:"stranded"`
+	Route       *routeJSON   `json:"route,omitzero"`
+	LastExit    bool         `json:"lastExit,omitzero"`
 	Installed   bool         `json:"installed,omitzero"`
 	Unlisted    bool         `json:"unlisted,omitzero"`
 	Change      string       `json:"change,omitempty"`
 	Deprecation string       `json:"deprecation,omitempty"`
+}
+
+type routeJSON struct {
+	Furthest string              `json:"furthest"`
+	Changes  []channelChangeJSON `json:"changes"`
+}
+
+type channelChangeJSON struct {
+	At        string `json:"at"`
+	Channel   string `json:"channel"`
+	To        string `json:"to"`
+	LastExit  bool   `json:"lastExit"`
+	Otherwise string `json:"otherwise,omitempty"`
 }
 
 type reasonJSON struct {
@@ -101,8 +116,12 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 	out := channelJSON{Name: c.Source.Name, Head: c.Head.Name(), StockHead: c.StockHead.Name(), V0Head: underV0(c.V0Head),
 		Deprecation: c.Source.Deprecation, DeadEnd: c.DeadEnd}
 	for _, n := range c.Nodes {
-		node := nodeJSON{Name: n.Entry.Name, Installable: len(n.Reasons) == 0 && !n.Unlisted, Installed: n.Installed, Unlisted: n.Unlisted, Next: n.Next.Name(), StockNext: n.StockNext.Name(),
-			V0Next: underV0(n.V0Next), Skipped: n.Skipped, OffChain: n.OffChain, Stranded: n.Stranded}
+		node := nodeJSON{
+			Name: n.Entry.Name, Installable: len(n.Reasons) == 0 && !n.Unlisted, Installed: n.Installed, Unlisted: n.Unlisted,
+			Next: n.Next.Name(), StockNext: n.StockNext.Name(), V0Next: underV0(n.V0Next),
+			Skipped: n.Skipped, OffChain: n.OffChain, Stranded: n.Stranded,
+			Route: routeToJSON(n.Route), LastExit: isLastExit(n),
+		}
 		if b := n.Entry.Bundle; b != nil {
 			node.Version, node.Deprecation = b.Version.String(), b.Deprecation
 		}
@@ -112,7 +131,8 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 		node.Reasons = reasonsJSON(n.Reasons)
 		out.Bundles = append(out.Bundles, node)
 	}
-	if out.Edges = edgesJSON(c.Edges); c.Change != nil {
+	out.Edges = edgesJSON(c.Edges)
+	if c.Change != nil {
 		out.Change = cmp.Or(phrase.If(c.Change.Gone, removed), phrase.If(c.Change.Before == nil, added), changed)
 		out.AddedEdges, out.RemovedEdges = edgesJSON(c.Change.Added), edgesJSON(c.Change.Removed)
 	}
@@ -120,6 +140,16 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 		out.Exits = append(out.Exits, exitJSON{e.Channel, e.To.Name, e.Edge, e.Open})
 	}
 	return out
+}
+
+func routeToJSON(r graph.Route) *routeJSON {
+	if r.To == nil {
+		return nil
+	}
+	changes := group.Map(r.Changes, func(c graph.ChannelChange) channelChangeJSON {
+		return channelChangeJSON{At: c.At.Name, Channel: c.Channel.Name, To: c.To.Name, LastExit: c.Passed, Otherwise: bundleName(c.Otherwise)}
+	})
+	return &routeJSON{Furthest: r.To.Name, Changes: changes}
 }
 
 func reasonsJSON(reasons []cluster.Reason) []reasonJSON {

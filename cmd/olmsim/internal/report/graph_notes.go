@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
@@ -25,9 +24,27 @@ func (p *Page) notes(notes []note) {
 	}
 }
 
+func styled(s style, texts []string) []note {
+	return group.Map(texts, func(text string) note { return note{s, text} })
+}
+
+func faultTexts(pkg *graph.Package) []string {
+	return phrase.Few(group.Map(pkg.Source.Faults, catalog.Fault.Error), 10)
+}
+
+func brokenHeadline(g *graph.Graph, pkg *graph.Package) string {
+	return packageTitle(g, pkg) + " is broken, and OLM would not get to see it:"
+}
+
 func brokenNotes(g *graph.Graph, pkg *graph.Package) []note {
-	faults := phrase.Few(group.Map(pkg.Source.Faults, catalog.Fault.Error), 10)
-	return append([]note{{red, packageTitle(g, pkg) + " is broken, and OLM would not get to see it:"}}, group.Map(faults, func(text string) note { return note{plain, text} })...)
+	return append([]note{{red, brokenHeadline(g, pkg)}}, styled(plain, faultTexts(pkg))...)
+}
+
+func deprecationNote(what, message string) []note {
+	if message == "" {
+		return nil
+	}
+	return []note{{yellow, fmt.Sprintf("The %s is deprecated: %s", what, phrase.OneLine(message))}}
 }
 
 // channelNotes tells what follows from a channel's rows.
@@ -35,58 +52,65 @@ func channelNotes(g *graph.Graph, pkg *graph.Package, c *graph.Channel) []note {
 	if c.Change != nil && c.Change.Gone {
 		return nil
 	}
-	var notes []note
-	if message := pkg.Source.Deprecation; message != "" {
-		notes = append(notes, note{yellow, "The package is deprecated: " + phrase.OneLine(message)})
+	return slices.Concat(deprecationNote("package", pkg.Source.Deprecation), verdictNotes(g, c), exitNotes(c))
+}
+
+// verdictNotes tells what happens to those who stay in a channel.
+func verdictNotes(g *graph.Graph, c *graph.Channel) []note {
+	if c.Change != nil && c.Change.Gone {
+		return nil
 	}
-	if message := c.Source.Deprecation; message != "" {
-		notes = append(notes, note{yellow, "The channel is deprecated: " + phrase.OneLine(message)})
-	}
+	notes := deprecationNote("channel", c.Source.Deprecation)
 	if c.Head.To == nil {
 		notes = append(notes, note{red, "A fresh subscription gets nothing from this channel."})
 	}
-	for _, text := range stockNotes(c, g.V1) {
-		notes = append(notes, note{yellow, text})
-	}
+	notes = append(notes, styled(yellow, stockNotes(c, g.V1))...)
 	if g.V1 && c.V0Head.To != c.Head.To {
-		notes = append(notes, note{plain, fmt.Sprintf("Under OLM v0 a fresh subscription gets %s.", cmp.Or(version(c.V0Head.To), "nothing"))})
+		notes = append(notes, note{plain, fmt.Sprintf("Under OLM v0 a fresh subscription gets %s.", versionOrNothing(c.V0Head))})
 	}
-	return append(notes, exitNotes(c)...)
+	return notes
 }
+
+func versionOrNothing(m graph.Move) string { return cmp.Or(version(m.To), "nothing") }
 
 // stockNotes tells where stock OLM takes someone from what runs to what does not, or fails to follow us.
 func stockNotes(c *graph.Channel, v1 bool) []string {
 	var notes []string
 	if outcome := stockOutcome(c.StockHead, c.Head, v1); outcome != "" {
-		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", cmp.Or(version(c.StockHead.To), "nothing"), outcome))
+		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", versionOrNothing(c.StockHead), outcome))
 	}
-	var moved []*graph.Node // the first to each target
-	sources := map[*graph.Node][]string{}
-	for _, n := range slices.Backward(c.Nodes) {
-		if to := n.StockNext.To; len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, v1) != "" {
-			if sources[to] == nil {
-				moved = append(moved, n)
-			}
-			sources[to] = append(sources[to], version(n))
-		}
-	}
+	differing := group.Filter(c.Nodes, func(n *graph.Node) bool {
+		return len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, v1) != ""
+	})
+	slices.Reverse(differing)
+	byTarget := group.By(differing, func(n *graph.Node) *graph.Node { return n.StockNext.To })
+	versions := func(nodes []*graph.Node) string { return phrase.And(phrase.Few(group.Map(nodes, version), 4)) }
+
 	const most = 3
 	harm := ""
-	for _, n := range moved[:min(len(moved), most)] {
-		move := n.StockNext
-		action := "not move " + phrase.And(phrase.Few(sources[move.To], 4))
-		if move.To != nil {
-			action = strings.TrimPrefix(action, "not ") + " to " + version(move.To)
-		}
-		notes, harm = append(notes, fmt.Sprintf("Stock OLM would %s%s.", action, stockOutcome(move, n.Next, v1))), cmp.Or(harm, resolver.Step{Picks: move.Unfit}.Harm())
+	for _, alike := range byTarget[:min(len(byTarget), most)] {
+		notes = append(notes, stockMoveText(alike[0], versions(alike), v1))
+		harm = cmp.Or(harm, resolver.Step{Picks: alike[0].StockNext.Unfit}.Harm())
 	}
-	if len(moved) > most {
-		notes = append(notes, fmt.Sprintf("It differs on %s: see stockNext in the JSON.", phrase.Count(len(moved)-most, "more move")))
+	if len(byTarget) > most {
+		notes = append(notes, fmt.Sprintf("It also goes another way from %s.", versions(slices.Concat(byTarget[most:]...))))
 	}
 	if harm != "" {
-		notes = append(notes, strings.ToUpper(harm[:1])+harm[1:]+".")
+		notes = append(notes, phrase.Capital(harm)+".")
 	}
 	return notes
+}
+
+// stockMoveText tells what stock OLM does with a node, for which subject stands. It is empty if nothing is amiss.
+func stockMoveText(n *graph.Node, subject string, v1 bool) string {
+	switch outcome := stockOutcome(n.StockNext, n.Next, v1); {
+	case outcome == "":
+		return ""
+	case n.StockNext.To == nil:
+		return fmt.Sprintf("Stock OLM would not move %s%s.", subject, outcome)
+	default:
+		return fmt.Sprintf("Stock OLM would move %s to %s%s.", subject, version(n.StockNext.To), outcome)
+	}
 }
 
 // stockOutcome is the clause that says what is amiss with a stock move, or "" if nothing is.
@@ -106,23 +130,4 @@ func stockOutcome(stock, ours graph.Move, v1 bool) string {
 		return ": it refuses its own first choice, and tries no other"
 	}
 	return ": it does not count APIs that the cluster serves"
-}
-
-func exitNotes(c *graph.Channel) []note {
-	head := version(c.Head.To)
-	if c.DeadEnd {
-		return []note{{yellow, fmt.Sprintf("Dead end: no other channel has an edge out of %s, so changing channel does nothing.", head)}}
-	}
-	var exits []string
-	for _, e := range c.Exits {
-		text := fmt.Sprintf("%s (→%s)", e.Channel, e.To.Bundle.VersionString())
-		if !e.Open {
-			text = fmt.Sprintf("%s (✗%s)", e.Channel, e.To.Bundle.VersionString())
-		}
-		exits = append(exits, text)
-	}
-	if len(exits) == 0 {
-		return nil
-	}
-	return []note{{plain, fmt.Sprintf("Channels with an edge out of %s: %s.", head, strings.Join(exits, ", "))}}
 }

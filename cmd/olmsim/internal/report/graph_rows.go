@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -28,22 +29,29 @@ const shortestFold = 6
 
 const widestVersion = 30
 
-// waysOut has, for each entry, the best one that OLM would consider moving it to.
-func waysOut(c *graph.Channel) map[*catalog.Entry]*graph.Node {
-	nodes, wayOut := map[*catalog.Entry]*graph.Node{}, map[*catalog.Entry]*graph.Node{}
-	for _, n := range c.Nodes {
-		nodes[n.Entry] = n
+// The marks of a node.
+const (
+	headMark        = "●"
+	installableMark = "○"
+	excludedMark    = "✗"
+	strandedMark    = "!"
+)
+
+func markOf(c *graph.Channel, n *graph.Node) (string, style) {
+	switch {
+	case len(n.Reasons) > 0:
+		return excludedMark, red
+	case n.Stranded:
+		return strandedMark, yellow
+	case n == c.Head.To:
+		return headMark, green
+	case isLastExit(n):
+		return installableMark, yellow
 	}
-	for _, e := range c.Edges {
-		if old := wayOut[e.From]; old == nil || old.Skipped || old.OffChain {
-			wayOut[e.From] = nodes[e.To]
-		}
-	}
-	return wayOut
+	return installableMark, plain
 }
 
 func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
-	wayOut := waysOut(c)
 	rows := make([]row, len(c.Nodes))
 	column := 0
 	for i, n := range c.Nodes {
@@ -51,7 +59,7 @@ func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
 		if i > 0 {
 			above = c.Nodes[i-1]
 		}
-		rows[i] = rowOf(g, c, n, above, wayOut[n.Entry])
+		rows[i] = rowOf(g, c, n, above)
 		column = max(column, min(columns(rows[i].version), widestVersion))
 	}
 	write := func(r row) { p.row(r.style, "  "+r.mark+" "+pad(r.version, column+1), plain, r.text) }
@@ -98,14 +106,14 @@ func (p *Page) declaredEdges(e *catalog.Entry, column int) {
 	}
 }
 
-func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
-	r := row{mark: "○", version: version(n)}
+// rowOf words a node. Above is the node of the row before, or nil.
+func rowOf(g *graph.Graph, c *graph.Channel, n, above *graph.Node) row {
+	r := row{version: version(n)}
+	r.mark, r.style = markOf(c, n)
 	var parts []string
 	if n == c.Head.To {
-		r.mark, r.style, parts = "●", green, []string{"head"}
-		if n != c.Nodes[0] && g.Cluster != nil && !g.Stock {
-			parts[0] = "head on this cluster"
-		}
+		heldBack := n != c.Nodes[0] && g.Cluster != nil && !g.Stock
+		parts = append(parts, "head"+phrase.If(heldBack, " on this cluster"))
 	}
 	if n.Installed {
 		parts = append(parts, "installed")
@@ -113,14 +121,9 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
 	if n.Unlisted {
 		parts = append(parts, cmp.Or(changeOf(c, n), "not in this channel"))
 	}
+	parts = append(parts, foldReasons(n.Reasons)...)
 	if n.Stranded {
-		r.mark, r.style = "!", yellow
-	}
-	if len(n.Reasons) > 0 {
-		r.mark, r.style, parts = "✗", red, append(parts, foldReasons(n.Reasons)...)
-	}
-	if n.Stranded {
-		parts = append(parts, "no way forward: "+whyStranded(g, wayOut))
+		parts = append(parts, "no way forward: "+whyStranded(g, n))
 	}
 	if n.Next.To != nil {
 		parts = append(parts, arrow(n.Next))
@@ -130,16 +133,22 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above, wayOut *graph.Node) row {
 	}
 	switch {
 	case g.V1:
+	case n.Skipped && n.Stranded:
+		parts = slices.Insert(parts, 0, "skipped")
 	case n.Skipped:
 		parts = append(parts, "skipped")
 	case n.OffChain:
 		parts = append(parts, "off the replaces chain")
 	}
+	if exit := exitPart(n); exit != "" {
+		parts = append(parts, exit)
+	}
 	if message := n.Entry.Bundle.Deprecation; message != "" {
 		parts = append(parts, "deprecated: "+phrase.OneLine(message))
 	}
 	r.parts, r.text = parts, strings.Join(parts, "; ")
-	if r.generic = r.text; above != nil && n.Next.To == above && n.Next.Edge == catalog.EdgeReplaces {
+	r.generic = r.text
+	if above != nil && n.Next.To == above && n.Next.Edge == catalog.EdgeReplaces {
 		r.generic = strings.Replace(r.text, arrow(n.Next), "↑", 1)
 	}
 	return r
@@ -155,7 +164,8 @@ func arrow(m graph.Move) string {
 	return fmt.Sprintf("→ %s (%s)", version(m.To), m.Edge)
 }
 
-func whyStranded(g *graph.Graph, wayOut *graph.Node) string {
+func whyStranded(g *graph.Graph, n *graph.Node) string {
+	wayOut := n.WayOut
 	switch {
 	case wayOut == nil:
 		return "no edge leads out of it"
@@ -164,7 +174,7 @@ func whyStranded(g *graph.Graph, wayOut *graph.Node) string {
 	case g.V1:
 		return version(wayOut) + " ranks lower"
 	case wayOut.Skipped:
-		return version(wayOut) + " is skipped"
+		return "OLM never moves to " + version(wayOut) + ", which another entry skips"
 	case wayOut.OffChain:
 		return version(wayOut) + " is off the replaces chain"
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -17,10 +18,13 @@ const (
 
 // A stroke is an edge as any drawing shows it. Nodes are given by their index.
 type stroke struct {
-	from, to     int
-	kind         catalog.EdgeKind
+	from, to int
+	kind     catalog.EdgeKind
+	// taken is set where OLM follows it, and stock where stock OLM does.
 	taken, stock bool
-	change       string
+	// compared is set in a comparison, and change where that finds it added or removed.
+	compared bool
+	change   string
 }
 
 // strokes returns the edges between some nodes of a channel, with those that the base had.
@@ -41,11 +45,13 @@ func strokes(c *graph.Channel, nodes []*graph.Node) []stroke {
 		if !hasFrom || !hasTo {
 			continue
 		}
-		s := stroke{from: from, to: to, kind: e.Kind, change: removed}
-		if follows := func(m graph.Move) bool { return m.To == nodes[to] && m.Edge == e.Kind }; i < len(c.Edges) {
-			if s.taken, s.stock, s.change = follows(nodes[from].Next), follows(nodes[from].StockNext), ""; isNew[e] {
-				s.change = added
-			}
+		s := stroke{from: from, to: to, kind: e.Kind, compared: c.Change != nil}
+		if i < len(c.Edges) {
+			follows := func(m graph.Move) bool { return m.To == nodes[to] && m.Edge == e.Kind }
+			s.taken, s.stock = follows(nodes[from].Next), follows(nodes[from].StockNext)
+			s.change = phrase.If(isNew[e], added)
+		} else {
+			s.change = removed
 		}
 		all = append(all, s)
 	}
@@ -73,7 +79,8 @@ func channelTitle(g *graph.Graph, pkg *graph.Package, c *graph.Channel) string {
 
 // packageTitle names the catalog too, if there are several.
 func packageTitle(g *graph.Graph, pkg *graph.Package) string {
-	if last := g.Packages[len(g.Packages)-1]; last.Catalog != g.Packages[0].Catalog || pkg.Catalog != last.Catalog {
+	last := g.Packages[len(g.Packages)-1]
+	if last.Catalog != g.Packages[0].Catalog || pkg.Catalog != last.Catalog {
 		return pkg.Catalog + ":" + pkg.Source.Name
 	}
 	return pkg.Source.Name

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
@@ -19,13 +20,14 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 	for _, pkg := range g.Packages {
 		if pkg.Source.Broken() {
 			p.gap()
-			notes := brokenNotes(g, pkg)
-			p.notes(notes[:1])
+			p.text(red, brokenHeadline(g, pkg))
 			p.gap()
-			p.sentences(group.Map(notes[1:], func(n note) string { return n.text }))
+			p.sentences(faultTexts(pkg))
 			continue
 		}
-		for _, c := range pkg.Channels {
+		p.gap()
+		p.route(startNotes(g, pkg))
+		for _, c := range readingOrder(g, pkg) {
 			p.gap()
 			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
 			p.gap()
@@ -37,6 +39,29 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 	p.gap()
 	p.unchecked(g.Unchecked)
 	p.trimGap()
+}
+
+// route writes startNotes, with the steps indented under their headline.
+func (p *Page) route(notes []note) {
+	for _, n := range notes {
+		if n.style == bold {
+			p.gap()
+			p.text(bold, n.text)
+		} else {
+			p.hang(plain, "  ", 5, n.style, n.text)
+		}
+	}
+}
+
+// readingOrder returns a package's channels in the order of their versions. Unless they follow a
+// route, the default channel comes first.
+func readingOrder(g *graph.Graph, pkg *graph.Package) []*graph.Channel {
+	channels := pkg.ChannelsByVersion()
+	if g.From != "" {
+		return channels
+	}
+	isDefault := func(c *graph.Channel) bool { return c.Source.Name == pkg.Source.DefaultChannel }
+	return append(group.Filter(channels, isDefault), slices.DeleteFunc(channels, isDefault)...)
 }
 
 func (p *Page) summary(g *graph.Graph) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -22,7 +23,7 @@ func stockUnfit(c graph.Cell) bool { return len(c.Stock.Unfit()) > 0 }
 // cellText is the head and its marks. In words, they need no legend.
 func cellText(c graph.Cell, inWords bool) string {
 	text, none := "✗", "none"
-	if c.Newest == nil && len(c.Reasons) == 0 {
+	if !inCatalog(c) {
 		text, none = "-", ""
 	}
 	if c.Head != nil {
@@ -45,18 +46,23 @@ func cellText(c graph.Cell, inWords bool) string {
 	return text + strings.Join(marks, "")
 }
 
+// rowTexts returns the label of a channel and its cells. The mark of the default channel is on the
+// label, unless only some of the catalogs that have the channel make it their default.
+func rowTexts(r *graph.Row) (label string, cells []string) {
+	notDefault := func(c graph.Cell) bool { return inCatalog(c) && !c.Default }
+	always := !slices.ContainsFunc(r.Cells, notDefault)
+	cells = group.Map(r.Cells, func(c graph.Cell) string { return cellText(c, false) + phrase.If(c.Default && !always, "*") })
+	return r.Channel + phrase.If(always, "*"), cells
+}
+
+func inCatalog(c graph.Cell) bool { return c.Newest != nil || len(c.Reasons) > 0 }
+
 func matrixTable(m *graph.Matrix) [][]string {
 	several := slices.ContainsFunc(m.Rows, func(r *graph.Row) bool { return r.Catalog != m.Rows[0].Catalog })
 	rows := [][]string{append([]string{"PACKAGE", "CHANNEL"}, group.Map(m.Clusters, (*cluster.Cluster).Minor)...)}
 	for _, r := range m.Rows {
-		row := []string{r.Package, r.Channel}
-		if several {
-			row[0] = r.Catalog + ":" + r.Package
-		}
-		if r.Default {
-			row[1] += "*"
-		}
-		rows = append(rows, append(row, group.Map(r.Cells, func(c graph.Cell) string { return cellText(c, false) })...))
+		label, cells := rowTexts(r)
+		rows = append(rows, append([]string{phrase.If(several, r.Catalog+":") + r.Package, label}, cells...))
 	}
 	return rows
 }
@@ -150,6 +156,7 @@ type cellJSON struct {
 	Head        string       `json:"head"`
 	Version     string       `json:"version"`
 	ChannelHead string       `json:"channelHead"`
+	Default     bool         `json:"default"`
 	HeldBack    bool         `json:"heldBack"`
 	Declared    bool         `json:"declared"`
 	StockHead   string       `json:"stockHead"`
@@ -164,7 +171,7 @@ func MatrixJSON(out *bytes.Buffer, m *graph.Matrix) {
 		row := rowJSON{Catalog: r.Catalog, Package: r.Package, Channel: r.Channel, Default: r.Default}
 		for i, c := range r.Cells {
 			cell := cellJSON{Cluster: all.Clusters[i], Head: bundleName(c.Head), ChannelHead: bundleName(c.Newest),
-				HeldBack: c.HeldBack(), Declared: c.Declared, StockUnfit: stockUnfit(c), Reasons: reasonsJSON(c.Reasons)}
+				Default: c.Default, HeldBack: c.HeldBack(), Declared: c.Declared, StockUnfit: stockUnfit(c), Reasons: reasonsJSON(c.Reasons)}
 			if c.Head != nil {
 				cell.Version = c.Head.Version.String()
 			}

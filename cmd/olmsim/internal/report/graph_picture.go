@@ -1,0 +1,198 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/graph"
+)
+
+var (
+	styleClasses = map[style]string{faint: "faint", red: "bad", green: "good", yellow: "warn", bold: "title"}
+	markClasses  = map[string]string{headMark: "head", excludedMark: "excluded", strandedMark: "stranded"}
+	changeMarks  = map[string]string{added: "+ ", removed: "− "}
+)
+
+const (
+	installedMark = "◆"
+	exitMark      = "↗"
+	findingMark   = "⚑"
+)
+
+// A drawing makes the pictures of one sound package.
+type drawing struct {
+	graph    *graph.Graph
+	pkg      *graph.Package
+	findings findings
+	// width is what the picture of a channel should fit into, or 0.
+	width int
+}
+
+func pictureLines(notes []note) []picture.Line {
+	return group.Map(notes, func(n note) picture.Line { return picture.Line{Text: Plain(n.text), Class: styleClasses[n.style]} })
+}
+
+// words joins those of some words that are not empty.
+func words(all ...string) string {
+	return strings.Join(slices.DeleteFunc(all, func(word string) bool { return word == "" }), " ")
+}
+
+// newestFirst returns a channel's nodes in the order in which pictures show them.
+func newestFirst(c *graph.Channel) []*graph.Node {
+	return slices.SortedStableFunc(slices.Values(c.Nodes), func(a, b *graph.Node) int {
+		return catalog.CompareBundles(b.Entry.Bundle, a.Entry.Bundle)
+	})
+}
+
+// nodeBox returns the box of a node, without notes.
+func nodeBox(c *graph.Channel, n *graph.Node, r row, found findings) picture.Node {
+	change := changeOf(c, n)
+	exit, flagged := isLastExit(n), len(found.troubles()) > 0
+	return picture.Node{
+		Bundles: []string{Plain(n.Entry.Name)},
+		Label: words(changeMarks[change]+r.mark, Plain(r.version),
+			phrase.If(n.Installed, installedMark), phrase.If(exit, exitMark), phrase.If(flagged, findingMark)),
+		Class: words(markClasses[r.mark], change,
+			phrase.If(n.Installed, "installed"), phrase.If(n.Unlisted, "unlisted"), phrase.If(exit, "exit")),
+	}
+}
+
+// channel draws a channel with a box for each of newestFirst.
+func (d drawing) channel(c *graph.Channel) picture.Picture {
+	nodes := newestFirst(c)
+	found := d.findings.byBundle(c)
+	boxes := make([]picture.Node, len(nodes))
+	for i, n := range nodes {
+		r := rowOf(d.graph, c, n, nil)
+		if i > 0 && n.Next.To == nodes[i-1] && n.Next.Edge == catalog.EdgeReplaces { // The arrow says it all.
+			r.parts = slices.DeleteFunc(r.parts, func(part string) bool { return part == arrow(n.Next) })
+		}
+		notes := []note{{r.style, strings.Join(r.parts, "; ")}, {faint, strings.Join(declarations(c, n, 5), "; ")}}
+		if n.Before != nil && changeOf(c, n) == "" {
+			notes = append(notes, note{yellow, strings.Join(shifts(n), "; ")})
+		}
+		for _, f := range found[n.Entry.Name] {
+			notes = append(notes, note{severityStyles[f.Severity], fmt.Sprintf("%s %s: %s", findingMark, f.Severity, f.Rule)})
+		}
+		boxes[i] = nodeBox(c, n, r, found[n.Entry.Name])
+		boxes[i].Notes = pictureLines(notes)
+	}
+	links := linksOf(strokes(c, nodes))
+	if c.Change == nil {
+		links = append(links, unusedRanges(nodes)...)
+	}
+	return picture.Layout(boxes, links, d.width)
+}
+
+// declarations names the edges of an entry that a crowded picture may leave undrawn, with at most some of its skips.
+func declarations(c *graph.Channel, n *graph.Node, most int) []string {
+	if n.Unlisted {
+		return nil
+	}
+	skips := group.Map(n.Entry.Skips, func(name string) string {
+		if skipped := c.Node(name); skipped != nil {
+			return version(skipped)
+		}
+		_, guessed := catalog.SplitName(name)
+		return cmp.Or(guessed, name)
+	})
+	var parts []string
+	if len(skips) > 0 {
+		parts = append(parts, "skips "+phrase.And(phrase.Few(skips, most)))
+	}
+	if r := n.Entry.SkipRange.String(); r != "" {
+		parts = append(parts, "skipRange "+r)
+	}
+	return parts
+}
+
+// linksOf gathers the edges of one kind into one node, those that OLM follows first. A range that is
+// followed from anywhere is drawn only as that. Outside of a comparison, the other ranges are left to unusedRanges.
+func linksOf(all []stroke) []picture.Link {
+	followed, rangeFollowed := map[[2]int]bool{}, map[int]bool{}
+	for _, s := range all {
+		if s.taken {
+			followed[[2]int{s.from, s.to}] = true
+			rangeFollowed[s.to] = rangeFollowed[s.to] || s.kind == catalog.EdgeSkipRange
+		}
+	}
+	all = slices.DeleteFunc(all, func(s stroke) bool {
+		if s.taken || s.change == removed {
+			return false
+		}
+		drawnOtherwise := rangeFollowed[s.to] || !s.compared
+		return followed[[2]int{s.from, s.to}] || s.kind == catalog.EdgeSkipRange && drawnOtherwise
+	})
+	slices.SortStableFunc(all, func(a, b stroke) int { return cmp.Or(a.rank()-b.rank(), a.to-b.to, a.from-b.from) })
+	alike := func(s stroke) stroke {
+		key := stroke{to: s.to, taken: s.taken, change: s.change}
+		if !s.taken {
+			key.kind = s.kind
+		}
+		return key
+	}
+	return group.Map(group.By(all, alike), func(edges []stroke) picture.Link {
+		s := edges[0]
+		class := string(s.kind)
+		if s.taken {
+			class = "taken"
+		}
+		return picture.Link{
+			From: group.Map(edges, func(s stroke) int { return s.from }), To: s.to,
+			Class: words(class, s.change), Taken: s.taken,
+			Range: s.kind == catalog.EdgeSkipRange, Needed: s.kind == catalog.EdgeReplaces,
+		}
+	})
+}
+
+// rank orders strokes by their claim to the room in a picture.
+func (s stroke) rank() int {
+	switch {
+	case s.taken:
+		return 0
+	case s.change != "":
+		return 1
+	case s.kind == catalog.EdgeReplaces:
+		return 2
+	case s.kind == catalog.EdgeSkips:
+		return 3
+	}
+	return 4
+}
+
+// unusedRanges returns one link for each skipRange that OLM follows from nowhere. Nodes are newest first.
+func unusedRanges(nodes []*graph.Node) []picture.Link {
+	oldestFirst := group.Map(nodes, func(n *graph.Node) *catalog.Bundle { return n.Entry.Bundle })
+	slices.Reverse(oldestFirst)
+	followed := map[*graph.Node]bool{}
+	for _, n := range nodes {
+		followed[n.Next.To] = followed[n.Next.To] || n.Next.Edge == catalog.EdgeSkipRange
+	}
+	var links []picture.Link
+	for to, n := range nodes {
+		if followed[n] {
+			continue
+		}
+		holds := func(from int) bool {
+			return from != to && nodes[from].Next.To != n && n.Entry.SkipRange.Contains(nodes[from].Entry.Bundle.Version)
+		}
+		first, end := n.Entry.SkipRange.Span(oldestFirst)
+		top, bottom := len(nodes)-end, len(nodes)-1-first
+		for top <= bottom && !holds(top) {
+			top++
+		}
+		for top <= bottom && !holds(bottom) {
+			bottom--
+		}
+		if top <= bottom {
+			links = append(links, picture.Link{From: []int{top, bottom}, To: to, Holds: holds, Class: string(catalog.EdgeSkipRange), Range: true})
+		}
+	}
+	return links
+}

@@ -1,0 +1,59 @@
+// Makes elements. All text is set as text, so nothing from a catalog is ever markup.
+
+/** @import {Level, Line} from "./data.js" */
+/** @typedef {Record<string, string | number | undefined>} Attributes */
+/** @typedef {Node | string} Child */
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+export function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
+ * @param {Element} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  for (const child of children) element.append(child);
+  return element;
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function html(tag, attributes = {}, children = []) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, children = []) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** @param {Line} line */
+export function paragraph(line) {
+  return html("p", { class: line.class }, [line.text]);
+}
+
+export const levelSigns = { error: "✖", warning: "▲" };
+
+/** @param {Level | undefined} level */
+export function levelMark(level) {
+  if (!level) return html("span", { class: "mark" });
+  return html("span", { class: `mark ${level}`, role: "img", "aria-label": level, title: level }, [levelSigns[level]]);
+}

@@ -1,0 +1,70 @@
+// The view of one package: as a whole, or one channel of it.
+
+import { bundlesOf, data } from "./data.js";
+import { renderDetails } from "./details.js";
+import { byId, levelSigns, paragraph } from "./dom.js";
+import { findingElements } from "./findings.js";
+import { renderPicture } from "./picture.js";
+
+/** @import {Channel} from "./data.js" */
+/** @import {Now, Place} from "./place.js" */
+
+/** @param {Channel} channel */
+function channelLabel({ name, default: isDefault, level }) {
+  return [name, isDefault && "(default)", level && `${levelSigns[level]} ${level}`].filter((part) => part).join(" ");
+}
+
+/** @param {Now} now */
+function renderChannelChoice({ at, state, channel }) {
+  const options = (state?.channels ?? []).map((c) => new Option(channelLabel(c), c.name, false, c === channel));
+  if (at.channel && !channel) options.unshift(new Option(at.channel, at.channel, false, true));
+  if (state?.picture) options.unshift(new Option("All channels", "", false, !at.channel));
+  byId("channel").replaceChildren(...options);
+  byId("channel-choice").hidden = options.length === 0;
+}
+
+/**
+ * The change that shows another channel, or all of them. The chosen bundle stays chosen if it is
+ * there. If not, that to which it would move is.
+ * @param {Now} now
+ * @param {string} name
+ * @returns {Place}
+ */
+export function switchingTo({ state, chosen }, name) {
+  const channel = state?.channels.find((c) => c.name === name);
+  if (!channel) return { channel: "", in: chosen?.channel.name ?? "" };
+  const exit = chosen?.bundle.exits?.find((e) => e.channel === name);
+  const listed = new Set(bundlesOf(channel).map((b) => b.name));
+  const bundle = [chosen?.bundle.name, exit?.bundle].find((candidate) => candidate && listed.has(candidate));
+  return { channel: name, in: "", bundle: bundle ?? "" };
+}
+
+/**
+ * Says what the fragment names that this cluster's graph lacks.
+ * @param {Now} now
+ */
+function missing({ at, cluster, state, channel, chosen }) {
+  if (!state) return `This package ${cluster.absent}.`;
+  if (state.channels.length === 0) return ""; // It is broken, and its lead says so.
+  if (at.channel && !channel) return `The channel ${at.channel} ${cluster.absent}.`;
+  return at.bundle && !chosen ? `This graph does not have ${at.bundle}.` : "";
+}
+
+/**
+ * @param {Now} now
+ * @returns {string} The title.
+ */
+export function renderGraph(now) {
+  const { at, pkg, state, channel, cluster } = now;
+  const view = channel && data.views[channel.view];
+  const absence = missing(now);
+  const above = [...(absence ? [{ text: absence, class: "bad" }] : []), ...(state?.lead ?? []), ...(view?.notes ?? [])];
+  const findings = findingElements((view ?? state)?.findings ?? [], pkg);
+  byId("notes").append(...above.map(paragraph), ...findings);
+  byId("more-notes").replaceChildren(...(now.picture && !channel && state ? state.notes.map(paragraph) : []));
+  renderChannelChoice(now);
+  renderPicture(now);
+  renderDetails(now);
+  const names = [pkg?.name, channel?.name ?? at.channel].filter((name) => name);
+  return `${names.join(" / ")} on ${cluster.name}`;
+}

@@ -1,0 +1,62 @@
+// The list of packages, and the overview of their problems.
+
+import { data, stateOn } from "./data.js";
+import { byId, html, levelMark, paragraph } from "./dom.js";
+import { findingElements } from "./findings.js";
+import { setTabStop } from "./keys.js";
+import { link, opening } from "./place.js";
+import { listedMatches } from "./search.js";
+
+/** @import {Line} from "./data.js" */
+/** @import {Now} from "./place.js" */
+
+const mostSearchResults = 100;
+
+/** @param {Now} now */
+export function renderList(now) {
+  const matches = listedMatches(now);
+  const shown = now.at.search ? matches.slice(0, mostSearchResults) : matches;
+  const links = shown.map((match) => {
+    const sameBundle = !match.place.bundle || match.place.bundle === now.at.bundle;
+    const isCurrent = now.view === "graph" && match.pkg === now.pkg && sameBundle;
+    const name = html("span", { class: "name" }, [match.label]);
+    return html("a", { href: link(match.place), "aria-current": isCurrent ? "page" : undefined }, [levelMark(match.level), name]);
+  });
+  const list = byId("packages");
+  list.replaceChildren(html("div", {}, links));
+  setTabStop(links, links.find((a) => a.ariaCurrent));
+  if (matches.length === 0) list.append(paragraph({ text: "Nothing matches.", class: "faint" }));
+  if (matches.length > shown.length) list.append(paragraph({ text: `${matches.length - shown.length} more match.`, class: "faint" }));
+}
+
+/**
+ * The packages that have a problem on a cluster, those with an error first.
+ * @param {number} column
+ */
+export function packagesWithProblems(column) {
+  return ["error", "warning"].flatMap((level) => data.packages.filter((pkg) => stateOn(pkg, column)?.level === level));
+}
+
+/** @param {Line[]} troubles */
+function troubleWords(troubles) {
+  return troubles.flatMap((trouble, i) => [i ? ", " : ": ", html("span", { class: trouble.class }, [trouble.text])]);
+}
+
+/**
+ * @param {Now} now
+ * @returns {string} The title.
+ */
+export function renderProblems({ column, cluster }) {
+  const troubled = packagesWithProblems(column);
+  const items = troubled.map((pkg) => {
+    const state = stateOn(pkg, column);
+    const name = html("a", { href: link(opening(pkg.name)) }, [pkg.name]);
+    return html("li", {}, [levelMark(state?.level), " ", name, ...troubleWords(state?.troubles ?? [])]);
+  });
+  const hint = { text: "✖ error   ▲ warning. Choose a package to see its graph.", class: "faint" };
+  byId("problems").replaceChildren(html("ul", {}, items), ...findingElements(cluster.findings, undefined));
+  if (data.empty) return data.empty;
+  byId("problems").append(paragraph(hint));
+  const present = data.packages.filter((pkg) => stateOn(pkg, column));
+  return `Problems on ${cluster.name}: ${troubled.length} of ${present.length} packages`;
+}

@@ -1,0 +1,159 @@
+package graph
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/route"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A builder builds the channels of one package on one cluster.
+type builder struct {
+	Options
+	solver  *solve.Solver
+	catalog string
+	pkg     *catalog.Package
+	// start is the bundle that Options.From names, or nil.
+	start *catalog.Bundle
+
+	routes   *route.Finder
+	outcomes map[subscription]outcomes
+	// reasons has the obstacles of each bundle that has been judged.
+	reasons map[*catalog.Bundle][]cluster.Reason
+}
+
+// A subscription has nothing installed if it is fresh.
+type subscription struct {
+	channel   *catalog.Channel
+	installed *catalog.Bundle
+}
+
+// An outcome is what one resolution does to a subscription.
+type outcome struct {
+	// to is nil where it gets nothing, or keeps what it has.
+	to    *catalog.Bundle
+	unfit []solve.Pick
+}
+
+// outcomes has ours, which is under the behaviour that was asked for, and that of stock OLM.
+type outcomes struct{ ours, stock outcome }
+
+func newBuilder(options Options, solver *solve.Solver, catalogName string, pkg *catalog.Package) *builder {
+	b := &builder{Options: options, solver: solver, catalog: catalogName, pkg: pkg}
+	b.outcomes = map[subscription]outcomes{}
+	b.reasons = map[*catalog.Bundle][]cluster.Reason{}
+	b.routes = route.NewFinder(pkg, b.safeUpgrade)
+	return b
+}
+
+// order returns a channel as the generation of OLM in question ranks it.
+func (b *builder) order(c *catalog.Channel) *index.Order {
+	return b.solver.Order(b.pkg, c, index.GenerationOf(b.V1))
+}
+
+// step resolves a namespace that holds only one subscription.
+func (b *builder) step(s subscription, stock, v1 bool) solve.Step {
+	req := solve.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
+	if v1 {
+		e := cluster.Extension{Package: b.pkg.Name, Channels: []string{s.channel.Name}, Catalogs: []string{b.catalog}}
+		req.Extensions = []solve.Extension{{Extension: e, Installed: s.installed}}
+	} else {
+		sub := cluster.Subscription{Package: b.pkg.Name, Channel: s.channel.Name, Catalog: b.catalog}
+		req.Subscriptions = []solve.Subscription{{Subscription: sub, Installed: s.installed}}
+	}
+	return b.solver.Step(req)
+}
+
+func (b *builder) outcomeOf(step solve.Step) outcome {
+	o := outcome{unfit: step.Unfit()}
+	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != solve.Keep {
+		o.to = pick.Bundle
+	}
+	return o
+}
+
+// resolve returns what happens to a subscription. It asks the solver a second time only if the
+// cluster could change stock OLM's answer.
+func (b *builder) resolve(s subscription) outcomes {
+	if known, ok := b.outcomes[s]; ok {
+		return known
+	}
+	stock := b.step(s, true, b.V1)
+	found := outcomes{stock: b.outcomeOf(stock)}
+	found.ours = found.stock
+	if !b.Stock && b.clusterMatters(stock) {
+		found.ours = b.outcomeOf(b.step(s, false, b.V1))
+	}
+	b.outcomes[s] = found
+
+	// To be installed without harm shows that nothing in the catalogs is an obstacle to a bundle.
+	if to := found.ours.to; to != nil && len(found.ours.unfit) == 0 && !b.V1 {
+		b.reasons[to] = b.solver.Fit(b.Cluster, to).Reasons
+	}
+	return found
+}
+
+// clusterMatters is false for a step of first choices that all fit, and need no API that the cluster serves.
+func (b *builder) clusterMatters(stock solve.Step) bool {
+	if b.Cluster == nil {
+		return false
+	}
+	served := func(r *catalog.Requirement) bool { return r.Kind == catalog.RequiresAPI && b.Cluster.Serves(r.API) }
+	doubtful := func(p solve.Pick) bool {
+		unfit := p.Action != solve.Keep && len(p.Fit.Reasons) > 0
+		return unfit || p.PassedOver != nil || slices.ContainsFunc(p.Bundle.Requirements, served)
+	}
+	return !stock.Satisfiable || stock.Backtracked || slices.ContainsFunc(stock.Picks, doubtful)
+}
+
+// safeUpgrade returns the upgrade that a real cluster can take, or nil. Under OLM v0 that is the one
+// which stock OLM offers, if it can run. Under v1 a version can be pinned, so it is the best that can run.
+func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+	if b.order(channel).WayOut(installed) == nil {
+		return nil
+	}
+	found := b.resolve(subscription{channel, installed})
+	to := found.ours.to
+	switch {
+	case to == nil || len(found.ours.unfit) > 0:
+		return nil
+	case b.V1 && len(wording.ObstaclesV1(to, b.Cluster)) > 0:
+		return nil
+	case !b.V1 && to != found.stock.to:
+		return nil
+	}
+	return to
+}
+
+// obstacles returns why a bundle of a channel cannot be installed.
+func (b *builder) obstacles(channel *catalog.Channel, e *catalog.Entry) []cluster.Reason {
+	if b.V1 {
+		return wording.ObstaclesV1(e.Bundle, b.Cluster)
+	}
+	sameInEveryChannel := e.FaultAsStartingCSV() == nil
+	if known, ok := b.reasons[e.Bundle]; ok && sameInEveryChannel {
+		return known
+	}
+	found := wording.Obstacles(b.solver.Obstacles(b.catalog, channel.Name, e.Bundle, b.Cluster), b.solver.Catalogs)
+	if sameInEveryChannel {
+		b.reasons[e.Bundle] = found
+	}
+	return found
+}
+
+func (b *builder) brokenReasons() []cluster.Reason {
+	return []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
+}
+
+func publicPicks(picks []solve.Pick) []resolver.Pick {
+	if len(picks) == 0 {
+		return nil
+	}
+	return group.Map(picks, resolver.PickOf)
+}
