@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"fmt"
+	"io"
 	"slices"
 	"sync"
 
@@ -16,6 +18,8 @@ type Manifest struct {
 	Content []byte
 	// Compressed takes the place of Content after Compress.
 	Compressed []byte
+	// Stored takes the place of Compressed, where that has been moved to a file.
+	Stored *io.SectionReader `json:"-"`
 	// Direct is set for a manifest that is applied without OLM, so that no kind is converted.
 	Direct bool
 }
@@ -32,11 +36,20 @@ var (
 	})
 )
 
-// HasContent reports whether the object itself was kept, in either form.
-func (m Manifest) HasContent() bool { return m.Content != nil || m.Compressed != nil }
+// HasContent reports whether the object itself was kept, in any form.
+func (m Manifest) HasContent() bool {
+	return m.Content != nil || m.Compressed != nil || m.Stored != nil
+}
 
 // JSON returns the content, or nil if it was not kept. Compressed content is expanded on each call.
 func (m Manifest) JSON() []byte {
+	if m.Stored != nil {
+		m.Compressed = make([]byte, m.Stored.Size())
+		if _, err := m.Stored.ReadAt(m.Compressed, 0); err != nil {
+			// The system has lost what we wrote. To go on would pass the manifest unchecked.
+			panic(fmt.Sprintf("%s: %v", m.Position, err))
+		}
+	}
 	if m.Compressed == nil {
 		return m.Content
 	}
@@ -44,7 +57,7 @@ func (m Manifest) JSON() []byte {
 	return content
 }
 
-// Compress returns the manifest with its content in about a tenth of the memory.
+// Compress returns the manifest with its content in about a third of the memory.
 func (m Manifest) Compress() Manifest {
 	if m.Content != nil {
 		m.Compressed = slices.Clone(compressor().EncodeAll(m.Content, nil))

@@ -133,7 +133,11 @@ func (l *Loader) readBundleDir(dir Path) (*bundleDir, error) {
 		if err := cmp.Or(metadataErr, manifestsErr); err != nil {
 			return nil, err
 		}
-		return l.parseCached(dir, bundleFiles{metadata, manifests})
+		d, err := l.parseCached(dir, bundleFiles{metadata, manifests})
+		if err == nil {
+			l.spill.take(d.bundle.Manifests)
+		}
+		return d, err
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 type Options struct {
 	// Manifests keeps the content of every manifest, and lets a location be plain manifests.
 	Manifests bool
-	// Compress keeps that content compressed.
+	// Compress keeps that content compressed and, for bundle directories, in a temporary file.
 	Compress bool
 	// KeepGoing makes a file that does not parse a fault of its package, and not an error.
 	KeepGoing bool
@@ -58,6 +58,7 @@ type Loader struct {
 	// key returns the cache's, and stored counts the bytes that have been put there.
 	key    func() (cachedir.Key, error)
 	stored atomic.Int64
+	spill  spill
 	// listings and parsed serve the catalogs that are read in parts.
 	listings memo.Once[Path, []file]
 	parsed   memo.Once[Path, *fileObjects]
