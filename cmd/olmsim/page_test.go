@@ -82,6 +82,8 @@ func TestPage(t *testing.T) {
 
 	scenario("routes", "package=dock", func(b browser) {
 		b.expect(texts(".heading .title"), "v3.9|v3.10|v3.11")
+		b.do(click("#findings summary"))
+		b.expect(texts("#findings [open] p")+`.includes("from v3.9 at 3.9.2 to v3.10")`, "true")
 		b.expect(texts("#picture .exit .label, #picture .fold .label"), "⋮ 5 more|○ 3.9.2 ↗|○ 3.10.1 ↗")
 		b.do(click(box("dock.v3.9.0")))
 		b.expect(texts("#furthest > p:first-of-type"), "From here the furthest release is 3.11.1, with 2 changes of channel.")

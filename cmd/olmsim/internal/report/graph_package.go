@@ -109,7 +109,7 @@ func (d drawing) fold(c *graph.Channel, entered map[*graph.Node]bool, found map[
 	for i, n := range nodes {
 		mark, _ := markOf(c, n)
 		likenesses[i] = likeness{
-			mark: mark, change: changeOf(c, n), flagged: len(found[n.Entry.Name].troubles()) > 0,
+			mark: mark, change: changeOf(c, n), flagged: len(found[n.Entry.Name]) > 0,
 			routeStays: routeStays(n), crossings: crossings[n],
 		}
 		if i == 0 || n.Next.To != nodes[i-1] {

@@ -53,7 +53,7 @@ func newestFirst(c *graph.Channel) []*graph.Node {
 // nodeBox returns the box of a node, without notes.
 func nodeBox(c *graph.Channel, n *graph.Node, r row, found findings) picture.Node {
 	change := changeOf(c, n)
-	exit, flagged := isLastExit(n), len(found.troubles()) > 0
+	exit, flagged := isLastExit(n), len(found) > 0
 	return picture.Node{
 		Bundles: []string{Plain(n.Entry.Name)},
 		Label: words(changeMarks[change]+r.mark, Plain(r.version),

@@ -15,6 +15,14 @@ type trouble struct {
 	label    string
 }
 
+const (
+	noWayForward = "no way forward"
+	deadEnd      = "dead end"
+)
+
+// sameAsRule has the rule of check that says the same as a trouble of the graph.
+var sameAsRule = map[string]string{noWayForward: "stranded", deadEnd: "channel-dead-end"}
+
 func (t trouble) note() note { return note{severityStyles[t.severity], t.label} }
 
 // worst returns the highest severity, which is 0 if there are no troubles.
@@ -35,16 +43,16 @@ func channelTroubles(c *graph.Channel) []trouble {
 	harmedByStock := func(n *graph.Node) bool { return len(n.Reasons) == 0 && len(n.StockNext.Unfit) > 0 }
 	var troubles []trouble
 	if c.Head.To == nil {
-		troubles = append(troubles, trouble{check.Error, "no head"})
+		troubles = append(troubles, trouble{check.Warning, "no head"})
 	}
 	if len(c.StockHead.Unfit) > 0 || slices.ContainsFunc(c.Nodes, harmedByStock) {
 		troubles = append(troubles, trouble{check.Warning, "bad stock pick"})
 	}
 	if slices.ContainsFunc(c.Nodes, stranded) {
-		troubles = append(troubles, trouble{check.Warning, "no way forward"})
+		troubles = append(troubles, trouble{check.Warning, noWayForward})
 	}
 	if c.DeadEnd {
-		troubles = append(troubles, trouble{check.Warning, "dead end"})
+		troubles = append(troubles, trouble{check.Warning, deadEnd})
 	}
 	return troubles
 }
@@ -92,13 +100,7 @@ func (all findings) byBundle(c *graph.Channel) map[string]findings {
 	return found
 }
 
-// troubles names the rule of each error and warning.
+// troubles names the rule of each finding.
 func (all findings) troubles() []trouble {
-	var troubles []trouble
-	for _, f := range all {
-		if f.Severity >= check.Warning {
-			troubles = append(troubles, trouble{f.Severity, f.Rule})
-		}
-	}
-	return group.Distinct(troubles)
+	return group.Distinct(group.Map(all, func(f *check.Finding) trouble { return trouble{f.Severity, f.Rule} }))
 }

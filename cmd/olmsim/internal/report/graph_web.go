@@ -202,7 +202,10 @@ func noChannelRow(pkg *webPackage) webRow {
 	})}
 }
 
+// troubleLines has each trouble once, the worst first.
 func troubleLines(troubles []trouble) []picture.Line {
+	labels := group.Map(troubles, func(t trouble) string { return t.label })
+	troubles = group.Filter(troubles, func(t trouble) bool { return !slices.Contains(labels, sameAsRule[t.label]) })
 	slices.SortStableFunc(troubles, func(a, b trouble) int { return cmp.Compare(b.severity, a.severity) })
 	return pictureLines(group.Map(group.Distinct(troubles), trouble.note))
 }

@@ -31,7 +31,7 @@
  */
 
 /** @typedef {{channel: string, label: string, cells: {text: string, differs?: boolean}[]}} Row */
-/** @typedef {"error" | "warning"} Level */
+/** @typedef {"error" | "warning" | "note"} Level */
 
 /**
  * A package on one cluster.

@@ -81,7 +81,7 @@ export function renderDetails(now) {
     routeSection(now, bundle),
     pathSection(channel, index),
     ...section("Channels that it can switch to", exits, "No other channel has an edge out of this very version."),
-    ...findingElements(bundle.findings ?? [], undefined),
+    ...findingElements(bundle.findings ?? []),
     ...section("Requires", bundle.requires, "It declares nothing."),
     ...section("Its entry", bundle.declares),
   );

@@ -50,10 +50,17 @@ export function paragraph(line) {
   return html("p", { class: line.class }, [line.text]);
 }
 
-export const levelSigns = { error: "✖", warning: "▲" };
+/** @type {Level[]} */
+export const levels = ["error", "warning", "note"];
+export const levelSigns = { error: "✖", warning: "▲", note: "•" };
 
 /** @param {Level | undefined} level */
 export function levelMark(level) {
   if (!level) return html("span", { class: "mark" });
   return html("span", { class: `mark ${level}`, role: "img", "aria-label": level, title: level }, [levelSigns[level]]);
+}
+
+/** Says what each mark means. */
+export function levelLegend() {
+  return levels.flatMap((level) => [levelMark(level), ` ${level}   `]);
 }

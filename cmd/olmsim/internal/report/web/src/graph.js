@@ -3,7 +3,7 @@
 import { bundlesOf, data } from "./data.js";
 import { renderDetails } from "./details.js";
 import { byId, levelSigns, paragraph } from "./dom.js";
-import { findingElements } from "./findings.js";
+import { renderFindings } from "./findings.js";
 import { renderPicture } from "./picture.js";
 
 /** @import {Channel} from "./data.js" */
@@ -51,17 +51,26 @@ function missing({ at, cluster, state, channel, chosen }) {
 }
 
 /**
+ * Shows what stands above the picture and below it.
+ * @param {Now} now
+ */
+function renderNotes(now) {
+  const { pkg, state, channel } = now;
+  const absence = missing(now);
+  if (absence) byId("notes").append(paragraph({ text: absence, class: "bad" }));
+  const view = channel && data.views[channel.view];
+  byId("notes").append(...[state?.lead ?? [], view?.notes ?? []].flat().map(paragraph));
+  renderFindings((view ?? state)?.findings ?? [], pkg?.name ?? "");
+  byId("more-notes").replaceChildren(...(now.picture && !channel && state ? state.notes.map(paragraph) : []));
+}
+
+/**
  * @param {Now} now
  * @returns {string} The title.
  */
 export function renderGraph(now) {
-  const { at, pkg, state, channel, cluster } = now;
-  const view = channel && data.views[channel.view];
-  const absence = missing(now);
-  const above = [...(absence ? [{ text: absence, class: "bad" }] : []), ...(state?.lead ?? []), ...(view?.notes ?? [])];
-  const findings = findingElements((view ?? state)?.findings ?? [], pkg);
-  byId("notes").append(...above.map(paragraph), ...findings);
-  byId("more-notes").replaceChildren(...(now.picture && !channel && state ? state.notes.map(paragraph) : []));
+  const { at, pkg, channel, cluster } = now;
+  renderNotes(now);
   renderChannelChoice(now);
   renderPicture(now);
   renderDetails(now);

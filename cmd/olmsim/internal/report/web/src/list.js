@@ -1,7 +1,7 @@
 // The list of packages, and the overview of their problems.
 
 import { data, stateOn } from "./data.js";
-import { byId, html, levelMark, paragraph } from "./dom.js";
+import { byId, html, levelLegend, levelMark, levels, paragraph } from "./dom.js";
 import { findingElements } from "./findings.js";
 import { setTabStop } from "./keys.js";
 import { link, opening } from "./place.js";
@@ -34,7 +34,7 @@ export function renderList(now) {
  * @param {number} column
  */
 export function packagesWithProblems(column) {
-  return ["error", "warning"].flatMap((level) => data.packages.filter((pkg) => stateOn(pkg, column)?.level === level));
+  return levels.flatMap((level) => data.packages.filter((pkg) => stateOn(pkg, column)?.level === level));
 }
 
 /** @param {Line[]} troubles */
@@ -53,10 +53,9 @@ export function renderProblems({ column, cluster }) {
     const name = html("a", { href: link(opening(pkg.name)) }, [pkg.name]);
     return html("li", {}, [levelMark(state?.level), " ", name, ...troubleWords(state?.troubles ?? [])]);
   });
-  const hint = { text: "✖ error   ▲ warning. Choose a package to see its graph.", class: "faint" };
-  byId("problems").replaceChildren(html("ul", {}, items), ...findingElements(cluster.findings, undefined));
+  byId("problems").replaceChildren(html("ul", {}, items), ...findingElements(cluster.findings));
   if (data.empty) return data.empty;
-  byId("problems").append(paragraph(hint));
+  byId("problems").append(html("p", { class: "legend faint" }, levelLegend()));
   const present = data.packages.filter((pkg) => stateOn(pkg, column));
   return `Problems on ${cluster.name}: ${troubled.length} of ${present.length} packages`;
 }

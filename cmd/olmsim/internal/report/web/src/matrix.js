@@ -1,7 +1,7 @@
 // The table of heads: what a fresh subscription to each channel gets on each cluster.
 
 import { data, stateOn } from "./data.js";
-import { byId, html, levelMark, paragraph } from "./dom.js";
+import { byId, html, levelLegend, levelMark, paragraph } from "./dom.js";
 import { setTabStop } from "./keys.js";
 import { link, opening } from "./place.js";
 import { searchMatches } from "./search.js";
@@ -46,7 +46,7 @@ function tableRows(now) {
 
 function tableLegend() {
   const differs = html("span", { class: "differs" }, ["Bold and shaded"]);
-  const marks = [differs, ": not as on the version before   ", levelMark("error"), " error   ", levelMark("warning"), " warning"];
+  const marks = [differs, ": not as on the version before   ", ...levelLegend()];
   return [html("p", {}, marks), paragraph({ text: data.legend.join("   ") })];
 }
 
