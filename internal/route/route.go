@@ -19,6 +19,9 @@ type Route struct {
 	To *catalog.Bundle
 	// Changes are in the order in which they are made. Routes share them, so they must not be modified.
 	Changes []Change
+	// Blocker is set where edges lead on from To, but OLM then offers every upgrade together with this
+	// release of a dependency, which cannot run.
+	Blocker *catalog.Bundle
 }
 
 // Change is a change of channel, at the last version at which it can be made.
@@ -47,6 +50,10 @@ type Next func(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bun
 
 // Finder finds the routes of one package. It belongs to one goroutine.
 type Finder struct {
+	// BlockerAfter may be set before the first route is asked for. It returns the Blocker that the
+	// upgrade of an installed bundle leaves behind, or nil.
+	BlockerAfter func(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle
+
 	channels []*catalog.Channel
 	next     Next
 	newest   *catalog.Bundle
@@ -82,7 +89,7 @@ func (f *Finder) From(channel *catalog.Channel, installed *catalog.Bundle) Route
 	staying := Route{To: installed}
 	next := f.next(channel, installed)
 	if next != nil {
-		staying = f.From(channel, next)
+		staying = f.after(channel, installed, next)
 	}
 	best := staying
 	if staying.To != f.newest {
@@ -90,11 +97,24 @@ func (f *Finder) From(channel *catalog.Channel, installed *catalog.Bundle) Route
 			if next != nil {
 				change.Passed, change.Otherwise = true, staying.To
 			}
-			best = Route{To: onward.To, Changes: append([]Change{change}, onward.Changes...)}
+			best = onward
+			best.Changes = append([]Change{change}, onward.Changes...)
 		}
 	}
 	f.routes[key] = best
 	return best
+}
+
+// after returns the route that is left once an installed bundle has been upgraded to another in a channel.
+func (f *Finder) after(channel *catalog.Channel, installed, to *catalog.Bundle) Route {
+	onward := f.From(channel, to)
+	if onward.To == to || f.BlockerAfter == nil {
+		return onward
+	}
+	if blocker := f.BlockerAfter(channel, installed); blocker != nil {
+		return Route{To: to, Blocker: blocker}
+	}
+	return onward
 }
 
 // bestChange returns the best change of channel at a bundle, and the route from there on.
@@ -108,7 +128,7 @@ func (f *Finder) bestChange(own *catalog.Channel, installed *catalog.Bundle) (be
 		if to == nil || catalog.CompareBundles(to, installed) < 0 {
 			continue
 		}
-		r := f.From(other, to)
+		r := f.after(other, installed, to)
 		if r.To == nil {
 			continue
 		}

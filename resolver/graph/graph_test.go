@@ -109,3 +109,20 @@ func BenchmarkLongChannel(b *testing.B) {
 		})
 	}
 }
+
+// In BenchmarkWideRanges every entry has a skipRange that holds all those before it.
+func BenchmarkWideRanges(b *testing.B) {
+	for _, n := range []int{200, 2000} {
+		spec, ranges := "a/s:", ""
+		for v := range n {
+			spec += fmt.Sprintf(" 1.%d.0", v)
+			ranges += fmt.Sprintf("\na/s 1.%d.0: range <1.%[1]d.0", v)
+		}
+		catalogs := mustLoad(b, spec+ranges)
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				Build(catalogs, Options{Cluster: on("1.30"), OnlyFollowedRanges: true})
+			}
+		})
+	}
+}

@@ -49,6 +49,7 @@ func newBuilder(options Options, solver *solve.Solver, catalogName string, pkg *
 	b.outcomes = map[subscription]outcomes{}
 	b.reasons = map[*catalog.Bundle][]cluster.Reason{}
 	b.routes = route.NewFinder(pkg, b.safeUpgrade)
+	b.routes.BlockerAfter = b.blockerAfter
 	return b
 }
 
@@ -129,6 +130,27 @@ func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundl
 		return nil
 	}
 	return to
+}
+
+// blockerAfter looks past an upgrade that only runs with an older dependency than stock OLM picks. The
+// dependency then has a Subscription, and its own upgrade is in every later InstallPlan of the namespace.
+// It returns that upgrade if it cannot run.
+func (b *builder) blockerAfter(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+	s := subscription{channel, installed}
+	if b.V1 || len(b.resolve(s).stock.unfit) == 0 {
+		return nil
+	}
+	next := solve.Request{Cluster: b.Cluster, Stock: true}
+	for _, pick := range b.step(s, false, false).Picks {
+		sub := cluster.Subscription{Package: pick.Bundle.Package, Channel: pick.Channel, Catalog: pick.Catalog}
+		next.Subscriptions = append(next.Subscriptions, solve.Subscription{Subscription: sub, Installed: pick.Bundle})
+	}
+	for _, pick := range b.solver.Step(next).Unfit() {
+		if pick.Action == solve.Upgrade && pick.Bundle.Package != b.pkg.Name {
+			return pick.Bundle
+		}
+	}
+	return nil
 }
 
 // obstacles returns why a bundle of a channel cannot be installed.

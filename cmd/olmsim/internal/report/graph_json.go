@@ -62,6 +62,7 @@ type nodeJSON struct {
 type routeJSON struct {
 	Furthest string              `json:"furthest"`
 	Changes  []channelChangeJSON `json:"changes"`
+	Blocker  string              `json:"blocker,omitempty"`
 }
 
 type channelChangeJSON struct {
@@ -149,7 +150,7 @@ func routeToJSON(r graph.Route) *routeJSON {
 	changes := group.Map(r.Changes, func(c graph.ChannelChange) channelChangeJSON {
 		return channelChangeJSON{At: c.At.Name, Channel: c.Channel.Name, To: c.To.Name, LastExit: c.Passed, Otherwise: bundleName(c.Otherwise)}
 	})
-	return &routeJSON{Furthest: r.To.Name, Changes: changes}
+	return &routeJSON{Furthest: r.To.Name, Changes: changes, Blocker: bundleName(r.Blocker)}
 }
 
 func reasonsJSON(reasons []cluster.Reason) []reasonJSON {

@@ -52,6 +52,10 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 	if len(passed) > 0 {
 		cautions = append(cautions, fmt.Sprintf("OLM does not wait at %s unless %s.", phrase.Or(passed), hold))
 	}
+	if blocker := n.Route.Blocker; blocker != nil {
+		return append(cautions, fmt.Sprintf("From %s on, OLM offers an upgrade only together with %s, which cannot run. See olmsim plan for the steps.",
+			n.Route.To.VersionString(), blocker.Name))
+	}
 	i := slices.IndexFunc(pkg.Channels, func(c *graph.Channel) bool { return c.Source == last })
 	if i < 0 || n.Route.To == nil {
 		return cautions

@@ -1,0 +1,144 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/shared"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/plan"
+)
+
+// planner asks plan about one installation at a time.
+type planner struct {
+	stage plan.Stage
+	paths map[subscription][]*catalog.Bundle
+}
+
+// path returns the installed bundle, and those of its package that a plan then upgrades to.
+func (p planner) path(s subscription) []*catalog.Bundle {
+	if known := p.paths[s]; known != nil {
+		return known
+	}
+	sub := cluster.Subscription{Catalog: p.stage.Catalogs[0].Name, Package: s.installed.Package, Channel: s.channel.Name}
+	req := resolver.Request{Cluster: p.stage.Profile.Cluster(""), Subscriptions: []resolver.Subscription{{Subscription: sub, Installed: s.installed}}}
+	path := []*catalog.Bundle{s.installed}
+	for _, step := range plan.Make(plan.Input{Stages: []plan.Stage{p.stage}, Requests: []resolver.Request{req}}).Steps {
+		for _, hop := range step.Hops {
+			if hop.Bundle.Package == s.installed.Package {
+				path = append(path, hop.Bundle)
+			}
+		}
+	}
+	p.paths[s] = path
+	return path
+}
+
+func (p planner) end(s subscription) *catalog.Bundle {
+	path := p.path(s)
+	return path[len(path)-1]
+}
+
+// disagreement says where plans part from a route, or lead further than it.
+func (p planner) disagreement(pkg *catalog.Package, start subscription, r Route) string {
+	at := start
+	for _, change := range r.Changes {
+		if !slices.Contains(p.path(at), change.At) {
+			return fmt.Sprintf("the plan in %s does not come to %s", at.channel.Name, change.At.Name)
+		}
+		at = subscription{change.Channel, change.At}
+		if path := p.path(at); len(path) < 2 || path[1] != change.To {
+			return fmt.Sprintf("the plan in %s does not move %s to %s", at.channel.Name, change.At.Name, change.To.Name)
+		}
+	}
+	if end := p.end(at); end != r.To {
+		return fmt.Sprintf("the plan ends at %s", end.Name)
+	}
+	for _, other := range pkg.Channels {
+		end := p.end(subscription{other, start.installed})
+		if end != start.installed && catalog.CompareBundles(end, r.To) > 0 {
+			return fmt.Sprintf("the plan in %s reaches %s", other.Name, end.Name)
+		}
+	}
+	return ""
+}
+
+// compareWithPlan returns how many routes it has compared, and how many of them change channel.
+func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, kube string) (routes, changing int) {
+	version, _ := cluster.ParseKubeVersion(kube)
+	p := planner{plan.Stage{Profile: &cluster.Profile{KubeVersion: version}, Catalogs: catalogs}, map[subscription][]*catalog.Bundle{}}
+	for _, pkg := range Build(catalogs, Options{Cluster: on(kube)}).Packages {
+		for _, c := range pkg.Channels {
+			for _, n := range c.Nodes {
+				if n.Route.To == nil {
+					t.Errorf("%s in %s has no route", n.Entry.Name, c.Source.Name)
+				} else if text := p.disagreement(pkg.Source, subscription{c.Source, n.Entry.Bundle}, n.Route); text != "" {
+					t.Errorf("on %s, %s in %s has a route to %s, but %s", kube, n.Entry.Name, c.Source.Name, n.Route.To.Name, text)
+				}
+				routes++
+				changing += min(len(n.Route.Changes), 1)
+			}
+		}
+	}
+	return routes, changing
+}
+
+func TestRoutesAgreeWithPlan(t *testing.T) {
+	catalogs := mustLoad(t, `a/old: 1.0.0 1.1.0 1.2.0
+a/mid: 2.0.0 2.1.0 2.2.0
+a/new: 3.0.0 3.1.0 3.2.0
+a/mid 2.0.0: replaces 1.1.0
+a/new 3.0.0: replaces 2.2.0
+a/new 3.2.0: range >=3.0.0 <3.2.0
+a 3.2.0: kube 1.30.0
+b/s: 1.0.0 2.0.0 3.0.0
+b 3.0.0: needs c 1.0.0
+c/s: 1.0.0
+c 1.0.0: kube 1.30.0
+d/s: 1.0.0 2.0.0 3.0.0 4.0.0
+d 3.0.0: needs e >=1.0.0
+d 4.0.0: needs e >=1.0.0
+e/s: 1.0.0 2.0.0
+e 2.0.0: kube 1.30.0`)
+	for _, kube := range []string{"1.29", "1.30"} {
+		if _, changing := compareWithPlan(t, catalogs, kube); changing != 5 {
+			t.Errorf("on %s, %d routes change channel", kube, changing)
+		}
+	}
+}
+
+func TestCorpusRoutesAgreeWithPlan(t *testing.T) {
+	names := []string{
+		"vendor/gatekeeper/v4.19", "vendor/gatekeeper/v4.14", "vendor/kueue/v4.18", "vendor/kueue/v4.21",
+		"community/v4.16", "community/v4.17", "community/v4.18",
+	}
+	for minor := 17; minor <= 20; minor++ {
+		for _, layout := range []string{"mtv-fbc/v4.%d/catalog", "trustee-fbc/v4.%d/catalog", "submariner-operator-fbc/catalog-4-%d"} {
+			names = append(names, "repos/"+fmt.Sprintf(layout, minor))
+		}
+	}
+	if testing.Short() {
+		names = names[:1]
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c, err := load.Source(t.Context(), shared.Path(t, "corpus/"+name), load.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			c.Name = "main"
+			for _, kube := range []string{"1.24", "1.34"} {
+				routes, changing := compareWithPlan(t, []*catalog.Catalog{c}, kube)
+				if routes == 0 {
+					t.Errorf("on %s there is no route to compare", kube)
+				}
+				t.Logf("on %s: %d routes, of which %d change channel", kube, routes, changing)
+			}
+		})
+	}
+}
