@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/splice"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
-	"github.com/olmsim/olmsim/scenarios/internal/splice"
 )
 
 // A scenario that is accepted has inline catalogs that load, and an edit changes only what it names.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/splice"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
-	"github.com/olmsim/olmsim/scenarios/internal/splice"
 )
 
 // Update rewrites the expectations that failed so that they say what was found, and returns the

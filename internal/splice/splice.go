@@ -1,4 +1,4 @@
-// Package splice replaces values in YAML or JSON text, and leaves every other byte as it is.
+// Package splice replaces and adds values in YAML or JSON text, and leaves every other byte as it is.
 package splice
 
 import (

@@ -1,0 +1,83 @@
+package splice
+
+import (
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// edited edits the last item of "entries", in the document on the last line but one.
+func edited(text string, edit func(*Document, *yaml.Node)) string {
+	file, err := NewFile("f", text)
+	if err != nil {
+		return err.Error()
+	}
+	documents, err := file.At(max(strings.Count(text, "\n"), 1))
+	if err != nil {
+		return err.Error()
+	}
+	d := documents[len(documents)-1]
+	entries := Items(Member(d.Root, "entries"))
+	edit(d, entries[len(entries)-1])
+	edits, err := d.Edits()
+	if err != nil {
+		return err.Error()
+	}
+	for i := range edits {
+		e := edits[len(edits)-1-i]
+		text = text[:e.Start] + e.Text + text[e.End:]
+	}
+	return text
+}
+
+func TestEditsKeepTheStyle(t *testing.T) {
+	edit := func(d *Document, entry *yaml.Node) {
+		d.SetText(entry, "range", ">=1 <2", "name")
+		d.Append(entry, "skips", []string{"x", "v"}, "name", "range")
+	}
+	for _, c := range [][2]string{
+		{"entries:\n- name: a # é\n  z: 1\n", "entries:\n- name: a # é\n  range: '>=1 <2'\n  skips:\n  - x\n  - v\n  z: 1\n"},
+		{"a: 1\n---\nentries:\n    -   name: \"a\"\n", "a: 1\n---\nentries:\n    -   name: \"a\"\n        range: \">=1 <2\"\n        skips:\n            - \"x\"\n            - \"v\"\n"},
+		{"entries:\n- skips:\n    - 'w' # old\n  range: <1 # why\n", "entries:\n- skips:\n    - 'w' # old\n    - 'x'\n    - 'v'\n  range: '>=1 <2' # why\n"},
+		{"entries:\n- name: é\n  skips: [w, ] # old\n  range:\n", "entries:\n- name: é\n  skips: [w, x, v, ] # old\n  range: '>=1 <2'\n"},
+		{"entries:\n- range: >-\n    <1\n  skips: []\n", "entries:\n- range: '>=1 <2'\n  skips: [x, v]\n"},
+		{"entries:\n- range: null\n  skips:\n", "entries:\n- range: '>=1 <2'\n  skips: [x, v]\n"},
+		{"entries: [{name: é, z: 1}]\n", "entries: [{name: é, range: '>=1 <2', skips: [x, v], z: 1}]\n"},
+		{"entries:\n- name: a", "entries:\n- name: a\n  range: '>=1 <2'\n  skips:\n  - x\n  - v"},
+		{`{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a"}]}`, `{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a", "range": ">=1 <2", "skips": ["x", "v"]}]}`},
+		{"{\"entries\": [\n\t{\n\t\t\"name\": \"a\"\n\t}\n]}\n", "{\"entries\": [\n\t{\n\t\t\"name\": \"a\",\n\t\t\"range\": \">=1 <2\",\n\t\t\"skips\": [\n\t\t\t\"x\",\n\t\t\t\"v\"\n\t\t]\n\t}\n]}\n"},
+		{"{\"entries\": [{\"range\": \"\", \"skips\": [\n  \"w\"\n]}]}\n", "{\"entries\": [{\"range\": \">=1 <2\", \"skips\": [\n  \"w\",\n  \"x\",\n  \"v\"\n]}]}\n"},
+	} {
+		for _, saved := range []func(string) string{strings.Clone, func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }} {
+			if got := edited(saved(c[0]), edit); got != saved(c[1]) {
+				t.Errorf("got  %q\nwant %q", got, saved(c[1]))
+			}
+		}
+	}
+}
+
+func TestAppendMapping(t *testing.T) {
+	for before, want := range map[string]string{
+		"entries:\n  - name: a\n    z: [1] # last\nz: 1\n": "entries:\n  - name: a\n    z: [1] # last\n  - name: b\n    min: \"1.0\"\nz: 1\n",
+		"entries: [{name: 'a'}]\n":                         "entries: [{name: 'a'}, {name: 'b', min: '1.0'}]\n",
+	} {
+		got := edited(before, func(d *Document, _ *yaml.Node) { d.AppendMapping(Member(d.Root, "entries"), "name", "b", "min", "1.0") })
+		if got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
+func TestWhatCannotBeEditedIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"entries:\n- skips: &s [a]\n- skips: *s\n": "f:3 is shared by an anchor",
+		"entries: &e\n- skips: [a]\n":              "f:2 is shared by an anchor",
+		"entries:\n- skips: [!!str a]\n":           "must be changed by hand",
+		"entries:\n- name: \xff\n":                 "not in UTF-8",
+	} {
+		if got := edited(text, func(d *Document, entry *yaml.Node) { d.Append(entry, "skips", []string{"x"}) }); !strings.Contains(got, want) {
+			t.Errorf("%q: got %q", text, got)
+		}
+	}
+}

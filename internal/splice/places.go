@@ -1,0 +1,81 @@
+package splice
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// The parser tells where a node starts, and not where it ends. These match what is left of one.
+var (
+	doubleQuoted   = regexp.MustCompile(`(?s)^"(?:[^"\\]|\\.)*"`)
+	singleQuoted   = regexp.MustCompile(`^'(?:[^']|'')*'`)
+	closingBracket = regexp.MustCompile(`^(?:[\s,]|#.*)*[\]}]`)
+)
+
+func (d *Document) startOf(n *yaml.Node) int {
+	_, at := offset(d.text, n)
+	return at
+}
+
+// endOf returns where a value ends. Its key is nil if it has none.
+func (d *Document) endOf(n, key *yaml.Node) int {
+	if at, edited := d.ends[n]; edited {
+		return at
+	}
+	at, rest := d.startOf(n), (*regexp.Regexp)(nil)
+	switch {
+	case n.Kind != yaml.ScalarNode && !isFlow(n):
+		return d.endOfContent(n)
+	case isFlow(n):
+		at, rest = d.endOfContent(n), closingBracket
+	case n.Style == yaml.DoubleQuotedStyle:
+		rest = doubleQuoted
+	case n.Style == yaml.SingleQuotedStyle:
+		rest = singleQuoted
+	case n.Style == 0 && strings.HasPrefix(d.text[at:], n.Value):
+		return at + len(n.Value)
+	case key != nil: // It is a scalar of several lines.
+		if to, err := end(d.text, d.startOf(key), key, n); err == nil {
+			return to
+		}
+	}
+	if rest == nil || !rest.MatchString(d.text[at:]) {
+		d.refuse(n, "has a value whose end cannot be told")
+		return at
+	}
+	return at + len(rest.FindString(d.text[at:]))
+}
+
+// endOfContent returns where the last value in a mapping or a list ends, or else its opening bracket.
+func (d *Document) endOfContent(n *yaml.Node) int {
+	last := len(n.Content) - 1
+	switch {
+	case last < 0:
+		return min(d.startOf(n)+1, len(d.text))
+	case n.Kind == yaml.MappingNode:
+		return d.endOf(n.Content[last], n.Content[last-1])
+	}
+	return d.endOf(n.Content[last], nil)
+}
+
+// lineEnd returns where the line end after an offset starts.
+func (d *Document) lineEnd(at int) int {
+	rest, _, _ := strings.Cut(d.text[at:], "\n")
+	return at + len(strings.TrimSuffix(rest, "\r"))
+}
+
+// indentAt returns the indentation of the line that an offset is on.
+func (d *Document) indentAt(at int) string {
+	line := d.text[strings.LastIndexByte(d.text[:at], '\n')+1 : at]
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+}
+
+// gapBefore returns what goes before a new item in brackets: a new line if the first has its own.
+func (d *Document) gapBefore(n *yaml.Node) string {
+	if first := n.Content[0]; first.Line > n.Line {
+		return d.newline + d.indentAt(d.startOf(first))
+	}
+	return " "
+}
