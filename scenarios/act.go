@@ -113,6 +113,9 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 		if op.Bundle != nil && op.Head != nil && op.Head.Name == op.Bundle.Name {
 			o.Head = append(o.Head, o.qualify(op.Namespace, op.Package))
 		} else {
+			if op.Head != nil {
+				o.remarks = append(o.remarks, op.Package+": the head is "+op.Head.Name)
+			}
 			o.remarks = append(o.remarks, op.Package+": "+op.Stop)
 		}
 	}

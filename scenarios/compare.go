@@ -53,7 +53,13 @@ func (t *trial) compare(number int, step format.Step, o *outcome) {
 		}
 	}
 	for _, pkg := range without(want.Head, o.Head) {
-		fail("head", pkg+" is not at the head of its channel", append([]string{"installed: " + list(o.Bundles)}, o.remarks...)...)
+		reasons := o.remarks
+		if l, lags := o.lags[pkg]; lags {
+			reasons = t.explainLag(l, step.Stock)
+		} else if len(reasons) == 0 {
+			reasons = []string{"nothing is subscribed to it"}
+		}
+		fail("head", pkg+" is not at the head of its channel", append([]string{"installed: " + list(o.Bundles)}, reasons...)...)
 	}
 	for _, name := range want.Never {
 		if slices.Contains(o.Never, name) {

@@ -18,12 +18,14 @@ type outcome struct {
 	// explanation is why it is not satisfiable, and remarks are the messages of findings or why
 	// operators stop short.
 	explanation, remarks []string
+	// lags has the operators that are short of their heads, by the name that an expectation gives them.
+	lags map[string]lag
 	// qualify gives a name its namespace, where there are several.
 	qualify func(namespace, name string) string
 }
 
 func newOutcome(s *lifecycle.State) *outcome {
-	o := &outcome{qualify: func(namespace, name string) string {
+	o := &outcome{lags: map[string]lag{}, qualify: func(namespace, name string) string {
 		if len(s.Namespaces) == 1 {
 			return name
 		}
@@ -68,6 +70,8 @@ func (o *outcome) ends(x *index.Index, s *lifecycle.State) {
 		noteHead := func(selection index.Selection, installed *catalog.Bundle) {
 			if head := x.Head(selection, installed); installed != nil && head != nil && head.Name == installed.Name {
 				o.Head = append(o.Head, o.qualify(ns.Name, installed.Package))
+			} else {
+				o.lags[o.qualify(ns.Name, selection.Package)] = lag{ns.Name, selection, installed}
 			}
 		}
 		req := s.Request(ns.Name, true)

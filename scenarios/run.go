@@ -11,15 +11,18 @@ import (
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
-// Result is one scenario on one cluster.
+// Result is one scenario on one cluster, from one starting point.
 type Result struct {
 	*Scenario
 	// Cluster is empty for a scenario without one.
-	Cluster  string
+	Cluster string
+	// From is the bundle that the scenario's from has installed, or empty.
+	From     string
 	Failures []Failure
 
 	// seen has what each step came to, as far as the steps could be taken.
@@ -28,10 +31,7 @@ type Result struct {
 
 // Title tells a result from the others of its scenario.
 func (r Result) Title() string {
-	if r.Cluster == "" {
-		return r.Name
-	}
-	return r.Name + " on " + r.Cluster
+	return r.Name + phrase.If(r.From != "", " from "+r.From) + phrase.If(r.Cluster != "", " on "+r.Cluster)
 }
 
 // Failure is an expectation that does not hold, or a step that cannot be taken.
@@ -63,7 +63,12 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 			return nil, err
 		}
 		for _, p := range profiles {
-			trials = append(trials, &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: set, profile: p})
+			t := &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: set, profile: p}
+			starts, err := t.fromEachVersion()
+			if err != nil {
+				return nil, err
+			}
+			trials = append(trials, starts...)
 		}
 	}
 	return group.Parallel(trials, func(t *trial) (Result, error) {
@@ -102,7 +107,7 @@ func (s *Scenario) profiles() ([]*cluster.Profile, error) {
 	}
 	for _, p := range profiles {
 		namespaces := p.Namespaces()
-		if len(namespaces) > 1 && len(s.spec.Subscriptions)+len(s.spec.Installed)+len(s.spec.Orphans) > 0 {
+		if len(namespaces) > 1 && len(s.spec.Subscriptions)+len(s.spec.Installed)+len(s.spec.Orphans)+len(s.spec.From) > 0 {
 			return nil, fmt.Errorf("%s: the cluster has several namespaces, so what is installed and subscribed must be given in it", s.Position)
 		}
 		p.Installed, p.Subscriptions, p.Extensions = slices.Clip(p.Installed), slices.Clip(p.Subscriptions), slices.Clip(p.Extensions)

@@ -73,7 +73,7 @@ func (t *trial) start() (err error) {
 		requests = []bind.Request{{Cluster: t.profile.Cluster(""), V1: t.v1()}}
 	}
 	t.state = bind.State(e, requests...)
-	return nil
+	return t.checkFrom()
 }
 
 // engine returns an engine for the catalogs as they are now.

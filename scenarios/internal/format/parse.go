@@ -75,6 +75,11 @@ func (s *Scenario) check(doc document.Value) error {
 	if len(s.Catalogs) == 0 {
 		return doc.Errorf("the scenario has no catalogs")
 	}
+	if from := doc.Field("from"); from.JSON() != nil {
+		if _, _, err := ParseFrom(s.From); err != nil {
+			return at(from, err)
+		}
+	}
 	installed := func(text *string, v document.Value) error {
 		_, err := cluster.ParseInstalled(*text)
 		return at(v, err)

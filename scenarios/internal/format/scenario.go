@@ -29,6 +29,8 @@ type Scenario struct {
 	Cluster Clusters `json:"cluster,omitempty"`
 	// Installed has bundles, written [CATALOG:]BUNDLE[=PKG@VERSION].
 	Installed []string `json:"installed,omitempty"`
+	// From is written PKG RANGE. The scenario runs once for each such version in the catalogs, with that installed.
+	From string `json:"from,omitzero"`
 	// Orphans are installed bundles that no subscription refers to.
 	Orphans []string `json:"orphans,omitempty"`
 	// Subscriptions are written [CATALOG:]PKG[/CHANNEL][@CSV].

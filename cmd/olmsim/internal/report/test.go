@@ -54,6 +54,7 @@ type testJSON struct {
 type scenarioJSON struct {
 	Name     string        `json:"name"`
 	Cluster  string        `json:"cluster"`
+	From     string        `json:"from,omitempty"`
 	File     string        `json:"file"`
 	Line     int           `json:"line"`
 	Passed   bool          `json:"passed"`
@@ -70,7 +71,7 @@ type failureJSON struct {
 // TestJSON writes the results of scenarios as JSON.
 func TestJSON(out *bytes.Buffer, results []scenarios.Result) {
 	writeJSON(out, testJSON{len(results) - failed(results), failed(results), group.Map(results, func(r scenarios.Result) scenarioJSON {
-		return scenarioJSON{r.Name, r.Cluster, r.Position.File, r.Position.Line, len(r.Failures) == 0,
+		return scenarioJSON{r.Name, r.Cluster, r.From, r.Position.File, r.Position.Line, len(r.Failures) == 0,
 			group.Map(r.Failures, func(f scenarios.Failure) failureJSON {
 				return failureJSON{f.Step, f.Position.Line, f.Message, f.Details}
 			})}
