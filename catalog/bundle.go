@@ -65,7 +65,10 @@ type CSV struct {
 	Webhooks []string
 	// SkipRange is the olm.skipRange annotation. OLM follows only the channel entry's.
 	SkipRange string
-	Position  Position
+	// Replaces and Skips are those of its spec. They are empty where only its metadata is known.
+	Replaces string
+	Skips    []string
+	Position Position
 }
 
 // CompareBundles orders bundles by version, oldest first. Build metadata, release and name break ties.

@@ -28,7 +28,23 @@ type Entry struct {
 	Position  Position
 	// Lines tells where in the file of Position each edge is written.
 	Lines EdgeLines
+	// Origin tells what kind of text that is.
+	Origin Origin
 }
+
+// Origin is where the edges of an entry come from.
+type Origin int
+
+// The origins.
+const (
+	OriginChannel        Origin = iota // an olm.channel object, in a catalog or a template
+	OriginCSV                          // the CSV of a bundle directory
+	OriginSemverMode                   // the order of the versions, and the CSV's olm.skipRange
+	OriginReleaseConfig                // the release-config.yaml of a bundle directory
+	OriginSemverTemplate               // the lists of a semver template
+	OriginSubstitution                 // the substitutions of a template
+	OriginPlacement                    // whoever has asked for the bundle to be added
+)
 
 // EdgeLines has the lines of an entry's fields. One is 0 where the field is absent or implied.
 type EdgeLines struct{ Replaces, Skips, SkipRange int }

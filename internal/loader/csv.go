@@ -161,6 +161,9 @@ func (o *object) readCSV(doc, at document.Value) {
 		InstallModes:          csv.Spec.InstallModes,
 		APIServiceDefinitions: csv.Spec.APIServices,
 	}, positionOf(at))
+	spec := doc.Field("spec")
+	o.bundle.CSV.Replaces = textOf(spec.Field("replaces"))
+	o.bundle.CSV.Skips, _ = document.Decode[[]string](spec.Field("skips")) // OLM reads only the entry's.
 	o.bundle.CSV.Webhooks = make([]string, len(csv.Spec.Webhooks))
 	for i, webhook := range csv.Spec.Webhooks {
 		o.bundle.CSV.Webhooks[i] = webhook.Type

@@ -29,6 +29,7 @@ type release struct {
 	bySemver bool
 	position catalog.Position
 	lines    catalog.EdgeLines
+	origin   catalog.Origin
 }
 
 const releaseConfig = "release-config.yaml"
@@ -73,6 +74,7 @@ func readReleaseConfig(bundle Path) ([]release, error) {
 			defaultChannel: string(e.DefaultChannel),
 			position:       positionOf(item),
 			lines:          edgeLines(item),
+			origin:         catalog.OriginReleaseConfig,
 		})
 	}
 	return releases, nil
@@ -83,7 +85,7 @@ func (b *builder) place(bundle *catalog.Bundle, r release) catalog.Entry {
 	var e catalog.Entry
 	for _, name := range r.Channels {
 		o := b.channel(bundle.Package, name, r.position)
-		e = catalog.Entry{Name: bundle.Name, Replaces: r.Replaces, Skips: r.Skips, Position: r.position, Lines: r.lines}
+		e = catalog.Entry{Name: bundle.Name, Replaces: r.Replaces, Skips: r.Skips, Position: r.position, Lines: r.lines, Origin: r.origin}
 		e.SkipRange, _ = catalog.ParseRange(r.SkipRange) // addEntry reports a bad one.
 		if r.bySemver {
 			e.Replaces = o.insertBySemver(bundle)

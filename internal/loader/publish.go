@@ -170,17 +170,17 @@ func chooseRelease(d *bundleDir, was *catalog.Package, given Placement) (chosenR
 		return chosenRelease{}, err
 	}
 	own := Placement{d.channels, d.entry.Replaces, d.entry.Skips, d.entry.SkipRange.String()}
-	r := chosenRelease{release{Placement: own, position: d.position, lines: d.entry.Lines}, itself, itself}
+	r := chosenRelease{release{Placement: own, position: d.position, lines: d.entry.Lines, origin: catalog.OriginCSV}, itself, itself}
 	if len(configured) > 0 {
 		r = chosenRelease{configured[len(configured)-1], releaseConfig, releaseConfig}
 		for i, name := range r.Channels {
 			if generated := generatedChannel(was, name, d.bundle); generated != "" && !r.hasEdges() {
-				r.Channels[i], r.bySemver = generated, true
+				r.Channels[i], r.bySemver, r.origin = generated, true, catalog.OriginSemverTemplate
 				r.edgesFrom = releaseConfig + ", as near as can be told without its semver template"
 			}
 		}
 	} else if ci, _ := readCI(versionDir(d.path).Join("..")); ci.UpdateGraph == semverMode {
-		r.Replaces, r.Skips, r.bySemver = "", nil, true
+		r.Replaces, r.Skips, r.bySemver, r.origin = "", nil, true, catalog.OriginSemverMode
 		r.edgesFrom = "the bundle, in semver-mode"
 	}
 	if len(given.Channels) > 0 {
@@ -189,7 +189,7 @@ func chooseRelease(d *bundleDir, was *catalog.Package, given Placement) (chosenR
 	if given.hasEdges() {
 		r.Replaces, r.Skips, r.SkipRange = given.Replaces, given.Skips, given.SkipRange
 		r.bySemver, r.position, r.lines = false, d.position, catalog.EdgeLines{}
-		r.edgesFrom = flags
+		r.edgesFrom, r.origin = flags, catalog.OriginPlacement
 	}
 	return r, nil
 }

@@ -92,7 +92,7 @@ func (r *rendering) renderSemver() error {
 		o := r.channel(c.Package, c.Name, at)
 		for _, e := range c.Entries {
 			position := cmp.Or(positions[archetype+"/"+e.Name], at)
-			o.addEntry(catalog.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, Position: position})
+			o.addEntry(catalog.Entry{Name: e.Name, Replaces: e.Replaces, Skips: e.Skips, Position: position, Origin: catalog.OriginSemverTemplate})
 		}
 	}
 	return nil

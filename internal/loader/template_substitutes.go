@@ -85,7 +85,7 @@ func (r *rendering) substitute(base *catalog.Bundle, image string, at catalog.Po
 			if written := channel.channel.Entry(e.Name); written != nil {
 				entry = *written
 			}
-			entry.Replaces, entry.Skips = e.Replaces, e.Skips
+			entry.Replaces, entry.Skips, entry.Origin = e.Replaces, e.Skips, catalog.OriginSubstitution
 			entry.SkipRange, _ = catalog.ParseRange(e.SkipRange) // It has been validated.
 			channel.addEntry(entry)
 		}

@@ -79,7 +79,7 @@ func (o *object) linkBySemver(members []*bundleDir) {
 	previous := ""
 	for _, d := range members {
 		e := d.entry
-		e.Replaces, e.Skips = previous, nil
+		e.Replaces, e.Skips, e.Origin = previous, nil, catalog.OriginSemverMode
 		e.Lines = catalog.EdgeLines{SkipRange: e.Lines.SkipRange}
 		o.addEntry(e)
 		previous = d.name
@@ -100,7 +100,9 @@ func (o *object) linkByReplaces(members, all []*bundleDir) {
 			return
 		}
 		taken[d] = true
-		o.addEntry(d.entry)
+		e := d.entry
+		e.Origin = catalog.OriginCSV
+		o.addEntry(e)
 		for _, name := range d.entry.Skips {
 			skipped[name] = true
 			take(byName[name])
