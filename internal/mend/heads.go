@@ -1,0 +1,116 @@
+package mend
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/blang/semver/v4"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/loader"
+)
+
+func compareEntries(a, b *catalog.Entry) int { return catalog.CompareBundles(a.Bundle, b.Bundle) }
+
+// joinHeads leaves a channel with one head, if one of its heads is its highest version.
+func (d *draft) joinHeads(ref channelRef) error {
+	v := d.state().view(ref)
+	if slices.ContainsFunc(v.Channel.Entries, func(e *catalog.Entry) bool { return e.Bundle == nil }) {
+		return errors.New("the channel lists a bundle that the package lacks, so its versions cannot be compared")
+	}
+	heads := slices.SortedFunc(slices.Values(v.Channel.Heads()), compareEntries)
+	if len(heads) == 0 {
+		return errors.New("only the authors can tell which edge of a cycle is the wrong one")
+	}
+	head, others := heads[len(heads)-1], heads[:len(heads)-1]
+	if len(others) == 0 {
+		return nil
+	}
+	if highest := slices.MaxFunc(v.Channel.Entries, compareEntries); highest.Bundle.Version.GT(head.Bundle.Version) {
+		return fmt.Errorf("no head is the channel's highest version, %s, so only the authors can tell which is meant", highest.Bundle.VersionString())
+	}
+	if next := others[len(others)-1]; next.Bundle.Version.EQ(head.Bundle.Version) {
+		return fmt.Errorf("%s and %s are of one version, so only the authors can tell which is meant", next.Name, head.Name)
+	}
+	for _, other := range slices.Backward(others) {
+		if err := d.supersede(d.state().view(ref), head.Name, other.Bundle); err != nil {
+			return err
+		}
+	}
+	return d.connect(ref, nil)
+}
+
+// supersede has an entry on the chain from the true head replace or skip another head.
+func (d *draft) supersede(v view, head string, b *catalog.Bundle) error {
+	skipped := v.Channel.SkippedBy()
+	var newer []*catalog.Entry
+	for e := v.Entry(head); e != nil && skipped[e.Name] == nil && !slices.Contains(newer, e); e = v.Entry(e.Replaces) {
+		if catalog.CompareBundles(e.Bundle, b) < 0 {
+			break
+		}
+		newer = append(newer, e)
+	}
+	last := newer[len(newer)-1] // The head is among them.
+
+	// Where the chain ends above the bundle, the missing edge is a replaces.
+	if l := (link{b.Name, last.Name, catalog.EdgeReplaces}); v.Entry(last.Replaces) == nil && !d.banned[l] && !declares(last, b, catalog.EdgeSkips) {
+		d.links = append(d.links, l)
+		return d.redirectReplaces(v.place(last), b)
+	}
+	slices.Reverse(newer)
+	knowsOfIt := func(e *catalog.Entry) bool {
+		return e.EdgeFrom(b) != "" || declares(e, b, catalog.EdgeReplaces, catalog.EdgeSkips, catalog.EdgeSkipRange)
+	}
+	for _, e := range slices.Concat(group.Filter(newer, knowsOfIt), newer) {
+		if l := (link{b.Name, e.Name, catalog.EdgeSkips}); !d.banned[l] {
+			d.links = append(d.links, l)
+			return d.edit(v.place(e), func(edges *loader.Edges) { option{to: e, kind: l.kind}.addTo(edges, b) })
+		}
+	}
+	return fmt.Errorf("no release can take over from %s", b.Name)
+}
+
+// declares reports whether the CSV of an entry has an edge from a bundle, of one of some kinds.
+func declares(e *catalog.Entry, from *catalog.Bundle, kinds ...catalog.EdgeKind) bool {
+	csv := e.Bundle.CSV
+	return csv != nil && slices.Contains(kinds, declaredBy(csv).On(e).EdgeFrom(from))
+}
+
+func declaredBy(csv *catalog.CSV) loader.Edges {
+	return loader.Edges{Replaces: csv.Replaces, Skips: csv.Skips, SkipRange: csv.SkipRange}
+}
+
+// redirectReplaces has an entry replace a bundle. What it has replaced so far goes into its skips,
+// since somebody may run that, unless it is the bundle's name mistyped.
+func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
+	old := p.entry.Replaces
+	isKnown := slices.ContainsFunc(d.start.bundles(p.listing), func(other *catalog.Bundle) bool { return other.Name == old })
+	keep := old != "" && !slices.Contains(p.entry.Skips, old) && (isKnown || !misspells(old, b, p.entry.Bundle))
+	return d.edit(p, func(edges *loader.Edges) {
+		if edges.Replaces = b.Name; keep {
+			edges.Skips = append(edges.Skips, old)
+		}
+	})
+}
+
+// misspells reports whether what a bundle replaces is a slip for the name of another, and not a release that is gone.
+func misspells(name string, meant, replacer *catalog.Bundle) bool {
+	const mostSlips, longest = 3, 253
+	if len(name) > longest {
+		return false
+	}
+	isNear := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(meant.Name)) <= mostSlips
+	stem, text := catalog.SplitName(name)
+	version, err := semver.Parse(text)
+	switch ownStem, _ := catalog.SplitName(meant.Name); {
+	case strings.TrimPrefix(name, "v") == meant.Version.String():
+		return true
+	case err != nil || version.GTE(replacer.Version) || stem != ownStem && isNear:
+		return isNear
+	}
+	return version.String() == meant.Version.String()
+}
