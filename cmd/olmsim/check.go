@@ -82,6 +82,9 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		}
 		threshold := f.threshold(cmd, config)
 		if !f.fix.diff {
+			if err := run.mender.Propose(r.Findings, mostProposals); err != nil {
+				return err
+			}
 			output.write(c, r, run.files, threshold, f.base)
 		}
 		if r.Fails(threshold) {
@@ -98,6 +101,9 @@ func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run 
 	if run.in, err = f.input(c, config, paths); err != nil {
 		return run, err
 	}
+	if run.mender, err = f.newMender(c, config, run); err != nil {
+		return run, err
+	}
 	run.report, err = check.RunContext(c.ctx, run.in)
 	return run, err
 }
@@ -108,6 +114,11 @@ func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string
 	if err != nil || !f.fix.given() {
 		return run, err
 	}
+	around, err := f.targetsAround(c, run.in, run.mender.Packages(run.report.Findings))
+	if err != nil {
+		return run, err
+	}
+	run.mender.KeepInStep(around)
 	if changed, err := f.fix.mend(c, run); err != nil || !changed {
 		return run, err
 	}

@@ -46,13 +46,25 @@ type checkRun struct {
 	in     check.Input
 	report *check.Report
 	files  *patch.Files
+	mender *mend.Mender
+}
+
+// mostProposals bounds the time that a check spends on fixes which it only shows.
+const mostProposals = 100
+
+// newMender holds fixes to all the rules of a plain check, however few --rule has left.
+func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (*mend.Mender, error) {
+	usual, err := check.Select(nil, slices.Concat(f.enable, config.Enable), slices.Concat(f.skip, config.Skip))
+	return mend.New(c.ctx, run.in, run.files, usual), err
 }
 
 // mend prints the patch or writes it, and says on stderr what it does.
 // It reports whether any file has changed.
 func (f *fixFlags) mend(c *console, run checkRun) (changed bool, err error) {
-	var plan mend.Plan
-	plan.Take(run.report.Findings)
+	plan, err := run.mender.Plan(run.report.Findings)
+	if err != nil {
+		return false, err
+	}
 	changes, err := run.files.Apply(plan.Edits)
 	if err != nil {
 		return false, err
@@ -64,7 +76,7 @@ func (f *fixFlags) mend(c *console, run checkRun) (changed bool, err error) {
 		for _, change := range changes {
 			c.result.WriteString(change.Diff(patchPath(change.Path)))
 		}
-		report.Unmended(page, run.report.Findings)
+		report.Unmended(page, plan.Unmended)
 	} else if err := c.ctx.Err(); err != nil {
 		return false, err
 	} else if err := patch.Write(changes); err != nil {

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -59,6 +61,10 @@ type identity struct {
 
 func (o *observation) identity() identity {
 	return identity{o.pkg, o.channel, nameOf(o.bundle), nameOf(o.from), o.cluster.String(), o.cause, o.detail}
+}
+
+func (o *observation) isInTemplate() bool {
+	return slices.ContainsFunc(listings(o.target.Catalogs, o.pkg), func(pkg listing) bool { return pkg.Template == o.position.File })
 }
 
 func nameOf(b *catalog.Bundle) string {

@@ -39,13 +39,15 @@ func (s summary) finding() Finding {
 }
 
 // newest returns the first observation about the newest bundle, on the newest cluster.
+// One in a template comes before one in the catalog that is rendered from it.
 func (s summary) newest() *observation {
 	newest := s.observations[0]
 	for _, o := range s.observations[1:] {
 		sameBundle := nameOf(o.bundle) == nameOf(newest.bundle)
 		laterCluster := o.target != newest.target || o.cluster != newest.cluster
 		newerBundle := o.bundle != nil && (newest.bundle == nil || catalog.CompareBundles(o.bundle, newest.bundle) > 0)
-		if sameBundle && laterCluster || newerBundle {
+		atSource := o.isInTemplate() && !newest.isInTemplate()
+		if sameBundle && (laterCluster || atSource) || newerBundle {
 			newest = o
 		}
 	}

@@ -178,7 +178,7 @@ func Mending(p *Page, plan mend.Plan, changes []patch.Change, written bool) {
 		verb = "Mended"
 	}
 	p.text(bold, fmt.Sprintf("%s %s in %s:", verb, phrase.Count(plan.Mended, "finding"), phrase.Count(len(changes), "file")))
-	p.sentences(group.Distinct(group.Map(plan.Fixes, func(fix *check.Fix) string { return fix.Summary })))
+	p.sentences(group.Distinct(plan.Summaries))
 	if len(plan.Jumps) > 0 {
 		p.gap()
 		p.text(bold, jumpCaveat+" These are new:")
@@ -193,6 +193,9 @@ func jumpLines(jumps []check.Jump) []string {
 	for _, alike := range group.By(jumps, func(j check.Jump) [3]string { return [3]string{j.To.Package, j.Channel, j.To.Name} }) {
 		slices.SortFunc(alike, func(a, b check.Jump) int { return catalog.CompareBundles(a.From, b.From) })
 		origins := group.Distinct(group.Map(alike, func(j check.Jump) string { return j.From.VersionString() }))
+		if n := len(origins); n > 5 {
+			origins = []string{fmt.Sprintf("%d versions from %s to %s", n, origins[0], origins[n-1])}
+		}
 		j := alike[0]
 		lines = append(lines, line{j.To.Package, j.Channel, phrase.And(origins) + " → " + j.To.VersionString()})
 	}
@@ -205,9 +208,8 @@ func jumpLines(jumps []check.Jump) []string {
 // Unmended says why each finding that a fix was looked for has none.
 func Unmended(p *Page, findings []check.Finding) {
 	for _, f := range findings {
-		if f.NoFix != "" {
-			p.line(plain, fmt.Sprintf("%s: [%s] is not mended", f.Position, f.Rule))
-			p.row(plain, "    ", plain, f.NoFix+".")
-		}
+		p.gap()
+		p.line(plain, fmt.Sprintf("%s: %s: [%s]", f.Position, f.Severity, f.Rule))
+		p.row(plain, "    ", plain, "No fix: "+f.NoFix+".")
 	}
 }
