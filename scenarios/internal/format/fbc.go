@@ -120,6 +120,9 @@ func (e Entry) properties(pkg, name string) []property.Property {
 	for _, p := range e.Properties {
 		all = append(all, property.Property(p))
 	}
+	if e.Install != nil && e.InstallModes == nil {
+		e.InstallModes = installModes // OLM refuses a whole CSV that names none.
+	}
 	metadata := e.metadata()
 	all = append(all, property.Property{Type: property.TypeCSVMetadata, Value: encode(metadata)})
 	embed := func(manifest []byte) {
