@@ -38,6 +38,9 @@ const (
 	ConversionUnderV1 // Has lists the install modes besides AllNamespaces
 )
 
+// NoProvider is the kind for a required API that nothing in the catalogs provides. It sets API.
+const NoProvider Kind = 300
+
 // Detail is one fact that stands between a bundle and a cluster.
 type Detail struct {
 	Kind       Kind

@@ -48,6 +48,8 @@ func (d Detail) General() string {
 		return "has webhooks, which OLM v1 refuses before OpenShift " + d.Wants
 	case ConversionUnderV1:
 		return fmt.Sprintf("has a conversion webhook and supports %s, which OLM v1 refuses", d.Has)
+	case NoProvider:
+		return APIs([]Detail{d})
 	case PatchAssumed:
 		return fmt.Sprintf("needs Kubernetes %s; the cluster's patch was not given, and is assumed to be the latest", d.Wants)
 	case KindAssumed:
@@ -88,11 +90,15 @@ func (a Absence) String() string {
 	return fmt.Sprintf("which Kubernetes 1.%d removed in favour of %s", a.Removed, a.Successor)
 }
 
-// NativeAPIs words several details of the kind NativeAPI that have the same Absence.
-func NativeAPIs(details []Detail) string {
+// APIs words several details that differ only in their API, and are of the kind NativeAPI or NoProvider.
+func APIs(details []Detail) string {
 	var apis []string
 	for _, d := range details {
 		apis = append(apis, d.API.String())
 	}
-	return fmt.Sprintf("needs the %s %s, %s", phrase.Agree(len(apis), "API", "APIs"), phrase.And(apis), details[0].Absence)
+	why := details[0].Absence.String()
+	if details[0].Kind == NoProvider {
+		why = "which nothing in the catalogs provides"
+	}
+	return fmt.Sprintf("needs the %s %s, %s", phrase.Agree(len(apis), "API", "APIs"), phrase.And(apis), why)
 }

@@ -18,6 +18,14 @@ var scenarios = map[string]string{
 		a kube=1.19 +a.v1.0.0 -> =a.v1.0.0
 		a kube=1.20 +a.v0.9.0 -> a.v1.0.0
 		a -> a.v1.0.0`,
+	"a release above its maxOpenShiftVersion is passed through, and not ended on": `
+		a/s: 1.0.0 2.0.0 3.0.0 4.0.0 5.0.0
+		a 2.0.0 3.0.0 5.0.0: property olm.maxOpenShiftVersion "4.17"
+		a openshift=4.18 +a.v1.0.0 -> a.v2.0.0
+		a openshift=4.18 +a.v2.0.0 -> a.v3.0.0
+		a openshift=4.18 +a.v4.0.0 -> =a.v4.0.0
+		a openshift=4.18 +a.v4.0.0 stock -> a.v5.0.0
+		a openshift=4.18 -> a.v4.0.0`,
 	"an unfit dependency makes its dependent fall back": `
 		a/s: 1.0.0 2.0.0
 		b/s: 1.0.0 2.0.0

@@ -88,14 +88,14 @@ func (s *Solver) factsOf(b *catalog.Bundle) *bundleFacts {
 	return facts
 }
 
-// Fit is Cluster.Fit with a memory.
+// Fit is Cluster.Fit with a memory, and with the rule for releases that are only passed through (see judge).
 func (s *Solver) Fit(c *cluster.Cluster, b *catalog.Bundle) cluster.Fit {
 	if c == nil {
 		return cluster.Fit{}
 	}
 	facts := s.factsOf(b)
 	if facts.fitOn != c {
-		facts.fit, facts.fitOn = c.Fit(b), c
+		facts.fit, facts.fitOn = s.judge(c, b), c
 	}
 	return facts.fit
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/reason"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording/explain"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -36,9 +37,7 @@ func codeOf(r *catalog.Requirement) cluster.Code {
 func Obstacles(o solve.Obstacles, catalogs []*catalog.Catalog) []cluster.Reason {
 	reasons := slices.Clip(o.Unfit)
 	add := func(code cluster.Code, message string) {
-		if reason := (cluster.Reason{Code: code, Message: message}); !slices.Contains(reasons, reason) {
-			reasons = append(reasons, reason)
-		}
+		reasons = append(reasons, cluster.Reason{Code: code, Message: message})
 	}
 	if o.Deprecated {
 		add(Deprecated, explain.Deprecated)
@@ -50,13 +49,18 @@ func Obstacles(o solve.Obstacles, catalogs []*catalog.Catalog) []cluster.Reason 
 		add(InvalidCatalog, "lists one API twice, which OLM counts as two owners")
 	}
 	for _, need := range o.Unmet {
-		add(codeOf(need.Requirement), unmet(need, catalogs))
+		if r := need.Requirement; r.Kind == catalog.RequiresAPI && len(need.Providers)+len(need.Unoffered) == 0 {
+			detail := reason.Detail{Kind: reason.NoProvider, API: r.API}
+			reasons = append(reasons, cluster.Reason{Code: RequiredAPI, Message: detail.String(), Detail: detail})
+		} else {
+			add(codeOf(need.Requirement), unmet(need, catalogs))
+		}
 	}
 	if len(o.Clashing) > 0 {
 		all := phrase.And(group.Map(o.Clashing, (*catalog.Requirement).String))
 		add(codeOf(o.Clashing[0]), fmt.Sprintf("needs %s, which cannot all be met at once", all))
 	}
-	return reasons
+	return group.Distinct(reasons)
 }
 
 func unmet(need solve.UnmetNeed, catalogs []*catalog.Catalog) string {

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/internal/wording/explain"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -34,8 +35,8 @@ var blockedUpgrade = &Rule{
 func stopsRunning(r cluster.Reason) bool { return r.Code != cluster.OpenShiftRelease }
 
 // notRunning returns the changes of a step that cannot run, each with only the reasons for that.
-func notRunning(step resolver.Step) []resolver.Pick {
-	var picks []resolver.Pick
+func notRunning(step solve.Step) []solve.Pick {
+	var picks []solve.Pick
 	for _, pick := range step.Unfit() {
 		pick.Fit.Reasons = slices.DeleteFunc(slices.Clone(pick.Fit.Reasons), func(r cluster.Reason) bool { return !stopsRunning(r) })
 		if len(pick.Fit.Reasons) > 0 {
@@ -45,28 +46,14 @@ func notRunning(step resolver.Step) []resolver.Pick {
 	return picks
 }
 
-// stockStep returns what stock OLM does next in a namespace with one subscription. Installed may be nil.
-func (p *pass) stockStep(c *catalog.Catalog, channel *catalog.Channel, installed *catalog.Bundle, on *cluster.Cluster) resolver.Step {
-	interrupt.Check(p.ctx)
-	return p.resolver().Step(p.stockRequest(c, channel, installed, on))
-}
-
-func (p *pass) stockRequest(c *catalog.Catalog, channel *catalog.Channel, installed *catalog.Bundle, on *cluster.Cluster) resolver.Request {
-	subscription := resolver.Subscription{
-		Subscription: cluster.Subscription{Catalog: c.Name, Package: p.name, Channel: channel.Name},
-		Installed:    installed,
-	}
-	return resolver.Request{Stock: true, Cluster: on, Subscriptions: []resolver.Subscription{subscription}}
-}
-
 func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *catalog.Bundle, on *cluster.Cluster) {
-	step := p.stockStep(c, channel, from, on)
-	failing := resolver.Step{Picks: notRunning(step)}
+	step := p.engine().Step(p.stockRequest(c, channel, from, on))
+	failing := solve.Step{Picks: notRunning(step)}
 	to := step.Pick(from.Package)
-	if len(failing.Picks) == 0 || to.Action != resolver.Upgrade || unlisted(on, to.Bundle) {
+	if len(failing.Picks) == 0 || to.Action != solve.Upgrade || unlisted(on, to.Bundle) {
 		return
 	}
-	if slices.ContainsFunc(p.resolver().Obstacles(c.Name, channel.Name, from, on), stopsRunning) {
+	if slices.ContainsFunc(p.obstacles(c, channel, from, on), stopsRunning) {
 		return // Nobody on this cluster runs the release that the upgrade starts from.
 	}
 	culprit, which := failing.Pick(from.Package), "which"
@@ -74,6 +61,7 @@ func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *
 		culprit = &failing.Picks[0]
 		which = "whose dependency " + explain.Name(culprit.Bundle)
 	}
+	harm := cmp.Or(wording.Harm(lifecycle.HarmOf(failing.Picks)), "OLM does not go back")
 	p.report(observation{
 		channel: channel.Name, bundle: to.Bundle, from: from, cluster: on,
 		position: channel.Entry(to.Bundle.Name).Position, cause: to.Bundle.Name,
@@ -81,7 +69,7 @@ func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *
 			return fmt.Sprintf("On %s, OLM moves users of %s in %s to %s, %s %s and %s; %s. "+
 				"Put that release in a channel of its own, or only in catalogs for clusters that can run it.",
 				all.clusters(), all.origins(), all.channels(), to.Bundle.VersionString(),
-				which, culprit.Fit.Reasons[0].Detail.General(), culprit.Fate(), cmp.Or(failing.Harm(), "OLM does not go back"))
+				which, culprit.Fit.Reasons[0].Detail.General(), fateOf(*culprit), harm)
 		},
 	})
 }

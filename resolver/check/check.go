@@ -97,7 +97,7 @@ func RunContext(ctx context.Context, in Input) (*Report, error) {
 	}
 	budget := newMemoryBudget(in.Targets)
 	results, err := group.ParallelWith(jobs, func() func(job) (result, error) {
-		w := &worker{driver: d}
+		w := d.newWorker()
 		return func(j job) (result, error) {
 			if budget.Acquire(ctx, budget.sizes[j.pkg]) != nil {
 				return result{}, context.Cause(ctx)

@@ -6,8 +6,10 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/reason"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -86,7 +88,8 @@ func (p *pass) reportUnfit(pkg *catalog.Package, b *catalog.Bundle, clusters []*
 			}
 			o := observation{bundle: b, cluster: on, position: positionOf(b, r.Detail), cause: causeOf(r.Detail)}
 			o.message = func(all summary) string {
-				harm := fmt.Sprintf("OLM picks %s all the same, and the operator %s", all.them(), fateOf(r))
+				fate := fateOf(solve.Pick{Fit: cluster.Fit{Reasons: []cluster.Reason{r}}})
+				harm := fmt.Sprintf("OLM picks %s all the same, and the operator %s", all.them(), fate)
 				if fit.WithoutOLM(b) {
 					harm = "applying it fails"
 				}
@@ -120,9 +123,8 @@ func causeOf(d reason.Detail) string {
 	return d.General()
 }
 
-func fateOf(r cluster.Reason) string {
-	return resolver.Pick{Fit: cluster.Fit{Reasons: []cluster.Reason{r}}}.Fate()
-}
+// fateOf says what becomes of a pick, as a predicate: "stays Pending".
+func fateOf(pick solve.Pick) string { return wording.Fate(lifecycle.FateOf(pick)) }
 
 // positionOf returns where a bundle declares what a detail is about.
 func positionOf(b *catalog.Bundle, d reason.Detail) catalog.Position {

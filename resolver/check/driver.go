@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/internal/lifecycle"
 )
 
 // A driver holds what all the packages of one check share. It does not change once it is made.
@@ -84,7 +84,11 @@ type result struct {
 // A worker does one job after another.
 type worker struct {
 	*driver
-	resolvers map[*target]*resolver.Resolver
+	engines map[*target]*lifecycle.Engine
+}
+
+func (d *driver) newWorker() *worker {
+	return &worker{driver: d, engines: map[*target]*lifecycle.Engine{}}
 }
 
 func (w *worker) do(j job) result {

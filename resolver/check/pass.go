@@ -8,7 +8,9 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -96,13 +98,26 @@ func unlisted(on *cluster.Cluster, b *catalog.Bundle) bool {
 	return b.OpenShiftVersions != "" && slices.ContainsFunc(on.Fit(b).Reasons, isUnlisted)
 }
 
-// resolver takes for granted what no input has at all, since that may well be in a catalog that was not given.
-func (p *pass) resolver() *resolver.Resolver {
-	if p.resolvers == nil {
-		p.resolvers = map[*target]*resolver.Resolver{}
+// engine takes for granted what no input has at all, since that may well be in a catalog that was not given.
+func (p *pass) engine() *lifecycle.Engine {
+	if p.engines[p.target] == nil {
+		engine := lifecycle.New(p.ctx, p.index)
+		engine.Granted = p.absent
+		p.engines[p.target] = engine
 	}
-	if p.resolvers[p.target] == nil {
-		p.resolvers[p.target] = resolver.New(p.index.Catalogs...).Granting(p.absent)
+	return p.engines[p.target]
+}
+
+// stockRequest is a namespace with one subscription, under stock OLM. Installed and on may be nil.
+func (p *pass) stockRequest(c *catalog.Catalog, channel *catalog.Channel, installed *catalog.Bundle, on *cluster.Cluster) solve.Request {
+	subscription := solve.Subscription{
+		Subscription: cluster.Subscription{Catalog: c.Name, Package: p.name, Channel: channel.Name},
+		Installed:    installed,
 	}
-	return p.resolvers[p.target]
+	return solve.Request{Stock: true, Cluster: on, Subscriptions: []solve.Subscription{subscription}}
+}
+
+// obstacles returns all that keeps a bundle out of an empty namespace. On may be nil.
+func (p *pass) obstacles(c *catalog.Catalog, channel *catalog.Channel, b *catalog.Bundle, on *cluster.Cluster) []cluster.Reason {
+	return wording.Obstacles(p.engine().Obstacles(c.Name, channel.Name, b, on), p.index.Catalogs)
 }

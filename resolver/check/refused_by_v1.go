@@ -4,8 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -20,10 +19,8 @@ var refusedByV1 = &Rule{
 			return
 		}
 		for pkg, b := range p.bundlesWith(anyBundle) {
-			for _, r := range resolver.ObstaclesV1(b, nil) {
-				if r.Code != fit.WebhookCode { // A conversion webhook beside other modes is invalid under v0 too.
-					p.reportRefusalByV1(pkg, b, r)
-				}
+			for _, r := range wording.ObstaclesV1(b, nil) {
+				p.reportRefusalByV1(pkg, b, r)
 			}
 			if csv := p.library.Manifests(b).CSV; csv != nil && len(csv.Webhooks) > 0 && p.hasVersion() {
 				p.checkWebhooksUnderV1(pkg, b, csv.Webhooks[0].Position)
@@ -43,9 +40,12 @@ func (p *pass) reportRefusalByV1(pkg *catalog.Package, b *catalog.Bundle, r clus
 	p.reportByChannel(pkg, o, atHead, Warning)
 }
 
+// v1WebhooksSince is the minor of Kubernetes in OpenShift 4.21, the first whose OLM v1 installs webhooks.
+const v1WebhooksSince = 34
+
 func (p *pass) checkWebhooksUnderV1(pkg *catalog.Package, b *catalog.Bundle, at catalog.Position) {
 	for _, on := range p.clustersFor(b) {
-		if !fit.RefusesWebhooksV1(on) {
+		if !on.IsOpenShift() || on.KubeMinor() >= v1WebhooksSince {
 			continue
 		}
 		o := observation{bundle: b, cluster: on, position: at, cause: "webhooks", message: func(all summary) string {

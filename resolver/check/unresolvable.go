@@ -8,8 +8,9 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/internal/wording/explain"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -30,7 +31,7 @@ var unresolvable = &Rule{
 
 func (p *pass) checkHead(c *catalog.Catalog, channel *catalog.Channel, head *catalog.Bundle) {
 	o := observation{channel: channel.Name, bundle: head, position: head.Position}
-	if reasons := p.resolver().Obstacles(c.Name, channel.Name, head, nil); len(reasons) > 0 {
+	if reasons := p.obstacles(c, channel, head, nil); len(reasons) > 0 {
 		o.cause = fmt.Sprint(head.Name, group.Map(reasons, func(r cluster.Reason) cluster.Code { return r.Code }))
 		o.message = func(all summary) string {
 			why := strings.Join(group.Map(reasons, func(r cluster.Reason) string { return r.Message }), "; it ")
@@ -41,9 +42,10 @@ func (p *pass) checkHead(c *catalog.Catalog, channel *catalog.Channel, head *cat
 		return
 	}
 
-	step := p.stockStep(c, channel, nil, nil)
+	step := p.engine().Step(p.stockRequest(c, channel, nil, nil))
 	if !step.Satisfiable {
-		chain := p.resolver().Resolve(p.stockRequest(c, channel, nil, nil)).Explanation[1:] // The first line is a headline.
+		failure := p.engine().Explain(p.stockRequest(c, channel, nil, nil))
+		chain := wording.Failure(failure)[1:] // The first line is a headline.
 		o.cause = "subscription"
 		o.message = func(all summary) string {
 			return fmt.Sprintf("Every new subscription to %s of %s fails. %s", all.channels(), head.Package, strings.Join(chain, " "))
@@ -53,14 +55,14 @@ func (p *pass) checkHead(c *catalog.Catalog, channel *catalog.Channel, head *cat
 	}
 	if len(step.Picks) > 1 {
 		for _, on := range p.clustersFor(head) {
-			p.checkDependenciesRun(o, p.stockStep(c, channel, nil, on), on)
+			p.checkDependenciesRun(o, p.engine().Step(p.stockRequest(c, channel, nil, on)), on)
 		}
 	}
 	p.checkAbsentProviders(o, step)
 }
 
 // checkDependenciesRun leaves what keeps the head itself off a cluster to the rules about that.
-func (p *pass) checkDependenciesRun(o observation, step resolver.Step, on *cluster.Cluster) {
+func (p *pass) checkDependenciesRun(o observation, step solve.Step, on *cluster.Cluster) {
 	if !p.hasVersion() {
 		return
 	}
@@ -73,13 +75,13 @@ func (p *pass) checkDependenciesRun(o observation, step resolver.Step, on *clust
 		o.message = func(all summary) string {
 			return fmt.Sprintf("%s cannot be installed on %s: OLM picks the dependency %s, which %s and %s. "+
 				"Narrow the requirement to releases that run there, or keep this release out of those clusters' catalogs.",
-				all.heads(), all.clusters(), explain.Name(pick.Bundle), pick.Fit.Reasons[0].Detail.General(), pick.Fate())
+				all.heads(), all.clusters(), explain.Name(pick.Bundle), pick.Fit.Reasons[0].Detail.General(), fateOf(pick))
 		}
 		p.report(o)
 	}
 }
 
-func (p *pass) checkAbsentProviders(o observation, step resolver.Step) {
+func (p *pass) checkAbsentProviders(o observation, step solve.Step) {
 	o.severity, o.cause = Warning, "absent"
 	o.message = func(all summary) string {
 		absent := phrase.And(phrase.Few(slices.Sorted(slices.Values(all.detailList())), 4))

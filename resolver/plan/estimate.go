@@ -3,6 +3,8 @@ package plan
 import (
 	"math"
 	"slices"
+
+	"github.com/olmsim/olmsim/internal/solve"
 )
 
 // never is the estimate where there is no way.
@@ -79,7 +81,10 @@ func (s *search) anyEdge(at spot) []spot {
 			entries = s.targets(c)
 		}
 		for _, e := range slices.Backward(entries) {
-			if (at.installed == nil || e.EdgeFrom(at.installed) != "") && len(s.clusters[at.stage].Fit(e.Bundle).Reasons) == 0 {
+			if at.installed != nil && e.EdgeFrom(at.installed) == "" {
+				continue
+			}
+			if fit := s.clusters[at.stage].Fit(e.Bundle); len(fit.Reasons) == 0 || solve.OnlyAboveLimit(fit) {
 				moved := at
 				moved.installed, moved.pin = e.Bundle, ""
 				next = append(next, moved)

@@ -6,6 +6,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/solve"
 )
 
 // Stay is an operator on one cluster version.
@@ -38,7 +39,7 @@ func (each path) stays(bundleAt func(*node) *catalog.Bundle) []Stay {
 		for i, b := range stay.Bundles {
 			passing := i+1 < len(stay.Bundles) && (i > 0 || nodes[0].stage == 0)
 			switch reasons, limits := on.Fit(b).Reasons, on.Limits(b); {
-			case len(reasons) > 0:
+			case len(reasons) > 0 && (!passing || !solve.OnlyAboveLimit(on.Fit(b))):
 				stay.Status, stay.Basis = Blocked, b.Name+" "+reasons[0].Message
 			case stay.Status == Blocked || passing:
 			case len(limits) == 0 || on.Minor() == "":

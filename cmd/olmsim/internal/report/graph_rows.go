@@ -181,23 +181,18 @@ func whyStranded(g *graph.Graph, n *graph.Node) string {
 	return version(wayOut) + " cannot be resolved"
 }
 
-// foldReasons makes one clause of the native APIs that are missing for the same reason.
+// foldReasons makes one clause of the reasons that differ only in the API that they need.
 func foldReasons(reasons []cluster.Reason) []string {
-	type clause struct {
-		absence reason.Absence
-		// message is empty for a native API.
-		message string
-	}
-	clauses := group.By(reasons, func(r cluster.Reason) clause {
-		if r.Detail.Kind == reason.NativeAPI {
-			return clause{absence: r.Detail.Absence}
+	clauses := group.By(group.Distinct(reasons), func(r cluster.Reason) cluster.Reason {
+		if r.Detail.Kind == reason.NativeAPI || r.Detail.Kind == reason.NoProvider {
+			return cluster.Reason{Detail: reason.Detail{Kind: r.Detail.Kind, Absence: r.Detail.Absence}}
 		}
-		return clause{message: r.Message}
+		return r
 	})
 	return group.Map(clauses, func(alike []cluster.Reason) string {
-		if alike[0].Detail.Kind != reason.NativeAPI {
+		if len(alike) == 1 {
 			return alike[0].Message
 		}
-		return reason.NativeAPIs(group.Map(alike, func(r cluster.Reason) reason.Detail { return r.Detail }))
+		return reason.APIs(group.Map(alike, func(r cluster.Reason) reason.Detail { return r.Detail }))
 	})
 }
