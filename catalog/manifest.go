@@ -22,6 +22,8 @@ type Manifest struct {
 	Stored *io.SectionReader `json:"-"`
 	// Direct is set for a manifest that is applied without OLM, so that no kind is converted.
 	Direct bool
+	// Embedded is set for a manifest that comes from an olm.bundle.object.
+	Embedded bool
 }
 
 // The options below are valid, so there is no error.

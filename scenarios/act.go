@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/bind"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/wording"
@@ -133,7 +134,11 @@ func (t *trial) check(step format.Step, o *outcome) {
 	if on := t.profile.Cluster(""); on != nil {
 		target.Clusters = []*cluster.Cluster{on}
 	}
-	for _, f := range check.Run(check.Input{Targets: []check.Target{target}, Rules: rules, V1: t.v1()}).Findings {
+	report, err := check.RunContext(t.ctx, check.Input{Targets: []check.Target{target}, Rules: rules, V1: t.v1()})
+	if err != nil {
+		interrupt.Check(t.ctx) // It fails only when its context ends.
+	}
+	for _, f := range report.Findings {
 		if f.Severity > check.Note || len(step.Rules) > 0 {
 			name := strings.TrimSpace(f.Rule + " " + cmp.Or(f.Bundle, f.Package))
 			o.Findings, o.remarks = append(o.Findings, name), append(o.remarks, name+": "+f.Message)

@@ -47,6 +47,8 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 		return err
 	}
 
+	in.CRDs = questions[0].profiles[0].CRDs
+
 	var change *sources.Change
 	if f.followsChange(spec) {
 		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) sources.Question { return q.Question })); err != nil {

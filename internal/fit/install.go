@@ -152,7 +152,7 @@ func (in *installation) checkDeploymentNames() {
 
 func (in *installation) checkOwnedCRDs() {
 	// Some catalogs embed the CSV alone, and leave the other manifests to the bundle's image.
-	if in.bundle.Image != "" && len(in.bundle.Manifests) == 1 && in.bundle.Manifests[0].Position.File == in.bundle.Position.File {
+	if in.bundle.Image != "" && len(in.bundle.Manifests) == 1 && in.bundle.Manifests[0].Embedded {
 		return
 	}
 	for _, owned := range in.CSV.OwnedCRDs {

@@ -142,13 +142,15 @@ func (l *Library) Upgrade(from, to *catalog.Bundle, v1 bool) Verdict {
 
 // Upgrade is a move from one bundle to another on some cluster.
 type Upgrade struct {
-	// From may be nil, or lack its manifests. Only StoredVersionDropped and the kinds InBundle are then found.
+	// From may be nil, or lack its manifests. Only what lies in To, or between To and the cluster, is then found.
 	From, To *catalog.Bundle
 	V1       bool
 	// Stored is what the cluster has stored.
 	Stored []StoredVersion
 	// OnceStored is what an earlier release has stored, and a release on the way may have migrated.
 	OnceStored []StoredVersion
+	// Scopes has the scope of CRDs that are on the cluster, by name.
+	Scopes map[string]string
 }
 
 // Obstacles returns the obstacles of one kind.
@@ -164,7 +166,7 @@ func (l *Library) find(u Upgrade, kind Kind) []Obstacle {
 	c := comparison{Upgrade: u, library: l, old: l.Manifests(u.From), next: l.Manifests(u.To)}
 	switch kind {
 	case CRDScopeChanged:
-		return c.immutableField(kind, func(d *CRD) string { return d.Scope })
+		return append(c.immutableField(kind, func(d *CRD) string { return d.Scope }), c.scopesAgainstCluster()...)
 	case CRDKindChanged:
 		return c.immutableField(kind, func(d *CRD) string { return d.Kind })
 	case StoredVersionDropped:

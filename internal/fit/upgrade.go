@@ -60,6 +60,17 @@ func (c comparison) immutableField(kind Kind, field func(*CRD) string) (found []
 	return found
 }
 
+func (c comparison) scopesAgainstCluster() (found []Obstacle) {
+	for _, next := range c.next.CRDs {
+		if scope := c.Scopes[next.Name]; scope != "" && scope != next.Scope {
+			o := next.obstacle(CRDScopeChanged, true)
+			o.Old, o.New = scope, next.Scope
+			found = append(found, o)
+		}
+	}
+	return found
+}
+
 func (c comparison) droppedVersions() (found []Obstacle) {
 	add := func(stored StoredVersion, fails bool) {
 		if c.next.drops(stored) {

@@ -92,7 +92,7 @@ func (o *object) readManifest(value document.Value) {
 	err = document.Each("manifest", embedded.Data, func(doc document.Value) error {
 		if first { // operator-registry reads one document.
 			m := manifestOf(doc)
-			m.Position = positionOf(value)
+			m.Position, m.Embedded = positionOf(value), true
 			o.addManifest(o.options.keep(m, doc.JSON), doc, value)
 		}
 		first = false

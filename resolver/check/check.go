@@ -43,6 +43,8 @@ type Input struct {
 	Narrowed bool
 	// V1 judges bundles and CRD changes as OLM v1 does.
 	V1 bool
+	// CRDs are those that are on the cluster, if a profile tells.
+	CRDs []cluster.CRD
 	// Releases must each be in some channel.
 	Releases []Release
 

@@ -178,8 +178,8 @@ func catalogs(name, spec string) []*catalog.Catalog {
 }
 
 func (e example) input() Input {
+	profile := must(cluster.ParseProfile("p", []byte("apiVersion: olmsim/v1\nkind: ClusterProfile\n"+e.on)))
 	clusters := func(kube string) (all []*cluster.Cluster) {
-		profile := must(cluster.ParseProfile("p", []byte("apiVersion: olmsim/v1\nkind: ClusterProfile\n"+e.on)))
 		if profile.Cluster("").IsOpenShift() && kube != "" {
 			return []*cluster.Cluster{profile.Cluster("").At(must(cluster.ParseKubeVersion(kube)))}
 		}
@@ -190,7 +190,7 @@ func (e example) input() Input {
 		}
 		return all
 	}
-	in := Input{Rules: must(Select(strings.Fields(e.rule), nil, nil))}
+	in := Input{Rules: must(Select(strings.Fields(e.rule), nil, nil)), CRDs: profile.CRDs}
 	if e.previous != "" {
 		in.Targets, e.kube = []Target{{Catalogs: catalogs("main", e.previous), Clusters: clusters("1.29")}}, "1.30"
 	}

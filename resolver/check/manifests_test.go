@@ -75,6 +75,12 @@ var manifestExamples = []example{
 	{rule: "crd-scope-changed", earlier: widgets, release: with(widgets, "Namespaced", "Cluster"), want: "error new hang the CRD's deletion; then the CRD; then install again"},
 	{rule: "crd-scope-changed", earlier: widgets, release: with(widgets, "Namespaced", "Cluster"), bundled: true, want: "error a.v2.0.0 then the Subscription and the CSV; then the CRD"},
 
+	{rule: "crd-scope-changed", release: widgets, bundled: true, on: "crds: [{name: widgets.example.com, kind: Widget, scope: Cluster}]",
+		want: "error a.v1.0.0 which is Cluster in the cluster"},
+	{rule: "crd-stored-version-removed", earlier: widgets, release: bothVersion, bundled: true, on: "crds: [{name: widgets.example.com, kind: Widget, stored: [v2]}]"},
+	{rule: "crd-stored-version-removed", release: onlyV2, bundled: true, on: "crds: [{name: widgets.example.com, kind: Widget, stored: [v1, v2]}]",
+		want: "error a.v1.0.0 and the cluster stored it"},
+
 	{rule: "crd-immutable-field", earlier: widgets, release: with(widgets, "kind: Widget", "kind: Widget, singular: thing")},
 	{rule: "crd-immutable-field", earlier: widgets, release: with(widgets, "kind: Widget", "kind: Gadget"), want: "error new to Gadget, from Widget"},
 
@@ -103,6 +109,8 @@ var manifestExamples = []example{
 	{rule: "invalid-csv", release: deployment, bundled: true, csv: whole},
 	{rule: "invalid-csv", release: deployment, bundled: true, csv: with(whole, "true", "false"), want: "error a.v1.0.0 the CSV fails. In the CSV, mend spec.installModes"},
 	{rule: "invalid-csv", release: deployment, bundled: true, want: "warning a.v1.0.0 only a sketch"},
+
+	{rule: "invalid-csv", spec: embedding("installModes: [], install: {spec: {deployments: []}}, "), want: "note a.v1.0.0 only a sketch"},
 
 	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + webhook},
 	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + with(webhook, "[example.com]", "['*']"), want: "error a.v1.0.0 every API group"},

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -13,13 +14,13 @@ import (
 // Each of these rules reports one kind of obstacle. Package fit finds them, and package finding words them.
 var (
 	crdScopeChanged = upgradeRule(fit.CRDScopeChanged, Error,
-		"An upgrade that changes a CRD from Namespaced to Cluster, or back.")
+		"An upgrade that changes a CRD from Namespaced to Cluster, or back, or a head whose CRD has another scope than on the cluster of --profile.")
 
 	crdImmutableField = upgradeRule(fit.CRDKindChanged, Error,
 		"An upgrade that changes a CRD's kind. Its group and plural are fixed by its name.")
 
 	crdStoredVersionRemoved = upgradeRule(fit.StoredVersionDropped, Error,
-		"An upgrade that drops a CRD version which the release before stores. "+
+		"An upgrade that drops a CRD version which the release before stores, or a head that drops one which the cluster of --profile has stored. "+
 			"A warning where only an earlier release stored it, since one on the way may migrate it.")
 
 	crdSchemaNarrowed = upgradeRule(fit.SchemaNarrowed, Error,
@@ -97,8 +98,11 @@ func upgradeRule(kind fit.Kind, severity Severity, doc string) *Rule {
 				interrupt.Check(p.ctx)
 				p.reportObstacles(u, kind)
 			}
-			if kind == fit.SchemaNarrowed || kind == fit.CRDRemoved {
+			switch kind {
+			case fit.SchemaNarrowed, fit.CRDRemoved:
 				groupByFirstRelease(p.observations)
+			case fit.StoredVersionDropped, fit.CRDScopeChanged:
+				p.checkAgainstCluster(kind)
 			}
 		},
 	}
@@ -116,6 +120,36 @@ func groupByFirstRelease(observations []*observation) {
 	}
 }
 
+// checkAgainstCluster judges each head by the CRDs that a profile's cluster has. Only that of the default channel gives an error.
+func (p *pass) checkAgainstCluster(kind fit.Kind) {
+	if len(p.CRDs) == 0 {
+		return
+	}
+	question := fit.Upgrade{V1: p.V1, Scopes: map[string]string{}}
+	for _, d := range p.CRDs {
+		question.Scopes[d.Name] = d.Scope
+		for _, version := range d.Stored {
+			question.Stored = append(question.Stored, fit.StoredVersion{CRD: d.Name, Version: version})
+		}
+	}
+	for pkg, b := range p.bundlesWith(fit.HasManifests) {
+		channels := p.channelsHeadedBy(pkg, b)
+		isDefault := len(pkg.Bundles) == 1 || slices.Contains(channels, pkg.Channel(pkg.DefaultChannel))
+		if !isDefault && len(channels) == 0 {
+			continue
+		}
+		question.To = b
+		for _, obstacle := range p.library.Obstacles(question, kind) {
+			o := observationOf(obstacle, upgrade{to: b})
+			o.cause += " on the cluster"
+			if !isDefault {
+				o.severity = Warning
+			}
+			p.report(o)
+		}
+	}
+}
+
 func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 	question := fit.Upgrade{From: u.from, To: u.to, V1: p.V1}
 	if kind == fit.StoredVersionDropped {
@@ -123,20 +157,30 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 		question.OnceStored = p.library.MayHaveStored(u.pkg, u.from)
 	}
 	for _, obstacle := range p.library.Obstacles(question, kind) {
-		p.report(observation{
-			severity: Severity(finding.SeverityOf(obstacle)),
-			channel:  u.channel, bundle: u.to, from: u.from, position: obstacle.Position,
-			cause:  finding.Cause(obstacle) + " " + obstacle.Old + " " + obstacle.New,
-			detail: finding.Detail(obstacle),
-			message: func(all summary) string {
-				return finding.Message(obstacle, finding.Subject{
-					From:       all.origins(),
-					To:         all.bundles(),
-					ToCount:    len(all.bundleList()),
-					Details:    all.detailList(),
-					WithoutOLM: fit.WithoutOLM(u.to),
-				})
-			},
-		})
+		o := observationOf(obstacle, u)
+		// Scenarios and catalogs for tests embed sketches on purpose.
+		embeddedSketch := p.library.Manifests(u.to).Sketch && u.to.Manifests[0].Embedded
+		if embeddedSketch && (obstacle.Omission || kind == fit.InvalidCSV) {
+			o.severity, o.quiet = Note, true
+		}
+		p.report(o)
+	}
+}
+
+func observationOf(obstacle fit.Obstacle, u upgrade) observation {
+	return observation{
+		severity: Severity(finding.SeverityOf(obstacle)),
+		channel:  u.channel, bundle: u.to, from: u.from, position: obstacle.Position,
+		cause:  finding.Cause(obstacle) + " " + obstacle.Old + " " + obstacle.New,
+		detail: finding.Detail(obstacle),
+		message: func(all summary) string {
+			return finding.Message(obstacle, finding.Subject{
+				From:       cmp.Or(all.origins(), "the cluster"),
+				To:         all.bundles(),
+				ToCount:    len(all.bundleList()),
+				Details:    all.detailList(),
+				WithoutOLM: fit.WithoutOLM(u.to),
+			})
+		},
 	}
 }
