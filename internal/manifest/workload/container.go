@@ -28,7 +28,9 @@ func present[T any](byName map[string]*T) iter.Seq2[string, *T] {
 }
 
 func probes(c *corev1.Container) iter.Seq2[string, *corev1.Probe] {
-	return present(map[string]*corev1.Probe{"livenessProbe": c.LivenessProbe, "readinessProbe": c.ReadinessProbe, "startupProbe": c.StartupProbe})
+	return present(map[string]*corev1.Probe{
+		"livenessProbe": c.LivenessProbe, "readinessProbe": c.ReadinessProbe, "startupProbe": c.StartupProbe,
+	})
 }
 
 func hooks(c *corev1.Container) iter.Seq2[string, *corev1.LifecycleHandler] {
@@ -41,7 +43,8 @@ func hooks(c *corev1.Container) iter.Seq2[string, *corev1.LifecycleHandler] {
 func (val *validator) container(c *corev1.Container, init bool, volumes []string, at *field.Path) {
 	val.check(c.Image != "", at.Child("image"), "is required")
 	oneOf(val, at.Child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
-	oneOf(val, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy, corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
+	oneOf(val, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy,
+		corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
 	val.lifetime(c, init, at)
 	val.environment(c, at)
 	val.resources(c.Resources, at.Child("resources"))
@@ -64,13 +67,16 @@ func (val *validator) container(c *corev1.Container, init bool, volumes []string
 		val.check(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
 		val.check(mount.MountPath != "", at.Child("mountPath"), "is required")
 		val.unique(at.Child("mountPath"), mount.MountPath, &mountPaths)
-		val.check(!strings.HasPrefix(mount.SubPath, "/") && !slices.Contains(strings.Split(mount.SubPath, "/"), ".."), at.Child("subPath"), "must be a relative path without ..")
+		escapes := strings.HasPrefix(mount.SubPath, "/") || slices.Contains(strings.Split(mount.SubPath, "/"), "..")
+		val.check(!escapes, at.Child("subPath"), "must be a relative path without ..")
 	}
 	if context := c.SecurityContext; context != nil {
 		val.identity(context.RunAsUser, context.RunAsGroup, context.SeccompProfile, at.Child("securityContext"))
 		if escalates := context.AllowPrivilegeEscalation; escalates != nil && !*escalates {
-			val.check(context.Privileged == nil || !*context.Privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
-			val.check(context.Capabilities == nil || !slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN"), at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
+			privileged := context.Privileged != nil && *context.Privileged
+			addsAdmin := context.Capabilities != nil && slices.Contains(context.Capabilities.Add, "CAP_SYS_ADMIN")
+			val.check(!privileged, at.Child("securityContext"), "cannot be privileged with allowPrivilegeEscalation false")
+			val.check(!addsAdmin, at.Child("securityContext"), "cannot add CAP_SYS_ADMIN with allowPrivilegeEscalation false")
 		}
 	}
 }
@@ -80,7 +86,8 @@ func (val *validator) lifetime(c *corev1.Container, init bool, at *field.Path) {
 	switch policy := c.RestartPolicy; {
 	case policy == nil:
 	case val.minor >= restartRulesSince:
-		oneOf(val, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyOnFailure, corev1.ContainerRestartPolicyNever)
+		oneOf(val, at.Child("restartPolicy"), *policy,
+			corev1.ContainerRestartPolicyAlways, corev1.ContainerRestartPolicyOnFailure, corev1.ContainerRestartPolicyNever)
 	case init:
 		oneOf(val, at.Child("restartPolicy"), *policy, corev1.ContainerRestartPolicyAlways)
 	default:
@@ -90,14 +97,16 @@ func (val *validator) lifetime(c *corev1.Container, init bool, at *field.Path) {
 	allowed := !init || restartsAlways(c)
 	val.check(allowed || c.Lifecycle == nil, at.Child("lifecycle"), onlySidecars)
 	for name, hook := range hooks(c) {
-		val.handler(countSet(*hook), corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}, at.Child("lifecycle", name))
+		asProbe := corev1.ProbeHandler{Exec: hook.Exec, HTTPGet: hook.HTTPGet, TCPSocket: hook.TCPSocket}
+		val.handler(countSet(*hook), asProbe, at.Child("lifecycle", name))
 	}
 	for name, probe := range probes(c) {
 		at := at.Child(name)
 		val.check(allowed, at, onlySidecars)
 		val.handler(countSet(probe.ProbeHandler), probe.ProbeHandler, at)
 		val.check(name == "readinessProbe" || probe.SuccessThreshold <= 1, at.Child("successThreshold"), "must be 1")
-		val.check(min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold) >= 0, at, "has a negative number")
+		least := min(probe.InitialDelaySeconds, probe.TimeoutSeconds, probe.PeriodSeconds, probe.SuccessThreshold, probe.FailureThreshold)
+		val.check(least >= 0, at, "has a negative number")
 	}
 }
 
@@ -129,8 +138,9 @@ func (val *validator) resources(r corev1.ResourceRequirements, at *field.Path) {
 	for _, name := range slices.Compact(names) {
 		request, at := r.Requests[name], at.Key(string(name))
 		limit, limited := r.Limits[name]
-		standard := slices.Contains([]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}, name)
-		qualified, hugePages := strings.Contains(string(name), "/"), strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
+		standard := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourceEphemeralStorage
+		qualified := strings.Contains(string(name), "/")
+		hugePages := strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix)
 		val.check(standard || qualified || hugePages, at, "is not a resource of containers")
 		val.check(request.Sign() >= 0 && limit.Sign() >= 0, at, "must not be negative")
 		_, requested := r.Requests[name]

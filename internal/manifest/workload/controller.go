@@ -27,7 +27,8 @@ func (val *validator) controller(pod *corev1.PodTemplateSpec) {
 		return
 	}
 	oneOf(val, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyAlways)
-	val.check(pod.Spec.ActiveDeadlineSeconds == nil, val.podPath.Child("spec", "activeDeadlineSeconds"), "is not allowed in a %s", val.Kind)
+	val.check(pod.Spec.ActiveDeadlineSeconds == nil,
+		val.podPath.Child("spec", "activeDeadlineSeconds"), "is not allowed in a %s", val.Kind)
 	val.check(val.replicas == nil || *val.replicas >= 0, spec.Child("replicas"), "must not be negative")
 	if val.Selector == nil || len(val.Selector.MatchLabels)+len(val.Selector.MatchExpressions) == 0 {
 		val.check(false, spec.Child("selector"), "is required, and must not be empty")
@@ -41,7 +42,8 @@ func (val *validator) controller(pod *corev1.PodTemplateSpec) {
 		if d.ProgressDeadlineSeconds != nil {
 			deadline = *d.ProgressDeadlineSeconds
 		}
-		val.check(d.MinReadySeconds >= 0 && d.MinReadySeconds < deadline, spec.Child("minReadySeconds"), "must be 0 or more, and below progressDeadlineSeconds (%d)", deadline)
+		val.check(d.MinReadySeconds >= 0 && d.MinReadySeconds < deadline,
+			spec.Child("minReadySeconds"), "must be 0 or more, and below progressDeadlineSeconds (%d)", deadline)
 		val.check(d.RevisionHistoryLimit == nil || *d.RevisionHistoryLimit >= 0, spec.Child("revisionHistoryLimit"), "must not be negative")
 		val.rollout(d.Strategy, spec.Child("strategy"))
 	}

@@ -25,7 +25,8 @@ func (val *validator) environment(c *corev1.Container, at *field.Path) {
 		}
 	}
 	for i, from := range c.EnvFrom {
-		val.check((from.ConfigMapRef == nil) != (from.SecretRef == nil), at.Child("envFrom").Index(i), "needs exactly one of configMapRef and secretRef")
+		val.check((from.ConfigMapRef == nil) != (from.SecretRef == nil),
+			at.Child("envFrom").Index(i), "needs exactly one of configMapRef and secretRef")
 	}
 }
 
@@ -42,6 +43,7 @@ func (val *validator) valueSource(from *corev1.EnvVarSource, at *field.Path) {
 		keyOf(ref.Name, ref.Key, at.Child("configMapKeyRef"))
 	}
 	if ref := from.FieldRef; ref != nil {
-		val.check(podField.MatchString(ref.FieldPath), at.Child("fieldRef", "fieldPath"), "%.70q is not a field that a variable can read", ref.FieldPath)
+		val.check(podField.MatchString(ref.FieldPath),
+			at.Child("fieldRef", "fieldPath"), "%.70q is not a field that a variable can read", ref.FieldPath)
 	}
 }

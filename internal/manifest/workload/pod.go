@@ -50,7 +50,8 @@ func (val *validator) pod(template *corev1.PodTemplateSpec) {
 		val.label(at.Child("name"), c.Name, &names)
 		val.container(c, false, volumes, at)
 		for i, port := range c.Ports {
-			val.check(!pod.HostNetwork || port.HostPort == 0 || port.HostPort == port.ContainerPort, at.Child("ports").Index(i).Child("hostPort"), "must equal containerPort with hostNetwork")
+			val.check(!pod.HostNetwork || port.HostPort == 0 || port.HostPort == port.ContainerPort,
+				at.Child("ports").Index(i).Child("hostPort"), "must equal containerPort with hostNetwork")
 		}
 	}
 	for i := range pod.InitContainers {
@@ -63,11 +64,13 @@ func (val *validator) pod(template *corev1.PodTemplateSpec) {
 func (val *validator) placement(pod *corev1.PodSpec, at *field.Path) {
 	if pod.Affinity != nil && pod.Affinity.NodeAffinity != nil {
 		required := pod.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-		val.check(required == nil || len(required.NodeSelectorTerms) > 0, at.Child("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"), "needs nodeSelectorTerms")
+		val.check(required == nil || len(required.NodeSelectorTerms) > 0,
+			at.Child("affinity", "nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution"), "needs nodeSelectorTerms")
 	}
 	for i, spread := range pod.TopologySpreadConstraints {
 		at := at.Child("topologySpreadConstraints").Index(i)
-		val.check(spread.MaxSkew > 0 && spread.TopologyKey != "" && spread.WhenUnsatisfiable != "", at, "needs topologyKey, whenUnsatisfiable and a maxSkew above 0")
+		val.check(spread.MaxSkew > 0 && spread.TopologyKey != "" && spread.WhenUnsatisfiable != "",
+			at, "needs topologyKey, whenUnsatisfiable and a maxSkew above 0")
 		oneOf(val, at.Child("whenUnsatisfiable"), spread.WhenUnsatisfiable, corev1.DoNotSchedule, corev1.ScheduleAnyway)
 	}
 	for i, t := range pod.Tolerations {
@@ -76,7 +79,8 @@ func (val *validator) placement(pod *corev1.PodSpec, at *field.Path) {
 		oneOf(val, at.Child("effect"), t.Effect, corev1.TaintEffectNoSchedule, corev1.TaintEffectPreferNoSchedule, corev1.TaintEffectNoExecute)
 		val.check(t.Operator != corev1.TolerationOpExists || t.Value == "", at.Child("value"), "must be empty with the operator Exists")
 		val.check(t.Key != "" || t.Operator == corev1.TolerationOpExists, at.Child("operator"), "must be Exists where there is no key")
-		val.check(t.TolerationSeconds == nil || t.Effect == corev1.TaintEffectNoExecute, at.Child("effect"), "must be NoExecute with tolerationSeconds")
+		val.check(t.TolerationSeconds == nil || t.Effect == corev1.TaintEffectNoExecute,
+			at.Child("effect"), "must be NoExecute with tolerationSeconds")
 	}
 }
 
@@ -94,7 +98,8 @@ func (val *validator) volume(v corev1.VolumeSource, at *field.Path) {
 		mode(v.ConfigMap.DefaultMode, at.Child("configMap"))
 	}
 	val.check(v.HostPath == nil || v.HostPath.Path != "", at.Child("hostPath", "path"), "is required")
-	val.check(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "", at.Child("persistentVolumeClaim", "claimName"), "is required")
+	val.check(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "",
+		at.Child("persistentVolumeClaim", "claimName"), "is required")
 }
 
 // label checks a name that must be a DNS label.
@@ -120,7 +125,8 @@ func (val *validator) identity(user, group *int64, seccomp *corev1.SeccompProfil
 	val.id(group, at.Child("runAsGroup"))
 	if seccomp != nil {
 		val.check(seccomp.Type != "", at.Child("seccompProfile", "type"), "is required")
-		val.check((seccomp.Type == corev1.SeccompProfileTypeLocalhost) == (seccomp.LocalhostProfile != nil), at.Child("seccompProfile", "localhostProfile"), "goes with the type Localhost, and only with it")
+		val.check((seccomp.Type == corev1.SeccompProfileTypeLocalhost) == (seccomp.LocalhostProfile != nil),
+			at.Child("seccompProfile", "localhostProfile"), "goes with the type Localhost, and only with it")
 		oneOf(val, at.Child("seccompProfile", "type"), seccomp.Type, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeUnconfined)
 	}
 }

@@ -39,7 +39,8 @@ func NewPage(out *bytes.Buffer, colour bool) *Page { return &Page{out, colour} }
 // Plain spells out the characters that a terminal would act on, or that would reorder a line.
 func Plain(s string) string {
 	active := func(r rune) bool {
-		return r == utf8.RuneError || unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		movesText := r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		return r == utf8.RuneError || unicode.IsControl(r) || movesText
 	}
 	if !strings.ContainsFunc(s, active) {
 		return s
