@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/internal/reason"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -20,10 +22,12 @@ var refusedByV1 = &Rule{
 		}
 		for pkg, b := range p.bundlesWith(anyBundle) {
 			for _, r := range wording.ObstaclesV1(b, nil) {
-				p.reportRefusalByV1(pkg, b, r)
+				if r.Detail.Kind != reason.ConversionUnderV1 { // That is for invalid-webhook, since OLM v0 refuses it too.
+					p.reportRefusalByV1(pkg, b, r)
+				}
 			}
-			if csv := p.library.Manifests(b).CSV; csv != nil && len(csv.Webhooks) > 0 && p.hasVersion() {
-				p.checkWebhooksUnderV1(pkg, b, csv.Webhooks[0].Position)
+			for _, on := range p.Clusters {
+				p.checkWebhooksUnderV1(pkg, b, on)
 			}
 		}
 	},
@@ -40,17 +44,13 @@ func (p *pass) reportRefusalByV1(pkg *catalog.Package, b *catalog.Bundle, r clus
 	p.reportByChannel(pkg, o, atHead, Warning)
 }
 
-// v1WebhooksSince is the minor of Kubernetes in OpenShift 4.21, the first whose OLM v1 installs webhooks.
-const v1WebhooksSince = 34
-
-func (p *pass) checkWebhooksUnderV1(pkg *catalog.Package, b *catalog.Bundle, at catalog.Position) {
-	for _, on := range p.clustersFor(b) {
-		if !on.IsOpenShift() || on.KubeMinor() >= v1WebhooksSince {
+func (p *pass) checkWebhooksUnderV1(pkg *catalog.Package, b *catalog.Bundle, on *cluster.Cluster) {
+	for _, r := range fit.RefusalsV1(b, on) {
+		if r.Detail.Kind != reason.WebhookUnderV1 {
 			continue
 		}
-		o := observation{bundle: b, cluster: on, position: at, cause: "webhooks", message: func(all summary) string {
-			return fmt.Sprintf("%s %s, which OLM v1 refuses on %s. Tell users to install it with OLM v0 before OpenShift 4.21.",
-				all.heads(), all.verb("has webhooks"), all.clusters())
+		o := observation{bundle: b, cluster: on, position: b.Position, cause: "webhooks", message: func(all summary) string {
+			return fmt.Sprintf("%s %s. Tell users on %s to install it with OLM v0.", all.heads(), all.verb(r.Message), all.clusters())
 		}}
 		p.reportByChannel(pkg, o, Error, Warning)
 	}

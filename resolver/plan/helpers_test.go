@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -151,6 +152,9 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) {
 			req = req.After(step)
 		}
 		for _, b := range req.Installed() {
+			if solve.OnlyAboveLimit(req.Cluster.Fit(b)) && s.Kind != plan.ClusterUpgrade {
+				continue // It may be passed through, but no cluster moves past its limit.
+			}
 			if reasons := req.Cluster.Fit(b).Reasons; len(reasons) > 0 && !slices.Contains(in.Requests[0].Installed(), b) || len(reasons) > 0 && stage > 0 {
 				t.Fatalf("%s: %s %s", told(p), b.Name, reasons[0].Message)
 			}
