@@ -123,6 +123,7 @@ const (
 	FaultRange                       // a version range that does not parse
 	FaultUnreadable                  // a file that does not parse, so that what it holds is not known
 	FaultImages                      // a warning that a template has more or fewer images than its channels have bundles
+	FaultEmptyImage                  // a warning that one of a bundle's related images is empty
 )
 
 // Fault is something wrong at one place in a catalog.

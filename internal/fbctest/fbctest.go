@@ -183,6 +183,8 @@ func (b *bundle) add(verb, rest string) {
 		}
 		b.embed(`{"apiVersion":"operators.coreos.com/v1alpha1","kind":"ClusterServiceVersion","metadata":{"name":%q},`+
 			`"spec":{"installModes":%s,"webhookdefinitions":[%s]}}`, b.Name, encode(b.csv.InstallModes), strings.Join(webhooks, ","))
+	case "image":
+		b.RelatedImages = append(b.RelatedImages, declcfg.RelatedImage{Image: rest})
 	case "kube":
 		b.csv.MinKubeVersion = rest
 	case "native":

@@ -41,9 +41,8 @@ func (o *object) readBundle(doc document.Value) {
 	for _, item := range o.items(doc, "relatedImages") {
 		related, err := document.Decode[declcfg.RelatedImage](item)
 		o.check(err)
-		if o.checkImage(item, related.Image); o.options.Manifests && related.Image != "" {
-			b.RelatedImages = append(b.RelatedImages, related.Image)
-		}
+		o.checkImage(item, related.Image)
+		o.addRelatedImage(item, related.Image)
 	}
 	o.warnOfRequirements()
 }

@@ -171,6 +171,7 @@ func (l *Loader) parseBundleDir(dir Path, files bundleFiles) (*bundleDir, error)
 		o.bundle.ConfigMapSize = configMapSize(slices.Concat(files.manifests, files.metadata))
 	}
 	d.readEdges(docs.csv)
+	d.readImages(docs.csv)
 	d.readProperties(docs)
 	return d, o.limitErr
 }

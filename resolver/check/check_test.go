@@ -104,6 +104,9 @@ var examples = []example{
 	{rule: "version-gap", spec: "a/s: 1.0.0 1.1.0 2.4.0 25.2.0 25.6.0+1", releases: "v1.1.0\n# none\na 25.6.0\r\n- a@2.4\na.v1.0.0"},
 	{rule: "version-gap", spec: "a/s: 1.0.0 1.2.0 1.6.0\na/t: 1.0.0 1.2.0", releases: "1.0.0\n1.1.0", want: "error - The release 1.1.0 of a\nnote a.v1.6.0 pass over 1.1 and 1.3 to 1.5."},
 
+	{rule: "related-image-empty", spec: two + "a 2.0.0: image example.com/a:2"},
+	{rule: "related-image-empty", spec: two + "a 2.0.0: image", want: "warning a.v2.0.0 oc-mirror fails on it"},
+
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", v1: true, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", v1: true, want: "warning a.v2.0.0 AllNamespaces"},

@@ -85,6 +85,7 @@ func Rules() []*Rule {
 		invalidObject,
 		unsupportedKind,
 		bundleTooLarge,
+		relatedImageEmpty,
 		refusedByV1,
 		bundleValidation,
 		rbacFinalizers,
