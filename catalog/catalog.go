@@ -35,6 +35,9 @@ type Catalog struct {
 	// Notes says what was assumed in making a graph of bundle directories or a template.
 	Notes []string
 
+	// Unfiltered is the whole catalog, where this one is what a mirror set keeps of it.
+	Unfiltered *Catalog
+
 	// Packages is sorted by name.
 	Packages []*Package
 	// Faults is what operator-registry refuses in objects that name no package.

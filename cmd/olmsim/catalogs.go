@@ -161,10 +161,23 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 	}
 	for _, c := range group.Distinct(catalogs) {
 		warnOfFaults(q.console, c)
+		q.noteUnmirrored(c, profiles[0].Packages())
 	}
 	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
 	sources.ShareManifests(all)
 	return all, nil
+}
+
+// noteUnmirrored says which packages a catalog lacks only because the mirror set leaves them out.
+func (q *catalogQuery) noteUnmirrored(c *catalog.Catalog, packages []string) {
+	if c.Unfiltered == nil {
+		return
+	}
+	lacking := group.Filter(packages, func(name string) bool { return c.Package(name) == nil && c.Unfiltered.Package(name) != nil })
+	if len(lacking) > 0 {
+		file := q.spec.ImageSet.Place.File
+		q.console.notes([]string{fmt.Sprintf("%s leaves out %s, which catalog %s has; olmsim check %[1]s gives the edit", file, phrase.And(phrase.Few(lacking, 4)), c.Name)})
+	}
 }
 
 func (q *catalogQuery) noteOtherCatalogs(on sources.Cluster, loaded []string) {

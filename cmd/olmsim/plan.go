@@ -41,12 +41,13 @@ In a CATALOG, {version} stands for each minor on the way.`,
 		if err := notEmpty(cmd, "to"); err != nil {
 			return err
 		}
+		f.catalogs.unmirrored = format.value == "imageset"
 		in, err := f.input(c, args)
 		if err != nil {
 			return err
 		}
 		p := plan.Make(in)
-		if err := writePlan(c, format.value, in, p); err != nil || p.Feasible {
+		if err := f.writePlan(c, format.value, in, p); err != nil || p.Feasible {
 			return err
 		}
 		return errBadAnswer
@@ -54,7 +55,7 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	return cmd
 }
 
-func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
+func (f *planFlags) writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 	switch format {
 	case "scenario":
 		text, err := scenarios.RecordPlan(c.ctx, in, p)
@@ -73,17 +74,7 @@ func writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
 		report.PlanMarkdown(&c.result, p)
 		return nil
 	}
-	if !p.Feasible {
-		c.tell("warning", "%s This covers only the steps that can be taken; -o text says why.", report.PlanHeadline(p))
-	}
-	if format == "images" {
-		c.notes(report.PlanImages(&c.result, p))
-		return nil
-	}
-	if i := slices.IndexFunc(p.Mirror, func(h plan.Holding) bool { return h.Image == "" }); i >= 0 {
-		return fmt.Errorf("oc-mirror needs the image of catalog %s: give --catalog-image %[1]s=IMAGE, with %s where the minor goes", p.Mirror[i].Catalog, sources.Placeholder)
-	}
-	return report.PlanImageSet(&c.result, p)
+	return writeMirror(c, format, f.catalogs.mirrorCluster(c, "", in, p))
 }
 
 func (f *planFlags) input(c *console, args []string) (plan.Input, error) {

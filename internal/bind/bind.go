@@ -2,6 +2,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -66,7 +67,7 @@ type Options struct {
 // An entry that describes a cluster may well name a channel that is gone from the catalog.
 // In one that is Typed, an unknown name is an error.
 func Requests(x *index.Index, profile *cluster.Profile, options Options) (requests []Request, notes []string, err error) {
-	b := &binder{Index: x, Options: options, profile: profile, requests: map[string]*Request{}}
+	b := &binder{Index: unfiltered(x), Options: options, profile: profile, requests: map[string]*Request{}}
 	if err := b.bindAll(); err != nil {
 		return nil, nil, err
 	}
@@ -77,6 +78,16 @@ func Requests(x *index.Index, profile *cluster.Profile, options Options) (reques
 	}
 	from.requests = slices.Clone(requests)
 	return requests, b.notes, nil
+}
+
+// unfiltered puts the whole catalogs in place of mirrored ones. What a cluster has and asks for
+// means the same whether or not its mirror holds that.
+func unfiltered(x *index.Index) *index.Index {
+	whole := group.Map(x.Catalogs, func(c *catalog.Catalog) *catalog.Catalog { return cmp.Or(c.Unfiltered, c) })
+	if slices.Equal(whole, x.Catalogs) {
+		return x
+	}
+	return index.New(whole...)
 }
 
 type binder struct {

@@ -54,12 +54,16 @@ func isPrerelease(v *semver.Version) bool { return v != nil && v.Prerelease() !=
 
 // contains takes a pre-release only if one of the bounds is one too.
 func (s span) contains(b *catalog.Bundle) bool {
+	return s.between(b) && (len(b.Version.Pre) == 0 || isPrerelease(s.min) || isPrerelease(s.max))
+}
+
+func (s span) between(b *catalog.Bundle) bool {
 	v := versionOf(b)
-	if isPrerelease(v) && !isPrerelease(s.min) && !isPrerelease(s.max) {
-		return false
-	}
 	return (s.min == nil || !v.LessThan(s.min)) && (s.max == nil || !v.GreaterThan(s.max))
 }
+
+// AtMost reports whether a bundle is not above the maxVersion.
+func (b Bounds) AtMost(bundle *catalog.Bundle) bool { return span{max: b.span().max}.between(bundle) }
 
 // equals returns the bundles of a package that exact bounds may pick. Build metadata plays no part.
 func (b Bounds) equals(pkg *catalog.Package) []*catalog.Bundle {

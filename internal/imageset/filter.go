@@ -15,7 +15,14 @@ import (
 //
 // Where the outcome is a matter of chance it is one of the valid ones, always the same. A package
 // with a fatal problem is left out. One that is broken already is kept whole, faults included.
+// The nil entry keeps nothing.
 func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Problem) {
+	filtered := *c
+	filtered.Packages, filtered.Unfiltered = nil, c
+	if o == nil {
+		filtered.Faults, filtered.Warnings = nil, nil
+		return &filtered, nil
+	}
 	var problems []Problem
 	for _, p := range o.Packages {
 		if c.Package(p.Name) == nil {
@@ -24,8 +31,6 @@ func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Problem) {
 			problems = append(problems, Problem{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
 		}
 	}
-	filtered := *c
-	filtered.Packages = nil
 	for _, pkg := range c.Packages {
 		if p := o.Selection(pkg.Name); p != nil {
 			kept, found := p.filter(pkg, o.Full)

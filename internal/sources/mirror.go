@@ -64,6 +64,15 @@ func minorOfTag(tag string) string {
 	return ""
 }
 
+// MinorsOf returns the minors that are the tags of some entries' catalogs.
+func MinorsOf(entries []*imageset.Operator) []string {
+	minors := group.Map(entries, func(o *imageset.Operator) string {
+		_, tag := imageset.SplitImage(o.Catalog)
+		return minorOfTag(tag)
+	})
+	return group.Distinct(group.Filter(minors, func(minor string) bool { return minor != "" }))
+}
+
 // Entries returns, for each source, the entries of a mirror set that select from it on a cluster.
 //
 // A source is matched by its image. One with no known image is matched by its name, if that is the
@@ -130,9 +139,6 @@ type mirrored struct {
 // filter returns an empty catalog for no entry.
 func (s *Set) filter(c *catalog.Catalog, entry *imageset.Operator) mirrored {
 	return s.mirrored.Get(mirrorKey{c, entry}, func() mirrored {
-		if entry == nil {
-			return mirrored{catalog: &catalog.Catalog{Name: c.Name, Namespace: c.Namespace, Priority: c.Priority}}
-		}
 		kept, problems := entry.Filter(c)
 		return mirrored{kept, problems}
 	})

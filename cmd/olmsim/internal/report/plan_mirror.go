@@ -1,103 +1,50 @@
 package report
 
 import (
-	"bytes"
-	"errors"
-	"slices"
+	"fmt"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/plan"
 )
 
-// PlanImages lists, sorted, the image of each bundle on a plan's path and those that it runs.
-// It returns what the list lacks.
-func PlanImages(out *bytes.Buffer, p *plan.Plan) (notes []string) {
-	var bundles []*catalog.Bundle
-	for _, op := range p.Operators {
-		for _, stay := range op.Stays {
-			bundles = append(bundles, stay.Bundles...)
-		}
+// ImageNotes says what a list of images lacks, and which of them a digest mirror does not serve.
+func ImageNotes(images mirror.Images) []string {
+	var notes []string
+	if len(images.Lacking) > 0 {
+		notes = append(notes, "no image is known for "+phrase.And(phrase.Few(images.Lacking, 4)))
 	}
-	for _, h := range p.Mirror { // An installed bundle from a profile has its images only there.
-		for _, pkg := range h.Packages {
-			for _, c := range pkg.Channels {
-				bundles = append(bundles, c.Bundles...)
-			}
-		}
-	}
-	var images, lacking []string
-	for _, copies := range group.By(bundles, bundleName) {
-		before := len(images)
-		for _, b := range copies {
-			if images = append(images, b.RelatedImages...); b.Image != "" {
-				images = append(images, b.Image)
-			}
-		}
-		if len(images) == before {
-			lacking = append(lacking, copies[0].Name)
-		}
-	}
-	slices.Sort(images)
-	for _, image := range slices.Compact(images) {
-		out.WriteString(Plain(image) + "\n")
-	}
-	if len(lacking) > 0 {
-		notes = append(notes, "no image is known for "+phrase.And(phrase.Few(lacking, 4)))
+	if byTag := images.ByTag(); len(byTag) > 0 {
+		notes = append(notes, fmt.Sprintf("%s %s given by tag, which an ImageDigestMirrorSet does not redirect: the cluster needs an ImageTagMirrorSet too",
+			phrase.And(phrase.Few(byTag, 3)), phrase.Agree(len(byTag), "is", "are")))
 	}
 	return notes
 }
 
-type imageSet struct {
-	APIVersion string `yaml:"apiVersion"`
-	Kind       string `yaml:"kind"`
-	Mirror     struct {
-		Operators []imageSetCatalog `yaml:"operators"`
-	} `yaml:"mirror"`
-}
-
-type imageSetCatalog struct {
-	Catalog  string            `yaml:"catalog"`
-	Packages []imageSetPackage `yaml:"packages"`
-}
-
-type imageSetPackage struct {
-	Name           string            `yaml:"name"`
-	DefaultChannel string            `yaml:"defaultChannel,omitempty"`
-	Channels       []imageSetChannel `yaml:"channels"`
-}
-
-type imageSetChannel struct {
-	Name       string `yaml:"name"`
-	MinVersion string `yaml:"minVersion,omitempty"`
-	MaxVersion string `yaml:"maxVersion,omitempty"`
-}
-
-// PlanImageSet writes an ImageSetConfiguration for oc-mirror v2. Every catalog's image must be known.
-func PlanImageSet(out *bytes.Buffer, p *plan.Plan) error {
-	set := imageSet{APIVersion: "mirror.openshift.io/v2alpha1", Kind: "ImageSetConfiguration"}
-	for _, h := range p.Mirror {
-		entry := imageSetCatalog{Catalog: h.Image}
-		for _, pkg := range h.Packages {
-			entry.Packages = append(entry.Packages, imageSetPackage{pkg.Name, pkg.DefaultChannel, group.Map(pkg.Channels, stretch)})
-		}
-		set.Mirror.Operators = append(set.Mirror.Operators, entry)
+// ImageSetNotes says what a mirror set for some clusters holds, beside what their plans need.
+func ImageSetNotes(set *mirror.Set, needed mirror.Images, clusters int) []string {
+	plans := phrase.Agree(clusters, "the plan needs", "the plans need")
+	size := fmt.Sprintf("the set holds %s of %s, and %s %d of %d",
+		phrase.Count(len(set.Held.All), "image"), phrase.Count(set.Held.Bundles, "bundle"), plans, len(needed.All), needed.Bundles)
+	if len(set.Unproved) == 0 {
+		size += "; " + phrase.Agree(clusters, "the plan", "each plan") + " comes out the same on what it keeps"
 	}
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	return errors.Join(encoder.Encode(set), encoder.Close())
+	notes := []string{size}
+	for _, f := range group.Filter(set.Forbidden, func(f mirror.Forbidden) bool { return f.KeptOut }) {
+		notes = append(notes, fmt.Sprintf("%s%s must not be installed after %s, and the set keeps it out", f.Cluster.Prefix(), f.Release.Name, f.From.Name))
+	}
+	return append(notes, ImageNotes(set.Held)...)
 }
 
-func stretch(c plan.HeldChannel) imageSetChannel {
-	s := imageSetChannel{Name: c.Name}
-	if len(c.Bundles) > 0 {
-		s.MinVersion = c.Bundles[0].Version.String()
+// ImageSetWarnings says where a mirror set does not do all that a plan would have it do.
+func ImageSetWarnings(set *mirror.Set) []string {
+	var warnings []string
+	for _, c := range set.Unproved {
+		warnings = append(warnings, c.Prefix()+"no set was found on which the plan comes out the same; plan --imageset shows what this one gives")
 	}
-	if c.Capped {
-		s.MaxVersion = c.Bundles[len(c.Bundles)-1].Version.String()
+	for _, f := range group.Filter(set.Forbidden, func(f mirror.Forbidden) bool { return !f.KeptOut }) {
+		warnings = append(warnings, fmt.Sprintf("%s%s must not be installed after %s, and the set cannot keep it out: hold it back as the plan says",
+			f.Cluster.Prefix(), f.Release.Name, f.From.Name))
 	}
-	return s
+	return group.Distinct(warnings)
 }
