@@ -23,7 +23,7 @@ type checkFlags struct {
 	fix      fixFlags
 
 	with, only, enable, skip, packages []string
-	base, releases, config             string
+	base, releases, config, to         string
 	all                                bool
 	failOn, olm                        *oneOf
 }
@@ -37,6 +37,9 @@ func checkCommand(c *console) *cobra.Command {
 		Long: `Find what will go wrong for the users of a catalog. A PATH may also be a bundle, a package
 directory of bundles, a template, or plain manifests. At the root of a repository, or with no PATH,
 all of those are found, each with the OpenShift version in its name.
+
+A PATH that is oc-mirror's ImageSetConfiguration is checked against the catalogs of --with, and for
+the cluster of each --profile.
 
 --kube and --openshift also take a range or a list of minors. In a PATH, --with or --base, {version}
 stands for each of those minors, and {major} and {minor} for its two numbers.`,
@@ -57,6 +60,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 	flags.StringSliceVar(&f.packages, "package", nil, "check only this `PACKAGE`")
 	flags.StringVar(&f.releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
 	flags.StringVar(&f.config, "config", defaultConfig, "the configuration `FILE`")
+	flags.StringVar(&f.to, "to", "", "for a mirror set, the `VERSION` that each cluster must reach")
 	flags.BoolVar(&listRules, "rules", false, "list the rules")
 	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
 	f.olm = addOneOf(cmd, "olm", "", "the OLM generation by which to judge bundles and CRD changes", "v0", "v1")
@@ -97,6 +101,12 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 
 // run loads the input and checks it.
 func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run checkRun, err error) {
+	if len(paths) == 0 {
+		paths = config.Targets.Paths
+	}
+	if slices.ContainsFunc(paths, isImageSet) {
+		return f.runOnImageSet(c, config, paths)
+	}
 	run.files = new(patch.Files)
 	if run.in, err = f.input(c, config, paths); err != nil {
 		return run, err

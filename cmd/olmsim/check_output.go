@@ -27,13 +27,14 @@ func addCheckOutput(cmd *cobra.Command) checkOutput {
 }
 
 func (o checkOutput) writeRules(c *console) error {
+	rules := append(check.Rules(), check.ImageSetRules()...)
 	switch o.format.value {
 	case "text":
-		report.RulesText(c.page(), check.Rules())
+		report.RulesText(c.page(), rules)
 	case "json":
-		report.RulesJSON(&c.result, check.Rules())
+		report.RulesJSON(&c.result, rules)
 	case "markdown":
-		report.RulesMarkdown(&c.result, check.Rules())
+		report.RulesMarkdown(&c.result, rules)
 	default:
 		return errors.New("--rules takes -o text, json or markdown")
 	}

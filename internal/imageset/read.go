@@ -1,6 +1,7 @@
 package imageset
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,8 +23,12 @@ func Read(name string) (*Set, error) {
 	return Parse(name, text)
 }
 
-// Is reports whether a text has a document that claims to be a set.
-func Is(text []byte) bool {
+// Is reports whether a file has a document that claims to be a set.
+func Is(name string) bool {
+	text, err := document.ReadSmallFile(name)
+	if err != nil || !bytes.Contains(text, []byte(Kind)) {
+		return false
+	}
 	found := false
 	_ = document.Each("", text, func(v document.Value) error { // Whoever reads it next reports what does not parse.
 		kind, _ := document.Decode[string](v.Field("kind"))
@@ -52,7 +57,7 @@ func Parse(name string, text []byte) (*Set, error) {
 	if kind, _ := document.Decode[document.Text](doc.Field("kind")); kind != Kind {
 		return nil, doc.Field("kind").Errorf("kind is %q, expected %s", kind, Kind)
 	}
-	r := &reader{}
+	r := &reader{lines: strings.Split(string(text), "\n")}
 	r.readSet(node{Value: doc})
 	return &r.Set, r.err
 }
@@ -73,6 +78,7 @@ func (n node) field(name string) node {
 // A reader goes on after a problem, so that all are reported at once.
 type reader struct {
 	Set
+	lines []string
 	// err is the first value of the wrong type.
 	err error
 }
@@ -85,7 +91,7 @@ func removing(nodes ...node) []Edit {
 	var edits []Edit
 	for _, n := range nodes {
 		if !n.IsNull() {
-			edits = append(edits, Edit{Path: n.path, Remove: true})
+			edits = append(edits, Edit{Summary: "remove " + n.Key, Path: n.path, Remove: true})
 		}
 	}
 	return edits
@@ -114,15 +120,26 @@ func (r *reader) checkFields(n node, known ...string) {
 			continue
 		}
 		field := n.field(v.Key)
-		edits, advice := []Edit{{Path: field.path, Remove: true}}, ", which only earlier versions had"
+		field.Line = r.keyLine(v)
+		edits, advice := []Edit{{Summary: "remove " + v.Key, Path: field.path, Remove: true}}, ", which only earlier versions had"
 		if !slices.Contains(formerFields, v.Key) {
 			edits, advice = nil, phrase.DidYouMean(v.Key, known)
 			if meant := phrase.Mistyped(v.Key, known); meant != "" && n.Field(meant).IsNull() {
-				edits = []Edit{{Path: field.path, Key: meant}}
+				edits = []Edit{{Summary: "write " + meant, Path: field.path, Key: meant}}
 			}
 		}
 		r.problemf(Refused, field, edits, "oc-mirror v2 refuses the unknown field %q%s", v.Key, advice)
 	}
+}
+
+// keyLine returns the line of a field's key, below which a list or an object may start.
+func (r *reader) keyLine(field document.Value) int {
+	for line := min(field.Line, len(r.lines)); line > 0; line-- {
+		if strings.Contains(r.lines[line-1], field.Key) {
+			return line
+		}
+	}
+	return field.Line
 }
 
 func (r *reader) text(n node) string {
@@ -130,7 +147,7 @@ func (r *reader) text(n node) string {
 	if err != nil {
 		r.fail(err)
 	} else if !n.IsNull() && !n.IsText() {
-		r.problemf(Dubious, n, []Edit{{Path: n.path, Text: string(text)}}, "%s: %s is a number in YAML, and oc-mirror expects text: put it in quotes", n.Key, text)
+		r.problemf(Dubious, n, []Edit{setting(n.path, string(text))}, "%s: %s is a number in YAML, and oc-mirror expects text: put it in quotes", n.Key, text)
 	}
 	return string(text)
 }
@@ -158,7 +175,7 @@ func (r *reader) items(list node) []node {
 func (r *reader) readSet(n node) {
 	r.Place = n.place()
 	if version := n.field("apiVersion"); r.text(version) != APIVersion {
-		r.problemf(Refused, version, []Edit{{Path: version.path, Text: APIVersion}},
+		r.problemf(Refused, version, []Edit{setting(version.path, APIVersion)},
 			"apiVersion is %q, and oc-mirror v2 takes %s; v1 filters by other rules, which olmsim does not know", r.text(version), APIVersion)
 	}
 	r.checkFields(n, "apiVersion", "kind", "mirror", "archiveSize")
@@ -224,7 +241,7 @@ func (r *reader) isRepeat(first map[string]node, what, name string, item node) b
 	}
 	var edits []Edit
 	if saysNoMore := len(item.Fields()) == 1 || string(item.JSON()) == string(earlier.JSON()); saysNoMore {
-		edits = removing(item)
+		edits = []Edit{{Summary: "remove the second " + name, Path: item.path, Remove: true}}
 	}
 	r.problemf(Refused, item, edits, "oc-mirror refuses %s %s twice (the first is on line %d): merge the two", what, name, earlier.Line)
 	return true
@@ -245,7 +262,7 @@ func (r *reader) readPackage(n node) *Package {
 		edits := removing(n.field("minVersion"), n.field("maxVersion"))
 		for _, c := range p.Channels {
 			if c.IsZero() {
-				edits = append(edits, p.editsFrom(Bounds{}, c.Place)...)
+				edits = append(edits, p.Bounds.editsFrom(Bounds{}, p.Name+"/"+c.Name, c.Place)...)
 			}
 		}
 		r.problemf(Refused, n, edits, "oc-mirror refuses bounds on both package %s and its channels: put them on the channels alone", p.Name)
@@ -266,13 +283,13 @@ func (r *reader) readBound(n node) string {
 	if err != nil {
 		var edits []Edit
 		if _, inName := catalog.SplitName(text); inName != "" {
-			edits = []Edit{{Path: n.path, Text: inName}}
+			edits = []Edit{setting(n.path, inName)}
 		}
 		r.problemf(Refused, n, edits, "oc-mirror refuses the %s %q, which is not a version such as 1.2.3", n.Key, text)
 		return text
 	}
 	if strings.EqualFold(n.Key, "maxVersion") && n.IsText() && strings.Count(text, ".") < 2 {
-		r.problemf(Dubious, n, []Edit{{Path: n.path, Text: version.String()}},
+		r.problemf(Dubious, n, []Edit{setting(n.path, version.String())},
 			"maxVersion %s may mean %s or any %[1]s.x, and is taken for the first: write all three numbers", text, version)
 	}
 	return text

@@ -29,7 +29,7 @@ type Rule struct {
 	run, runOnCatalogs func(*pass)
 }
 
-// Rules returns every rule.
+// Rules returns every rule for catalogs and releases.
 func Rules() []*Rule {
 	return []*Rule{
 		invalidCatalog,
@@ -96,12 +96,16 @@ func Rules() []*Rule {
 // Select returns the rules named in only or, if it is empty, all that are not optional; with those
 // named in enable, and without those named in skip.
 func Select(only, enable, skip []string) ([]*Rule, error) {
+	return selectFrom(Rules(), only, enable, skip)
+}
+
+func selectFrom(rules []*Rule, only, enable, skip []string) ([]*Rule, error) {
 	for _, id := range slices.Concat(only, enable, skip) {
 		if err := checkID(id); err != nil {
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(Rules(), func(r *Rule) bool {
+	return slices.DeleteFunc(rules, func(r *Rule) bool {
 		named := slices.Contains(only, r.ID) || slices.Contains(enable, r.ID)
 		byDefault := len(only) == 0 && !r.Optional
 		return !named && !byDefault || slices.Contains(skip, r.ID)
@@ -109,7 +113,7 @@ func Select(only, enable, skip []string) ([]*Rule, error) {
 }
 
 func checkID(id string) error {
-	known := group.Map(Rules(), func(r *Rule) string { return r.ID })
+	known := group.Map(slices.Concat(Rules(), ImageSetRules()), func(r *Rule) string { return r.ID })
 	if !slices.Contains(known, id) {
 		return fmt.Errorf("unknown rule %q%s", id, phrase.DidYouMean(id, known))
 	}
