@@ -66,9 +66,13 @@ func TestExampleCommandsRun(t *testing.T) {
 		}
 	}
 	for _, command := range commands {
-		line, _, _ := strings.Cut(strings.ReplaceAll(command, "'", ""), " > ")
-		if _, errs, code := olmsim(t, strings.Fields(line)[1:]...); code == exitNoAnswer {
+		line, file, _ := strings.Cut(strings.ReplaceAll(command, "'", ""), " > ")
+		out, errs, code := olmsim(t, strings.Fields(line)[1:]...)
+		if code == exitNoAnswer {
 			t.Errorf("%s\n%s", command, errs)
+		}
+		if file == "imageset.yaml" { // The next command reads it.
+			write(t, file, out)
 		}
 	}
 	if len(commands) < 25 {
