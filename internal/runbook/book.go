@@ -9,7 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // Book is a plan as commands for one POSIX shell. Each of them can be run again, at any later
@@ -17,6 +17,8 @@ import (
 type Book struct {
 	// Setup defines the functions that the tasks call. It changes nothing.
 	Setup string
+	// Start checks that the cluster is the one that the plan is for. It changes nothing either.
+	Start []string
 	// Tasks has one for each action.
 	Tasks []Task
 }
@@ -41,20 +43,22 @@ type Instruction struct {
 	Sample []string
 }
 
-// Write returns the book for the actions of a whole plan, in order. An action may be nil.
-func Write(actions []Action) Book {
-	var book Book
-	var calls []string
+// Write returns the book for the actions of a whole plan, in order, and the cluster on which that starts.
+// An action may be nil, and so may the cluster.
+func Write(on *cluster.Cluster, actions []Action) Book {
+	if len(actions) == 0 {
+		return Book{}
+	}
+	routes := routesOf(actions)
+	book := Book{Start: startChecks(on, routes)}
+	calls := slices.Clone(book.Start)
 	for i := range actions {
 		w := writer{actions: actions, at: i}
-		task := w.task()
-		if w.unusable != "" {
-			task = Task{Commands: []string{call("refuse", w.unusable)}}
-		}
+		task := w.orRefusal(w.task())
 		book.Tasks = append(book.Tasks, task)
 		calls = append(append(calls, task.Check), task.Commands...)
 	}
-	book.Setup = setup(calls, routes(actions))
+	book.Setup = setup(calls, routes)
 	return book
 }
 
@@ -64,6 +68,14 @@ type writer struct {
 	at      int
 	// unusable says which name cannot go into a command, if there is one.
 	unusable string
+}
+
+// orRefusal returns a task that the writer has written, or one that only stops if a name was unusable.
+func (w *writer) orRefusal(task Task) Task {
+	if w.unusable != "" {
+		return Task{Commands: []string{call("refuse", w.unusable)}}
+	}
+	return task
 }
 
 func (w *writer) task() Task {
@@ -127,35 +139,4 @@ func (w *writer) texts(texts ...string) []string {
 		}
 	}
 	return texts
-}
-
-// extensionRoute stands in a route where one of OLM v0 has its namespace.
-const extensionRoute = "extension"
-
-// routes returns a line for each operator: its namespace, and the bundles that it passes through.
-// By these the shell functions know that a plan has gone past a bundle that is no longer there.
-func routes(actions []Action) []string {
-	type hop struct{ namespace, pkg, from, to string }
-	var hops []hop
-	for _, action := range actions {
-		switch round := action.(type) {
-		case Round:
-			for _, b := range round.Bundles {
-				hops = append(hops, hop{round.Namespace, b.Subscription.Package, b.Replaces, b.CSV})
-			}
-		case ExtensionRound:
-			for _, b := range round.Bundles {
-				hops = append(hops, hop{extensionRoute, b.Extension.Package, b.Replaces, b.Name})
-			}
-		}
-	}
-	var lines []string
-	for _, route := range group.By(hops, func(h hop) [2]string { return [2]string{h.namespace, h.pkg} }) {
-		bundles := append([]string{route[0].from}, group.Map(route, func(h hop) string { return h.to })...)
-		bundles = slices.DeleteFunc(bundles, func(name string) bool { return name == "" || !plainName.MatchString(name) })
-		if namespace := route[0].namespace; plainName.MatchString(namespace) {
-			lines = append(lines, namespace+": "+strings.Join(group.Distinct(bundles), " "))
-		}
-	}
-	return lines
 }

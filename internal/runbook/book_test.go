@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -18,8 +19,8 @@ const hostile = `a b'"; touch pwned #$(touch pwned)` + "`touch pwned`" + `\ * {{
 
 // script returns the book as one script, which ends with 3 where a person must act.
 func script(actions ...Action) string {
-	book := Write(actions)
-	lines := []string{"#!/bin/sh", "# shellcheck disable=SC2016,SC1003", book.Setup}
+	book := Write(nil, actions)
+	lines := []string{"#!/bin/sh", "# shellcheck disable=SC2016,SC1003", book.Setup, strings.Join(book.Start, " && ") + " || exit"}
 	for _, task := range book.Tasks {
 		if task.Check != "" {
 			lines = append(lines, task.Check+" || exit 3")
@@ -86,9 +87,9 @@ func TestEveryShellFunctionIsUsed(t *testing.T) {
 	var setups string
 	for _, upgrade := range []UpgradeCluster{{To: "1.31"}, {OpenShift: true, To: "4.19"}} {
 		sub := Subscription{Package: "app"}
-		setups += Write([]Action{SetApproval{sub, cluster.Manual}, upgrade, SetApproval{sub, cluster.Automatic}}).Setup
+		setups += Write(nil, []Action{SetApproval{sub, cluster.Manual}, upgrade, SetApproval{sub, cluster.Automatic}}).Setup
 	}
-	setups += Write(oneOfEach("text", "app")).Setup + Write(oneOfEach("text", hostile)).Setup
+	setups += Write(nil, oneOfEach("text", "app")).Setup + Write(nil, oneOfEach("text", hostile)).Setup
 	for _, f := range functions() {
 		if !strings.Contains(setups, f.text) {
 			t.Errorf("nothing calls %s", f.name)
@@ -102,8 +103,9 @@ func TestHostileNamesStayText(t *testing.T) {
 		t.Skip("needs sh")
 	}
 	for _, actions := range [][]Action{oneOfEach(hostile, "app"), oneOfEach(hostile, hostile), oneOfEach("a\ntouch pwned", "a\ntouch pwned")} {
-		book := Write(actions)
+		book := Write(nil, actions)
 		lines := []string{"kubectl() { :; }; oc() { :; }; sleep() { :; }; seq() { echo 1; }; OLMSIM_TIMEOUT=0 OLMSIM_CLUSTER_TIMEOUT=0", book.Setup}
+		lines = append(lines, book.Start...)
 		for i, task := range book.Tasks {
 			lines = append(append(append(lines, task.Check), task.Commands...), Commands(actions[i])...)
 		}
@@ -112,6 +114,45 @@ func TestHostileNamesStayText(t *testing.T) {
 		out, err := cmd.CombinedOutput()
 		if left, _ := os.ReadDir(cmd.Dir); err != nil || len(left) > 0 || !strings.HasSuffix(string(out), "the end\n") {
 			t.Errorf("%v, and files %v:\n%s", err, left, out)
+		}
+	}
+}
+
+// An interactive bash expands history and completes at a tab, so it may not read what a script does.
+func TestPastedFunctionsAreThoseOfTheScript(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip("needs bash")
+	}
+	text := strings.Join(group.Map(functions(), func(f function) string { return f.text }), "\n")
+	defined := func(flags ...string) string {
+		cmd := exec.CommandContext(t.Context(), "bash", flags...)
+		cmd.Stdin, cmd.Env = strings.NewReader(text+"\ndeclare -f\n"), []string{"HISTFILE="}
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(out)
+	}
+	if pasted := defined("--norc", "-i"); pasted != defined() || !strings.Contains(pasted, "approve_plan ()") || strings.Contains(text, "\t") {
+		t.Errorf("pasting defines:\n%s", pasted)
+	}
+}
+
+func TestAWaitEndsWithItsCause(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs sh")
+	}
+	const stubs = `cause() { printf 'the \033cause\n'; }; answer() { return "$1"; }; slow() { [ "$polls" -gt 45 ]; }; OLMSIM_POLL=0; `
+	for command, want := range map[string]string{
+		"await it cause answer 0":                    "",
+		"await it cause slow":                        "Waiting for it\nStill waiting for it\nthe cause\n",
+		"await it cause answer 2":                    "Waiting for it\nthe cause\nStopped: something keeps failing in the wait for it.\n",
+		"OLMSIM_TIMEOUT=0; await it cause answer 1":  "the cause\nStopped: waited 0 seconds for it.\n",
+		"OLMSIM_TIMEOUT=5m; await it cause answer 1": "Stopped: a timeout is a number of seconds, and 5m is not.\n",
+	} {
+		out, err := exec.CommandContext(t.Context(), "sh", "-c", setup([]string{command}, nil)+"\n"+stubs+command).CombinedOutput()
+		if string(out) != want || (err != nil) != strings.Contains(want, "Stopped") {
+			t.Errorf("%s: %v, and %q, want %q", command, err, out, want)
 		}
 	}
 }
@@ -146,13 +187,22 @@ func TestManagedObjectsAreChangedInGit(t *testing.T) {
 		{SetApproval{Subscription{Package: "a", ManagedBy: policy}, cluster.Manual}, `spec:|  upgradeApproval: "None"`},
 		{SwitchCatalog{Name: "c", Image: "i", ManagedBy: cluster.Manager{Tool: cluster.Flux}}, `spec:|  image: "i"`},
 	} {
-		task := Write([]Action{c.action}).Tasks[0]
+		task := Write(nil, []Action{c.action}).Tasks[0]
 		if got := strings.Join(task.ByPerson[0].Sample, "|"); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 		if all := fmt.Sprint(task.Commands, Commands(c.action)); strings.Contains(all, "set_field") || strings.Contains(all, "kubectl patch") {
 			t.Errorf("a managed object is patched: %s", all)
 		}
+	}
+}
+
+func TestARoundNamesTheVersionsOfAnOperatorPolicy(t *testing.T) {
+	sub := Subscription{Name: "a", ManagedBy: cluster.Manager{Tool: cluster.ACM, Kind: "OperatorPolicy", Namespace: "hub", Name: "ops"}}
+	task := Write(nil, []Action{Round{Bundles: []Bundle{{CSV: "a.v2", Subscription: sub}, {CSV: "b.v2"}}}}).Tasks[0]
+	const want = "ACM (OperatorPolicy hub/ops) manages the Subscription a. If that policy has spec.versions, add a.v2 to them in git."
+	if len(task.Afterwards) != 1 || task.Afterwards[0].Text != want {
+		t.Errorf("got %v", task.Afterwards)
 	}
 }
 
@@ -205,7 +255,7 @@ func (s server) createCRD(kind, group, scope string, versions ...string) {
 func TestOnAnAPIServer(t *testing.T) {
 	sh := kubetest.Shell(t, kubetest.Start(t))
 	for name, test := range map[string]func(server){
-		"channels": testChannels, "gate": testGate, "storage": testStorage, "mirror": testMirror, "extension": testExtension,
+		"start": testStart, "channels": testChannels, "gate": testGate, "storage": testStorage, "mirror": testMirror, "extension": testExtension,
 	} {
 		t.Run(name, func(t *testing.T) { test(server{t, sh}) })
 	}
@@ -215,6 +265,28 @@ func (s server) subscribe(pkg string) Subscription {
 	s.create(fmt.Sprintf("apiVersion: operators.coreos.com/v1alpha1\nkind: Subscription\nmetadata: {generateName: sub-}\n"+
 		"spec: {name: %q, channel: first, source: main, sourceNamespace: olm}", pkg))
 	return Subscription{Package: pkg}
+}
+
+// Nothing is changed on a cluster that is not as the plan has it.
+func testStart(s server) {
+	sub := s.subscribe("app")
+	defer s.sh("kubectl delete sub --all")
+	round := Round{Bundles: []Bundle{{CSV: "app.v2", Replaces: "app.v1", Subscription: sub}}}
+	s.run(1, "the plan expects the CSV app.v1 in the current namespace", ChangeChannel{sub, "first", "last"}, round)
+	s.run(1, "has 0 OperatorGroups", Subscribe{Subscription: Subscription{Package: "other"}, Source: "main", SourceNamespace: "olm"})
+	s.expect("sub", "items[*].spec.channel", "first")
+
+	for version, want := range map[string]string{"1.20": "has Kubernetes v1.", "1.99": "the plan starts on Kubernetes 1.99"} {
+		kube, err := cluster.ParseKubeVersion(version)
+		if err != nil {
+			s.Fatal(err)
+		}
+		book := Write(new(cluster.Cluster).At(kube), []Action{nil})
+		out := s.sh(book.Setup + "\n" + book.Start[0] + " || :")
+		if !strings.Contains(out, want) || strings.Contains(out, "Stopped") != (version == "1.99") {
+			s.Errorf("for %s, want %q:\n%s", version, want, out)
+		}
+	}
 }
 
 func testChannels(s server) {
@@ -267,12 +339,19 @@ func testMirror(s server) {
 		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}\n---\n" +
 		"{apiVersion: v1, kind: Pod, metadata: {name: main, labels: {olm.catalogSource: main}}, spec: {containers: [{name: c, image: 'mirror.example.com/index:v4.1'}]}}")
 	s.sh(`kubectl patch catsrc main --subresource status --type merge -p '{"status":{"connectionState":{"lastObservedState":"READY"}}}'`)
+	setReady := func(status string) {
+		s.sh(`kubectl patch pod main --subresource status --type merge -p '{"status":{"conditions":[{"type":"Ready","status":"` + status + `"}]}}'`)
+	}
+	setReady("True")
 	unknown := SwitchCatalog{Name: "main", Minor: "4.19"}
 	s.run(3, "expects one for 4.19", unknown)
 	known := SwitchCatalog{Name: "main", Minor: "4.19", Image: "mirror.example.com/index:v4.19"}
 	s.run(1, "waited 0 seconds for the catalog main", known) // The old pod still serves.
 	s.expect("catsrc/main", "spec.image", known.Image)
 	s.sh("kubectl set image pod/main c=" + known.Image)
+	setReady("False")
+	s.run(1, "waited 0 seconds for the catalog main", known)
+	setReady("True")
 	s.run(0, "", known, unknown)
 	s.run(3, "expects one for 4.1.", SwitchCatalog{Name: "main", Minor: "4.1"})
 }

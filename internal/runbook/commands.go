@@ -150,6 +150,7 @@ func (u UpgradeCluster) commands() []string {
 	const wait = `oc wait clusterversion/version --timeout=4h --for=jsonpath='{.status.history[0].%s}'=%s`
 	return []string{
 		u.channelCommand(),
+		showGates,
 		u.startCommand() + " && " + fmt.Sprintf(wait, "version", `"$version"`) + " && " + fmt.Sprintf(wait, "state", "Completed"),
 	}
 }

@@ -37,7 +37,16 @@ func (w *writer) round(r Round) Task {
 	if !slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
 		commands = append(commands, w.inNamespace("await_csv", r.Namespace, csvsOf(r.Bundles)...))
 	}
-	return Task{Commands: commands}
+	return Task{Commands: commands, Afterwards: policyVersions(r.Bundles)}
+}
+
+// policyVersions reminds that an OperatorPolicy with a list of versions is not compliant with any other.
+func policyVersions(bundles []Bundle) []Instruction {
+	listed := group.Filter(bundles, func(b Bundle) bool { return b.Subscription.ManagedBy.Kind == operatorPolicyKind })
+	return group.Map(listed, func(b Bundle) Instruction {
+		return Instruction{Text: fmt.Sprintf("%s manages %s. If that policy has spec.versions, add %s to them in git.",
+			managerText(b.Subscription.ManagedBy), b.Subscription.target(), b.CSV)}
+	})
 }
 
 func (w *writer) repair(r Repair) Task {
@@ -87,7 +96,10 @@ func (w *writer) migrate(m MigrateCRD) Task {
 func (w *writer) subscribe(s Subscribe) Task {
 	w.names(s.Subscription.Namespace, s.Subscription.Name, s.Source, s.SourceNamespace)
 	w.texts(s.Subscription.Package, s.Channel, s.StartingCSV)
-	commands := []string{unless(call("subscribed", s.Subscription.Namespace, s.Subscription.Package), s.commands()[0])}
+	commands := []string{
+		call("expect_operator_group", s.Subscription.Namespace),
+		unless(call("subscribed", s.Subscription.Namespace, s.Subscription.Package), s.commands()[0]),
+	}
 	for _, each := range settingsOf(s) {
 		commands = append(commands, w.onField("expect_field", each))
 	}

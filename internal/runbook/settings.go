@@ -22,8 +22,9 @@ type target struct {
 }
 
 const (
-	subscriptionKind = "Subscription"
-	extensionKind    = "ClusterExtension"
+	subscriptionKind   = "Subscription"
+	extensionKind      = "ClusterExtension"
+	operatorPolicyKind = "OperatorPolicy"
 )
 
 func (s Subscription) target() target {
@@ -184,20 +185,15 @@ func (w *writer) signsOfPassing(s setting) (values []string, test string) {
 
 // inGit says what to change in the source from which a tool keeps the object.
 func (s setting) inGit() Instruction {
-	m := s.managedBy
-	tool := string(m.Tool)
-	if m.Name != "" {
-		tool += fmt.Sprintf(" (%s %s%s)", m.Kind, phrase.If(m.Namespace != "", m.Namespace+"/"), m.Name)
-	}
 	where, field, value := "its manifest", s.field, s.value
-	if m.Kind == "OperatorPolicy" && s.kind == subscriptionKind {
+	if s.managedBy.Kind == operatorPolicyKind && s.kind == subscriptionKind {
 		// That policy holds the Subscription's spec, except for the approval, which it derives.
 		where, field = "the OperatorPolicy", strings.Replace(field, "spec.", "spec.subscription.", 1)
 		if s.field == approvalField {
 			field, value = "spec.upgradeApproval", strings.Replace(value, string(cluster.Manual), "None", 1)
 		}
 	}
-	text := fmt.Sprintf("%s manages %s, and would undo a patch. In git, ", tool, s.target)
+	text := fmt.Sprintf("%s manages %s, and would undo a patch. In git, ", managerText(s.managedBy), s.target)
 	if value == "" {
 		return Instruction{Text: text + fmt.Sprintf("remove %s from %s, and let that sync.", field, where)}
 	}
@@ -205,6 +201,13 @@ func (s setting) inGit() Instruction {
 		value = kubectl.JSON(value)
 	}
 	return Instruction{Text: text + fmt.Sprintf("set this in %s, and let that sync:", where), Sample: nested(field, value)}
+}
+
+func managerText(m cluster.Manager) string {
+	if m.Name == "" {
+		return string(m.Tool)
+	}
+	return fmt.Sprintf("%s (%s %s%s)", m.Tool, m.Kind, phrase.If(m.Namespace != "", m.Namespace+"/"), m.Name)
 }
 
 // nested returns the lines of YAML that give a field its value.

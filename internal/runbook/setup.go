@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
 )
 
@@ -41,7 +42,7 @@ func functions() []function {
 }
 
 // setup returns the definitions that some commands need.
-func setup(commands, routes []string) string {
+func setup(commands []string, routes []route) string {
 	all := functions()
 	word := regexp.MustCompile(`\w+`)
 	calledBy := func(code string) []function {
@@ -53,7 +54,7 @@ func setup(commands, routes []string) string {
 	var paragraphs []string
 	if slices.ContainsFunc(needed, func(f function) bool { return strings.Contains(f.body, "${routes") }) {
 		const comment = "# The bundles that each operator passes through.\n"
-		paragraphs = append(paragraphs, comment+"routes='\n"+strings.Join(routes, "\n")+"\n'")
+		paragraphs = append(paragraphs, comment+"routes='\n"+strings.Join(group.Map(routes, route.String), "\n")+"\n'")
 	}
 	// The polls come first, or shellcheck takes their callers' variables for lost.
 	for _, subshell := range []bool{false, true} {

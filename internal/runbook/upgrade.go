@@ -8,6 +8,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -22,8 +23,10 @@ func (w *writer) upgradeCluster(u UpgradeCluster) Task {
 		Check:    call("expect_openshift_upgrade", u.To),
 		Commands: append([]string{call("await_openshift", u.To)}, w.awaitCatalogs(u.Catalogs...)...),
 	}
-	if w.endsEUSUpgrade(u) {
+	if u.reachesEUS() { // An earlier plan may have had the pools paused.
 		task.Commands = append(task.Commands, "name_paused_pools")
+	}
+	if w.endsEUSUpgrade(u) {
 		task.Afterwards = []Instruction{{
 			Text:     "Unpause each pool that was paused, and wait until it is Updated. Do so before any further upgrade of the cluster.",
 			Commands: []string{pauseWorkers(false), "oc get machineconfigpool"},
@@ -38,6 +41,8 @@ func (u UpgradeCluster) reachedTest() string {
 	}
 	return call("kubernetes_reached", u.To)
 }
+
+const showGates = "oc get configmap admin-gates -n openshift-config-managed -o yaml"
 
 // instructions are those for OpenShift.
 func (u UpgradeCluster) instructions() []Instruction {
@@ -58,7 +63,7 @@ func (u UpgradeCluster) instructions() []Instruction {
 	return append(all,
 		Instruction{
 			Text:     blocked + "Read the gates of this release, if it has any:",
-			Commands: []string{"oc get configmap admin-gates -n openshift-config-managed -o yaml"},
+			Commands: []string{showGates},
 		},
 		Instruction{
 			Text:   "Do what each gate asks, and only then acknowledge it by its key:",
@@ -71,8 +76,16 @@ func (u UpgradeCluster) instructions() []Instruction {
 		})
 }
 
+// channelCommand keeps the kind of the update channel. If the profile lacks that, it asks the cluster.
 func (u UpgradeCluster) channelCommand() string {
-	return call("oc", "adm", "upgrade", "channel", u.channel())
+	if u.ClusterVersion.Channel != "" {
+		return call("oc", "adm", "upgrade", "channel", u.channel())
+	}
+	cases := group.Map([]string{"eus", "fast", "candidate"}, func(kind string) string {
+		return fmt.Sprintf("%s-*) channel=%s ;; ", kind, shellescape.Quote(u.channelOfKind(kind)))
+	})
+	return fmt.Sprintf(`channel=$(oc get clusterversion version -o jsonpath='{.spec.channel}') && case $channel in %s*) channel=%s ;; esac && oc adm upgrade channel "$channel"`,
+		strings.Join(cases, ""), shellescape.Quote(u.channel()))
 }
 
 // startCommand does without --to-latest, which may pick a patch of the old minor, and succeeds where there is nothing to do.
@@ -99,9 +112,13 @@ func minorOf4(version string) int {
 }
 
 // channel returns the update channel that has the new minor, and is of the kind that the cluster uses.
-// That of an EUS release has the odd minor before it too.
 func (u UpgradeCluster) channel() string {
 	kind, _, _ := strings.Cut(u.ClusterVersion.Channel, "-")
+	return u.channelOfKind(kind)
+}
+
+// channelOfKind returns the update channel that has the new minor. That of an EUS release has the odd minor before it too.
+func (u UpgradeCluster) channelOfKind(kind string) string {
 	switch to := minorOf4(u.To); {
 	case kind == "eus" && to <= lastEUS:
 		return fmt.Sprintf("eus-4.%d", to+to%2)
@@ -115,6 +132,8 @@ func (u UpgradeCluster) channel() string {
 func (u UpgradeCluster) startsEUSUpgrade() bool {
 	return strings.HasPrefix(u.channel(), "eus-") && minorOf4(u.From)%2 == 0 && u.To != u.Last
 }
+
+func (u UpgradeCluster) reachesEUS() bool { return u.channel() == "eus-"+u.To }
 
 func (w *writer) endsEUSUpgrade(u UpgradeCluster) bool {
 	return slices.ContainsFunc(w.actions[:w.at], func(action Action) bool {

@@ -5,10 +5,22 @@ at_least() {
   echo "${1#v} $2" | awk '{ split($1, a, "."); split($2, b, "."); exit (a[1] + 0 == b[1] + 0 ? a[2] + 0 < b[2] + 0 : a[1] + 0 < b[1] + 0) }'
 }
 
+# read_version notes the API server's version.
+read_version() {
+  kube_version=$(kube '' get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p') && [ -n "$kube_version" ]
+}
+
+# expect_cluster MINOR says which cluster this is. It stops if that does not answer, or has an older
+# Kubernetes. The minor may be empty.
+expect_cluster() (
+  read_version || stop 'the cluster does not answer.'
+  printf 'The context %s has Kubernetes %s.\n' "$(kubectl config current-context)" "$kube_version"
+  [ -z "$1" ] || at_least "$kube_version" "$1" || stop "the plan starts on Kubernetes $1. Is it for another cluster?"
+)
+
 # kubernetes_reached MINOR tests the API server's version.
 kubernetes_reached() (
-  version=$(kube '' get --raw /version | sed -n 's/.*"gitVersion": *"\([^"]*\)".*/\1/p')
-  [ -n "$version" ] && at_least "$version" "$1"
+  read_version && at_least "$kube_version" "$1"
 )
 
 # expect_kubernetes MINOR stops unless the API server is of that minor or a later one.
@@ -28,7 +40,7 @@ expect_openshift_upgrade() (
   for version in $versions; do
     if at_least "$version" "$1"; then exit 0; fi
   done
-  explain_openshift >&2
+  show explain_openshift
   stop "the cluster is on ${versions%% *}, and no upgrade to $1 has begun."
 )
 

@@ -27,6 +27,27 @@ reached() (
   read_csvs && [ "$(phase_of "$2")" != Absent ]
 )
 
+# expect_csv NAMESPACE CSV... stops unless the operators have come as far as these CSVs.
+expect_csv() (
+  namespace=$1
+  shift
+  read_csvs || stop 'cannot read the CSVs.'
+  for csv; do
+    [ "$(phase_of "$csv")" != Absent ] || stop_without "$csv"
+  done
+)
+
+stop_without() {
+  printf '%s\n' "$csvs" | awk 'NF { print "CSV", $1, "is", $2 }' >&2
+  stop "the plan expects the CSV $1 in ${namespace:-the current namespace}, and it is not there. Take the steps in order, or plan again."
+}
+
+# expect_operator_group NAMESPACE stops unless there is exactly one. OLM would do nothing, and not say why.
+expect_operator_group() (
+  count=$(kube "$1" get operatorgroup -o go-template='{{len .items}}') || stop 'cannot read the OperatorGroups.'
+  [ "$count" = 1 ] || stop "${1:-the current namespace} has $count OperatorGroups, and OLM needs exactly one."
+)
+
 # await_csv NAMESPACE CSV... waits until each CSV has succeeded, or the plan has gone past it.
 await_csv() (
   namespace=$1
@@ -40,7 +61,7 @@ poll_csvs() {
   for csv; do
     case $(phase_of "$csv") in
     Succeeded | Passed) ;;
-    Absent) stop "the plan expects the CSV $csv, which is not there. Take the steps in order, or plan again." ;;
+    Absent) stop_without "$csv" ;;
     Failed) return 2 ;;
     *) verdict=1 ;;
     esac
@@ -63,7 +84,7 @@ await_plan() (
 follow_plan() {
   role=$1 namespace=$2 deletions=0 next_deletion=0
   shift 2
-  await "the InstallPlan of $*" explain_namespace poll_plan "$@"
+  expect_operator_group "$namespace" && await "the InstallPlan of $*" explain_namespace poll_plan "$@"
 }
 
 poll_plan() {
@@ -84,7 +105,7 @@ poll_plan() {
   if [ -n "$stale" ]; then
     [ -n "$due" ] || [ "$polls" -ge "$next_deletion" ] || return 1
     if [ -z "$due" ] && [ "$deletions" -ge 4 ]; then
-      explain_namespace >&2
+      show explain_namespace
       [ "$role" = approve ] || stop "OLM asks for approval, and the plan expects it to install $* by itself. Plan again."
       stop "OLM keeps offering something else than $*. The catalog or the cluster has changed: plan again."
     fi
@@ -127,9 +148,11 @@ wake_olm() {
     kube "$namespace" annotate "subscription.operators.coreos.com/$subscription" --overwrite "olmsim/woken=$(date +%s).$polls" >/dev/null
 }
 
+# A catalog that OLM cannot reach does not count here, since its pod may take minutes to start.
 resolution_fails() {
-  kube "$namespace" get subscription.operators.coreos.com -o jsonpath='{.items[*].status.conditions[?(@.status=="True")].reason}' |
-    grep -q ConstraintsNotSatisfiable
+  kube "$namespace" get subscription.operators.coreos.com \
+    -o jsonpath='{range .items[*].status.conditions[?(@.status=="True")]}{.type} {.reason} {end}' |
+    grep -q -e ConstraintsNotSatisfiable -e BundleUnpackFailed
 }
 
 # delete_waiting_plans NAMESPACE [CSV...] deletes the InstallPlans that wait for approval of exactly
@@ -162,11 +185,10 @@ poll_replacing() {
 
 # delete_old_csv NAMESPACE OLD_CSV NEW_CSV deletes a CSV that never ran, once its successor is there.
 delete_old_csv() (
-  reached "$1" "$3" || stop "the plan expects the CSV $3, which is not there. Take the steps in order, or plan again."
-  kube "$1" delete "csv/$2" --ignore-not-found --timeout=5m
+  expect_csv "$1" "$3" && kube "$1" delete "csv/$2" --ignore-not-found --timeout=5m
 )
 
-# await_catalog NAMESPACE NAME waits until every pod of a CatalogSource has its image, and OLM is connected.
+# await_catalog NAMESPACE NAME waits until OLM is connected to a CatalogSource, and only pods with its image serve it.
 await_catalog() (
   namespace=$1 name=$2
   await "the catalog $name" explain_catalogs poll_catalog
@@ -175,9 +197,10 @@ await_catalog() (
 poll_catalog() {
   state=$(kube "$namespace" get "catalogsource/$name" -o jsonpath='{.status.connectionState.lastObservedState} {.spec.image}') || return 2
   pods=$(kube "$namespace" get pod --selector "olm.catalogSource=$name" \
-    -o jsonpath='{range .items[*]}{.spec.initContainers[*].image} {.spec.containers[*].image} {"\n"}{end}') || return 2
+    -o jsonpath='{range .items[*]}ready={.status.conditions[?(@.type=="Ready")].status} {.spec.initContainers[*].image} {.spec.containers[*].image} {"\n"}{end}') || return 2
   [ "${state%% *}" = READY ] || return 1
-  [ -z "$pods" ] || [ -z "${state#* }" ] || ! printf '%s\n' "$pods" | grep -Fqv -e "${state#* } "
+  [ -n "$pods" ] && [ -n "${state#* }" ] || return 0
+  serving=$(printf '%s\n' "$pods" | grep '^ready=True') && ! printf '%s\n' "$serving" | grep -Fqv -e "${state#* } "
 }
 
 explain_catalogs() {

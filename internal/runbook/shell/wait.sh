@@ -21,12 +21,19 @@ kube() {
   kubectl --request-timeout=60s --namespace "$@"
 }
 
+# show EXPLAIN runs a function that quotes the cluster, and keeps control characters from the terminal.
+show() {
+  "$1" 2>&1 | tr -d '\000-\010\013-\037\177' >&2
+}
+
 # await WHAT EXPLAIN POLL... repeats a poll, which returns 0 for done, 1 for not yet, and 2 for
-# failing. It gives up when the time is up, or after 30 failing polls in a row, and runs EXPLAIN.
+# failing. It gives up when the time is up, or after 30 failing polls in a row. Then, and now and
+# again in a long wait, it shows what EXPLAIN prints.
 await() {
   what=$1 explain=$2 polls=0 failing=0
   shift 2
   seconds=${timeout_seconds:-${OLMSIM_TIMEOUT:-900}}
+  case $seconds in *[!0-9]* | 0?*) stop "a timeout is a number of seconds, and $seconds is not." ;; esac
   deadline=$(($(date +%s) + seconds))
   while :; do
     answer=0
@@ -37,16 +44,19 @@ await() {
     *) failing=$((failing + 1)) ;;
     esac
     if [ "$failing" -ge 30 ]; then
-      "$explain" >&2
+      show "$explain"
       stop "something keeps failing in the wait for $what."
     elif [ "$(date +%s)" -ge "$deadline" ]; then
-      "$explain" >&2
+      show "$explain"
       stop "waited $seconds seconds for $what."
     elif [ "$polls" -eq 0 ]; then
       printf 'Waiting for %s\n' "$what"
+    elif [ $((polls % 150)) -eq 45 ]; then
+      printf 'Still waiting for %s\n' "$what"
+      show "$explain"
     fi
     polls=$((polls + 1))
-    sleep "${OLMSIM_POLL:-2}"
+    sleep "${OLMSIM_POLL:-2}" || stop 'OLMSIM_POLL is a number of seconds.'
   done
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
-const howToPaste = `Paste these functions into bash or another POSIX shell, and then each step. The functions change
+const howToPaste = `Paste these functions into bash (not zsh), and then each step. The functions change
 nothing until a step calls them. A step checks what it expects, and stops with the cause; go on only
 once it has ended without a stop. It is safe to paste a step again.`
 
@@ -34,7 +34,8 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	if book.Setup != "" {
 		out.WriteString("\n## Before you start\n\n" + howToPaste + "\n\n<details><summary>The functions</summary>\n")
 		codeBlock(out, "", strings.Split(book.Setup, "\n")...)
-		out.WriteString("\n</details>\n")
+		out.WriteString("\n</details>\n\nCheck that kubectl's context is the cluster that the plan is for:\n")
+		codeBlock(out, "", strings.Split(commandList(book.Start), "\n")...)
 	}
 	for i, s := range p.Steps {
 		if i == 0 || s.Stage != p.Steps[i-1].Stage {

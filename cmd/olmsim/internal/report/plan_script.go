@@ -31,7 +31,7 @@ ask_person() {
 `
 
 func bookOf(p *plan.Plan) runbook.Book {
-	book := runbook.Write(group.Map(p.Steps, func(s plan.Step) runbook.Action { return s.Action }))
+	book := runbook.Write(p.Clusters[0], group.Map(p.Steps, func(s plan.Step) runbook.Action { return s.Action }))
 	for i, s := range p.Steps {
 		if s.Action == nil {
 			book.Tasks[i].Commands = s.Commands
@@ -64,6 +64,12 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 	}
 	for _, warning := range p.Warnings {
 		fmt.Fprintf(out, "%s >&2\n", printLine("Warning: "+warning+fullStop(warning)))
+	}
+	if items := planUnchecked(p); len(items) > 0 {
+		fmt.Fprintf(out, "\n%s >&2\n", printLine("Not checked: "+strings.Join(items, "; ")+"."))
+	}
+	if len(book.Start) > 0 {
+		fmt.Fprintf(out, "\n%s || exit\n", commandList(book.Start))
 	}
 	for i, s := range p.Steps {
 		fmt.Fprintf(out, "\n%s\n", printLine(fmt.Sprintf("Step %d of %d: %s", i+1, len(p.Steps), within(p, s.Namespace, s.Text))))

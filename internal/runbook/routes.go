@@ -1,0 +1,81 @@
+package runbook
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
+)
+
+// A route has the bundles that one operator passes through. By these the shell functions know that
+// a plan has gone past a bundle that is no longer there.
+type route struct {
+	namespace string
+	// extension is set under OLM v1.
+	extension *Extension
+	pkg       string
+	// installed is empty for an operator that the plan installs.
+	installed string
+	later     []string
+}
+
+func routesOf(actions []Action) []route {
+	var hops []route
+	for _, action := range actions {
+		switch round := action.(type) {
+		case Round:
+			for _, b := range round.Bundles {
+				hops = append(hops, route{namespace: round.Namespace, pkg: b.Subscription.Package, installed: b.Replaces, later: []string{b.CSV}})
+			}
+		case ExtensionRound:
+			for _, b := range round.Bundles {
+				hops = append(hops, route{extension: &b.Extension, pkg: b.Extension.Package, installed: b.Replaces, later: []string{b.Name}})
+			}
+		}
+	}
+	byOperator := group.By(hops, func(r route) [2]string { return [2]string{r.namespace, r.pkg} })
+	return group.Map(byOperator, func(hops []route) route {
+		whole := hops[0]
+		whole.later = group.Map(hops, func(hop route) string { return hop.later[0] })
+		return whole
+	})
+}
+
+// String returns the line that the shell function progress reads. It leaves out what is not a plain name.
+func (r route) String() string {
+	where := r.namespace
+	if r.extension != nil {
+		where = "extension"
+	}
+	if !plainName.MatchString(where) {
+		return ""
+	}
+	bundles := group.Filter(append([]string{r.installed}, r.later...), isName)
+	return where + ": " + strings.Join(group.Distinct(bundles), " ")
+}
+
+func isName(text string) bool { return text != "" && plainName.MatchString(text) }
+
+// startChecks looks at every operator that is to move, since a step such as a change of channel
+// would otherwise set OLM going from a release for which nothing was checked.
+func startChecks(on *cluster.Cluster, routes []route) []string {
+	minor := phrase.If(on.KubeMinor() > 0, fmt.Sprintf("1.%d", on.KubeMinor()))
+	checks := []string{call("expect_cluster", minor)}
+	installed := group.Filter(routes, func(r route) bool { return r.installed != "" })
+	for _, together := range group.By(installed, func(r route) string { return r.namespace }) {
+		var w writer
+		checks = append(checks, w.orRefusal(w.expectInstalled(together)).Commands...)
+	}
+	return checks
+}
+
+// expectInstalled takes the routes of one namespace, or those of all extensions.
+func (w *writer) expectInstalled(routes []route) Task {
+	if routes[0].extension != nil {
+		return Task{Commands: group.Map(routes, func(r route) string { return w.onExtension("expect_extension", *r.extension, r.installed) })}
+	}
+	csvs := group.Map(routes, func(r route) string { return r.installed })
+	return Task{Commands: []string{w.inNamespace("expect_csv", routes[0].namespace, csvs...)}}
+}
