@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/olmsim/olmsim/internal/advice"
 	"github.com/olmsim/olmsim/internal/lifecycle"
@@ -93,9 +94,7 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 	if cause != nil {
 		problems = append([]*problem.Problem{cause}, slices.DeleteFunc(problems, cause.Same)...)
 	}
-	for _, p := range problems {
-		result.Problems = append(result.Problems, wording.Describe(p, advice.For(v, p), e.Catalogs))
-	}
+	result.Problems = describe(v, problems, comparison)
 
 	if cause != nil {
 		told := result.Problems[0]
@@ -111,4 +110,29 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 	result.Warnings = wording.Warnings(step, req.Cluster, req.Phases)
 	result.Unchecked = req.Cluster.Unchecked(solve.Bundles(step.Changes()))
 	return result
+}
+
+// describe words problems with the advice on them. The bundles that do not fit share one remedy:
+// the steering that keeps stock OLM from them all.
+func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.Comparison) []Problem {
+	steering := sync.OnceValue(func() []wording.Remedy {
+		if v.Round.Request.Stock {
+			comparison = advice.Compare(problem.Look(v.Engine, v.State, v.Namespace.Name, false))
+		}
+		if comparison.Remedy == nil {
+			return nil
+		}
+		return []wording.Remedy{wording.DescribeRemedy(*comparison.Remedy, v.Catalogs)}
+	})
+	var described []Problem
+	for _, p := range problems {
+		if !p.OfUnfit() {
+			described = append(described, wording.Describe(p, advice.For(v, p), v.Catalogs))
+			continue
+		}
+		unfit := wording.Describe(p, advice.Advice{}, v.Catalogs)
+		unfit.Remedies = steering()
+		described = append(described, unfit)
+	}
+	return described
 }

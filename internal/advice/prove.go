@@ -9,7 +9,6 @@ import (
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // A prover tries edits on the state in which a problem was found.
@@ -84,17 +83,7 @@ func (p *prover) try(edits []Edit) trial {
 			}
 			return t
 		}
-		remedy.Steering, remedy.After, remedy.Installs = way.Steering, way.state, way.round.Installs
-		if hold := way.Hold; hold != nil && hold.Subscription != nil {
-			remedy.After = way.state.Clone()
-			target{e, remedy.After, p.namespace()}.subscription(*hold.Subscription).Approval = cluster.Manual
-		}
-		// With a stale plan in the way, OLM would not act.
-		for _, stale := range way.round.Stale {
-			if way.round.Hindered || way.state.Namespace(p.namespace()).Awaits(stale) {
-				remedy.Edits = append(slices.Clip(remedy.Edits), DeletePlan{stale})
-			}
-		}
+		remedy = way.remedy(t.survey, before, edits)
 	}
 	if len(remedy.Edits)+remedy.Steering.size() > 0 {
 		remedy.Unknowns = p.unknowns(remedy)

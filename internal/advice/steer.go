@@ -48,6 +48,23 @@ type way struct {
 	round lifecycle.Round
 }
 
+// remedy returns the way as a remedy. Some edits have led from the state before to the survey's.
+func (w way) remedy(v *problem.Survey, before *lifecycle.State, edits []Edit) Remedy {
+	name := v.Namespace.Name
+	r := Remedy{Namespace: name, Edits: edits, Steering: w.Steering, Before: before, After: w.state, Installs: w.round.Installs}
+	if w.Hold != nil && w.Hold.Subscription != nil {
+		r.After = w.state.Clone()
+		target{v.Engine, r.After, name}.subscription(*w.Hold.Subscription).Approval = cluster.Manual
+	}
+	// With a stale plan in the way, OLM would not act.
+	for _, stale := range w.round.Stale {
+		if w.round.Hindered || w.state.Namespace(name).Awaits(stale) {
+			r.Edits = append(slices.Clip(r.Edits), DeletePlan{stale})
+		}
+	}
+	return r
+}
+
 // Pinned returns the state with the pins under which stock OLM installs only bundles that run.
 // The survey must be of the default behaviour.
 func Pinned(v *problem.Survey) (_ *lifecycle.State, ok bool) {
@@ -184,7 +201,8 @@ type Comparison struct {
 
 	// Avoidance says how a real cluster gets an answer that runs, where stock OLM's differs and does not.
 	Avoidance Avoidance
-	Steering  Steering
+	// Remedy is set for BySteering. It has no edits.
+	Remedy *Remedy
 }
 
 // Avoidance is a way to avoid stock OLM's answer, or why there is none.
@@ -227,7 +245,7 @@ func compare(v *problem.Survey, withAvoidance bool) Comparison {
 	isUpgrade := func(p solve.Pick) bool { return p.Action == solve.Upgrade }
 	switch found, ok := steer(v, false); {
 	case ok:
-		c.Avoidance, c.Steering = BySteering, found.Steering
+		c.Avoidance, c.Remedy = BySteering, new(found.remedy(v, v.State, nil))
 	case !v.State.V1 && slices.ContainsFunc(c.Stock.Unfit(), isUpgrade):
 		c.Avoidance = AllOrNothing
 	default:

@@ -123,3 +123,6 @@ func (v *Survey) Coming() []*Problem {
 	}
 	return problems
 }
+
+// OfUnfit reports whether the problem is yet to come, from a bundle that does not fit the cluster.
+func (p *Problem) OfUnfit() bool { return p.Forecast != nil && len(p.Culprit().Fit.Reasons) > 0 }

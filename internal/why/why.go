@@ -124,7 +124,7 @@ func (q *inquiry) askLaterRounds() {
 			return
 		}
 		failed := slices.IndexFunc(taken.Failed, func(csv lifecycle.CSV) bool { return csv.Bundle == pick.Bundle })
-		if failed >= 0 && catalog.CompareBundles(pick.Bundle, q.bundle) < 0 {
+		if failed >= 0 && !q.Namespace.FailsForward() && catalog.CompareBundles(pick.Bundle, q.bundle) < 0 {
 			q.add(Fact{Kind: StoppedOnTheWay, Path: path, Failed: &taken.Failed[failed]})
 			return
 		}

@@ -62,8 +62,8 @@ func Describe(p *problem.Problem, a advice.Advice, catalogs []*catalog.Catalog) 
 		Evidence:  evidence(p),
 		Blocks:    p.Blocks,
 		Forecast:  p.Forecast != nil,
-		OfUnfit:   p.Forecast != nil && len(p.Culprit().Fit.Reasons) > 0,
-		Remedies:  group.Map(a.Remedies, func(r advice.Remedy) Remedy { return describeRemedy(r, catalogs) }),
+		OfUnfit:   p.OfUnfit(),
+		Remedies:  group.Map(a.Remedies, func(r advice.Remedy) Remedy { return DescribeRemedy(r, catalogs) }),
 		Hints:     hints(p, a),
 	}
 }

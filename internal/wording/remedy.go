@@ -27,7 +27,8 @@ type Remedy struct {
 	Proved bool
 }
 
-func describeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
+// DescribeRemedy words a remedy. The catalogs are those that were searched.
+func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	runs := solve.Bundles(r.Installs)
 	if ns := r.After.Namespace(r.Namespace); len(runs) == 0 {
 		runs = ns.Bundles()

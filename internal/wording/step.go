@@ -115,7 +115,7 @@ func overlooks(unmet []solve.Choice) string {
 func Avoidance(c advice.Comparison) string {
 	switch c.Avoidance {
 	case advice.BySteering:
-		return steering(c.Steering)
+		return steering(c.Remedy.Steering)
 	case advice.AllOrNothing:
 		return "nothing gives this answer: Manual approval holds back the whole InstallPlan, the sound changes with the harmful one"
 	case advice.NoSetting:
