@@ -146,7 +146,7 @@ func hold(v *problem.Survey, harmful solve.Pick) *Hold {
 func pin(s *lifecycle.State, namespace string, picks []solve.Pick) (*lifecycle.State, []Pin) {
 	s = s.Clone()
 	ns := s.Edit(namespace)
-	var pins []Pin
+	pins := make([]Pin, 0, len(picks))
 	for _, p := range picks {
 		if e := ns.Extension(p.Bundle.Package); e != nil {
 			e.Version = p.Bundle.Version.String()

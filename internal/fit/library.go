@@ -32,10 +32,13 @@ func HasManifests(b *catalog.Bundle) bool {
 // WithoutOLM reports whether a release is plain manifests, which users apply themselves.
 func WithoutOLM(b *catalog.Bundle) bool { return len(b.Manifests) > 0 && b.Manifests[0].Direct }
 
-// Manifests returns what a bundle's manifests hold. It is empty unless HasManifests(b).
+var noManifests = &Manifests{}
+
+// Manifests returns what a bundle's manifests hold, which the caller must not change.
+// It is empty unless HasManifests(b).
 func (l *Library) Manifests(b *catalog.Bundle) *Manifests {
 	if !HasManifests(b) {
-		return &Manifests{}
+		return noManifests
 	}
 	return l.manifests.get(b, func() *Manifests { return l.read(b) })
 }

@@ -38,11 +38,15 @@ func Map[T, U any](items []T, f func(T) U) []U {
 
 // Filter returns the items that are wanted, in a new slice.
 func Filter[T any](items []T, wanted func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if wanted(item) {
-			kept = append(kept, item)
+	// Items can be large. Their places are gathered first, so that each is copied once.
+	places := make([]int, 0, 32)
+	for i := range items {
+		if wanted(items[i]) {
+			places = append(places, i)
 		}
 	}
-	return kept
+	if len(places) == 0 {
+		return nil
+	}
+	return Map(places, func(i int) T { return items[i] })
 }

@@ -95,6 +95,8 @@ func (s *State) Suppose(namespace string, changes []solve.Pick) {
 func (s *State) createCSVs(namespace string, plan *Plan) *Namespace {
 	ns := s.Edit(namespace)
 	ns.Plans = slices.DeleteFunc(ns.Plans, func(p *Plan) bool { return p == plan })
+	ns.CSVs = slices.Grow(ns.CSVs, len(plan.Picks))
+	ns.Subscriptions = slices.Grow(ns.Subscriptions, max(0, len(plan.Picks)-len(ns.Subscriptions)))
 	for _, p := range plan.Picks {
 		if ns.Subscription(p.Bundle.Package) == nil {
 			ns.Subscriptions = append(ns.Subscriptions, generatedSubscription(s, p))

@@ -70,8 +70,11 @@ func (e *Engine) advance(s *State, ns *Namespace, csv *CSV) bool {
 
 // replaced reports whether OLM deletes a CSV, because its successor has succeeded.
 func (ns *Namespace) replaced(csv *CSV) bool {
+	if csv.Phase != v1alpha1.CSVPhaseReplacing {
+		return false
+	}
 	next := ns.Successor(csv)
-	if csv.Phase != v1alpha1.CSVPhaseReplacing || next == nil || len(ns.Predecessors(csv)) > 0 {
+	if next == nil || len(ns.Predecessors(csv)) > 0 {
 		return false
 	}
 	if ns.FailsForward() {

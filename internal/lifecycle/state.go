@@ -230,11 +230,15 @@ func (ns *Namespace) CSV(name string) *CSV {
 
 // Successor returns the CSV that replaces another, or nil.
 func (ns *Namespace) Successor(old *CSV) *CSV {
-	return first(ns.CSVs, func(c *CSV) bool { return c.Replaces == old.Name() && c.Name() != old.Name() })
+	name := old.Name()
+	return first(ns.CSVs, func(c *CSV) bool { return c.Replaces == name && c.Name() != name })
 }
 
 // Predecessors returns the CSVs that one takes over from, nearest first.
 func (ns *Namespace) Predecessors(csv *CSV) []*CSV {
+	if csv.Replaces == "" {
+		return nil
+	}
 	chain := []*CSV{csv}
 	for old := ns.CSV(csv.Replaces); old != nil && !slices.Contains(chain, old); old = ns.CSV(old.Replaces) {
 		chain = append(chain, old)

@@ -90,7 +90,7 @@ func (s *Solver) poseFirstChoice(req Request) *problem {
 		return nil
 	}
 
-	p := &problem{Solver: s, Request: req, nodeOf: map[index.Offer]*node{}}
+	p := &problem{Solver: s, Request: req, lastNode: map[*catalog.Bundle]*node{}}
 	offer := index.Offer{Catalog: s.Catalog(sub.Catalog), Package: pkg, Channel: order.Channel}
 	var candidates []*node
 	mustMove := false

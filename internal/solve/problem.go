@@ -23,9 +23,10 @@ type problem struct {
 	// partial is set on the fast path, which gathers a node's needs only once it is picked.
 	partial bool
 
-	nodeOf  map[index.Offer]*node
-	pools   map[poolKey]*pool
-	formula *formula
+	// lastNode has the newest node of each bundle.
+	lastNode map[*catalog.Bundle]*node
+	pools    map[poolKey]*pool
+	formula  *formula
 }
 
 // A node is one of OLM's variables: a bundle in one channel of one catalog, or an installed one.
@@ -33,6 +34,8 @@ type node struct {
 	index.Offer
 	// number is its place in the problem's nodes.
 	number int
+	// sibling is the node before it that has the same bundle, or nil.
+	sibling *node
 	// needs is in the order of the bundle's properties.
 	needs []*choice
 	// ranked is false for an installed bundle, and for a startingCSV that is off its channel's chain.
@@ -76,7 +79,7 @@ func (s *Solver) newProblem(req Request) *problem {
 
 // pose returns a problem with its demands, whose nodes have no needs yet.
 func (s *Solver) pose(req Request) *problem {
-	p := &problem{Solver: s, Request: req.sorted(), nodeOf: map[index.Offer]*node{}}
+	p := &problem{Solver: s, Request: req.sorted(), lastNode: map[*catalog.Bundle]*node{}}
 	for i := range p.Subscriptions {
 		sub := &p.Subscriptions[i]
 		candidates := p.candidatesOf(sub)
@@ -111,11 +114,21 @@ func split(demands []*choice) (subscriptions []Subscription, orphans []*catalog.
 	return subscriptions, orphans
 }
 
+// nodeOf returns the node of an offer, or nil.
+func (p *problem) nodeOf(o index.Offer) *node {
+	n := p.lastNode[o.Bundle]
+	for n != nil && n.Offer != o {
+		n = n.sibling
+	}
+	return n
+}
+
+// node returns the node of an offer, and adds it if there is none.
 func (p *problem) node(o index.Offer, ranked bool) *node {
-	n := p.nodeOf[o]
+	n := p.nodeOf(o)
 	if n == nil {
-		n = &node{Offer: o, number: len(p.nodes), ranked: ranked}
-		p.nodeOf[o] = n
+		n = &node{Offer: o, number: len(p.nodes), sibling: p.lastNode[o.Bundle], ranked: ranked}
+		p.lastNode[o.Bundle] = n
 		p.nodes = append(p.nodes, n)
 	}
 	return n
@@ -146,7 +159,9 @@ func (p *problem) candidatesOf(sub *Subscription) []*node {
 			continue
 		}
 		order := p.Order(pkg, channel, index.V0)
-		for _, e := range p.entriesFor(sub, order) {
+		entries := p.entriesFor(sub, order)
+		candidates = slices.Grow(candidates, len(entries))
+		for _, e := range entries {
 			offer := index.Offer{Bundle: e.Bundle, Catalog: source, Package: pkg, Channel: channel, Entry: e}
 			candidates = append(candidates, p.node(offer, order.Ranks(e)))
 		}
@@ -201,6 +216,7 @@ func (p *problem) providers(own *catalog.Catalog, r *catalog.Requirement) *pool 
 	found := &pool{nodes: p.installedProviders(r)}
 	for _, c := range p.SearchOrder(own, p.Namespace) {
 		providers := p.Providers(c, r)
+		found.nodes = slices.Grow(found.nodes, len(providers.Offers))
 		for _, o := range providers.Offers {
 			found.nodes = append(found.nodes, p.node(o, !o.Broken()))
 		}

@@ -50,7 +50,7 @@ func offersOf(nodes []*node) []index.Offer {
 }
 
 func (t *Trace) nodesOf(offers []index.Offer) []*node {
-	return group.Map(offers, func(o index.Offer) *node { return t.problem.nodeOf[o] })
+	return group.Map(offers, t.problem.nodeOf)
 }
 
 // IsCandidate reports whether the request reaches a bundle of a catalog at all.

@@ -41,6 +41,9 @@ const maxRuns = 4
 // versions folds the versions of bundles of one package. "A to B" always means every version
 // between them that any catalog has.
 func versions(catalogs []*catalog.Catalog, bundles []*catalog.Bundle, join func([]string) string) string {
+	if len(bundles) == 1 {
+		return join([]string{bundles[0].VersionString()})
+	}
 	wanted := map[string]bool{}
 	for _, b := range bundles {
 		wanted[b.VersionString()] = true
