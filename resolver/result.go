@@ -112,8 +112,8 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 	return result
 }
 
-// describe words problems with the advice on them. The bundles that do not fit share one remedy:
-// the steering that keeps stock OLM from them all.
+// describe words problems with the advice on them. Where one steering keeps stock OLM from all the
+// bundles that do not fit, they share it as their remedy.
 func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.Comparison) []Problem {
 	steering := sync.OnceValue(func() []wording.Remedy {
 		if v.Round.Request.Stock {
@@ -126,7 +126,7 @@ func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.
 	})
 	var described []Problem
 	for _, p := range problems {
-		if !p.OfUnfit() {
+		if !p.OfUnfit() || steering() == nil {
 			described = append(described, wording.Describe(p, advice.For(v, p), v.Catalogs))
 			continue
 		}
