@@ -48,10 +48,11 @@ func (p *problem) correct(stuck *solution, settled int) []*node {
 	return append(before, options[right])
 }
 
-// hopeless spares gini the usual way to fail: each candidate is barred, or needs what nothing provides.
+// hopeless spares gini the usual way to fail: each candidate is barred, or needs what only barred nodes provide.
 func (p *problem) hopeless(demand *choice) bool {
-	unprovided := func(need *choice) bool { return len(need.nodes) == 0 }
-	possible := func(n *node) bool { return !p.barred(n) && !slices.ContainsFunc(n.needs, unprovided) }
+	allowed := func(n *node) bool { return !p.barred(n) }
+	unprovided := func(need *choice) bool { return !slices.ContainsFunc(need.nodes, allowed) }
+	possible := func(n *node) bool { return allowed(n) && !slices.ContainsFunc(n.needs, unprovided) }
 	return !slices.ContainsFunc(p.options(demand), possible)
 }
 

@@ -126,3 +126,23 @@ func BenchmarkWideRanges(b *testing.B) {
 		})
 	}
 }
+
+// In BenchmarkPinnedRanges each of those entries also pins a dependency, and only the middle third of both can run.
+func BenchmarkPinnedRanges(b *testing.B) {
+	for _, n := range []int{30, 300} {
+		var versions, rest strings.Builder
+		for v := range n {
+			fmt.Fprintf(&versions, " 1.%d.0", v)
+			fmt.Fprintf(&rest, "\na/s 1.%d.0: range <1.%[1]d.0\na 1.%[1]d.0: needs b 1.%[1]d.0", v)
+			if 3*v/n != 1 {
+				fmt.Fprintf(&rest, "\na 1.%d.0: kube 1.31.0\nb 1.%[1]d.0: kube 1.31.0", v)
+			}
+		}
+		catalogs := mustLoad(b, fmt.Sprintf("a/s:%s\nb/s:%[1]s%s", &versions, &rest))
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			for b.Loop() {
+				Build(catalogs, Options{Package: "a", Cluster: on("1.30"), OnlyFollowedRanges: true})
+			}
+		})
+	}
+}

@@ -79,13 +79,16 @@ func (b *builder) outcomeOf(step solve.Step) outcome {
 	return o
 }
 
-// resolve returns what happens to a subscription. It asks the solver a second time only if the
-// cluster could change stock OLM's answer.
+// resolve returns what happens to a subscription.
 func (b *builder) resolve(s subscription) outcomes {
 	if known, ok := b.outcomes[s]; ok {
 		return known
 	}
-	stock := b.step(s, true, b.V1)
+	return b.resolveAfter(s, b.step(s, true, b.V1))
+}
+
+// resolveAfter takes stock OLM's answer, and asks the solver again only if the cluster could change that.
+func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 	found := outcomes{stock: b.outcomeOf(stock)}
 	found.ours = found.stock
 	if !b.Stock && b.clusterMatters(stock) {
@@ -119,7 +122,15 @@ func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundl
 	if b.order(channel).WayOut(installed) == nil {
 		return nil
 	}
-	found := b.resolve(subscription{channel, installed})
+	s := subscription{channel, installed}
+	found, known := b.outcomes[s]
+	if !known {
+		stock := b.step(s, true, b.V1)
+		if offer := stock.Pick(b.pkg.Name); !b.V1 && (offer == nil || len(offer.Fit.Reasons) > 0) {
+			return nil // It would take long to go through all else that a skipRange allows, and OLM offers none of it.
+		}
+		found = b.resolveAfter(s, stock)
+	}
 	to := found.ours.to
 	switch {
 	case to == nil || len(found.ours.unfit) > 0:
