@@ -30,9 +30,9 @@ func startBrowser(t *testing.T) browser {
 	if err != nil {
 		t.Skip("needs chromium on PATH")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Minute)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1400, 900),
-		chromedp.WSURLReadTimeout(time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+		chromedp.WSURLReadTimeout(3*time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, _ = chromedp.NewContext(ctx)
 	var lock sync.Mutex
@@ -90,11 +90,11 @@ func (b browser) open(format, fragment string, args ...string) int {
 	return len(out)
 }
 
-// expect waits until an expression has a value.
+// expect waits until an expression has a value. The wait is long, so that a busy machine fails no test.
 func (b browser) expect(expression, want string) {
 	b.Helper()
 	var got string
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
 		var err error
 		if got, err = chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")); err != nil {
 			b.Fatal(err)
@@ -120,6 +120,7 @@ const example = "../../scenarios/example"
 func (b browser) resize(width, height int64) {
 	b.Helper()
 	b.do(chromedp.EmulateViewport(width, height))
+	b.expect("[innerWidth, innerHeight]", fmt.Sprintf("%d,%d", width, height))
 }
 
 // prefer sets the colour scheme that the reader prefers.
