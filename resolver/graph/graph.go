@@ -100,6 +100,9 @@ type Node struct {
 	WayOut *Node
 	// Route is how far an installation gets if it may change channel.
 	Route Route
+	// WithoutPreReleases is set where Route changes channel to end at a pre-release, and the bundle is none.
+	// It is how far the installation gets if it takes no pre-release.
+	WithoutPreReleases *Route
 	// Installed is set for the bundles of Options.Installed and Options.From.
 	Installed bool
 	// Unlisted is set for a bundle that the channel does not have, and that someone may have installed.

@@ -22,8 +22,10 @@ type builder struct {
 	// start is the bundle that Options.From names, or nil.
 	start *catalog.Bundle
 
-	routes   *route.Finder
-	outcomes map[subscription]outcomes
+	routes *route.Finder
+	// releaseRoutes take no pre-release.
+	releaseRoutes *route.Finder
+	outcomes      map[subscription]outcomes
 	// reasons has the obstacles of each bundle that has been judged.
 	reasons map[*catalog.Bundle][]cluster.Reason
 }
@@ -49,7 +51,8 @@ func newBuilder(options Options, solver *solve.Solver, catalogName string, pkg *
 	b.outcomes = map[subscription]outcomes{}
 	b.reasons = map[*catalog.Bundle][]cluster.Reason{}
 	b.routes = route.NewFinder(pkg, b.safeUpgrade)
-	b.routes.BlockerAfter = b.blockerAfter
+	b.releaseRoutes = route.NewFinder(pkg, b.safeUpgradeToRelease)
+	b.routes.BlockerAfter, b.releaseRoutes.BlockerAfter = b.blockerAfter, b.blockerAfter
 	return b
 }
 
@@ -142,6 +145,15 @@ func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundl
 	}
 	return to
 }
+
+func (b *builder) safeUpgradeToRelease(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+	if to := b.safeUpgrade(channel, installed); to != nil && !isPreRelease(to) {
+		return to
+	}
+	return nil
+}
+
+func isPreRelease(b *catalog.Bundle) bool { return len(b.Version.Pre) > 0 }
 
 // blockerAfter looks past an upgrade that only runs with an older dependency than stock OLM picks. The
 // dependency then has a Subscription, and its own upgrade is in every later InstallPlan of the namespace.

@@ -24,12 +24,34 @@ type Crossing struct {
 	OnRoute bool
 }
 
+func (b *builder) findRoutes(channel *catalog.Channel, n *Node) {
+	installed := n.Entry.Bundle
+	n.Route = b.routes.From(channel, installed)
+	if len(n.Route.Changes) == 0 || !isPreRelease(n.Route.To) || isPreRelease(installed) {
+		return
+	}
+	if r := b.releaseRoutes.From(channel, installed); r.To != nil {
+		n.WithoutPreReleases = &r
+	}
+}
+
 // ChangesHere returns the change of channel that the node's route makes at the node itself, if it makes one.
 func (n *Node) ChangesHere() (ChannelChange, bool) {
 	if changes := n.Route.Changes; len(changes) > 0 && changes[0].At == n.Entry.Bundle {
 		return changes[0], true
 	}
 	return ChannelChange{}, false
+}
+
+// BlockedAfterNext reports whether the node's route has one upgrade, and then comes to its Blocker.
+func (n *Node) BlockedAfterNext() bool {
+	if n.Route.Blocker == nil {
+		return false
+	}
+	if change, ok := n.ChangesHere(); ok {
+		return change.To == n.Route.To
+	}
+	return n.Next.Name() == n.Route.To.Name
 }
 
 // LastExit returns the change of channel that has to be made at the node, because the next upgrade

@@ -86,6 +86,8 @@ type Box struct {
 type Hop struct {
 	Wire `json:"wire"`
 	To   int `json:"to"`
+	// Final is set where a path that takes it ends, even if that box has a hop of its own.
+	Final bool `json:"final,omitzero"`
 }
 
 // Wire is a line and its arrowhead, as SVG paths. Bar is the span of a range.
@@ -140,6 +142,9 @@ func (p Picture) Path(from ...int) []Wire {
 		for ; p.Boxes[i].Hop != nil && !passed[i]; i = p.Boxes[i].Hop.To {
 			passed[i] = true
 			wires = append(wires, p.Boxes[i].Hop.Wire)
+			if p.Boxes[i].Hop.Final {
+				break
+			}
 		}
 	}
 	return wires

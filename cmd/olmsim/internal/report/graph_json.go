@@ -60,9 +60,10 @@ type nodeJSON struct {
 }
 
 type routeJSON struct {
-	Furthest string              `json:"furthest"`
-	Changes  []channelChangeJSON `json:"changes"`
-	Blocker  string              `json:"blocker,omitempty"`
+	Furthest           string              `json:"furthest"`
+	Changes            []channelChangeJSON `json:"changes"`
+	Blocker            string              `json:"blocker,omitempty"`
+	WithoutPreReleases *routeJSON          `json:"withoutPreReleases,omitzero"`
 }
 
 type channelChangeJSON struct {
@@ -122,6 +123,9 @@ func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
 			Next: n.Next.Name(), StockNext: n.StockNext.Name(), V0Next: underV0(n.V0Next),
 			Skipped: n.Skipped, OffChain: n.OffChain, Stranded: n.Stranded,
 			Route: routeToJSON(n.Route), LastExit: isLastExit(n),
+		}
+		if r := n.WithoutPreReleases; r != nil {
+			node.Route.WithoutPreReleases = routeToJSON(*r)
 		}
 		if b := n.Entry.Bundle; b != nil {
 			node.Version, node.Deprecation = b.Version.String(), b.Deprecation

@@ -56,6 +56,8 @@ func (d drawing) wholePackage() picture.Picture {
 	for i, n := range leaders {
 		if !routeStays(n) && !crosses[n] {
 			p.Boxes[i].Hop = nil
+		} else if hop := p.Boxes[i].Hop; hop != nil {
+			hop.Final = n.BlockedAfterNext()
 		}
 	}
 	return p
@@ -90,6 +92,7 @@ type likeness struct {
 	mark, change string
 	flagged      bool
 	routeStays   bool
+	blocked      bool
 	// next is nil for a node that moves to the one above it, or stays.
 	next *graph.Node
 	// crossings names the nodes of other channels that it leads to.
@@ -110,7 +113,7 @@ func (d drawing) fold(c *graph.Channel, entered map[*graph.Node]bool, found map[
 		mark, _ := markOf(c, n)
 		likenesses[i] = likeness{
 			mark: mark, change: changeOf(c, n), flagged: len(found[n.Entry.Name]) > 0,
-			routeStays: routeStays(n), crossings: crossings[n],
+			routeStays: routeStays(n), blocked: n.BlockedAfterNext(), crossings: crossings[n],
 		}
 		if i == 0 || n.Next.To != nodes[i-1] {
 			likenesses[i].next = n.Next.To

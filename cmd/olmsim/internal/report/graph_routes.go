@@ -34,7 +34,7 @@ func changeText(c graph.ChannelChange) string {
 	return text
 }
 
-// routeCautions tells where OLM has to be held back for a node's route to work.
+// routeCautions tells what to know before taking a node's route, such as where OLM has to be held back.
 func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *graph.Node) []string {
 	hold := "the Subscription's approval is Manual"
 	if g.V1 {
@@ -52,6 +52,9 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 	if len(passed) > 0 {
 		cautions = append(cautions, fmt.Sprintf("OLM does not wait at %s unless %s.", phrase.Or(passed), hold))
 	}
+	if n.WithoutPreReleases != nil {
+		cautions = append(cautions, preReleaseText(n))
+	}
 	if blocker := n.Route.Blocker; blocker != nil {
 		return append(cautions, fmt.Sprintf("From %s on, OLM offers an upgrade only together with %s, which cannot run. See olmsim plan for the steps.",
 			n.Route.To.VersionString(), blocker.Name))
@@ -65,6 +68,17 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 			hold, version(end), version(end.StockNext.To), stockOutcome(end.StockNext, end.Next, g.V1)))
 	}
 	return cautions
+}
+
+// preReleaseText gives the route that is left to those who take no pre-release.
+func preReleaseText(n *graph.Node) string {
+	r := n.WithoutPreReleases
+	text := n.Route.To.VersionString() + " is a pre-release. Without any, "
+	if r.To == n.Entry.Bundle {
+		return text + "no other release can be reached."
+	}
+	steps := group.Map(r.Changes, changeText)
+	return text + strings.Join(append([]string{"the furthest release is " + r.To.VersionString() + "."}, steps...), " ")
 }
 
 // startNotes has the route of the bundle that --from names, for each channel that it can be installed from.
