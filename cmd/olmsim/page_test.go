@@ -95,6 +95,18 @@ func TestPage(t *testing.T) {
 		b.expect(texts("#title, aside h2"), "dock / v3.11 on Kubernetes 1.34|dock.v3.11.0")
 	})
 
+	scenario("a route that a dependency ends", "", func(b browser) {
+		needy := writeCatalog(t, "needy.json", `a/s: 1.0.0 2.0.0 3.0.0
+a/t: 1.0.0
+a 2.0.0: needs b >=1.0.0
+a 3.0.0: needs b >=1.0.0
+b/s: 1.0.0 2.0.0
+b 2.0.0: kube 1.30.0`)
+		b.open("html", "package=a&bundle=a.v1.0.0", "graph", needy, "--kube", "1.29")
+		b.expect(texts("#furthest .warn")+`.includes("only together with b.v2.0.0")`, "true")
+		b.expect(`document.querySelectorAll("#route .wire").length`, "1")
+	})
+
 	scenario("history and scroll position", "package=dock", func(b browser) {
 		b.do(click(`nav a[href$="=long"]`), click(box("long.v1.0.1")), click(box("long.v1.0.58")))
 		b.expect(inView(box("long.v1.0.1")), "false")
@@ -104,7 +116,9 @@ func TestPage(t *testing.T) {
 		b.do(chromedp.Reload())
 		b.expect(inView(chosenBox)+"&&"+inView("aside h2"), "true")
 		b.expect(inView("#title"), "false")
-		b.do(click(`nav a[href$="=a-long"]`))
+		b.run("history.back()")
+		b.expect(focused+"+"+inView("#title"), "long / s on Kubernetes 1.34true")
+		b.do(click(box("long.v1.0.1")), click(`nav a[href$="=a-long"]`))
 		b.expect(texts("#title"), "a-long / s on Kubernetes 1.34")
 		b.expect(inView("#title"), "true")
 	})
@@ -121,6 +135,13 @@ func TestPage(t *testing.T) {
 			b.do(click("#close"))
 			b.expect(texts("aside")+"+"+focused, "long.v1.0.43")
 		}
+	})
+
+	scenario("a wide package opens at its newest channel", "", func(b browser) {
+		b.resize(340, 700)
+		b.do(click(`#problems a[href$="=dock"]`))
+		b.expect(texts("#title"), "dock on Kubernetes 1.34")
+		b.expect("main.scrollLeft > 0 &&"+inView(box("dock.v3.11.1"))+"&&"+inView("#title"), "true")
 	})
 
 	scenario("long texts", "package=long&bundle=long.v1.0.59", func(b browser) {
@@ -176,6 +197,8 @@ func TestPage(t *testing.T) {
 		after := writeCatalog(t, "new.json", "a/s: 1.0.0 1.2.0 2.0.0\nb/s: 1.0.0")
 		b.open("html", "", "graph", after, "--base", before, "--kube", "1.30")
 		b.expect(texts(listNames+", #picture .added .label, #picture .removed .label"), "a|+ ● 2.0.0|− ! 1.1.0 ⚑")
+		b.do(click("#to-problems"))
+		b.expect(texts("#changes a, #changes p"), "a|s gains 2.0.0; loses 1.1.0; differs for 1.0.0 and 1.2.0.")
 		b.open("html", "", "graph", after, "--base", after, "--kube", "1.30")
 		b.expect(texts("#title"), "The graph is the same as that of the base.")
 	})

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +32,42 @@ func channelChanges(pkg *graph.Package, c *graph.Channel) []note {
 		notes = append(notes, note{plain, "It is the default channel in the place of " + pkg.Before.Source.DefaultChannel + "."})
 	}
 	return notes
+}
+
+// changeSummaries has one line for each channel of a comparison.
+func changeSummaries(pkg *graph.Package) []note {
+	var notes []note
+	for _, c := range pkg.ChannelsByVersion() {
+		if c.Change != nil {
+			notes = append(notes, note{plain, c.Source.Name + " " + changeSummary(pkg, c) + "."})
+		}
+	}
+	return notes
+}
+
+// changeSummary completes a sentence that starts with a channel.
+func changeSummary(pkg *graph.Package, c *graph.Channel) string {
+	switch {
+	case c.Change.Gone:
+		return "is removed"
+	case c.Change.Before == nil:
+		return "is new, with " + phrase.Count(len(c.Source.Entries), "bundle")
+	}
+	versions := map[string][]string{}
+	for _, n := range slices.Backward(group.Filter(c.Nodes, (*graph.Node).Changed)) {
+		change := cmp.Or(changeOf(c, n), changed)
+		versions[change] = append(versions[change], version(n))
+	}
+	var parts []string
+	for _, kind := range []struct{ change, verb string }{{added, "gains"}, {removed, "loses"}, {changed, "differs for"}} {
+		if some := versions[kind.change]; len(some) > 0 {
+			parts = append(parts, kind.verb+" "+phrase.And(phrase.Few(some, 4)))
+		}
+	}
+	if pkg.NewDefault(c) {
+		parts = append(parts, "becomes the default")
+	}
+	return cmp.Or(strings.Join(parts, "; "), "has other edges, or another head")
 }
 
 // shifts tells what was otherwise in the base, of a node that is in both.

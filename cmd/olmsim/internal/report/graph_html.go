@@ -55,7 +55,7 @@ func pageJSON[T any](value T) jsontext.Value {
 func legendSVG(l legend) string {
 	var sheet picture.Sheet
 	var out bytes.Buffer
-	l.page, l.route = true, "from the chosen one"
+	l.page = true
 	l.addTo(&sheet)
 	sheet.Write(&out, "Legend")
 	return out.String()
@@ -70,8 +70,8 @@ func (w *Web) Write(out *bytes.Buffer) {
 	filler := strings.NewReplacer(
 		"{{policy}}", policy,
 		"{{style}}", pageCSS,
-		"{{channel legend}}", legendSVG(legend{channel: true, compared: w.compared}),
-		"{{package legend}}", legendSVG(legend{wholePackage: true, compared: w.compared}),
+		"{{channel legend}}", legendSVG(legend{channel: true, route: "if it stays in the channel", compared: w.compared}),
+		"{{package legend}}", legendSVG(legend{wholePackage: true, route: "its route", compared: w.compared}),
 		"{{data}}", string(pageJSON(w.finish())),
 		"{{script}}", script,
 	)

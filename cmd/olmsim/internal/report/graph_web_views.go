@@ -20,6 +20,7 @@ type webState struct {
 	Level    string           `json:"level,omitzero"`
 	Troubles []picture.Line   `json:"troubles"`
 	Lead     []picture.Line   `json:"lead"`
+	Changes  []picture.Line   `json:"changes"`
 	Notes    []picture.Line   `json:"notes"`
 	Findings []int            `json:"findings"`
 	Picture  *picture.Picture `json:"picture,omitzero"`
@@ -131,7 +132,7 @@ func (w *Web) stateOf(of drawing) webState {
 		})
 	}
 	state.Level, state.Troubles = level(troubles), troubleLines(troubles)
-	state.Lead = pictureLines(startNotes(d.graph, d.pkg))
+	state.Lead, state.Changes = pictureLines(startNotes(d.graph, d.pkg)), pictureLines(changeSummaries(d.pkg))
 	if len(d.pkg.Channels) > 1 {
 		state.Picture = new(d.wholePackage())
 		state.Notes = pictureLines(packageNotes(d.graph, d.pkg))

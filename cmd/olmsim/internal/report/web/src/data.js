@@ -39,6 +39,7 @@
  * @property {Level} [level]
  * @property {Line[]} troubles What is wrong, in a few words each.
  * @property {Line[]} lead Comes before any of its pictures.
+ * @property {Line[]} changes What differs from the base, for each channel.
  * @property {Line[]} notes
  * @property {number[]} findings
  * @property {Picture} [picture] Its channels side by side, if it has several.
@@ -87,7 +88,7 @@
  * @property {number} y
  * @property {number} width
  * @property {Line[]} [notes]
- * @property {{wire: Wire, to: number}} [hop] The move to another box.
+ * @property {{wire: Wire, to: number, final?: boolean}} [hop] The move to another box. A path ends with a final one.
  */
 
 /** @type {Data} */
@@ -115,6 +116,10 @@ export function bundlesOf(channel) {
 export function boxesFrom(picture, first) {
   /** @type {Set<number>} */
   const path = new Set();
-  for (let i = first; i >= 0 && !path.has(i); i = picture.boxes[i].hop?.to ?? -1) path.add(i);
+  for (let i = first; i >= 0 && !path.has(i); i = picture.boxes[i].hop?.to ?? -1) {
+    path.add(i);
+    const { hop } = picture.boxes[i];
+    if (hop?.final) return [...path, hop.to];
+  }
   return [...path];
 }

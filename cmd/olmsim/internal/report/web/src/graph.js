@@ -59,9 +59,11 @@ function renderNotes(now) {
   const absence = missing(now);
   if (absence) byId("notes").append(paragraph({ text: absence, class: "bad" }));
   const view = channel && data.views[channel.view];
-  byId("notes").append(...[state?.lead ?? [], view?.notes ?? []].flat().map(paragraph));
+  const whole = now.picture && !channel ? state : undefined;
+  const above = [state?.lead, whole?.changes, view?.notes].flatMap((lines) => lines ?? []);
+  byId("notes").append(...above.map(paragraph));
   renderFindings((view ?? state)?.findings ?? [], pkg?.name ?? "");
-  byId("more-notes").replaceChildren(...(now.picture && !channel && state ? state.notes.map(paragraph) : []));
+  byId("more-notes").replaceChildren(...(whole?.notes ?? []).map(paragraph));
 }
 
 /**

@@ -1,4 +1,4 @@
-// The list of packages, and the overview of their problems.
+// The list of packages, and the overview of their problems and changes.
 
 import { data, stateOn } from "./data.js";
 import { byId, html, levelLegend, levelMark, levels, paragraph } from "./dom.js";
@@ -43,6 +43,19 @@ function troubleWords(troubles) {
 }
 
 /**
+ * What differs from the base in each package, if there is a base.
+ * @param {number} column
+ */
+function changeSection(column) {
+  const items = data.packages.flatMap((pkg) => {
+    const changes = stateOn(pkg, column)?.changes ?? [];
+    const name = html("a", { href: link(opening(pkg.name)) }, [pkg.name]);
+    return changes.length ? [html("li", {}, [name, ...changes.map(paragraph)])] : [];
+  });
+  return items.length ? [html("h2", {}, ["What differs from the base"]), html("ul", { id: "changes" }, items)] : [];
+}
+
+/**
  * @param {Now} now
  * @returns {string} The title.
  */
@@ -55,7 +68,7 @@ export function renderProblems({ column, cluster }) {
   });
   byId("problems").replaceChildren(html("ul", {}, items), ...findingElements(cluster.findings));
   if (data.empty) return data.empty;
-  byId("problems").append(html("p", { class: "legend faint" }, levelLegend()));
+  byId("problems").append(html("p", { class: "legend faint" }, levelLegend()), ...changeSection(column));
   const present = data.packages.filter((pkg) => stateOn(pkg, column));
   return `Problems on ${cluster.name}: ${troubled.length} of ${present.length} packages`;
 }

@@ -97,6 +97,6 @@ export function renderPicture(now) {
   for (const a of frame.querySelectorAll("a")) {
     a.setAttribute("href", link({ channel: a.dataset.channel, in: "", bundle: "" }));
   }
-  const hops = boxesFrom(picture, chosen).flatMap((i) => picture.boxes[i].hop?.wire ?? []);
+  const hops = boxesFrom(picture, chosen).slice(0, -1).flatMap((i) => picture.boxes[i].hop?.wire ?? []);
   byId("route").replaceChildren(svg("g", {}, hops.map(drawWire)));
 }

@@ -45,8 +45,9 @@ export function showChosen() {
 export function focusContent() {
   /** @type {HTMLElement | null} */
   const cell = document.querySelector('.matrix #matrix a[tabindex="0"]');
-  if (cell) cell.focus();
-  else (chosenElement() ?? byId("title")).focus({ preventScroll: true });
+  const box = chosenElement();
+  if (box) box.focus({ preventScroll: true }); // It has been shown.
+  else (cell ?? byId("title")).focus();
 }
 
 /** Names the picture or list that was last shown. */
@@ -66,7 +67,9 @@ export function render() {
 
   const subject = JSON.stringify([now.view, now.pkg?.name, now.at.channel]);
   if (subject !== shownSubject) {
-    byId("main").scrollTo(0, 0);
+    // A package that is wider than the window opens at its newest channels, which are on the right.
+    const main = byId("main");
+    main.scrollTo(now.channel ? 0 : main.scrollWidth, 0);
     byId("packages").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
   shownSubject = subject;
