@@ -84,6 +84,8 @@ type Package struct {
 	Template string
 	// Deprecation is the message from olm.deprecations, or empty.
 	Deprecation string
+	// Support is kept for the releases whose lifecycle names OpenShift versions.
+	Support []Support
 	// Faults is what operator-registry refuses. Only in a package with faults can an entry
 	// lack its bundle.
 	Faults   []Fault

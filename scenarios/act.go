@@ -25,8 +25,12 @@ func (t *trial) act(step format.Step) (*outcome, error) {
 		return o, nil
 	case format.Plan:
 		in, err := t.planInput(step)
+		if err != nil {
+			return o, err
+		}
+		p, err := plan.MakeContext(t.ctx, in)
 		if err == nil {
-			o.planned(in, plan.Make(in))
+			o.planned(in, p)
 		}
 		return o, err
 	}

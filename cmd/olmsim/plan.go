@@ -21,6 +21,7 @@ type planFlags struct {
 	requestFlags
 	to       string
 	switches []string
+	strict   bool
 }
 
 func planCommand(c *console) *cobra.Command {
@@ -36,6 +37,7 @@ In a CATALOG, {version} stands for each minor on the way.`,
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.to, "to", "", "the `VERSION` that the cluster must reach")
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if the plan leaves any problem, even a warning")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "script", "images", "imageset", "scenario")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := notEmpty(cmd, "to"); err != nil {
@@ -46,13 +48,20 @@ In a CATALOG, {version} stands for each minor on the way.`,
 		if err != nil {
 			return err
 		}
-		p := plan.Make(in)
-		if err := f.writePlan(c, format.value, in, p); err != nil || p.Feasible {
+		p, err := plan.MakeContext(c.ctx, in)
+		if err != nil {
+			return err
+		}
+		if err := f.writePlan(c, format.value, in, p); err != nil || f.isGood(p) {
 			return err
 		}
 		return errBadAnswer
 	}
 	return cmd
+}
+
+func (f *planFlags) isGood(p *plan.Plan) bool {
+	return p.Feasible && !p.LeavesError() && (!f.strict || !p.LeavesProblem())
 }
 
 func (f *planFlags) writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
@@ -79,8 +88,12 @@ func (f *planFlags) writePlan(c *console, format string, in plan.Input, p *plan.
 
 func (f *planFlags) input(c *console, args []string) (plan.Input, error) {
 	in := plan.Input{Stock: f.behaviour.stock}
-	profile, err := f.profile(c)
+	profile, err := f.cluster.profile(c)
 	if err != nil {
+		return in, err
+	}
+	in.Current = &cluster.Profile{Subscriptions: slices.Clone(profile.Subscriptions), Extensions: slices.Clone(profile.Extensions)}
+	if err := f.addTo(profile); err != nil {
 		return in, err
 	}
 	profiles := []*cluster.Profile{profile}
@@ -107,6 +120,14 @@ func (f *planFlags) input(c *console, args []string) (plan.Input, error) {
 // defaultCatalogs are those that OpenShift moves to the next minor's image as it upgrades.
 var defaultCatalogs = []string{"redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"}
 
+// switchesByItself reports whether a catalog is OpenShift's own, and not an administrator's under the same name.
+func switchesByItself(c cluster.Catalog, p *cluster.Profile, v1 bool) bool {
+	name, _ := c.Object()
+	isDefault := p.Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(name, "openshift-"))
+	onMirror := len(sources.ClusterOf(p, v1).Originals(c.Image)) > 0
+	return isDefault && !onMirror && (v1 || !p.OperatorHub.Disabled(name))
+}
+
 func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
 	names := sourceNames(given)
 	switches, err := byCatalog("catalog-switch", f.switches, names)
@@ -129,7 +150,7 @@ func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Prof
 		}
 		switch switches[a.Name] {
 		case "":
-			s.Follows = profiles[0].Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(s.Object.Name, "openshift-"))
+			s.Follows = switchesByItself(s.Object, profiles[0], f.behaviour.v1())
 		case "auto":
 			s.Follows = true
 		case "manual":

@@ -47,11 +47,12 @@ func TestCorpusPlans(t *testing.T) {
 	profile := write(t, filepath.Join(t.TempDir(), "p.yaml"),
 		"apiVersion: olmsim/v1\nkind: ClusterProfile\nopenshiftVersion: 4.16\ninstalled:\n"+installed+"subscriptions:\n"+subscriptions)
 	text, stderr, code := olmsim(t, "plan", filepath.Join(root, "v{version}"), "--profile", profile, "--to", "4.18")
-	if code != exitGood {
+	// These catalogs lack a dependency of shipwright-operator, and no step mends that.
+	if code != exitBad || !strings.HasPrefix(text, "OpenShift 4.16 reaches 4.18") {
 		t.Fatal(text, stderr)
 	}
 	checkWidth(t, text)
-	for _, want := range []string{"delete the Deployment kube-green-controller-manager", "koku-metrics-operator.v0.9.5 drops v1alpha1", "resolution fails"} {
+	for _, want := range []string{"delete the Deployment kube-green-controller-manager", "koku-metrics-operator.v0.9.5 drops v1alpha1", "resolution fails", "No step removes 1 error"} {
 		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
 			t.Errorf("lacks %q", want)
 		}

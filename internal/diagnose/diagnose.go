@@ -74,6 +74,12 @@ func Cluster(ctx context.Context, profile *cluster.Profile, catalogs []*catalog.
 
 // Namespace returns what is wrong in a namespace now, and what stock OLM will run into next.
 func Namespace(e *lifecycle.Engine, s *lifecycle.State, namespace string) []wording.Problem {
+	v, problems := Find(e, s, namespace)
+	return group.Map(problems, func(p *problem.Problem) wording.Problem { return wording.Describe(p, advice.For(v, p), e.Catalogs) })
+}
+
+// Find is Namespace without the advice and the words.
+func Find(e *lifecycle.Engine, s *lifecycle.State, namespace string) (*problem.Survey, []*problem.Problem) {
 	v := problem.Look(e, s, namespace, true)
 	problems := slices.Concat(v.Problems, problem.Ahead(e, s, namespace, lifecycle.Options{Stock: true}))
 	for _, p := range problems {
@@ -82,7 +88,7 @@ func Namespace(e *lifecycle.Engine, s *lifecycle.State, namespace string) []word
 		}
 	}
 	problem.Sort(problems)
-	return group.Map(problems, func(p *problem.Problem) wording.Problem { return wording.Describe(p, advice.For(v, p), e.Catalogs) })
+	return v, problems
 }
 
 // mayBeProvidedElsewhere reports whether a failure that OLM itself does not report may come from

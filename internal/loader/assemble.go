@@ -29,6 +29,7 @@ func assemble(files []*fileObjects) *catalog.Catalog {
 			}
 		}
 	}
+	maps.DeleteFunc(byPackage, func(_ string, objects []*object) bool { return !makesPackage(objects) })
 	for _, name := range slices.Sorted(maps.Keys(byPackage)) {
 		a := assemblePackage(name, byPackage[name])
 		c.Packages = append(c.Packages, a.Package)
@@ -72,7 +73,8 @@ func assemblePackage(name string, objects []*object) *assembly {
 	versions := map[string]*catalog.Bundle{}
 	for _, o := range objects {
 		a.Faults = append(a.Faults, o.faults...)
-		if o.schema == "" {
+		a.Support = append(a.Support, o.support...)
+		if o.schema == "" || o.schema == lifecycleSchema {
 			continue
 		}
 		id := identity{o.schema, o.name}

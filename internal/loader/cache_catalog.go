@@ -161,6 +161,7 @@ func (r *refresh) update(saved *snapshot.Catalog) error {
 			}
 		}
 	}
+	maps.DeleteFunc(byPackage, func(_ string, objects []*object) bool { return !makesPackage(objects) })
 	packages, err := parallel(r.ctx, slices.Collect(maps.Keys(byPackage)), func(name string) (snapshot.Package, error) {
 		a := assemblePackage(name, byPackage[name])
 		return snapshot.NewPackage(a.Package, a.warnings)

@@ -50,6 +50,7 @@ type object struct {
 	bundle       *catalog.Bundle
 	versioned    bool // whether the bundle's version could be read
 	deprecations []deprecation
+	support      []catalog.Support
 }
 
 type deprecation struct {
@@ -111,6 +112,9 @@ func readObject(doc document.Value, options *Options, known *validated) *object 
 				o.deprecations = append(o.deprecations, deprecation{entry, positionOf(item)})
 			}
 		}
+	case lifecycleSchema:
+		o.readSupport(doc)
+		return o
 	case "":
 		if options.Manifests {
 			o.plain = o.plainManifests(doc)

@@ -48,6 +48,7 @@ func editPackage(c *catalog.Catalog, added *catalog.Package, editChannels func(*
 
 	pkg := made.Packages[0]
 	pkg.Deprecation, pkg.Filtered, pkg.Template = was.Deprecation, was.Filtered, was.Template
+	pkg.Support = was.Support
 	pkg.Faults = group.Distinct(slices.Concat(faultsOfFiles(was), faultsOfFiles(added), pkg.Faults))
 
 	changed := *c

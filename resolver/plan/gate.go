@@ -1,77 +1,82 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/resolver/plan/internal/search"
 )
 
-// findGate looks for the first round that must not simply happen. OLM does not pause between
-// rounds, so it must be stopped before whatever sets that run of them off.
-func (t *teller) findGate() (int, string) {
-	if t.Stock {
-		return -1, ""
+// A gate makes rounds wait for a person: Manual approval in a namespace, or under OLM v1 the
+// pinned version of one extension.
+type gate struct {
+	// pkg is the extension's, or empty for a namespace.
+	pkg string
+	// before is the moment that must not come about while the gate is open. It is nil if there is none.
+	before *search.Moment
+	// reason is a clause.
+	reason string
+	closed bool
+}
+
+// offer returns what OLM offers behind the gate.
+func (g *gate) offer(m *search.Moment) []solve.Pick {
+	return group.Filter(m.Next.Installs, func(p solve.Pick) bool { return g.pkg == "" || p.Bundle.Package == g.pkg })
+}
+
+// concerns reports whether what has led to a moment bears on the gate.
+func (g *gate) concerns(m *search.Moment) bool {
+	switch {
+	case g.pkg != "" && m.Edit != nil:
+		return m.Edit.Package == g.pkg
+	case g.pkg != "" && m.Trial != nil:
+		return m.Trial.Pick(g.pkg) != nil
 	}
-	stored := t.newLedger()
-	for i, n := range t.path {
-		o, reason := t.offer(n.state), ""
-		switch taken := i+1 < len(t.path) && t.path[i+1].move == Round; {
-		case len(o.changes) == 0:
-		case len(o.refusals) > 0:
-			reason = "OLM would go on to " + o.refusals[0].Bundle.Name
-		case !taken:
-			reason = "OLM would go on to " + o.changes[0].Bundle.Name
-		default:
-			for _, p := range o.changes {
-				if len(stored.take(p)) > 0 {
-					reason = p.Bundle.Name + " must wait for a migration"
-				} else if m := o.from.member(p.Bundle.Package); m.pin != n.member(p.Bundle.Package).pin {
-					reason = "OLM would go past " + p.Bundle.Name
-				}
-			}
+	return true
+}
+
+// newGate looks for the first round that must not simply happen. OLM does not pause between
+// rounds, so the gate closes before the change that would trigger the rounds that lead there.
+func (w *writer) newGate(t *search.Track, pkg string) *gate {
+	g := &gate{pkg: pkg}
+	if w.in.Stock {
+		return g
+	}
+	moments := group.Filter(t.Moments, g.concerns)
+	for i, m := range moments {
+		var next *search.Moment
+		if i+1 < len(moments) {
+			next = moments[i+1]
 		}
-		if reason != "" {
-			for t.path[i].move == Round || t.path[i].move == Setting {
-				i--
-			}
-			return i, reason
+		if g.reason = w.whyWait(m, g.offer(m), next); g.reason == "" {
+			continue
 		}
-	}
-	return -1, ""
-}
-
-func (t *teller) gateBefore(index int) {
-	if index == t.gateAt && !t.gated {
-		t.gated = true
-		t.closeGate()
-	}
-}
-
-// gatekeeper is the member whose setting holds the whole unit back.
-func (t *teller) gatekeeper() (m member, exists bool) {
-	i := slices.IndexFunc(t.start.members, t.exists)
-	return t.here().members[max(i, 0)], i >= 0 || t.here().parent != nil && t.here().move != Setting
-}
-
-func (t *teller) closeGate() {
-	switch m, exists := t.gatekeeper(); {
-	case !exists: // It is created with the setting.
-	case !t.v1:
-		t.add(Setting, fmt.Sprintf("Switch %s to Manual approval first, since %s", m.pkg, t.gateReason), t.patch(m, `"installPlanApproval":"Manual"`))
-	case m.installed != nil:
-		version := m.installed.Version.String()
-		t.add(Setting, fmt.Sprintf("Pin %s to version %s first, since %s", m.pkg, version, t.gateReason), t.patch(m, `"version":`+quote(version)))
-	}
-}
-
-func (t *teller) openGate() {
-	if t.v1 {
-		m, version := t.here().members[0], "null"
-		if asked := t.extension(m).Version; asked != "" {
-			version = quote(asked)
+		for moments[i].Trial != nil {
+			i--
 		}
-		t.add(Setting, "Lift the pin on "+m.pkg+", if it is to follow its channel again", t.patch(m, `"version":`+version))
-		return
+		for moments[i].Edit != nil && moments[i-1].Edit != nil {
+			i--
+		}
+		g.before = moments[i]
+		break
 	}
-	m, _ := t.gatekeeper()
-	t.add(Setting, "Switch "+m.pkg+" back to Automatic approval, if you wish", t.patch(m, `"installPlanApproval":"Automatic"`))
+	return g
+}
+
+// whyWait says why OLM must not take an offer at once, or is empty. Next may be nil.
+func (w *writer) whyWait(m *search.Moment, offer []solve.Pick, next *search.Moment) string {
+	if len(offer) == 0 {
+		return ""
+	}
+	if next == nil || next.Trial == nil {
+		if refusals := w.tryOffer(m, offer).Refusals; len(refusals) > 0 {
+			return "OLM would go on to " + refusals[0].Bundle.Name
+		}
+		return "OLM would go on to " + offer[0].Bundle.Name
+	}
+	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(next.Trial.Migrations[p.Bundle.Package]) > 0 }); i >= 0 {
+		return offer[i].Bundle.Name + " must wait for a migration"
+	}
+	return ""
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/fbctest"
-	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -109,7 +108,8 @@ func said(p *plan.Plan) string {
 }
 
 // replay carries out a plan for one namespace of OLM v0, with nothing but the resolver.
-func replay(t testing.TB, in plan.Input, p *plan.Plan) {
+// It reports whether the namespace resolves as it leaves each stage, and as it arrives on each.
+func replay(t testing.TB, in plan.Input, p *plan.Plan) (onLeaving, onArriving bool) {
 	t.Helper()
 	req, stage := in.Requests[0], 0
 	req.Stock, req.Subscriptions = true, slices.Clone(req.Subscriptions)
@@ -122,6 +122,7 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) {
 		return &req.Subscriptions[i]
 	}
 	manual := req.Manual()
+	onLeaving, onArriving = true, true
 	leave := func() {
 		if changes := offered().Changes(); len(changes) > 0 && !manual && !slices.ContainsFunc(p.Operators, func(o *plan.Operator) bool { return o.Bundle == nil }) {
 			t.Fatalf("%s: OLM would install %s by itself", told(p), changes[0].Bundle.Name)
@@ -136,8 +137,10 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) {
 			subscription(s.Name).Channel = s.To
 		case plan.ClusterUpgrade:
 			leave()
+			onLeaving = onLeaving && offered().Satisfiable
 			stage++
 			req.Cluster = in.Stages[stage].Profile.Cluster("")
+			onArriving = onArriving && offered().Satisfiable
 		case plan.Round:
 			for _, h := range s.Hops {
 				if h.Pinned {
@@ -152,7 +155,7 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) {
 			req = req.After(step)
 		}
 		for _, b := range req.Installed() {
-			if solve.OnlyAboveLimit(req.Cluster.Fit(b)) && s.Kind != plan.ClusterUpgrade {
+			if aboveLimit(req.Cluster, b) && s.Kind != plan.ClusterUpgrade {
 				continue // It may be passed through, but no cluster moves past its limit.
 			}
 			if reasons := req.Cluster.Fit(b).Reasons; len(reasons) > 0 && !slices.Contains(in.Requests[0].Installed(), b) || len(reasons) > 0 && stage > 0 {
@@ -164,4 +167,15 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) {
 	if stage != p.Furthest || p.Feasible && stage != len(in.Stages)-1 {
 		t.Fatalf("%s ends at stage %d", told(p), stage)
 	}
+	for _, b := range req.Installed() {
+		if aboveLimit(req.Cluster, b) && !slices.Contains(in.Requests[0].Installed(), b) {
+			t.Fatalf("%s ends on %s, which is above its limit", told(p), b.Name)
+		}
+	}
+	return onLeaving && offered().Satisfiable, onArriving
+}
+
+func aboveLimit(on *cluster.Cluster, b *catalog.Bundle) bool {
+	reasons := on.Fit(b).Reasons
+	return len(reasons) == 1 && reasons[0].Code == cluster.OpenShiftRelease
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/plan/internal/search"
 )
 
 // Holding is what a mirror of one catalog must have for the plan to work.
@@ -47,13 +48,14 @@ type use struct {
 	capped bool
 }
 
-func (w *world) mirror(paths []path) []Holding {
+func (w *writer) holdings() []Holding {
 	var uses []use
-	for _, each := range paths {
-		ends := each.stageEnds()
-		for _, n := range each {
-			for _, m := range n.members {
-				uses = append(uses, n.uses(m, slices.Contains(ends, n))...)
+	for _, t := range w.course.Tracks {
+		for _, moments := range t.ByStage() {
+			for i, m := range moments {
+				for _, o := range m.Operators {
+					uses = append(uses, w.uses(m, o, i == len(moments)-1)...)
+				}
 			}
 		}
 	}
@@ -61,7 +63,7 @@ func (w *world) mirror(paths []path) []Holding {
 	var holdings []Holding
 	for _, ofCatalog := range group.By(uses, func(u use) *catalog.Catalog { return u.catalog }) {
 		first := ofCatalog[0]
-		h := Holding{Catalog: first.catalog.Name, Image: w.source(first.catalog.Name).image(first.stage), Stage: first.stage}
+		h := Holding{Catalog: first.catalog.Name, Image: w.in.source(first.catalog.Name).image(first.stage), Stage: first.stage}
 		for _, ofPackage := range group.By(ofCatalog, func(u use) *catalog.Package { return u.pkg }) {
 			h.Packages = append(h.Packages, heldPackage(ofPackage))
 		}
@@ -70,29 +72,22 @@ func (w *world) mirror(paths []path) []Holding {
 	return holdings
 }
 
-func (n *node) uses(m member, final bool) []use {
-	u := n.unit
-	channels := u.channelsOf(n.stage, m)
+func (w *writer) uses(m *search.Moment, o search.Operator, endsStage bool) []use {
 	var uses []use
-	for _, c := range u.Stages[n.stage].Catalogs {
-		pkg := c.Package(m.pkg)
-		if pkg == nil {
+	for _, listing := range w.Stages[m.Stage].Listings(o.Selection) {
+		if len(listing.Orders) == 0 {
 			continue
 		}
-		own := slices.DeleteFunc(slices.Clone(pkg.Channels), func(c *catalog.Channel) bool { return !slices.Contains(channels, c) })
-		if len(own) == 0 {
-			continue
+		each := use{stage: m.Stage, catalog: listing.Catalog, pkg: listing.Package, channel: listing.Orders[0].Channel.Name}
+		each.capped = endsStage && m.Offered(o.Package) != nil
+		// Of several channels that have the bundle, the one that OLM took it from counts.
+		takenFrom := ""
+		if m.Trial != nil && m.Trial.Pick(o.Package) != nil {
+			takenFrom = m.Trial.Pick(o.Package).Channel
 		}
-		each := use{stage: n.stage, catalog: c, pkg: pkg, channel: own[0].Name}
-		each.capped = final && u.offer(n.state).change(m.pkg) != nil
-		if n.move == Round && u.offer(n.parent.state).change(m.pkg) != nil { // Of several channels, the one that OLM took it from.
-			if i := slices.IndexFunc(own, func(c *catalog.Channel) bool { return c.Name == u.offer(n.parent.state).change(m.pkg).Channel }); i >= 0 {
-				own = own[i:]
-			}
-		}
-		for _, c := range slices.Backward(own) {
-			if m.installed != nil && c.Entry(m.installed.Name) != nil {
-				each.channel, each.bundle = c.Name, c.Entry(m.installed.Name).Bundle
+		for _, order := range listing.Orders {
+			if o.Installed != nil && order.Entry(o.Installed.Name) != nil && (each.bundle == nil || order.Channel.Name == takenFrom) {
+				each.channel, each.bundle = order.Channel.Name, order.Entry(o.Installed.Name).Bundle
 			}
 		}
 		uses = append(uses, each)

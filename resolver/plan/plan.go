@@ -1,18 +1,18 @@
 // Package plan works out the steps that take a cluster's operators as far as they go, and the
 // cluster to a later version. Every round in a plan is what stock OLM offers at that point.
 //
-// Namespaces bear on each other only through the cluster's version, so each is a unit (unit.go) with
-// a search of its own (search.go). Their paths are then told as one list of steps (narrate.go).
+// The package internal/search finds a course: the moments that each namespace goes through. This one
+// writes that as steps (steps.go), and says what is known about it (operators.go, notes.go, problems.go).
 package plan
 
 import (
+	"context"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/runbook"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -28,6 +28,23 @@ type Input struct {
 	Sources []Source
 	// Stock lets OLM take whatever it offers, and changes no channel.
 	Stock bool
+
+	// Current may be nil. It is the cluster as it really is, where Requests give a Subscription or an
+	// extension other settings than it has. The plan then starts by changing those.
+	Current *cluster.Profile
+	// Wishes count for nothing with Stock.
+	Wishes []Wish
+	// Support is by package. It comes before what the catalogs say.
+	Support map[string][]catalog.Support
+}
+
+// Wish is what a person asks for one operator.
+type Wish struct {
+	Namespace, Package string
+	// Hold keeps it on its installed bundle.
+	Hold bool
+	// Channel is the one that it must end on, or empty.
+	Channel string
 }
 
 // Stage is the cluster at one version. Every stage has catalogs of the same names in the same
@@ -65,10 +82,22 @@ type Plan struct {
 	// Explanation says why there is no plan, or where one stops to keep out of harm.
 	Explanation []Note
 	Warnings    []string
+	// Blockers has the operators that keep the cluster from going further.
+	Blockers []Blocker
+	// Problems is what is wrong on the cluster, or will be.
+	Problems []Problem
 	// Hops counts the upgrades, and Unchecked those whose manifests were not at hand.
 	Hops, Unchecked int
 	// Mirror is what each catalog must hold at each stage.
 	Mirror []Holding
+}
+
+// Blocker is a bundle with which the cluster cannot leave a stage.
+type Blocker struct {
+	Namespace, Package string
+	Bundle             *catalog.Bundle
+	Reason             cluster.Reason
+	Stage              int
 }
 
 // Note is a headline, and the sentences that bear it out.
@@ -126,81 +155,28 @@ type Hop struct {
 
 // Make returns the plan.
 func Make(in Input) *Plan {
-	w := newWorld(in)
-	p := &Plan{Feasible: true, Proved: true, Stock: in.Stock, V1: w.v1}
-	p.Clusters = group.Map(in.Stages, func(s Stage) *cluster.Cluster { return s.Profile.Cluster("") })
-	var paths []path
-	if in.Stock {
-		paths = w.drift(p)
-	} else {
-		paths = w.route(p)
-	}
-	w.narrate(p, paths)
-	for _, each := range paths {
-		each.conclude(p)
-	}
-	p.Mirror = w.mirror(paths)
-	p.Warnings = group.Distinct(p.Warnings)
+	p, _ := MakeContext(context.Background(), in) // Only the context can end it.
 	return p
 }
 
-// A world is an input, with what its units share.
-type world struct {
-	Input
-	v1        bool
-	resolvers []*resolver.Resolver
-	library   fit.Library
-	units     []*unit
+// MakeContext is Make, and stops when ctx ends.
+func MakeContext(ctx context.Context, in Input) (*Plan, error) {
+	return new(shared).plan(ctx, in)
 }
 
-func (w *world) checkHop(from, to *catalog.Bundle) finding.Hop {
-	return finding.OfHop(from, to, w.library.Upgrade(from, to, w.v1))
+// MakeAll returns a plan for each cluster. They are made side by side, and share what is worked out about catalogs.
+func MakeAll(ctx context.Context, inputs []Input) ([]*Plan, error) {
+	common := new(shared)
+	return group.Parallel(inputs, func(in Input) (*Plan, error) { return common.plan(ctx, in) })
 }
 
-func newWorld(in Input) *world {
-	w := &world{Input: in, v1: slices.ContainsFunc(in.Requests, func(r resolver.Request) bool { return r.V1 })}
-	for i, s := range in.Stages {
-		if i > 0 && slices.Equal(s.Catalogs, in.Stages[i-1].Catalogs) {
-			w.resolvers = append(w.resolvers, w.resolvers[i-1])
-		} else {
-			w.resolvers = append(w.resolvers, resolver.New(s.Catalogs...))
-		}
-	}
-	for _, req := range in.Requests {
-		w.addUnits(req)
-	}
-	return w
+func (s *shared) plan(ctx context.Context, in Input) (*Plan, error) {
+	return interrupt.Run(func() *Plan { return newWriter(ctx, in, s).write() })
 }
 
-// route returns a path for each unit to the furthest stage that they can all reach.
-func (w *world) route(p *Plan) []path {
-	last := len(w.Stages) - 1
-	var blocked []*unit
-	for p.Furthest = last; p.Furthest >= 0; p.Furthest-- {
-		var paths []path
-		var failed []*unit
-		for _, u := range w.units {
-			found, proved := u.best(p.Furthest)
-			if paths, p.Proved = append(paths, found), p.Proved && proved; found == nil {
-				failed = append(failed, u)
-			}
-		}
-		if len(failed) == 0 {
-			w.explainBlockers(p, paths, blocked)
-			return paths
-		}
-		p.Feasible, blocked = false, failed
-	}
-	// Something that was asked for cannot be installed at all.
-	p.Furthest = 0
-	paths := group.Map(w.units, (*unit).settle)
-	w.explainBlockers(p, paths, w.units)
-	return paths
-}
-
-func (w *world) source(name string) Source {
-	if i := slices.IndexFunc(w.Sources, func(s Source) bool { return s.Name == name }); i >= 0 {
-		return w.Sources[i]
+func (in Input) source(name string) Source {
+	if i := slices.IndexFunc(in.Sources, func(s Source) bool { return s.Name == name }); i >= 0 {
+		return in.Sources[i]
 	}
 	return Source{Name: name, Object: cluster.Catalog{Name: name}}
 }

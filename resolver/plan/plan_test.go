@@ -10,6 +10,7 @@ import (
 const (
 	until416 = `property olm.maxOpenShiftVersion "4.16"`
 	until417 = `property olm.maxOpenShiftVersion "4.17"`
+	until418 = `property olm.maxOpenShiftVersion "4.18"`
 )
 
 func TestPlans(t *testing.T) {
@@ -58,9 +59,9 @@ func TestPlans(t *testing.T) {
 
 		{"v1 extensions stand alone", "a/s: 1.0.0 2.0.0 3.0.0\nb/s: 1.0.0 2.0.0\nb 2.0.0: kube 1.30.0", "a/s b/s +a.v1.0.0 +b.v1.0.0 1.29 v1", "Pin a.v2 a.v3", ""},
 		{"v1 takes its rounds together", "a/s: 1.0.0 2.0.0\nb/s: 1.0.0 2.0.0", "a/s b/s +a.v1.0.0 +b.v1.0.0 v1", "a.v2+b.v2", ""},
-		{"v1 can be pinned to a way through", "a/s: 1.0.0 2.0.0 3.0.0\na/s 3.0.0: range <3.0.0\na 1.0.0: " + until416 + "\na 3.0.0: kube 1.30.0",
-			"a/s +a.v1.0.0 4.16..4.17 v1", "Pin @a.v2! 4.17 a.v3! Lift", ""},
-		{"v1 wants MAJOR.MINOR", "a/s: 1.0.0\na 1.0.0: property olm.maxOpenShiftVersion \"v4.20\"", "a/s +a.v1.0.0 4.16..4.17 v1", "NO", "must be MAJOR.MINOR"},
+		{"v1 can be pinned to a way through", "a/s: 1.0.0 2.0.0 3.0.0\na/s 3.0.0: range <3.0.0\na 1.0.0: " + until418 + "\na 3.0.0: kube 1.32.0",
+			"a/s +a.v1.0.0 4.18..4.19 v1", "Pin @a.v2! 4.19 a.v3! Lift", ""},
+		{"v1 wants MAJOR.MINOR", "a/s: 1.0.0\na 1.0.0: property olm.maxOpenShiftVersion \"v4.20\"", "a/s +a.v1.0.0 4.18..4.19 v1", "NO", "must be MAJOR.MINOR"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			in := input(t, c.catalogs, c.ask)

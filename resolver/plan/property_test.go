@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
@@ -72,12 +73,15 @@ func generate(r *rand.Rand, fresh bool) (specs, ask string) {
 	return strings.Join(stages, "=="), fmt.Sprintf("%s 4.16..4.%d", ask, 15+len(stages))
 }
 
-// An exhaustive search tries every channel of every subscription in every state.
+// An exhaustive search tries every channel of every subscription in every state, of the namespace as a whole.
 type exhaustive struct {
 	plan.Input
-	target, tolerateFrom int
-	// holds allows any state to be left. Otherwise only one in which each bundle on offer is unfit may
-	// be, or with shared set, one in which any is.
+	resolvers []*resolver.Resolver
+	target    int
+	// These ask that the namespace resolves as it leaves each stage, and as it arrives on each.
+	onLeaving, onArriving bool
+	// holds allows any state to be left. Otherwise only one in which no bundle on offer can run may
+	// be, or with shared set, one in which any does not fit.
 	holds, shared bool
 }
 
@@ -88,10 +92,6 @@ type position struct {
 
 // fewest returns the fewest changes of channel, or -1.
 func (e exhaustive) fewest() int {
-	var resolvers []*resolver.Resolver
-	for _, s := range e.Stages {
-		resolvers = append(resolvers, resolver.New(s.Catalogs...))
-	}
 	start := position{0, e.Requests[0]}
 	start.Stock = true
 	seen := map[string]bool{}
@@ -105,24 +105,24 @@ func (e exhaustive) fewest() int {
 			if seen[key] {
 				continue
 			}
-			seen[key], at.Cluster = true, e.Stages[at.stage].Profile.Cluster("")
-			req, step := at.Request, resolvers[at.stage].Step(at.Request)
-			if unfit := step.Unfit(); len(unfit) > 0 && !slices.ContainsFunc(unfit, func(p resolver.Pick) bool { return p.From != nil }) {
-				if pinned, ok := resolvers[at.stage].Pinned(req); ok && len(resolvers[at.stage].Step(pinned).Unfit()) == 0 {
-					req, step = pinned, resolvers[at.stage].Step(pinned)
-				}
-			}
-			sound := len(step.Changes()) > 0 && len(step.Unfit()) == 0
-			if sound {
+			seen[key] = true
+			req, step := e.offer(at)
+			unfit, failing := flaws(at, step)
+			if len(step.Changes()) > 0 && failing == 0 {
 				open = append(open, position{at.stage, req.After(step)})
 			}
-			settled := len(step.Changes()) == len(step.Unfit()) || e.shared && !sound
-			if (step.Satisfiable || at.stage >= e.tolerateFrom) && (e.holds || settled) {
-				if at.stage == e.target && !sound {
+			sound := len(step.Changes()) > 0 && unfit == 0
+			settled := len(step.Changes()) == failing && !e.strands(at) || e.shared && !sound
+			if (step.Satisfiable || !e.onLeaving) && (e.holds || settled) {
+				if at.stage == e.target && !sound && e.allFit(at, at.stage) {
 					return changes
 				}
-				if at.stage < e.target && e.canUpgrade(at) {
-					open = append(open, position{at.stage + 1, at.Request})
+				if at.stage < e.target && e.allFit(at, at.stage+1) {
+					next := position{at.stage + 1, at.Request}
+					next.Cluster = e.Stages[next.stage].Profile.Cluster("")
+					if !e.onArriving || e.resolvers[next.stage].Step(next.Request).Satisfiable {
+						open = append(open, next)
+					}
 				}
 			}
 			changed = append(changed, e.channelChanges(at)...)
@@ -132,13 +132,46 @@ func (e exhaustive) fewest() int {
 	return -1
 }
 
-func (e exhaustive) canUpgrade(at position) bool {
-	for _, b := range at.Installed() {
-		if len(e.Stages[at.stage+1].Profile.Cluster("").Fit(b).Reasons) > 0 {
-			return false
+// offer returns the next round, with the pins that keep a new dependency off a bundle that does not fit.
+func (e exhaustive) offer(at position) (resolver.Request, resolver.Step) {
+	r := e.resolvers[at.stage]
+	step := r.Step(at.Request)
+	if unfit := step.Unfit(); len(unfit) > 0 && !slices.ContainsFunc(unfit, func(p resolver.Pick) bool { return p.From != nil }) {
+		if pinned, ok := r.Pinned(at.Request); ok {
+			if stillUnfit, _ := flaws(at, r.Step(pinned)); stillUnfit == 0 {
+				return pinned, r.Step(pinned)
+			}
 		}
 	}
-	return true
+	return at.Request, step
+}
+
+// flaws counts the changes that do not fit, and those of them that do not even run.
+func flaws(at position, step resolver.Step) (unfit, failing int) {
+	for _, p := range step.Changes() {
+		if len(at.Cluster.Fit(p.Bundle).Reasons) > 0 {
+			if unfit++; !aboveLimit(at.Cluster, p.Bundle) {
+				failing++
+			}
+		}
+	}
+	return unfit, failing
+}
+
+func (e exhaustive) allFit(at position, stage int) bool {
+	return !slices.ContainsFunc(at.Installed(), func(b *catalog.Bundle) bool { return len(e.Stages[stage].Profile.Cluster("").Fit(b).Reasons) > 0 })
+}
+
+// strands reports whether a change of channel has left an operator on one that does not list its bundle or lead on from it.
+func (e exhaustive) strands(at position) bool {
+	return slices.ContainsFunc(at.Subscriptions, func(s resolver.Subscription) bool {
+		pkg := e.Stages[at.stage].Catalogs[0].Package(s.Package)
+		return s.Channel != "s" && pkg != nil && pkg.Channel(s.Channel) != nil && !knows(pkg.Channel(s.Channel), s.Installed)
+	})
+}
+
+func knows(c *catalog.Channel, b *catalog.Bundle) bool {
+	return slices.ContainsFunc(c.Entries, func(e *catalog.Entry) bool { return e.Name == b.Name || e.EdgeFrom(b) != "" })
 }
 
 func (e exhaustive) channelChanges(at position) (changed []position) {
@@ -148,11 +181,7 @@ func (e exhaustive) channelChanges(at position) (changed []position) {
 			continue
 		}
 		for _, c := range pkg.Channels {
-			known := c.Entry(s.Installed.Name) != nil
-			for _, entry := range c.Entries {
-				known = known || entry.EdgeFrom(s.Installed) != ""
-			}
-			if known || e.holds && len(e.Requests[0].Subscriptions) > 1 {
+			if knows(c, s.Installed) || e.holds && len(e.Requests[0].Subscriptions) > 1 {
 				next := at
 				next.Subscriptions = slices.Clone(at.Subscriptions)
 				next.Subscriptions[i].Channel = c.Name
@@ -169,9 +198,12 @@ func TestAgainstExhaustiveSearch(t *testing.T) {
 		specs, ask := generate(rand.New(rand.NewPCG(seed, 1)), false)
 		in := input(t, specs, ask)
 		p := plan.Make(in)
-		replay(t, in, p)
+		onLeaving, onArriving := replay(t, in, p)
 
 		e := exhaustive{Input: in, target: len(in.Stages) - 1, holds: true}
+		for _, s := range in.Stages {
+			e.resolvers = append(e.resolvers, resolver.New(s.Catalogs...))
+		}
 		for e.fewest() < 0 {
 			e.target--
 		}
@@ -186,15 +218,23 @@ func TestAgainstExhaustiveSearch(t *testing.T) {
 		if e.target == 0 {
 			continue
 		}
-		for e.tolerateFrom = e.target + 1; e.fewest() < 0; {
-			e.tolerateFrom--
+		e.onLeaving = true
+		if possible := e.fewest() >= 0; possible != onLeaving {
+			fail("that every stage can end with the namespace resolving is %t", possible)
 		}
+		e.onArriving = true
 		least := e.fewest()
+		if least >= 0 != (onLeaving && onArriving) {
+			fail("that the namespace can resolve throughout is %t", least >= 0)
+		}
+		if least < 0 {
+			continue
+		}
 		e.holds = false
 		unheld := e.fewest()
 		e.shared = true
-		// More changes than the fewest are right only as the price of holding nothing back.
-		if changes < least || changes > least && (held || changes < e.fewest() || unheld >= 0 && changes > unheld) || held && unheld >= 0 {
+		// More changes than the fewest are right only as the price of holding less back.
+		if changes < least || unheld >= 0 && (held || changes > unheld) || changes > least && !held && changes < e.fewest() {
 			fail("%d changes are enough, and %d with nothing held back", least, unheld)
 		}
 	}

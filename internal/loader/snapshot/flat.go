@@ -14,6 +14,7 @@ type flatPackage struct {
 	Name, DefaultChannel, Deprecation string
 	Channels                          []flatChannel
 	Bundles                           []flatBundle
+	Support                           []catalog.Support
 	Faults                            []catalog.Fault
 	Position                          catalog.Position
 }
@@ -54,6 +55,7 @@ type flatProperty struct {
 
 func flatten(pkg *catalog.Package) flatPackage {
 	flat := flatPackage{Name: pkg.Name, DefaultChannel: pkg.DefaultChannel, Deprecation: pkg.Deprecation, Faults: pkg.Faults, Position: pkg.Position}
+	flat.Support = pkg.Support
 	for _, c := range pkg.Channels {
 		entries := group.Map(c.Entries, func(e *catalog.Entry) flatEntry {
 			return flatEntry{
@@ -76,6 +78,7 @@ func flatten(pkg *catalog.Package) flatPackage {
 // restore passes over what does not parse, which is among the package's faults already.
 func (flat flatPackage) restore() *catalog.Package {
 	pkg := &catalog.Package{Name: flat.Name, DefaultChannel: flat.DefaultChannel, Deprecation: flat.Deprecation, Faults: flat.Faults, Position: flat.Position}
+	pkg.Support = flat.Support
 	byName := make(map[string]*catalog.Bundle, len(flat.Bundles))
 	for _, f := range flat.Bundles {
 		b := &catalog.Bundle{Name: f.Name, Package: pkg.Name, Release: f.Release, Image: f.Image, Deprecation: f.Deprecation, Version: f.Version,

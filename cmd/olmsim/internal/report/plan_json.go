@@ -10,18 +10,35 @@ import (
 )
 
 type planJSON struct {
-	Feasible    bool           `json:"feasible"`
-	Proved      bool           `json:"proved"`
-	Furthest    string         `json:"furthest"`
-	Steps       []stepJSON     `json:"steps"`
-	Finally     []settingJSON  `json:"finally"`
-	Operators   []operatorJSON `json:"operators"`
-	Explanation []string       `json:"explanation"`
-	Remedies    []string       `json:"remedies"`
-	Warnings    []string       `json:"warnings"`
-	Unchecked   []string       `json:"unchecked"`
-	Hops        int            `json:"hops"`
-	HopsLeft    int            `json:"uncheckedHops"`
+	Feasible    bool              `json:"feasible"`
+	Proved      bool              `json:"proved"`
+	Furthest    string            `json:"furthest"`
+	Steps       []stepJSON        `json:"steps"`
+	Finally     []settingJSON     `json:"finally"`
+	Operators   []operatorJSON    `json:"operators"`
+	Explanation []string          `json:"explanation"`
+	Remedies    []string          `json:"remedies"`
+	Warnings    []string          `json:"warnings"`
+	Problems    []planProblemJSON `json:"problems"`
+	Blockers    []blockerJSON     `json:"blockers"`
+	Unchecked   []string          `json:"unchecked"`
+	Hops        int               `json:"hops"`
+	HopsLeft    int               `json:"uncheckedHops"`
+}
+
+type planProblemJSON struct {
+	problemJSON
+	Removed bool `json:"removed"`
+}
+
+type blockerJSON struct {
+	Package   string `json:"package"`
+	Namespace string `json:"namespace,omitzero"`
+	Bundle    string `json:"bundle"`
+	From      string `json:"from"`
+	To        string `json:"to"`
+	Code      string `json:"code"`
+	Message   string `json:"message"`
 }
 
 type stepJSON struct {
@@ -51,18 +68,20 @@ type settingJSON struct {
 }
 
 type operatorJSON struct {
-	Package   string     `json:"package"`
-	Namespace string     `json:"namespace,omitzero"`
-	Channel   string     `json:"channel"`
-	Bundle    string     `json:"bundle"`
-	Head      string     `json:"head"`
-	Stop      string     `json:"stop"`
-	Clusters  []stayJSON `json:"clusters"`
+	Package      string     `json:"package"`
+	Namespace    string     `json:"namespace,omitzero"`
+	Channel      string     `json:"channel"`
+	Bundle       string     `json:"bundle"`
+	Head         string     `json:"head"`
+	Stop         string     `json:"stop"`
+	NewerChannel string     `json:"newerChannel,omitzero"`
+	Clusters     []stayJSON `json:"clusters"`
 }
 
 type stayJSON struct {
 	Version string      `json:"version"`
 	Bundles []string    `json:"bundles"`
+	Marks   []plan.Mark `json:"marks"`
 	Status  plan.Status `json:"status"`
 	Basis   string      `json:"basis"`
 }
@@ -75,7 +94,9 @@ func bundleName(b *catalog.Bundle) string {
 }
 
 // PlanJSON writes a plan with a step for each hop. A setting goes with the step that it comes before.
-func PlanJSON(out *bytes.Buffer, p *plan.Plan) {
+func PlanJSON(out *bytes.Buffer, p *plan.Plan) { writeJSON(out, jsonOfPlan(p)) }
+
+func jsonOfPlan(p *plan.Plan) planJSON {
 	all := planJSON{Feasible: p.Feasible, Proved: p.Proved, Furthest: p.Clusters[p.Furthest].Minor(), Warnings: slices.Concat(p.Warnings, hopWarnings(p)),
 		Unchecked: planUnchecked(p), Hops: p.Hops, HopsLeft: p.Unchecked}
 	for _, s := range p.Steps {
@@ -95,13 +116,20 @@ func PlanJSON(out *bytes.Buffer, p *plan.Plan) {
 		all.Remedies = append(all.Remedies, group.Map(note.Remedies, remedyLine)...)
 	}
 	for _, op := range p.Operators {
-		each := operatorJSON{op.Package, op.Namespace, op.Channel, bundleName(op.Bundle), bundleName(op.Head), op.Stop, nil}
+		each := operatorJSON{op.Package, op.Namespace, op.Channel, bundleName(op.Bundle), bundleName(op.Head), op.Stop, op.NewerChannel, nil}
 		for i, stay := range op.Stays {
-			each.Clusters = append(each.Clusters, stayJSON{p.Clusters[i].Minor(), group.Map(stay.Bundles, bundleName), stay.Status, stay.Basis})
+			each.Clusters = append(each.Clusters, stayJSON{p.Clusters[i].Minor(), group.Map(stay.Bundles, bundleName), stay.Marks, stay.Status, stay.Basis})
 		}
 		all.Operators = append(all.Operators, each)
 	}
-	writeJSON(out, all)
+	all.Problems = group.Map(p.Problems, func(each plan.Problem) planProblemJSON {
+		return planProblemJSON{jsonOfProblem(each.Problem), each.Removed}
+	})
+	all.Blockers = group.Map(p.Blockers, func(b plan.Blocker) blockerJSON {
+		from, to := p.Clusters[b.Stage].Minor(), p.Clusters[b.Stage+1].Minor()
+		return blockerJSON{b.Package, b.Namespace, b.Bundle.Name, from, to, string(b.Reason.Code), b.Bundle.Name + " " + b.Reason.Message}
+	})
+	return all
 }
 
 func stepsOf(p *plan.Plan, s plan.Step) []stepJSON {

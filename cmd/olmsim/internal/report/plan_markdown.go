@@ -17,13 +17,13 @@ once it has ended without a stop. It is safe to paste a step again.`
 // PlanMarkdown writes a plan as a runbook.
 func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	fmt.Fprintf(out, "# Upgrade runbook\n\n**%s**\n", markdown(PlanHeadline(p)))
-	if len(p.Explanation)+len(p.Warnings) > 0 {
+	if len(planNotes(p))+len(p.Warnings) > 0 {
 		out.WriteString("\n## Read first\n\n")
 	}
-	for _, note := range p.Explanation {
+	for _, note := range planNotes(p) {
 		fmt.Fprintf(out, "- **%s** %s\n", markdown(within(p, note.Namespace, note.Headline)), markdown(strings.Join(note.Lines, " ")))
 		for _, remedy := range note.Remedies {
-			fmt.Fprintf(out, "  - This works: %s\n", markdown(remedy.Text))
+			fmt.Fprintf(out, "  - %s: %s\n", remedyLead(remedy), markdown(remedy.Text))
 			codeBlock(out, "    ", remedy.Command)
 		}
 	}
@@ -54,7 +54,7 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	}
 	out.WriteString("\n## What is known\n\n")
 	markdownTable(out, operatorTable(p))
-	fmt.Fprintf(out, "\n%s\n", statusLegend)
+	fmt.Fprintf(out, "\n%s\n", markLegend(p))
 	if items := planUnchecked(p); len(items) > 0 {
 		fmt.Fprintf(out, "\nNot checked: %s.\n", markdown(strings.Join(items, "; ")))
 	}

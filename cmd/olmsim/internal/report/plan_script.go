@@ -56,10 +56,10 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 	if slices.ContainsFunc(book.Tasks, func(t runbook.Task) bool { return t.Check != "" }) {
 		out.WriteString(askPerson)
 	}
-	if len(p.Explanation)+len(p.Warnings) > 0 {
+	if len(planNotes(p))+len(p.Warnings) > 0 {
 		out.WriteString("\n")
 	}
-	for _, note := range p.Explanation {
+	for _, note := range planNotes(p) {
 		fmt.Fprintf(out, "%s >&2\n", printLine("Note: "+within(p, note.Namespace, note.Headline)+" "+strings.Join(note.Lines, " ")))
 	}
 	for _, warning := range p.Warnings {

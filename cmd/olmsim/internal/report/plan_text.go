@@ -12,7 +12,7 @@ import (
 // PlanText writes a plan for people: the answer, what stands in the way, the steps, and what is known.
 func PlanText(page *Page, p *plan.Plan) {
 	headline := bold
-	if !p.Feasible {
+	if !p.Feasible || p.LeavesError() {
 		headline = red
 	}
 	page.text(headline, PlanHeadline(p))
@@ -22,6 +22,10 @@ func PlanText(page *Page, p *plan.Plan) {
 	page.steps(p)
 	if p.Feasible {
 		page.planNotes(p)
+	}
+	for _, each := range untoldProblems(p) {
+		each.Lines = slices.Concat([]string{within(p, each.Namespace, each.Lines[0])}, each.Lines[1:])
+		page.problem(each.Problem)
 	}
 	page.gap()
 	page.operators(p)
@@ -40,8 +44,9 @@ func (p *Page) planNotes(pl *plan.Plan) {
 		p.text(yellow, within(pl, note.Namespace, note.Headline))
 		p.sentences(note.Lines)
 		for _, remedy := range note.Remedies {
-			if p.row(plain, "  This works: ", plain, remedy.Text); remedy.Command != "" {
-				p.command(remedy.Command)
+			p.row(plain, "  "+remedyLead(remedy)+": ", plain, remedy.Text)
+			for _, command := range remedy.Commands {
+				p.command(command)
 			}
 		}
 	}
@@ -96,5 +101,5 @@ func (p *Page) operators(pl *plan.Plan) {
 		return
 	}
 	p.table(operatorTable(pl), faintHeader)
-	p.text(faint, "  "+statusLegend)
+	p.text(faint, "  "+markLegend(pl))
 }

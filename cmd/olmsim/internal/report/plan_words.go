@@ -1,13 +1,14 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
@@ -59,8 +60,33 @@ func within(p *plan.Plan, namespace, text string) string {
 	return "[" + namespace + "] " + text
 }
 
+// untoldProblems returns the errors and warnings that outlast a plan, and that its explanation leaves out.
+func untoldProblems(p *plan.Plan) []plan.Problem {
+	return group.Filter(p.Problems, func(each plan.Problem) bool { return !each.Removed && !each.Explained && !each.IsNote() })
+}
+
+// planNotes returns the explanation, and the problems that it leaves out as more notes.
+func planNotes(p *plan.Plan) []plan.Note {
+	return slices.Concat(p.Explanation, group.Map(untoldProblems(p), func(each plan.Problem) plan.Note {
+		remedies := group.Map(each.Remedies, func(r wording.Remedy) resolver.Remedy { return resolver.Remedy(r) })
+		return plan.Note{Namespace: each.Namespace, Headline: each.Lines[0], Lines: each.Lines[1:], Remedies: remedies}
+	}))
+}
+
+func remedyLead(r resolver.Remedy) string {
+	if r.Proved {
+		return "This works"
+	}
+	return "Try this"
+}
+
 // PlanHeadline is the answer in a sentence or two.
 func PlanHeadline(p *plan.Plan) string {
+	left := len(group.Filter(p.Problems, func(each plan.Problem) bool { return !each.Removed && each.IsError() }))
+	return planOutcome(p) + phrase.If(p.Feasible && left > 0, fmt.Sprintf(" No step removes %s on the cluster.", phrase.Count(left, "error")))
+}
+
+func planOutcome(p *plan.Plan) string {
 	first, last := p.Clusters[0], p.Clusters[len(p.Clusters)-1]
 	where := setting(first, p.Stock, p.V1)
 	var counts []string
@@ -75,6 +101,8 @@ func PlanHeadline(p *plan.Plan) string {
 	switch {
 	case first != last && p.Feasible:
 		return fmt.Sprintf("%s reaches %s%s in %s.", first, last.Minor(), setting(nil, p.Stock, p.V1), phrase.And(counts))
+	case first != last && p.Clusters[p.Furthest] == last:
+		return fmt.Sprintf("%s can reach %s%s, but not with every operator as it should be.", first, last.Minor(), setting(nil, p.Stock, p.V1))
 	case first != last:
 		lead := "There is no plan"
 		if p.Stock {
@@ -115,41 +143,6 @@ func hopText(p *plan.Plan, h plan.Hop) string {
 		details = append(details, "as startingCSV")
 	}
 	return text + " (" + strings.Join(details, ", ") + ")"
-}
-
-var statusMarks = map[plan.Status]string{plan.Declared: "✓", plan.Undeclared: "?", plan.Blocked: "✗"}
-
-const statusLegend = "✓ declared to fit   ? nothing declared   ✗ blocked"
-
-// operatorTable has a row for each operator, with the release that it ends on at each stage.
-func operatorTable(p *plan.Plan) [][]string {
-	stages := min(p.Furthest+2, len(p.Clusters))
-	header := []string{"OPERATOR"}
-	for _, c := range p.Clusters[:stages] {
-		header = append(header, cmp.Or(c.Minor(), "RELEASE"))
-	}
-	rows := [][]string{append(header, "ENDS")}
-	for _, op := range p.Operators {
-		row := make([]string, stages+2)
-		row[0], row[stages+1] = within(p, op.Namespace, op.Package), ending(op)
-		for i, stay := range op.Stays {
-			if row[i+1] = "-"; len(stay.Bundles) > 0 {
-				row[i+1] = statusMarks[stay.Status] + " " + stay.Bundles[len(stay.Bundles)-1].VersionString()
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-func ending(op *plan.Operator) string {
-	switch {
-	case op.Stop == "":
-		return "at the head" + strings.TrimSuffix(" of "+op.Channel, " of ")
-	case op.Head == nil || op.Bundle == nil || op.Head.Name == op.Bundle.Name || strings.HasPrefix(op.Stop, "next is "+op.Head.VersionString()+","):
-		return op.Stop
-	}
-	return fmt.Sprintf("short of %s: %s", op.Head.VersionString(), op.Stop)
 }
 
 func planUnchecked(p *plan.Plan) []string {

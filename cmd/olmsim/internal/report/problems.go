@@ -29,20 +29,22 @@ type remedyJSON struct {
 }
 
 func problemsJSON(problems []wording.Problem) []problemJSON {
-	return group.Map(problems, func(p wording.Problem) problemJSON {
-		return problemJSON{
-			Code:      p.Code,
-			Severity:  p.Severity,
-			Namespace: p.Namespace,
-			Object:    p.Object,
-			Message:   strings.Join(p.Lines, " "),
-			Evidence:  p.Evidence,
-			Blocks:    p.Blocks,
-			Forecast:  p.Forecast,
-			Remedies:  group.Map(p.Remedies, func(r wording.Remedy) remedyJSON { return remedyJSON{r.Text, r.Commands, r.Proved} }),
-			Hints:     p.Hints,
-		}
-	})
+	return group.Map(problems, jsonOfProblem)
+}
+
+func jsonOfProblem(p wording.Problem) problemJSON {
+	return problemJSON{
+		Code:      p.Code,
+		Severity:  p.Severity,
+		Namespace: p.Namespace,
+		Object:    p.Object,
+		Message:   strings.Join(p.Lines, " "),
+		Evidence:  p.Evidence,
+		Blocks:    p.Blocks,
+		Forecast:  p.Forecast,
+		Remedies:  group.Map(p.Remedies, func(r wording.Remedy) remedyJSON { return remedyJSON{r.Text, r.Commands, r.Proved} }),
+		Hints:     p.Hints,
+	}
 }
 
 var problemStyles = map[string]style{"error": red, "warning": yellow}

@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/why"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+)
+
+// Operator is what becomes of one package in one namespace.
+type Operator struct {
+	Namespace, Package string
+	// Channel and Bundle are where it ends. Bundle is nil if it is never installed.
+	Channel string
+	Bundle  *catalog.Bundle
+	// Head is the head of that channel, or nil. Stop says why Bundle is short of it, as a clause.
+	Head *catalog.Bundle
+	Stop string
+	// Next is the bundle that OLM offers at the end, and that the plan does not take. It may be nil.
+	Next *catalog.Bundle
+	// NewerChannel is one that Bundle has an edge into, and whose head is newer and fits the cluster. It may be empty.
+	NewerChannel string
+	// Stays has an element for each stage that the plan reaches, and for the one that it does not.
+	Stays []Stay
+}
+
+func (w *writer) addOperators(t *search.Track) {
+	end := t.Last()
+	for i, o := range end.Operators {
+		op := &Operator{Namespace: t.Namespace, Package: o.Package, Channel: o.Channel(), Bundle: o.Installed, Stop: w.stop(t, o)}
+		op.Head = w.Stages[end.Stage].Head(o.Selection, o.Installed)
+		if next := end.Offered(o.Package); next != nil {
+			op.Next = next.Bundle
+		}
+		op.NewerChannel = w.newerChannel(t, o, op.Head)
+		// Subscriptions are only ever added, so each keeps its index.
+		op.Stays = w.stays(t, func(m *search.Moment) *catalog.Bundle {
+			if i >= len(m.Operators) {
+				return nil
+			}
+			return m.Operators[i].Installed
+		})
+		w.plan.Operators = append(w.plan.Operators, op)
+	}
+	ns := end.State.Namespace(t.Namespace)
+	for _, orphan := range end.Next.Request.Orphans {
+		// A CSV that waits for its successor is told of with that.
+		if ns.Successor(ns.CSV(orphan.Name)) == nil {
+			op := &Operator{Namespace: t.Namespace, Package: search.PackageOf(orphan), Bundle: orphan, Stop: "no subscription refers to it"}
+			op.Stays = w.stays(t, func(*search.Moment) *catalog.Bundle { return orphan })
+			w.plan.Operators = append(w.plan.Operators, op)
+		}
+	}
+}
+
+// newerChannel prefers a channel of the same kind, and otherwise names only the default one.
+func (w *writer) newerChannel(t *search.Track, o search.Operator, head *catalog.Bundle) string {
+	if o.Installed == nil || len(o.Channels) == 0 {
+		return ""
+	}
+	stage, own := t.Last().Stage, o.Channel()
+	var candidates []*index.Order
+	o.Channels = nil
+	for _, listing := range w.Stages[stage].Listings(o.Selection) {
+		for _, order := range listing.Orders {
+			if order.Head() == nil || order.Channel.Deprecation != "" || order.WayOut(o.Installed) == nil {
+				continue
+			}
+			other := order.Head().Bundle
+			newer := other.Version.GT(o.Installed.Version) && (head == nil || other.Version.GT(head.Version))
+			akin := search.ChannelKind(order.Channel.Name) == search.ChannelKind(own) || order.Channel.Name == listing.Package.DefaultChannel
+			if newer && akin && len(w.Unfit(t.Namespace, stage, other)) == 0 {
+				candidates = append(candidates, order)
+			}
+		}
+	}
+	if same := group.Filter(candidates, func(c *index.Order) bool { return search.ChannelKind(c.Channel.Name) == search.ChannelKind(own) }); len(same) > 0 {
+		candidates = same
+	}
+	if len(candidates) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(candidates, func(a, b *index.Order) int {
+		// Of stable and stable-4.18 with one head, the longer name is the one that stays on that minor.
+		return cmp.Or(catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle), len(a.Channel.Name)-len(b.Channel.Name))
+	}).Channel.Name
+}
+
+// stop says why an operator does not end at its head, or is "".
+func (w *writer) stop(t *search.Track, o search.Operator) string {
+	end := t.Last()
+	e := w.Stages[end.Stage]
+	head, next := e.Head(o.Selection, o.Installed), end.Offered(o.Package)
+	ns := end.State.Namespace(t.Namespace)
+	if failing := failingCSV(ns, o); failing != nil {
+		if len(ns.Predecessors(failing)) > 0 || w.plan.V1 {
+			return "OLM is stuck here"
+		}
+		return "it " + wording.Fault(failing, nil)
+	}
+	switch {
+	case head == nil:
+		return w.absence(end.Stage, o)
+	case next != nil:
+		return w.stopBefore(t, *next)
+	case o.Installed != nil && o.Installed.Name == head.Name:
+		return ""
+	case !w.plan.V1 && w.halted(end):
+		return "the namespace does not resolve"
+	case o.Installed == nil:
+		return "it cannot be installed"
+	case !e.HasWayOut(o.Selection, o.Installed):
+		return fmt.Sprintf("no edge leads out of %s in %s", o.Installed.VersionString(), cmp.Or(o.Channel(), "any channel"))
+	case w.plan.V1 && o.Pin != "":
+		return fmt.Sprintf("its version range is %q", o.Pin)
+	case !end.Next.Satisfiable:
+		return "the extension does not resolve"
+	}
+	if pick := end.Next.Pick(o.Package); pick != nil && pick.PassedOver != nil {
+		v := w.survey(end)
+		if subject, found := why.Find(v, "", pick.PassedOver.Name); found {
+			reasons := wording.Why(why.Ask(v, subject), nil)[1:]
+			return strings.TrimRight(fmt.Sprintf("OLM passes over %s. %s", pick.PassedOver.VersionString(), strings.Join(reasons, " ")), ". ")
+		}
+	}
+	return "OLM prefers it to every release with an edge from it"
+}
+
+// failingCSV returns an operator's CSV if that does not succeed, or the bundle that OLM v1 fails to install. It may be nil.
+func failingCSV(ns *lifecycle.Namespace, o search.Operator) *lifecycle.CSV {
+	if extension := ns.Extension(o.Package); extension != nil {
+		return extension.Failed
+	}
+	if o.Installed == nil {
+		return nil
+	}
+	if csv := ns.CSV(o.Installed.Name); csv != nil && csv.Fault.Cause != lifecycle.NoCause {
+		return csv
+	}
+	return nil
+}
+
+// stopBefore says why the plan ends without a bundle that OLM offers.
+func (w *writer) stopBefore(t *search.Track, next solve.Pick) string {
+	end, version := t.Last(), next.Bundle.VersionString()
+	offer := end.Next.Installs
+	if w.plan.V1 {
+		offer = []solve.Pick{next}
+	}
+	trial := w.tryOffer(end, offer)
+	switch own := trial.Refusal(next.Bundle.Package); {
+	case own != nil && own.Held:
+		return "it is held"
+	case own != nil:
+		return fmt.Sprintf("next is %s, which %s", version, refusalPredicate(*own))
+	case !trial.Sound():
+		return fmt.Sprintf("%s comes in one InstallPlan with %s, which %s", version, trial.Refusals[0].Bundle.Name, refusalPredicate(trial.Refusals[0]))
+	case t.Loops(end, trial):
+		return fmt.Sprintf("next is %s, in a loop", version)
+	}
+	return fmt.Sprintf("next is %s, which is held back", version)
+}
+
+// absence says what a stage's catalogs lack for an operator.
+func (w *writer) absence(stage int, o search.Operator) string {
+	listings := w.Stages[stage].Listings(o.Selection)
+	switch {
+	case len(listings) == 0:
+		return "the catalog has no package " + o.Package
+	case listings[0].Package.Broken():
+		return "the package " + o.Package + " is broken in the catalog: " + listings[0].Package.Faults[0].Error()
+	}
+	channels := group.Map(listings[0].Package.Channels, func(c *catalog.Channel) string { return c.Name })
+	return fmt.Sprintf("%s has no channel %s, only %s", o.Package, o.Channel(), phrase.And(phrase.Few(channels, 6)))
+}

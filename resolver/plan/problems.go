@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/advice"
+	"github.com/olmsim/olmsim/internal/diagnose"
+	"github.com/olmsim/olmsim/internal/problem"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+)
+
+// Problem is something that is wrong on the cluster, or will be, and what the plan does about it.
+type Problem struct {
+	resolver.Problem
+	// Removed is set where the plan has the steps that remove it.
+	Removed bool
+	// Explained is set where the plan's Explanation tells of it.
+	Explained bool
+}
+
+// LeavesError reports whether a problem of the severity error outlasts the plan.
+func (p *Plan) LeavesError() bool {
+	return slices.ContainsFunc(p.Problems, func(each Problem) bool { return !each.Removed && each.IsError() })
+}
+
+// LeavesProblem reports whether an error or a warning outlasts the plan.
+func (p *Plan) LeavesProblem() bool {
+	return slices.ContainsFunc(p.Problems, func(each Problem) bool { return !each.Removed && !each.IsNote() })
+}
+
+// addProblems lists what diagnose finds in a namespace now, and then what more it would find after the plan.
+func (w *writer) addProblems(t *search.Track) {
+	first, found := diagnose.Find(w.Stages[0].Engine, w.observed, t.Namespace)
+	final, left := diagnose.Find(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
+	var blocker *problem.Problem
+	if w.halted(t.Last()) {
+		blocker = final.Blocker()
+	}
+	add := func(v *problem.Survey, p *problem.Problem) *Problem {
+		each := Problem{Problem: wording.Describe(p, advice.For(v, p), v.Catalogs), Removed: !p.Among(left)}
+		each.Explained = p.Forecast != nil || blocker != nil && p.Same(blocker) || w.in.Stock && didHarm(t) && p.Failing != nil
+		// The plan keeps OLM from the rounds that it does not take.
+		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
+			each.Severity = string(problem.Warning)
+		}
+		w.plan.Problems = append(w.plan.Problems, each)
+		return &w.plan.Problems[len(w.plan.Problems)-1]
+	}
+	for _, p := range found {
+		each := add(first, p)
+		// The course starts without the plans that wait, but in a namespace that stays blocked no step deletes them.
+		if p.Plan != nil && p.Plan.Waiting() && !slices.ContainsFunc(t.Moments, w.resolves) {
+			each.Removed = false
+		}
+	}
+	for _, p := range left {
+		if p.Among(found) {
+			continue
+		}
+		// Whether such an end will do is for Feasible to say.
+		each := add(final, p)
+		each.Forecast = true
+		if each.IsError() && w.plan.Feasible {
+			each.Severity = string(problem.Warning)
+		}
+	}
+}
+
+func (w *writer) resolves(m *search.Moment) bool { return !w.halted(m) }

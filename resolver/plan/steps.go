@@ -1,0 +1,215 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/runbook"
+	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/internal/wording/finding"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+)
+
+// A stepBuilder writes one namespace's steps, for one generation of OLM.
+type stepBuilder interface {
+	// begin comes before everything, and end after.
+	begin()
+	end()
+	// prepare closes the gates that must be closed before a moment.
+	prepare(m *search.Moment)
+	// reach writes the steps that lead from one moment to the next. A cluster upgrade is written already.
+	reach(from, to *search.Moment)
+}
+
+func (w *writer) writeSteps() {
+	tracks := w.course.Tracks
+	builders := group.Map(tracks, func(t *search.Track) stepBuilder {
+		if w.plan.V1 {
+			return w.newExtensionSteps(t)
+		}
+		return w.newSubscriptionSteps(t)
+	})
+	stages := group.Map(tracks, (*search.Track).ByStage)
+	for _, b := range builders {
+		b.begin()
+	}
+	for stage := range w.course.Furthest + 1 {
+		if stage > 0 {
+			for i, b := range builders {
+				b.prepare(stages[i][stage][0])
+			}
+			w.upgradeCluster(stage)
+			for i, b := range builders {
+				b.reach(last(stages[i][stage-1]), stages[i][stage][0])
+			}
+		}
+		for i, b := range builders {
+			moments := stages[i][stage]
+			for j, m := range moments[1:] {
+				b.prepare(m)
+				b.reach(moments[j], m)
+			}
+		}
+	}
+	for _, b := range builders {
+		b.end()
+	}
+}
+
+func last[T any](items []T) T { return items[len(items)-1] }
+
+// A place is where and when steps are added.
+type place struct {
+	*writer
+	track *search.Track
+	// now is the moment that the steps so far lead to.
+	now *search.Moment
+}
+
+func (p *place) add(kind Kind, text string, action runbook.Action) *Step {
+	return p.addStep(Step{Kind: kind, Stage: p.now.Stage, Namespace: p.track.Namespace, Text: text, Action: action})
+}
+
+// addStep returns the step, which may be changed until the next is added.
+func (w *writer) addStep(s Step) *Step {
+	s.Commands = runbook.Commands(s.Action)
+	w.plan.Steps = append(w.plan.Steps, s)
+	return &w.plan.Steps[len(w.plan.Steps)-1]
+}
+
+// installs reports whether the plan gets a package installed. Nobody should ask for what never is.
+func (p *place) installs(pkg string) bool {
+	return search.Find(p.track.Last().Operators, pkg).Installed != nil
+}
+
+func (p *place) addChannelChange(pkg, from, to string, action runbook.Action) {
+	text := fmt.Sprintf("Change the channel of %s from %s to %s", pkg, from, to)
+	if from == "" {
+		text = fmt.Sprintf("Set the channel of %s to %s", pkg, to)
+	}
+	step := p.add(ChannelChange, text, action)
+	step.Name, step.From, step.To = pkg, from, to
+}
+
+func (p *place) addMigrations(round *search.Trial) {
+	for _, pick := range round.Picks {
+		for _, m := range round.Migrations[pick.Bundle.Package] {
+			stored := "an earlier release may have stored"
+			if m.Certain {
+				stored = "the cluster has stored"
+			}
+			text := fmt.Sprintf("%s, since %s drops %s, which %s (crd-stored-version-removed)",
+				phrase.Capital(wording.MigrationText(m)), pick.Bundle.Name, phrase.And(m.Drop), stored)
+			p.add(Manual, text, runbook.MigrateCRD{Migration: m}).Name = pick.Bundle.Package
+		}
+	}
+}
+
+// addRound adds a round that starts from the present moment.
+func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook.Action) {
+	p.rounds++
+	text := fmt.Sprintf("Round %d: wait for OLM to install", p.rounds)
+	if needsApproval {
+		text = fmt.Sprintf("Round %d: approve", p.rounds)
+	}
+	step := p.add(Round, text, action)
+	step.Round, step.NeedsApproval, step.Hops = p.rounds, needsApproval, group.Map(round.Picks, p.hop)
+	if !p.plan.V1 && p.Varies(p.now.Stage, p.now.Next) {
+		p.warn(p.track.Namespace, "OLM takes competing subscriptions in a random order, so round %d can come out differently: compare its InstallPlan with this one", p.rounds)
+	}
+}
+
+func (p *place) hop(pick solve.Pick) Hop {
+	hop := Hop{Pick: resolver.PickOf(pick)}
+	if o := search.Find(p.now.Operators, pick.Bundle.Package); o != nil && o.Pin != "" {
+		hop.Pinned = !p.plan.V1 || o.Pin != p.Start.Namespace(p.track.Namespace).Extension(o.Package).Version
+	}
+	for i, doubt := range pick.Fit.Doubts {
+		// The table shows where a bundle's limit is reached.
+		if !pick.Fit.DoubtDetails[i].BlocksClusterUpgrade() {
+			p.warn(p.track.Namespace, "%s %s", pick.Bundle.Package, doubt)
+		}
+	}
+	if pick.From == nil {
+		return hop
+	}
+	verdict := finding.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.V1))
+	if len(verdict.Findings) > 0 {
+		hop.Findings = check.NewHops(p.plan.V1).Check(pick.From, pick.Bundle).Findings
+	}
+	hop.Checked = verdict.Checked
+	p.plan.Hops++
+	if !hop.Checked {
+		p.plan.Unchecked++
+	}
+	return hop
+}
+
+func (p *place) addRepair(pick solve.Pick, repair search.Repair, action runbook.Action) {
+	text := fmt.Sprintf("Once OLM tries to install %s, delete the Deployment %s, whose selector it changes (deployment-selector-changed)",
+		pick.Bundle.Name, phrase.And(repair.Deployments))
+	if repair.OldCSV {
+		text = fmt.Sprintf("Once %s exists, delete the CSV %s, which is not running and so is not removed", pick.Bundle.Name, pick.From.Name)
+	}
+	p.add(Manual, text, action).Name = pick.Bundle.Package
+}
+
+// after returns the next moment of the track that concerns a gate, or nil.
+func (p *place) after(m *search.Moment, g *gate) *search.Moment {
+	later := p.track.Moments[slices.Index(p.track.Moments, m)+1:]
+	if i := slices.IndexFunc(later, g.concerns); i >= 0 {
+		return later[i]
+	}
+	return nil
+}
+
+// passes reports whether OLM goes on from a moment by itself.
+func (p *place) passes(m *search.Moment, g *gate) bool {
+	next := p.after(m, g)
+	return !g.closed && next != nil && next.Trial != nil
+}
+
+// upgradeCluster takes the cluster and its catalogs to a stage.
+func (w *writer) upgradeCluster(stage int) {
+	from, to := w.version(stage-1), w.version(stage)
+	upgrade := runbook.UpgradeCluster{
+		OpenShift: to.IsOpenShift(), From: from.Minor(), To: to.Minor(),
+		First: w.version(0).Minor(), Last: w.version(w.course.Furthest).Minor(),
+		ClusterVersion: w.in.Stages[0].Profile.ClusterVersion,
+	}
+	var switches []Step
+	for i, c := range w.in.Stages[stage].Catalogs {
+		if c == w.in.Stages[stage-1].Catalogs[i] {
+			continue
+		}
+		source := w.in.source(c.Name)
+		action := runbook.SwitchCatalog{V1: w.plan.V1, ManagedBy: source.Object.ManagedBy, Minor: to.Minor(), Image: source.image(stage)}
+		action.Name, action.Namespace = source.Object.Object()
+		if !w.plan.V1 {
+			action.Namespace = cmp.Or(action.Namespace, wording.GlobalNamespace(to))
+		}
+		if source.Follows {
+			upgrade.Catalogs = append(upgrade.Catalogs, action)
+			continue
+		}
+		text := fmt.Sprintf("Switch the catalog %s to its image for %s", action.Name, to.Minor())
+		switches = append(switches, Step{Kind: CatalogSwitch, Stage: stage, Name: c.Name, From: from.Minor(), To: to.Minor(), Text: text, Action: action})
+	}
+
+	text := "Upgrade the cluster to " + to.String()
+	if following := group.Map(upgrade.Catalogs, func(s runbook.SwitchCatalog) string { return s.Name }); len(following) > 0 {
+		text += fmt.Sprintf("; %s %s with it", phrase.And(following), phrase.Agree(len(following), "switches", "switch"))
+	}
+	w.addStep(Step{Kind: ClusterUpgrade, Stage: stage - 1, From: from.Minor(), To: to.Minor(), Text: text, Action: upgrade})
+	for _, step := range switches {
+		w.addStep(step)
+	}
+}
+
+func names(picks []solve.Pick) string { return phrase.And(phrase.Few(wording.BundleNames(picks), 3)) }
