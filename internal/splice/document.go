@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -77,9 +78,12 @@ func (f *File) At(line int) ([]*Document, error) {
 		if s.first > line {
 			break
 		}
-		d := &Document{file: f.name, text: f.text[s.start:s.end], span: s, newline: "\n", ends: map[*yaml.Node]int{}}
+		d := &Document{file: f.name, text: f.text[s.start:s.end], span: s, newline: "\n", space: " ", ends: map[*yaml.Node]int{}}
 		if strings.Contains(d.text, "\r\n") {
 			d.newline = "\r\n"
+		}
+		if compactJSON.MatchString(d.text) {
+			d.space = ""
 		}
 		root, err := parse(d.text)
 		if err != nil {
@@ -92,10 +96,15 @@ func (f *File) At(line int) ([]*Document, error) {
 	return documents, nil
 }
 
+var compactJSON = regexp.MustCompile(`^\{"[^"]*":\S`)
+
+// The parser refuses two of JSON's escapes, and starts a new line at three characters at which no
+// editor does. What stands in for each is as long.
+var standIns = strings.NewReplacer(`\\`, `\\`, `\ud`, `\u0`, `\uD`, `\u0`, `\/`, `\t`, "\u0085", "¶", "\u2028", "…", "\u2029", "…")
+
 // parse returns nil for an empty document.
 func parse(text string) (*yaml.Node, error) {
-	// The parser refuses two of JSON's escapes. What stands in for them is as long.
-	text = strings.NewReplacer(`\\`, `\\`, `\ud`, `\u0`, `\uD`, `\u0`, `\/`, `\t`).Replace(text)
+	text = standIns.Replace(text)
 	var doc yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &doc); err != nil || len(doc.Content) == 0 {
 		return nil, err
@@ -110,9 +119,13 @@ type Document struct {
 	Root *yaml.Node
 
 	file, text, newline string
-	span                span
+	// space is what follows a colon or a comma. It is empty in compact JSON.
+	space string
+	span  span
 	// edits have offsets into text.
 	edits []patch.Edit
+	// closers are edits that go after any others at their offset.
+	closers []patch.Edit
 	// ends has where in text each value that was edited ends, since its node no longer tells.
 	ends map[*yaml.Node]int
 	err  error
@@ -142,8 +155,11 @@ func memberIndex(mapping *yaml.Node, key string) int {
 	return -1
 }
 
-// Text returns a scalar's value. It is empty for nil, null and any other kind of node.
+// Text returns a scalar's value, also through an alias. It is empty for nil, null and any other kind of node.
 func Text(n *yaml.Node) string {
+	if n != nil && n.Kind == yaml.AliasNode {
+		n = n.Alias
+	}
 	if n == nil || n.Kind != yaml.ScalarNode || isNull(n) {
 		return ""
 	}
@@ -165,7 +181,7 @@ func (d *Document) Edits() ([]patch.Edit, error) {
 	if d.err != nil || len(d.edits) == 0 {
 		return nil, d.err
 	}
-	edits := slices.Clone(d.edits)
+	edits := slices.Concat(d.edits, d.closers)
 	slices.SortStableFunc(edits, func(a, b patch.Edit) int { return a.Start - b.Start })
 	var edited strings.Builder
 	done := 0

@@ -43,9 +43,13 @@ func TestEditsKeepTheStyle(t *testing.T) {
 		{"entries:\n- name: é\n  skips: [w, ] # old\n  range:\n", "entries:\n- name: é\n  skips: [w, x, v, ] # old\n  range: '>=1 <2'\n"},
 		{"entries:\n- range: >-\n    <1\n  skips: []\n", "entries:\n- range: '>=1 <2'\n  skips: [x, v]\n"},
 		{"entries:\n- range: null\n  skips:\n", "entries:\n- range: '>=1 <2'\n  skips: [x, v]\n"},
+		{"entries:\n- range: a\n  skips: [\n    w,  # bad\n  ]\n", "entries:\n- range: '>=1 <2'\n  skips: [\n    w,  # bad\n    x,\n    v,\n  ]\n"},
+		{"entries:\n- {\n  name: a # first\n  }\n", "entries:\n- {\n  name: a, # first\n  range: '>=1 <2',\n  skips: [\n    x,\n    v\n  ]\n  }\n"},
+		{"entries:\n- {\n  name: a, # first\n  z: 1}\n", "entries:\n- {\n  name: a, # first\n  range: '>=1 <2',\n  skips: [\n    x,\n    v\n  ],\n  z: 1}\n"},
+		{"z: &w \"\u2028\"\nentries:\n- range: a\n  skips: [*w]\n", "z: &w \"\u2028\"\nentries:\n- range: \">=1 <2\"\n  skips: [*w, x, v]\n"},
 		{"entries: [{name: é, z: 1}]\n", "entries: [{name: é, range: '>=1 <2', skips: [x, v], z: 1}]\n"},
 		{"entries:\n- name: a", "entries:\n- name: a\n  range: '>=1 <2'\n  skips:\n  - x\n  - v"},
-		{`{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a"}]}`, `{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a", "range": ">=1 <2", "skips": ["x", "v"]}]}`},
+		{`{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a"}]}`, `{"a":1}{"d":"\ud83d\ude00\/","entries":[{"name":"a","range":">=1 <2","skips":["x","v"]}]}`},
 		{"{\"entries\": [\n\t{\n\t\t\"name\": \"a\"\n\t}\n]}\n", "{\"entries\": [\n\t{\n\t\t\"name\": \"a\",\n\t\t\"range\": \">=1 <2\",\n\t\t\"skips\": [\n\t\t\t\"x\",\n\t\t\t\"v\"\n\t\t]\n\t}\n]}\n"},
 		{"{\"entries\": [{\"range\": \"\", \"skips\": [\n  \"w\"\n]}]}\n", "{\"entries\": [{\"range\": \">=1 <2\", \"skips\": [\n  \"w\",\n  \"x\",\n  \"v\"\n]}]}\n"},
 	} {
@@ -54,6 +58,13 @@ func TestEditsKeepTheStyle(t *testing.T) {
 				t.Errorf("got  %q\nwant %q", got, saved(c[1]))
 			}
 		}
+	}
+}
+
+func TestANewLineEndsAsTheOneAboveIt(t *testing.T) {
+	got := edited("a: 1\r\nentries:\n- name: a\n", func(d *Document, entry *yaml.Node) { d.SetText(entry, "z", "b") })
+	if want := "a: 1\r\nentries:\n- name: a\n  z: b\n"; got != want {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -1,6 +1,7 @@
 package splice
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func InJSON(mapping *yaml.Node) bool {
 // SetText gives a key of a mapping a text. A new key goes after the last of the given keys that the
 // mapping has, or else at its end. A key can be edited only once.
 func (d *Document) SetText(mapping *yaml.Node, key, text string, after ...string) {
-	d.set(mapping, key, scalar(text), " "+d.quote(text, mapping, Member(mapping, key)), after)
+	d.set(mapping, key, scalar(text), d.space+d.quote(text, mapping, Member(mapping, key)), after)
 }
 
 // Append adds texts to the list that a key of a mapping has. A new key is placed as by SetText.
@@ -46,11 +47,11 @@ func (d *Document) AppendMapping(list *yaml.Node, keysAndTexts ...string) {
 	last := list.Content[len(list.Content)-1]
 	var members []string
 	for pair := range slices.Chunk(keysAndTexts, 2) {
-		members = append(members, d.quoteKey(pair[0], last)+": "+d.quote(pair[1], last, Member(last, pair[0])))
+		members = append(members, d.quoteKey(pair[0], last)+":"+d.space+d.quote(pair[1], last, Member(last, pair[0])))
 	}
 	written := strings.Join(members, d.newline+strings.Repeat(" ", last.Column-1))
 	if isFlow(last) {
-		written = "{" + strings.Join(members, ", ") + "}"
+		written = "{" + strings.Join(members, ","+d.space) + "}"
 	}
 	d.appendItems(list, []*yaml.Node{{Kind: yaml.MappingNode, Content: group.Map(keysAndTexts, scalar)}}, []string{written})
 }
@@ -88,7 +89,7 @@ func (d *Document) addMember(mapping *yaml.Node, key string, value *yaml.Node, w
 	at := d.endOf(mapping.Content[i+1], mapping.Content[i])
 	member := d.quoteKey(key, mapping) + ":" + written
 	if isFlow(mapping) {
-		d.write(value, at, at, ","+d.gapBefore(mapping)+member)
+		d.addInBrackets(mapping, value, at, member)
 	} else {
 		at = d.lineEnd(at)
 		d.write(value, at, at, d.newline+strings.Repeat(" ", mapping.Content[0].Column-1)+member)
@@ -101,17 +102,42 @@ func (d *Document) appendItems(list *yaml.Node, items []*yaml.Node, written []st
 		d.refuse(list, "is shared by an anchor")
 		return
 	}
-	at, lead := d.endOfContent(list), ","+d.gapBefore(list)
-	if !isFlow(list) {
-		at, lead = d.lineEnd(at), d.newline+strings.Repeat(" ", list.Column-1)+"- "
+	at, last := d.endOfContent(list), items[len(items)-1]
+	if isFlow(list) {
+		d.addInBrackets(list, last, at, written...)
+	} else {
+		at = d.lineEnd(at)
+		lead := d.newline + strings.Repeat(" ", list.Column-1) + "- "
+		d.write(last, at, at, lead+strings.Join(written, lead))
 	}
-	d.write(items[len(items)-1], at, at, lead+strings.Join(written, lead))
 	list.Content = append(list.Content, items...)
+}
+
+// trailingComment matches what follows an item in brackets that has a comment, with any comma.
+var trailingComment = regexp.MustCompile(`^[ \t]*(,?)[ \t]+#`)
+
+// addInBrackets writes items after the one that ends at an offset, which keeps its comment.
+func (d *Document) addInBrackets(parent, last *yaml.Node, at int, written ...string) {
+	gap := d.gapBefore(parent)
+	text := gap + strings.Join(written, ","+gap)
+	comment, lineEnd := trailingComment.FindStringSubmatch(d.text[at:]), d.lineEnd(at)
+	if comment == nil || !strings.Contains(gap, "\n") {
+		d.write(last, at, at, ","+text)
+		return
+	}
+	if comment[1] == "" {
+		d.write(last, at, at, ",")
+	}
+	d.write(last, lineEnd, lineEnd, text)
+	if comment[1] != "" { // The comma comes after whatever else is added here.
+		d.closers = append(d.closers, patch.Edit{Start: lineEnd, End: lineEnd, Text: ","})
+	}
 }
 
 // write replaces some of the text with one that ends in a new value.
 func (d *Document) write(value *yaml.Node, start, end int, text string) {
 	d.ends[value] = end
+	text = strings.ReplaceAll(text, d.newline, d.newlineAt(end))
 	d.edits = append(d.edits, patch.Edit{Start: start, End: end, Text: text})
 }
 
@@ -124,7 +150,7 @@ func (d *Document) newList(mapping, old *yaml.Node, items []string) string {
 	}
 	indent, inBlocks := listIndent(d.Root)
 	if isFlow(mapping) || old != nil || !inBlocks {
-		return " [" + strings.Join(items, ", ") + "]"
+		return d.space + "[" + strings.Join(items, ","+d.space) + "]"
 	}
 	lead := d.newline + strings.Repeat(" ", mapping.Content[0].Column-1+indent) + "- "
 	return lead + strings.Join(items, lead)

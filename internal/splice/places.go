@@ -26,6 +26,8 @@ func (d *Document) endOf(n, key *yaml.Node) int {
 	}
 	at, rest := d.startOf(n), (*regexp.Regexp)(nil)
 	switch {
+	case n.Kind == yaml.AliasNode:
+		return at + len("*"+n.Value)
 	case n.Kind != yaml.ScalarNode && !isFlow(n):
 		return d.endOfContent(n)
 	case isFlow(n):
@@ -66,6 +68,17 @@ func (d *Document) lineEnd(at int) int {
 	return at + len(strings.TrimSuffix(rest, "\r"))
 }
 
+// newlineAt returns the line end of the line that an offset is on. A file may have both kinds.
+func (d *Document) newlineAt(at int) string {
+	switch rest := d.text[d.lineEnd(at):]; {
+	case strings.HasPrefix(rest, "\r\n"):
+		return "\r\n"
+	case rest != "":
+		return "\n"
+	}
+	return d.newline
+}
+
 // indentAt returns the indentation of the line that an offset is on.
 func (d *Document) indentAt(at int) string {
 	line := d.text[strings.LastIndexByte(d.text[:at], '\n')+1 : at]
@@ -77,5 +90,5 @@ func (d *Document) gapBefore(n *yaml.Node) string {
 	if first := n.Content[0]; first.Line > n.Line {
 		return d.newline + d.indentAt(d.startOf(first))
 	}
-	return " "
+	return d.space
 }
