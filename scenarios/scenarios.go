@@ -75,10 +75,18 @@ func candidates(root string) ([]string, error) {
 
 func loadFile(file string, amongOthers bool) ([]*Scenario, error) {
 	text, err := document.ReadFile(file)
-	if err != nil || amongOthers && !bytes.Contains(text, []byte("olmsim/")) && !bytes.Contains(text, []byte(": "+format.Kind)) {
+	if err != nil || amongOthers && !mayHaveScenario(text) {
 		return nil, err
 	}
 	return parse(file, text)
+}
+
+// mayHaveScenario goes by words, since a file of another kind need not parse. It also holds for a
+// scenario that lacks its apiVersion and kind, which must not be passed over.
+func mayHaveScenario(text []byte) bool {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	hasKey := func(key string) bool { return has(key+":") || has(`"`+key+`":`) }
+	return has("olmsim/") || has(": "+format.Kind) || hasKey("catalogs") && hasKey("steps") && hasKey("expect")
 }
 
 func parse(file string, text []byte) ([]*Scenario, error) {

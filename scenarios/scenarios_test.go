@@ -93,6 +93,45 @@ func TestMistakesAreErrors(t *testing.T) {
 	}
 }
 
+func TestNoScenarioIsPassedOver(t *testing.T) {
+	const good = start + "  - {do: settle, expect: {bundles: [a.v1.1.0]}}\n"
+	headless := strings.TrimPrefix(good, "apiVersion: olmsim/v1\nkind: Scenario\n")
+	load := func(text string) error {
+		dir := t.TempDir()
+		must(0, os.WriteFile(filepath.Join(dir, "good.yaml"), []byte(good), 0o600))
+		must(0, os.WriteFile(filepath.Join(dir, "s.yaml"), []byte(text), 0o600))
+		_, err := scenarios.Load(dir)
+		return err
+	}
+	for text, line := range map[string]string{
+		good + "---\n" + headless:                   "12",
+		good + "---\napiVersion: v1\n" + headless:   "12",
+		good + "---\nname: second\ncluster: 1.30\n": "12",
+		"name: first\n---\n" + good:                 "1",
+		headless:                                    "1",
+	} {
+		if err := load(text); err == nil || !strings.Contains(err.Error(), "s.yaml:"+line+": a scenario needs apiVersion") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+	for _, text := range []string{good + "---\nschema: olm.package\n---\nkind: ConfigMap\n---\n", "image: olmsim/olmsim\n", "{{ not YAML"} {
+		if err := load(text); err != nil {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestUpdateNamesEachFileThatItChanges(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, bundle := range map[string]string{"a.yaml": "a.v1.0.0", "b.yaml": "a.v1.1.0", "c.yaml": "a.v2.0.0"} {
+		must(0, os.WriteFile(name, []byte(start+"  - {do: settle, expect: {bundles: ["+bundle+"]}}\n"), 0o600))
+	}
+	changed := must(scenarios.Update(must(scenarios.Run(t.Context(), must(scenarios.Load(".")), load.Options{}))))
+	if got := strings.Join(changed, " "); got != "a.yaml c.yaml" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestUpdateChangesOnlyWhatFailed(t *testing.T) {
 	const before = "---\n# Empty.\n---\n" + start + `  # First.
   - do: resolve   # One step.

@@ -4,15 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
-	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/splice"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -21,9 +17,10 @@ import (
 // files that it has changed. All else in a file stays as it is, and no file is written unless all can be.
 //
 // It leaves alone head and never, which state an intent, and whatever differs between the clusters
-// of one scenario.
+// or the starting versions of one scenario.
 func Update(results []Result) (changed []string, err error) {
-	texts := map[string][]byte{}
+	var files patch.Files
+	var rewrites []patch.Edit
 	for _, ofFile := range group.By(results, func(r Result) string { return r.Position.File }) {
 		var edits []splice.Edit
 		for _, ofScenario := range group.By(ofFile, func(r Result) *Scenario { return r.Scenario }) {
@@ -33,28 +30,27 @@ func Update(results []Result) (changed []string, err error) {
 			continue
 		}
 		file := ofFile[0].Position.File
-		text, err := os.ReadFile(file)
+		before, err := files.Read(file)
 		if err != nil {
-			return nil, document.FileError(file, err)
+			return nil, err
 		}
-		if text, err = splice.Apply(text, edits); err != nil {
+		text, err := splice.Apply([]byte(before), edits)
+		if err != nil {
 			return nil, fmt.Errorf("%s: cannot be updated: %w", file, err)
 		}
 		if _, err := format.Parse(file, bytes.TrimPrefix(text, []byte("\uFEFF"))); err != nil {
 			return nil, fmt.Errorf("%s: cannot be updated, since it would then read: %w", file, err)
 		}
-		texts[file], changed = text, append(changed, file)
+		rewrites = append(rewrites, patch.Edit{File: file, End: len(before), Text: string(text)})
 	}
-	for i, file := range changed {
-		target, err := filepath.EvalSymlinks(file)
-		if err == nil {
-			err = atomic.WriteFile(target, bytes.NewReader(texts[file]))
-		}
-		if err != nil {
-			return changed[:i], document.FileError(file, err)
-		}
+	changes, err := files.Apply(rewrites)
+	if err == nil {
+		err = patch.Write(changes)
 	}
-	return changed, nil
+	if err != nil {
+		return nil, err
+	}
+	return group.Map(changes, func(c patch.Change) string { return c.File }), nil
 }
 
 // editsFor takes the results of one scenario.

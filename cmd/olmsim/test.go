@@ -58,7 +58,7 @@ func testCommand(c *console) *cobra.Command {
 			return nil
 		}
 		if f.update {
-			c.tell("note", "what still fails must be changed by hand: head, never, whether there is a solution, or what differs between clusters")
+			c.tell("note", "what still fails must be changed by hand: head, never, whether there is a solution, or what differs between clusters or starting versions")
 		}
 		return errBadAnswer
 	}

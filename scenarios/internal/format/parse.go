@@ -13,17 +13,23 @@ import (
 )
 
 // Parse returns the scenarios in a file, and passes over documents of other kinds. One that is near
-// enough to be a scenario with a mistake in its header is an error.
+// enough to be a scenario with a mistake in its header is an error, and so is one of no kind at all
+// beside a scenario.
 func Parse(file string, text []byte) ([]*Scenario, error) {
 	var all []*Scenario
+	var ofNoKind error
 	index := -1
 	err := document.Each(file, text, func(doc document.Value) error {
 		index++
 		kind, _ := document.Decode[string](doc.Field("kind"))
 		apiVersion, _ := document.Decode[string](doc.Field("apiVersion"))
 		ours := strings.HasPrefix(apiVersion, "olmsim") && kind != "ClusterProfile" && kind != "CheckConfig"
-		if kind == "" && apiVersion == "" && looksLikeScenario(doc) {
-			return doc.Errorf("a scenario needs apiVersion: %s and kind: %s, in every document", APIVersion, Kind)
+		if kind == "" && !ours && doc.Field("schema").IsNull() { // The objects of a catalog have a schema.
+			headless := doc.Errorf("a scenario needs apiVersion: %s and kind: %s, in every document", APIVersion, Kind)
+			if looksLikeScenario(doc) {
+				return headless
+			}
+			ofNoKind = cmp.Or(ofNoKind, headless)
 		}
 		if !ours && (!strings.EqualFold(kind, Kind) || strings.Contains(apiVersion, ".")) {
 			return nil
@@ -37,13 +43,16 @@ func Parse(file string, text []byte) ([]*Scenario, error) {
 		all = append(all, &s)
 		return s.check(doc)
 	})
+	if err == nil && len(all) > 0 {
+		err = ofNoKind
+	}
 	return all, err
 }
 
-// looksLikeScenario reports whether a document has a field of a scenario, and is no object of a catalog.
+// looksLikeScenario reports whether a document has a field of a scenario.
 func looksLikeScenario(doc document.Value) bool {
 	has := func(name string) bool { return !doc.Field(name).IsNull() }
-	return !has("schema") && slices.ContainsFunc([]string{"catalogs", "steps", "subscriptions", "installed"}, has)
+	return slices.ContainsFunc([]string{"catalogs", "steps", "subscriptions", "installed"}, has)
 }
 
 // each calls f with the decoded items of a list and their places, and returns its first error.
