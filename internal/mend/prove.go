@@ -152,18 +152,16 @@ func (s *state) newFinding(next *state, jumps []jump, severity check.Severity) (
 	judged := s.scopeOf(next)
 	before := s.verdict(judged)
 	for _, f := range next.verdict(judged).all {
+		isOld := func(o check.Occurrence) bool { return before.severities[keyOf(f, o)] >= f.Severity }
+		// Users who took the long way would have met the same warning there.
+		isKnownWarning := f.Severity < check.Error && slices.ContainsFunc(f.Occurrences, isOld)
 		for _, o := range f.Occurrences {
-			key := keyOf(f, o)
-			if f.Severity < severity || before.severities[key] >= f.Severity {
-				continue
-			}
-			// Users who took the long way would have met the same warning there.
-			if f.Severity < check.Error && o.From != nil && before.severities[key.onAnyEdge()] >= f.Severity {
+			if f.Severity < severity || isOld(o) || isKnownWarning && o.From != nil {
 				continue
 			}
 			if j, isAdded := added[edge{o.Target, o.Channel, nameOf(o.From), nameOf(o.Bundle)}]; isAdded {
 				found = found.and(fmt.Sprintf("%s would %s", j, brings(f)), j)
-			} else if key.rule == invalidCatalog || !s.isBrokenIn(o.Target) {
+			} else if familyOf(f.Rule) == invalidCatalog || !s.isBrokenIn(o.Target) {
 				found = found.and("the edit would " + brings(f))
 			}
 		}
@@ -231,12 +229,6 @@ func keyOf(f check.Finding, o check.Occurrence) findingKey {
 	return findingKey{familyOf(f.Rule), f.Package, o.Target, o.Channel, nameOf(o.Bundle), nameOf(o.From), o.Cluster.String(), o.Position}
 }
 
-// onAnyEdge is the same for every edge that leads to a bundle.
-func (k findingKey) onAnyEdge() findingKey {
-	k.channel, k.from = "", "*"
-	return k
-}
-
 // A verdict is what a check finds in one state.
 type verdict struct {
 	// reported leaves out what the base has too. Neither has what is suppressed.
@@ -256,9 +248,8 @@ func (s *state) verdict(judged scope) *verdict {
 		}
 		for _, f := range v.all {
 			for _, o := range f.Occurrences {
-				for _, key := range []findingKey{keyOf(f, o), keyOf(f, o).onAnyEdge()} {
-					v.severities[key] = max(v.severities[key], f.Severity)
-				}
+				key := keyOf(f, o)
+				v.severities[key] = max(v.severities[key], f.Severity)
 			}
 		}
 		return v
