@@ -86,7 +86,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		}
 		threshold := f.threshold(cmd, config)
 		if !f.fix.diff {
-			if err := run.mender.Propose(r.Findings, mostProposals); err != nil {
+			if err := f.propose(c, run); err != nil {
 				return err
 			}
 			output.write(c, r, run.files, threshold, f.base)
@@ -124,11 +124,9 @@ func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string
 	if err != nil || !f.fix.given() {
 		return run, err
 	}
-	around, err := f.targetsAround(c, run.in, run.mender.Packages(run.report.Findings))
-	if err != nil {
+	if err := f.keepInStep(c, run); err != nil {
 		return run, err
 	}
-	run.mender.KeepInStep(around)
 	if changed, err := f.fix.mend(c, run); err != nil || !changed {
 		return run, err
 	}

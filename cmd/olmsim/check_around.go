@@ -12,6 +12,13 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
+// keepInStep gives the mender the other half of each template or catalog that it may edit.
+func (f *checkFlags) keepInStep(c *console, run checkRun) error {
+	around, err := f.targetsAround(c, run.in, run.mender.Packages(run.report.Findings))
+	run.mender.KeepInStep(around)
+	return err
+}
+
 // targetsAround returns the templates and catalogs that were not given, and must stay in step with
 // the packages that are to be mended.
 func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string) ([]check.Target, error) {
@@ -37,7 +44,7 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 	}
 	var targets []check.Target
 	for _, root := range roots {
-		more, err := f.targetsUnder(c, root, in.V1)
+		more, err := f.targetsUnder(c, root, packages, in.V1)
 		if err != nil {
 			return nil, fmt.Errorf("a template and its catalog must be mended together, so %s is read too: %w", root, err)
 		}
@@ -47,10 +54,11 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 }
 
 // targetsUnder returns none unless a directory is the root of a repository.
-func (f *checkFlags) targetsUnder(c *console, root string, v1 bool) ([]check.Target, error) {
+// It loads only what a change to the packages bears on.
+func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1 bool) ([]check.Target, error) {
 	defer c.pauseClock()()
 	anyCluster := new(cluster.Profile)
-	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages}, anyCluster)
+	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
 	spec := sources.Spec{Sources: []sources.Source{{Name: "around", Location: sources.Location{Path: root}}}, Templates: true}
 	repository, err := set.FindRoots(&spec)
 	if err != nil || repository.Summary == "" {
@@ -60,8 +68,15 @@ func (f *checkFlags) targetsUnder(c *console, root string, v1 bool) ([]check.Tar
 	if err != nil {
 		return nil, err
 	}
+	change, err := set.ChangeOf(packages, group.Map(questions, func(q checkQuestion) sources.Question { return q.Question }))
+	if err != nil {
+		return nil, err
+	}
 	var targets []check.Target
 	for _, q := range questions {
+		if change.Narrowed {
+			q.Spec.Change = change
+		}
 		all, err := set.LoadEach(q.Spec, q.Clusters)
 		if err != nil {
 			return nil, err

@@ -58,6 +58,18 @@ func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (
 	return mend.New(c.ctx, run.in, run.files, usual), err
 }
 
+// propose gives the findings the fixes that --fix would make. The check's answer stands without them.
+func (f *checkFlags) propose(c *console, run checkRun) error {
+	if err := f.keepInStep(c, run); err != nil {
+		if c.ctx.Err() != nil {
+			return err
+		}
+		c.tell("note", "no fix is shown: %v", err)
+		return nil
+	}
+	return run.mender.Propose(run.report.Findings, mostProposals)
+}
+
 // mend prints the patch or writes it, and says on stderr what it does.
 // It reports whether any file has changed.
 func (f *fixFlags) mend(c *console, run checkRun) (changed bool, err error) {

@@ -36,10 +36,10 @@ func New(ctx context.Context, in check.Input, files *patch.Files, more []*check.
 	return &Mender{ctx: ctx, input: in, asked: len(in.Targets), judges: group.Distinct(slices.Concat(in.Rules, more)), files: files}
 }
 
-// KeepInStep adds targets whose templates and catalogs get an edit too, where they have the entry
+// KeepInStep sets the further targets whose templates and catalogs get an edit too, where they have the entry
 // that it changes. Their own findings are left alone.
 func (m *Mender) KeepInStep(targets []check.Target) {
-	m.input.Targets = slices.Concat(m.input.Targets, targets)
+	m.input.Targets = slices.Concat(m.input.Targets[:m.asked], targets)
 }
 
 // Packages returns those that have a finding for which a fix is looked for.

@@ -15,6 +15,9 @@ import (
 // template of a catalog, or the catalogs of a template. It goes by names, and looks no higher than the
 // root of the git repository or, outside one, the current directory.
 func RootAround(pkg *catalog.Package) (root string, found bool) {
+	if !(loader.Path{Name: pkg.Position.File}).Exists() { // It is from an image, or from stdin.
+		return "", false
+	}
 	isOtherHalf := func(e fs.DirEntry) bool {
 		isTemplate := strings.Contains(e.Name(), "template") && (e.IsDir() || loader.IsDataFile(e.Name()))
 		isCatalog := e.IsDir() && !isTemplate && (strings.HasPrefix(e.Name(), "catalog") || e.Name() == "configs" || minorOf(e.Name()) != "")

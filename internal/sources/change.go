@@ -81,16 +81,38 @@ func (s *Set) FindChange(questions []Question) (*Change, error) {
 		c.groups[p.group] = c.groups[p.group] || differs
 	}
 
-	var err error
-	if c.Packages, c.Narrowed, err = finder.affected(); err != nil {
-		return nil, err
+	return c, c.follow(finder, nil)
+}
+
+// ChangeOf returns what a change to some packages would bear on, in specs that have no base.
+func (s *Set) ChangeOf(packages []string, questions []Question) (*Change, error) {
+	c := &Change{parts: map[locationKey][]string{}}
+	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}}
+	for _, q := range questions {
+		for _, on := range q.Clusters {
+			where, err := s.locate(q.Spec, on)
+			if err == nil {
+				_, err = finder.addTrees(where.sources, true)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c, c.follow(finder, packages)
+}
+
+// follow finds what the changed parts bear on, and some more packages.
+func (c *Change) follow(finder *packageFinder, packages []string) (err error) {
+	if c.Packages, c.Narrowed, err = finder.affected(packages); err != nil {
+		return err
 	}
 	for key, t := range finder.trees {
 		if t.isSplit() {
 			c.parts[key] = t.neededParts()
 		}
 	}
-	return c, nil
+	return nil
 }
 
 // A pair is a location now and in the base. Either may be nil.

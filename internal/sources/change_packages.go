@@ -109,14 +109,14 @@ func (f *packageFinder) split(t *tree) error {
 	return nil
 }
 
-// affected returns the packages that the changed parts bear on, and whether there are others.
-// It marks the parts that are needed to judge them.
-func (f *packageFinder) affected() (packages []string, others bool, err error) {
+// affected returns the packages that the changed parts and some changed packages bear on, and
+// whether there are others. It marks the parts that are needed to judge them.
+func (f *packageFinder) affected(changed []string) (packages []string, others bool, err error) {
 	f.parts = slices.DeleteFunc(f.parts, func(p *part) bool { return p.twin != nil && !p.changed })
 	f.byName = map[string][]piece{}
 	// What is not split is loaded in any case.
 	f.parse(func(p *part) bool { return p.changed || p.Name == "" })
-	var changed []string
+	changed = slices.Clip(changed)
 	for _, p := range f.parts {
 		if p.changed {
 			p.needed = true

@@ -94,7 +94,7 @@ func (c Check) fixesMarkdown() []string {
 		}
 		// No line can end the block, since none starts with a backtick.
 		lines := strings.Join(group.Map(c.fixLines(f, most, c.RepositoryPath), Plain), "\n")
-		blocks = append(blocks, fmt.Sprintf("`%s`: %s\n\n```diff\n%s\n```\n", f.Rule, markdown(f.Fix.Summary), lines))
+		blocks = append(blocks, fmt.Sprintf("`%s`: %s\n\n```diff\n%s\n```\n", f.Rule, markdown(f.Fix.Summary+newJumps(f.Fix)), lines))
 		addsEdges = addsEdges || len(f.Fix.Jumps) > 0
 	}
 	if len(blocks) == 0 {
@@ -126,7 +126,7 @@ func (c Check) sarifFixes(f check.Finding) []sarifFix {
 		artifact := c.sarifLocationOf(catalog.Position{File: change.File}).Physical.Artifact
 		return sarifArtifactChange{artifact, group.Map(change.Hunks, sarifReplacementOf)}
 	})
-	return []sarifFix{{sarifMessage(f.Fix.Summary + phrase.If(len(f.Fix.Jumps) > 0, " "+jumpCaveat)), changes}}
+	return []sarifFix{{sarifMessage(f.Fix.Summary + newJumps(f.Fix) + phrase.If(len(f.Fix.Jumps) > 0, " "+jumpCaveat)), changes}}
 }
 
 func sarifReplacementOf(h patch.Hunk) sarifReplacement {
@@ -184,6 +184,12 @@ func Mending(p *Page, plan mend.Plan, changes []patch.Change, written bool) {
 		p.text(bold, jumpCaveat+" These are new:")
 		p.sentences(jumpLines(plan.Jumps))
 	}
+}
+
+// newJumps returns a sentence that follows a fix's summary, or "" if it adds none.
+func newJumps(fix *check.Fix) string {
+	const most = 5
+	return phrase.If(len(fix.Jumps) > 0, " New jumps: "+strings.Join(phrase.Few(jumpLines(fix.Jumps), most), "; ")+".")
 }
 
 // jumpLines has one line for each bundle that jumps lead to: "app/stable: 1.0.0 and 1.1.0 → 1.2.0".
