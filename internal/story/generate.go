@@ -23,8 +23,6 @@ const (
 type generator struct {
 	random *rand.Rand
 	story  Story
-	// apiGroup holds the story's CRDs.
-	apiGroup string
 	// home is where most of the story happens. second and watched are the other namespaces.
 	home, second, watched In
 	group                 SetGroup
@@ -41,13 +39,12 @@ type generator struct {
 func Generate(seed int) Story {
 	name := fmt.Sprintf("s%03d", seed)
 	g := &generator{
-		random:   rand.New(rand.NewPCG(uint64(seed), 0)),
-		story:    Story{Name: name, Namespaces: []string{name + "-a"}},
-		apiGroup: name + ".example.com",
-		home:     In(name + "-a"),
-		second:   In(name + "-b"),
-		watched:  In(name + "-w"),
-		channel:  stable,
+		random:  rand.New(rand.NewPCG(uint64(seed), 0)),
+		story:   Story{Name: name, Namespaces: []string{name + "-a"}},
+		home:    In(name + "-a"),
+		second:  In(name + "-b"),
+		watched: In(name + "-w"),
+		channel: stable,
 	}
 	g.begin()
 	remaining := slices.Clone(episodes)

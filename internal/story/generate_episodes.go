@@ -65,7 +65,7 @@ func (g *generator) badRelease() {
 		g.approve(85)
 	case g.chance(65):
 	case r.Flaw == NativeAPI || r.Flaw == RequiredCRD:
-		g.do(CreateCRD{g.home, g.absent()})
+		g.do(CreateCRD{g.home, g.story.AbsentCRD()})
 	case r.Flaw == NoOwnNamespace:
 		g.retarget(g.watched)
 	case r.Selector != before.Selector:

@@ -13,27 +13,27 @@ func (g *generator) firstReleases() Catalog {
 	}
 	operator, dependency := first(app, stable, fast), first(lib, stable)
 	if g.chance(50) {
-		operator.Owns = g.crd("Widget")
+		operator.Owns = g.story.crd("Widget")
 	}
 	switch lot := g.random.IntN(100); {
 	case lot < 18:
 		operator.NeedsPackage, operator.MinVersion = lib, "1.0.0"
 	case lot < 30:
-		dependency.Owns = g.crd("Gadget")
+		dependency.Owns = g.story.crd("Gadget")
 		operator.NeedsAPI = dependency.Owns.API("v1")
 	}
 	if g.chance(8) {
-		operator.Flaw, operator.Absent = oneOf(g, MinKubeVersion, NativeAPI, NoOwnNamespace, Crashes), g.absent().API("v1")
+		operator.Flaw, operator.Absent = oneOf(g, MinKubeVersion, NativeAPI, NoOwnNamespace, Crashes), g.story.AbsentCRD().API("v1")
 	}
 	return Catalog{operator, dependency, first(other, stable)}
 }
 
-func (g *generator) crd(kind string) *CRD {
-	return &CRD{Group: g.apiGroup, Kind: kind, Versions: []string{"v1"}, Storage: "v1"}
+func (s Story) crd(kind string) *CRD {
+	return &CRD{Group: s.Name + ".example.com", Kind: kind, Versions: []string{"v1"}, Storage: "v1"}
 }
 
-// absent returns a CRD that no bundle has.
-func (g *generator) absent() CRD { return *g.crd("Gizmo") }
+// AbsentCRD returns the CRD that no bundle of the story has, and that a flawed release may need.
+func (s Story) AbsentCRD() CRD { return *s.crd("Gizmo") }
 
 func (g *generator) add(r Release) { g.catalog = append(g.catalog, r) }
 
@@ -100,7 +100,7 @@ func (g *generator) spoilAnyhow(r *Release) {
 		r.Selector += "x"
 		return
 	}
-	r.Absent = g.absent().API("v1")
+	r.Absent = g.story.AbsentCRD().API("v1")
 	r.Flaw = oneOf(g, MinKubeVersion, MinKubeVersion, NativeAPI, RequiredCRD, NoOwnNamespace, UnservedManifest, UnsupportedKind, Crashes)
 	if g.group.UnsafeFailForward && g.chance(50) {
 		r.Flaw = Crashes

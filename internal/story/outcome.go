@@ -44,6 +44,25 @@ type Plan struct {
 	Bundles []string
 }
 
+// Stuck reports whether the namespace needs a person for more than an approval.
+func (o Outcome) Stuck() bool {
+	failing := func(c CSV) bool { return c.Phase != v1alpha1.CSVPhaseSucceeded }
+	unserved := func(s Subscription) bool { return s.Failure != "" || !o.Has(s.CurrentCSV) && !o.Awaits(s.CurrentCSV) }
+	return slices.ContainsFunc(o.CSVs, failing) || slices.ContainsFunc(o.Subscriptions, unserved)
+}
+
+// Has reports whether a CSV exists.
+func (o Outcome) Has(csv string) bool {
+	return slices.ContainsFunc(o.CSVs, func(c CSV) bool { return c.Name == csv })
+}
+
+// Awaits reports whether a plan for a CSV waits for approval.
+func (o Outcome) Awaits(csv string) bool {
+	return slices.ContainsFunc(o.Plans, func(p Plan) bool {
+		return p.Phase == v1alpha1.InstallPlanPhaseRequiresApproval && slices.Contains(p.Bundles, csv)
+	})
+}
+
 // Lines returns the outcome in a fixed order, an object to a line.
 // Plans of the same bundles are one line, since OLM now and then makes a plan twice.
 func (o Outcome) Lines() []string {

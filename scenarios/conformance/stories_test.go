@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/olmsim/olmsim/internal/story"
@@ -16,22 +17,56 @@ import (
 
 var (
 	storySeeds = flag.String("stories", "1-12", "the seeds of the stories to play on a running OLM, such as 1-200 or 3,17")
+	remedies   = flag.Bool("remedies", true, "follow the advice of diagnose where a story ends stuck")
 	record     = flag.Bool("record", false, "keep each transcript that is not yet among the recordings")
 )
 
 // recordings is where the root module keeps the transcripts.
 const recordings = "../../internal/story/testdata"
 
+// TestStories plays stories on a running OLM. Where one ends stuck, it follows the advice of diagnose.
 func TestStories(t *testing.T) {
 	seeds := parseSeeds(t, *storySeeds)
 	cluster := olmtest.Start(t)
+	counts := remedyCounts{byRemedies: map[int]int{}, byCode: map[string]int{}}
+	t.Cleanup(func() {
+		t.Logf("stories that end well, by their number of remedies: %v", counts.byRemedies)
+		t.Logf("remedies, by problem: %v", counts.byCode)
+	})
 	for _, seed := range seeds {
 		s := story.Generate(seed)
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			player := cluster.NewPlayer(t, s.Namespaces...)
 			compareWithRecordings(t, s, s.Transcript(player))
+			if !*remedies {
+				return
+			}
+			a := administrator{t: t, player: player, story: s}
+			if seed%2 == 0 {
+				a.catalog = onlyCatalog(s)
+			}
+			codes := a.recoverAll()
+			if !t.Failed() {
+				counts.add(codes)
+			}
 		})
+	}
+}
+
+// remedyCounts counts the remedies that have worked.
+type remedyCounts struct {
+	mu         sync.Mutex
+	byRemedies map[int]int
+	byCode     map[string]int
+}
+
+func (c *remedyCounts) add(codes []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byRemedies[len(codes)]++
+	for _, code := range codes {
+		c.byCode[code]++
 	}
 }
 
@@ -58,7 +93,8 @@ func compareWithRecordings(t *testing.T, s story.Story, transcript string) {
 		return
 	}
 	if !*record {
-		t.Fatalf("this is none of the story's %d recordings:\n%s", len(known), transcript)
+		t.Errorf("this is none of the story's %d recordings:\n%s", len(known), transcript)
+		return
 	}
 	name := fmt.Sprintf("%s-%d.txt", s.Name, len(known)+1)
 	if err := os.WriteFile(filepath.Join(recordings, name), []byte(transcript), 0o644); err != nil {

@@ -79,6 +79,11 @@ func (a *activity) retire(namespace string) {
 	a.with(namespace, func(n *namespaceActivity) { n.retired = true })
 }
 
+func (a *activity) isRetired(namespace string) (retired bool) {
+	a.with(namespace, func(n *namespaceActivity) { retired = n.retired })
+	return retired
+}
+
 // admit reports whether a task is to be queued now. If it loops, it is set aside.
 func (a *activity) admit(t task) (now bool) {
 	a.with(namespaceOf(t.key), func(n *namespaceActivity) {

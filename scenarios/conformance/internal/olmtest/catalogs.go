@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -33,6 +34,9 @@ func (c *Cluster) Publish(t testing.TB, namespace, name string, fbc []byte) {
 	go func() { _ = service.Serve(listener) }()
 	t.Cleanup(service.Stop)
 	c.connect(t, namespace, name, listener.Addr(), connectivity.Ready)
+	// A resolution that was under way can leave the old content in OLM's cache, where it would stay for five minutes.
+	forgetCatalog(c.catalogOperator, key{Namespace: namespace, Name: name})
+	c.requeue([]string{namespace}, &corev1.Namespace{})
 }
 
 // PublishUnreachable makes a CatalogSource, new or not, name a server that hangs up on every caller.

@@ -19,6 +19,7 @@ import (
 	operatorsv1 "github.com/operator-framework/api/pkg/operators/v1"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,9 +45,10 @@ type Cluster struct {
 	// Kubeconfig is the path of an administrator's kubeconfig.
 	Kubeconfig string
 
-	config   *rest.Config
-	activity *activity
-	objects  *objects
+	config          *rest.Config
+	catalogOperator *catalog.Operator
+	activity        *activity
+	objects         *objects
 	// loops are the control loops of both operators.
 	loops []loop
 	// programs is the directory that has the olmsim binary.
@@ -104,11 +106,22 @@ func (c *Cluster) build(t *testing.T, environment []string) {
 func (c *Cluster) CreateNamespaces(t testing.TB, names ...string) {
 	for _, name := range names {
 		check(t, c.Client.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
-		t.Cleanup(func() {
-			c.activity.retire(name)
-			// Their servers have stopped, and OLM would try them for ever.
-			check(t, c.Client.DeleteAllOf(context.Background(), &v1alpha1.CatalogSource{}, client.InNamespace(name)))
-		})
+		t.Cleanup(func() { c.clear(t, name) })
+	}
+}
+
+// clear takes OLM off a namespace and deletes OLM's objects there, so that later tests do not read them.
+func (c *Cluster) clear(t testing.TB, namespace string) {
+	c.activity.retire(namespace)
+	ctx, in := context.Background(), client.InNamespace(namespace)
+	for _, sample := range compared {
+		check(t, c.Client.DeleteAllOf(ctx, sample.DeepCopyObject().(client.Object), in))
+	}
+	var held v1alpha1.ClusterServiceVersionList
+	check(t, c.Client.List(ctx, &held, in))
+	release := client.RawPatch(client.Merge.Type(), []byte(`{"metadata":{"finalizers":null}}`))
+	for _, csv := range held.Items {
+		check(t, client.IgnoreNotFound(c.Client.Patch(ctx, &csv, release)))
 	}
 }
 

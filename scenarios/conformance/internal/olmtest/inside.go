@@ -10,6 +10,8 @@ import (
 
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver"
+	resolvercache "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver/cache"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/clients"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/operatorclient"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/queueinformer"
@@ -37,6 +39,12 @@ func unthrottle(operator *catalog.Operator, config *rest.Config) {
 		*field[flowcontrol.RateLimiter](c, "rateLimiter") = nil
 	}
 	*field[clients.Factory](operator, "clientFactory") = clients.NewFactory(config)
+}
+
+// forgetCatalog drops what the catalog operator has cached of a CatalogSource.
+func forgetCatalog(operator *catalog.Operator, source key) {
+	provider := *field[*resolver.RegistrySourceProvider](operator, "resolverSourceProvider")
+	provider.Invalidate(resolvercache.SourceKey{Name: source.Name, Namespace: source.Namespace})
 }
 
 // dropEvents keeps an operator from writing Events, which nothing reads.

@@ -2,10 +2,10 @@ package olmtest
 
 import (
 	"fmt"
-	"reflect"
 	"sync"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,7 +23,7 @@ type objects struct {
 
 type namespaceObjects struct {
 	seen map[sighting]client.Object
-	// states counts how often a CSV or a Subscription has been in each state since anything else changed.
+	// states counts how often an object that may cycle has been in each state since a decisive change.
 	states map[string]int
 }
 
@@ -55,7 +55,7 @@ func (o *objects) handler() cache.ResourceEventHandler {
 
 func (o *objects) note(informer int, object client.Object, deleted bool) {
 	namespace := object.GetNamespace()
-	if namespace == "" {
+	if namespace == "" || o.activity.isRetired(namespace) {
 		return
 	}
 	o.activity.begin(namespace)
@@ -107,6 +107,8 @@ func cyclingState(object client.Object) (state string, ok bool) {
 			state += fmt.Sprintln(condition.Type, condition.Status, condition.Reason)
 		}
 		return state, true
+	case *rbacv1.Role, *rbacv1.RoleBinding:
+		return "", true // Those of a copy come and go with it.
 	}
 	return "", false
 }
@@ -121,7 +123,7 @@ func (o *objects) behind(namespace string, sample client.Object, current []clien
 	}
 	if n, ok := o.namespaces[namespace]; ok {
 		for _, object := range n.seen {
-			if reflect.TypeOf(object) != reflect.TypeOf(sample) {
+			if !isLike(object, sample) {
 				continue
 			}
 			// The catalog operator keeps CSVs without their resource version.

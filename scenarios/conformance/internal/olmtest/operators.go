@@ -44,6 +44,7 @@ func (c *Cluster) startOLM(t *testing.T) {
 		noImage, noImage, noImage, GlobalNamespace, c.Client.Scheme(), installPlanTimeout, never, -1)
 	check(t, err)
 	unthrottle(catalogOperator, c.config)
+	c.catalogOperator = catalogOperator
 
 	kubeClient, err := operatorclient.NewClientFromRestConfig(c.config)
 	check(t, err)

@@ -10,7 +10,6 @@ import (
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -24,11 +23,7 @@ var compared = []client.Object{
 // decisive reports whether a change to the object can change what OLM does.
 // That leaves out Secrets and Services, which OLM writes anew on each try of a CSV with a webhook.
 func decisive(object client.Object) bool {
-	switch object.(type) {
-	case *operatorsv2.OperatorCondition, *corev1.ServiceAccount, *rbacv1.Role, *rbacv1.RoleBinding:
-		return true
-	}
-	return slices.ContainsFunc(compared, func(sample client.Object) bool { return reflect.TypeOf(sample) == reflect.TypeOf(object) })
+	return isLike(object, compared...) || isLike(object, &operatorsv2.OperatorCondition{}, &corev1.ServiceAccount{})
 }
 
 // Rest returns once OLM has nothing more to do in the namespaces: its queues and timers hold no
@@ -73,23 +68,26 @@ func (c *Cluster) Settle(t testing.TB, namespaces ...string) {
 	c.Rest(t, namespaces...)
 	Await(t, "a resync changes nothing", func() bool {
 		_, before := c.activity.look(namespaces)
-		c.resync(namespaces)
+		c.requeue(namespaces, &corev1.Namespace{}, &operatorsv1.OperatorGroup{}, &v1alpha1.ClusterServiceVersion{})
 		c.Rest(t, namespaces...)
 		_, after := c.activity.look(namespaces)
 		return after == before
 	})
 }
 
-// resync queues the namespaces, and their OperatorGroups and CSVs.
-func (c *Cluster) resync(namespaces []string) {
+// requeue queues those objects of the namespaces that have the type of a sample.
+func (c *Cluster) requeue(namespaces []string, samples ...client.Object) {
 	for _, loop := range c.loops {
-		for _, object := range loop.cache.List() {
-			switch object.(type) {
-			case *corev1.Namespace, *operatorsv1.OperatorGroup, *v1alpha1.ClusterServiceVersion:
-				if k := client.ObjectKeyFromObject(object.(client.Object)); slices.Contains(namespaces, namespaceOf(k)) {
-					loop.queue.Add(k)
-				}
+		for _, cached := range loop.cache.List() {
+			object := cached.(client.Object)
+			if k := client.ObjectKeyFromObject(object); isLike(object, samples...) && slices.Contains(namespaces, namespaceOf(k)) {
+				loop.queue.Add(k)
 			}
 		}
 	}
+}
+
+// isLike reports whether an object has the type of one of the samples.
+func isLike(object client.Object, samples ...client.Object) bool {
+	return slices.ContainsFunc(samples, func(sample client.Object) bool { return reflect.TypeOf(sample) == reflect.TypeOf(object) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -37,7 +38,8 @@ func (c *Cluster) newStandIns(ctx context.Context) *standIns {
 // notice reacts to an object that an informer has seen.
 func (s *standIns) notice(object client.Object, deleted bool) {
 	if deployment, ok := object.(*appsv1.Deployment); ok && !deleted && deployment.Status.ObservedGeneration != deployment.Generation {
-		s.write(object, func() error { return s.client.Status().Update(s.ctx, rolledOut(deployment)) })
+		crashes := metav1.HasAnnotation(deployment.Spec.Template.ObjectMeta, story.CrashAnnotation)
+		s.write(object, func() error { return s.client.Status().Update(s.ctx, rolledOut(deployment, crashes)) })
 	}
 	for _, garbage := range s.garbage(object, deleted) {
 		unchanged := client.Preconditions{UID: new(garbage.GetUID()), ResourceVersion: new(garbage.GetResourceVersion())}
@@ -85,11 +87,20 @@ func (s *standIns) garbage(object client.Object, deleted bool) []client.Object {
 	return garbage
 }
 
+// MendPods makes every Deployment of a namespace available, as if the cause of a crash were gone.
+func (c *Cluster) MendPods(t testing.TB, namespace string) {
+	var deployments appsv1.DeploymentList
+	check(t, c.Client.List(t.Context(), &deployments, client.InNamespace(namespace)))
+	for _, d := range deployments.Items {
+		check(t, c.Client.Status().Patch(t.Context(), rolledOut(&d, false), client.MergeFrom(&d)))
+	}
+}
+
 // rolledOut returns the Deployment as it is once its pod runs, or once it has passed its deadline if the pod crashes.
-func rolledOut(deployment *appsv1.Deployment) *appsv1.Deployment {
+func rolledOut(deployment *appsv1.Deployment, crashes bool) *appsv1.Deployment {
 	d := deployment.DeepCopy()
 	d.Status = appsv1.DeploymentStatus{ObservedGeneration: d.Generation, Replicas: 1, UpdatedReplicas: 1}
-	if metav1.HasAnnotation(d.Spec.Template.ObjectMeta, story.CrashAnnotation) {
+	if crashes {
 		d.Status.Conditions = []appsv1.DeploymentCondition{
 			{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionFalse},
 			{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionFalse, Reason: "ProgressDeadlineExceeded"},
