@@ -54,6 +54,8 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 		return g.againstDeletedCSV(p)
 	case problem.CSVCopied:
 		return []alternatives{just(Unsubscribe{Subscription: *p.Subscription})}
+	case problem.ReplacesCopy:
+		return []alternatives{just(RemoveReplaces{p.CSV.Name()})}
 	case problem.OrphanConflict:
 		return []alternatives{g.deleteOrphan(p.CSV), just(g.unsubscribe(*p.Subscription))}
 	case problem.DependencyMissing:

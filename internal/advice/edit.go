@@ -129,6 +129,12 @@ func (e RemoveMinKubeVersion) apply(t target) {
 	csv.Excused = append(slices.Clip(csv.Excused), lifecycle.KubeVersion)
 }
 
+// RemoveReplaces edits a CSV on the cluster whose spec.replaces names a copy.
+type RemoveReplaces struct{ CSV string }
+
+func (RemoveReplaces) harm() harm       { return changesSettings }
+func (e RemoveReplaces) apply(t target) { t.edit().CSV(e.CSV).Replaces = "" }
+
 // MigrateCRD takes versions out of a CRD's status.storedVersions.
 type MigrateCRD struct {
 	lifecycle.Migration

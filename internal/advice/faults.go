@@ -34,6 +34,8 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 	case lifecycle.PredecessorNotRunning:
 		deletions := group.Map(p.Predecessors, func(old *lifecycle.CSV) Edit { return DeleteCSV{CSV: *old} })
 		kinds = []alternatives{just(deletions...)}
+	case lifecycle.ReplacesCopy:
+		kinds = []alternatives{just(RemoveReplaces{csv.Name()})}
 	case lifecycle.SelectorChanged:
 		kinds = []alternatives{just(DeleteDeployments{CSV: csv.Name(), Names: fault.Deployments})}
 	case lifecycle.PodUnavailable:

@@ -70,7 +70,7 @@ func addNamespaces(e *lifecycle.Engine, s *lifecycle.State, profile *cluster.Pro
 
 func (o *Origin) wholeCluster(e *lifecycle.Engine) *lifecycle.State {
 	whole := cmp.Or(o.whole, o.profile)
-	s := &lifecycle.State{AllCRDs: whole.Listed("CustomResourceDefinition", "")}
+	s := &lifecycle.State{AllCRDs: whole.Listed("CustomResourceDefinition", ""), DisableCopiedCSVs: whole.DisableCopiedCSVs}
 	for _, crd := range whole.CRDs {
 		s.PutCRD(lifecycle.CRD{CRD: crd, Read: len(crd.Stored) > 0})
 	}

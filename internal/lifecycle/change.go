@@ -21,6 +21,18 @@ func (s *State) DeletePlan(namespace string, plan *Plan) {
 	}
 }
 
+// DeleteSubscription deletes the i-th Subscription of a namespace, and leaves its CSV.
+// A plan is owned by every Subscription that existed when it was made, and goes with the last of them.
+func (s *State) DeleteSubscription(namespace string, i int) {
+	ns := s.Edit(namespace)
+	ns.Subscriptions = slices.Delete(ns.Subscriptions, i, i+1)
+	ns.Plans = group.Filter(ns.Plans, func(plan *Plan) bool {
+		return slices.ContainsFunc(ns.Subscriptions, func(sub Subscription) bool {
+			return plan.generation == 0 || sub.ownsFrom != 0 && sub.ownsFrom <= plan.generation
+		})
+	})
+}
+
 // DeleteCSV deletes a CSV, and with it its Deployments. A Subscription goes on naming it.
 func (s *State) DeleteCSV(namespace, name string) {
 	ns := s.Edit(namespace)

@@ -32,6 +32,8 @@ const (
 	UnmetRequirement
 	// PredecessorNotRunning means that the old CSV has not succeeded, so it never goes to Replacing.
 	PredecessorNotRunning
+	// ReplacesCopy means that spec.replaces names the copy of a CSV in another namespace, and OLM waits for that to go to Replacing.
+	ReplacesCopy
 
 	SelectorChanged
 	// InstallFailed means that OLM, or the API server, refuses something that the CSV describes.
@@ -70,7 +72,7 @@ type Fault struct {
 	Missing []Need
 	// Deployments is set for SelectorChanged.
 	Deployments []string
-	// Rival is set for GroupConflict.
+	// Rival is set for GroupConflict, and without its API for ReplacesCopy.
 	Rival *Rival
 	// Bundle is set where a plan has failed because of another of its bundles.
 	Bundle *catalog.Bundle

@@ -27,10 +27,13 @@ func watchesAll(g cluster.OperatorGroup) bool { return len(g.Targets) == 0 && !g
 // intersects reports whether two namespaces' OperatorGroups are known to share a namespace.
 // For this OLM counts a group's own namespace among its targets.
 func (ns *Namespace) intersects(other *Namespace) bool {
-	if len(ns.Groups) != 1 || len(other.Groups) != 1 {
+	if len(ns.Groups) != 1 {
 		return false
 	}
-	return ns.watches(other.Name) || other.watches(ns.Name) || slices.ContainsFunc(ns.Groups[0].Targets, other.watches)
+	return slices.ContainsFunc(other.Groups, func(g cluster.OperatorGroup) bool {
+		covers := func(namespace string) bool { return watchesAll(g) || slices.Contains(g.Targets, namespace) }
+		return ns.watches(other.Name) || covers(ns.Name) || slices.ContainsFunc(ns.Groups[0].Targets, covers)
+	})
 }
 
 // rivalOf returns a member of an intersecting OperatorGroup that provides one of a CSV's APIs, or nil.
@@ -44,7 +47,7 @@ func (s *State) rivalOf(ns *Namespace, csv *CSV) *Rival {
 		}
 		for _, rival := range other.CSVs {
 			for _, api := range rival.Bundle.APIs {
-				if rival.member() && slices.Contains(csv.Bundle.APIs, api) {
+				if (rival.member() || rival.claimsAPIs) && slices.Contains(csv.Bundle.APIs, api) {
 					return &Rival{Namespace: other.Name, CSV: rival.Name(), API: api}
 				}
 			}
@@ -59,7 +62,7 @@ func (c CSV) member() bool { return !c.Fault.Cause.OfGroup() && !c.Defect.Cause.
 // CopiedFrom reports whether a namespace holds a copy of a CSV, and where the original is.
 // OLM copies a CSV into each namespace that its operator watches.
 func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied bool) {
-	if ns.CSV(name) != nil {
+	if name == "" || ns.CSV(name) != nil {
 		return "", false
 	}
 	if known := first(ns.Copies, func(c *cluster.CopiedCSV) bool { return c.Bundle == name }); known != nil && s.Namespace(known.From) == nil {
@@ -70,9 +73,14 @@ func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied 
 			continue
 		}
 		seenCopy := slices.Contains(ns.Copies, cluster.CopiedCSV{Bundle: name, Namespace: ns.Name, From: other.Name})
-		if csv := other.CSV(name); csv != nil && csv.member() && (other.watches(ns.Name) || seenCopy) {
+		if csv := other.CSV(name); csv != nil && csv.member() && (s.copiesInto(other, ns.Name) || seenCopy) {
 			return other.Name, true
 		}
 	}
 	return "", false
+}
+
+// copiesInto reports whether OLM copies the CSVs of one namespace into another.
+func (s *State) copiesInto(from *Namespace, to string) bool {
+	return from.watches(to) && (!s.DisableCopiedCSVs || !watchesAll(from.Groups[0]))
 }

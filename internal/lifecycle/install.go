@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,12 @@ func (s *State) MakePlan(namespace string, changes []solve.Pick) *Plan {
 		}
 	}
 	ns.Plans = append(ns.Plans, plan)
+	ns.plansMade++
+	plan.generation = ns.plansMade
+	for i := range ns.Subscriptions {
+		sub := &ns.Subscriptions[i]
+		sub.ownsFrom = cmp.Or(sub.ownsFrom, plan.generation)
+	}
 	return plan
 }
 
@@ -50,7 +57,9 @@ func (e *Engine) Approve(s *State, namespace string, plan *Plan) (failed []CSV) 
 	ns := s.createCSVs(namespace, plan)
 	planFault := e.applyManifests(s, ns, plan.Picks)
 	if planFault.Cause != NoCause {
-		ns.Plans = append(ns.Plans, &Plan{Name: plan.Name, Phase: v1alpha1.InstallPlanPhaseFailed, Bundles: plan.Bundles, Picks: plan.Picks, Fault: planFault})
+		failedPlan := *plan
+		failedPlan.Phase, failedPlan.Fault = v1alpha1.InstallPlanPhaseFailed, planFault
+		ns.Plans = append(ns.Plans, &failedPlan)
 	}
 	for _, p := range plan.Picks {
 		csv := ns.CSV(p.Bundle.Name)
@@ -62,6 +71,9 @@ func (e *Engine) Approve(s *State, namespace string, plan *Plan) (failed []CSV) 
 		csv.Defect = planFault
 		if planFault.Cause == NoCause {
 			csv.Defect = e.defectOf(p.From, p.Bundle)
+		}
+		if csv.Defect.Cause == NoCause && e.unforeseen(p.Bundle, PodUnavailable) {
+			csv.Defect.Cause = PodUnavailable
 		}
 	}
 	e.Reconcile(s, namespace)
@@ -103,11 +115,7 @@ func (s *State) createCSVs(namespace string, plan *Plan) *Namespace {
 		}
 		_, copied := s.CopiedFrom(ns, p.Bundle.Name)
 		if !copied && ns.CSV(p.Bundle.Name) == nil {
-			csv := CSV{Bundle: p.Bundle, Phase: v1alpha1.CSVPhasePending}
-			if p.From != nil {
-				csv.Replaces = p.From.Name
-			}
-			ns.CSVs = append(ns.CSVs, csv)
+			ns.CSVs = append(ns.CSVs, CSV{Bundle: p.Bundle, Replaces: replacesOf(p), Phase: v1alpha1.CSVPhasePending})
 		}
 	}
 	for i := range ns.Subscriptions {
@@ -116,6 +124,19 @@ func (s *State) createCSVs(namespace string, plan *Plan) *Namespace {
 		}
 	}
 	return ns
+}
+
+// replacesOf returns the spec.replaces that OLM gives a pick's CSV: the installed CSV, or else what the channel says.
+func replacesOf(p solve.Pick) string {
+	if p.From != nil {
+		return p.From.Name
+	}
+	if home := p.Home; home != nil && home.Channel(p.Channel) != nil {
+		if entry := home.Channel(p.Channel).Entry(p.Bundle.Name); entry != nil {
+			return entry.Replaces
+		}
+	}
+	return ""
 }
 
 // generatedSubscription returns the Subscription that OLM creates for a dependency.
@@ -132,6 +153,9 @@ func generatedSubscription(s *State, p solve.Pick) Subscription {
 // applyManifests applies the CRDs of some picks, and returns why their plan fails, if it does.
 func (e *Engine) applyManifests(s *State, ns *Namespace, picks []solve.Pick) Fault {
 	for _, p := range picks {
+		if e.unforeseen(p.Bundle, PlanFailed) {
+			return Fault{Cause: PlanFailed, Bundle: p.Bundle}
+		}
 		if obstacle := e.applyCRDs(s, p); obstacle != nil {
 			return Fault{Cause: PlanFailed, Bundle: p.Bundle, Obstacle: obstacle}
 		}

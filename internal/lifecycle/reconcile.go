@@ -25,7 +25,9 @@ func (e *Engine) Reconcile(s *State, namespace string) {
 
 // mayMove reports whether a change elsewhere can have any effect on a namespace's CSVs.
 func (s *State) mayMove(ns *Namespace) bool {
-	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool { return csv.Fault.Cause != NoCause || len(s.missing(ns, &csv)) > 0 })
+	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool {
+		return csv.Phase != v1alpha1.CSVPhaseSucceeded || csv.Fault.Cause != NoCause || len(s.missing(ns, &csv)) > 0
+	})
 }
 
 func (e *Engine) reconcileNamespace(s *State, namespace string) {
@@ -36,7 +38,7 @@ func (e *Engine) reconcileNamespace(s *State, namespace string) {
 			moved = e.advance(s, ns, &ns.CSVs[i]) || moved
 		}
 		for i := range ns.CSVs {
-			if ns.replaced(&ns.CSVs[i]) {
+			if s.replaced(ns, &ns.CSVs[i]) {
 				ns.CSVs = slices.Delete(ns.CSVs, i, i+1)
 				moved = true
 				break
@@ -65,11 +67,23 @@ func (e *Engine) advance(s *State, ns *Namespace, csv *CSV) bool {
 	}
 	changed := phase != csv.Phase || fault.Cause != csv.Fault.Cause
 	csv.Phase, csv.Fault = phase, fault
+	if fault.Cause != TooManyOperatorGroups && fault.Cause != UnsupportedInstallMode {
+		csv.claimsAPIs = !fault.Cause.OfGroup()
+	}
 	return changed
 }
 
-// replaced reports whether OLM deletes a CSV, because its successor has succeeded.
-func (ns *Namespace) replaced(csv *CSV) bool {
+// replaced reports whether OLM deletes a CSV. It deletes the oldest of a chain first, and takes a copy for one of those.
+func (s *State) replaced(ns *Namespace, csv *CSV) bool {
+	if !ns.Superseded(csv) {
+		return false
+	}
+	_, copied := s.CopiedFrom(ns, csv.Replaces)
+	return !copied
+}
+
+// Superseded reports whether a CSV is the oldest of its chain, and its successor has succeeded.
+func (ns *Namespace) Superseded(csv *CSV) bool {
 	if csv.Phase != v1alpha1.CSVPhaseReplacing {
 		return false
 	}
@@ -107,8 +121,9 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 	}
 
 	// OLM looks at the predecessor only while the CSV is Pending.
+	pending := !csv.Running() && csv.Fault.Cause != PodUnavailable
 	var old *CSV
-	if predecessors := ns.Predecessors(csv); len(predecessors) > 0 && !csv.Running() {
+	if predecessors := ns.Predecessors(csv); len(predecessors) > 0 && pending {
 		old = predecessors[0]
 	}
 	if old != nil && old.NotUpgradeable != nil {
@@ -123,7 +138,16 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 	if old != nil && !old.Running() {
 		faults = append(faults, Fault{Cause: PredecessorNotRunning})
 	}
+	if original, copied := s.CopiedFrom(ns, csv.Replaces); copied && pending && !s.isReplacing(original, csv.Replaces) {
+		faults = append(faults, Fault{Cause: ReplacesCopy, Rival: &Rival{Namespace: original, CSV: csv.Replaces}})
+	}
 	return faults
+}
+
+// isReplacing reports whether a CSV is known to be in the phase Replacing.
+func (s *State) isReplacing(namespace, name string) bool {
+	ns := s.Namespace(namespace)
+	return ns != nil && ns.CSV(name) != nil && ns.CSV(name).Phase == v1alpha1.CSVPhaseReplacing
 }
 
 func (s *State) missing(ns *Namespace, csv *CSV) []Need {

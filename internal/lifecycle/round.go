@@ -6,6 +6,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
@@ -17,6 +18,13 @@ type Engine struct {
 	*solve.Solver
 	// Library may be shared between engines.
 	Library *fit.Library
+	// Unforeseen, which may be nil, tells what no manifest does: PlanFailed for a bundle whose CRD
+	// refuses a resource on the cluster, and PodUnavailable for one whose pod crashes.
+	Unforeseen func(*catalog.Bundle) Cause
+}
+
+func (e *Engine) unforeseen(b *catalog.Bundle, cause Cause) bool {
+	return e.Unforeseen != nil && e.Unforeseen(b) == cause
 }
 
 // New returns an Engine. Once ctx ends, its methods leave the enclosing interrupt.Run.
@@ -82,6 +90,10 @@ func (s *State) Request(namespace string, stock bool) solve.Request {
 				bound.Installed = csv.Bundle
 			}
 		}
+		// It does so even if Current names a copy, which the resolver does not see.
+		if _, copied := s.CopiedFrom(ns, sub.Current); copied {
+			bound.Installed = nil
+		}
 		if bound.Installed != nil {
 			referred[bound.Installed.Name] = true
 		}
@@ -141,10 +153,10 @@ func (s *State) halt(ns *Namespace, step solve.Step) Halt {
 		return WrongGroups
 	case subscribed && slices.ContainsFunc(s.CatalogsSeenFrom(ns.Name), func(c CatalogSource) bool { return c.Unreachable }):
 		return CatalogUnreachable
-	case slices.ContainsFunc(ns.Subscriptions, func(sub Subscription) bool { return sub.SourceMissing }):
-		return CatalogMissing
 	case ns.chainBroken():
 		return BrokenChain
+	case slices.ContainsFunc(ns.Subscriptions, func(sub Subscription) bool { return sub.SourceMissing }):
+		return CatalogMissing
 	case !ns.CatalogsLoaded():
 		return NotLoaded
 	case !step.Satisfiable:
@@ -180,6 +192,11 @@ func (ns *Namespace) moves(changes []solve.Pick, also func(Subscription) bool) b
 	return false
 }
 
+// Resolves reports whether OLM resolves a namespace at all. It does not while every Subscription is UpgradePending.
+func (s *State) Resolves(ns *Namespace) bool {
+	return slices.ContainsFunc(ns.Subscriptions, func(sub Subscription) bool { return !s.UpgradePending(ns, sub) })
+}
+
 // UpgradePending reports whether a Subscription names a current CSV that does not exist, not even as a copy.
 func (s *State) UpgradePending(ns *Namespace, sub Subscription) bool {
 	if sub.Current == "" || ns.CSV(sub.Current) != nil {
@@ -198,9 +215,12 @@ func (s *State) planned(ns *Namespace, changes []solve.Pick) []solve.Pick {
 }
 
 func (s *State) compareWithPlans(ns *Namespace, round *Round) {
+	// OLM then makes a new plan, even beside one of the same bundles.
+	plansAnew := s.Resolves(ns) && ns.moves(round.Installs, func(Subscription) bool { return false })
 	for _, plan := range ns.Plans {
 		switch {
 		case plan.Failed():
+		case plan.holds(round.Installs) && plan.Waiting() && plansAnew:
 		case plan.holds(round.Installs):
 			if round.Ready == nil || ns.Awaits(plan) {
 				round.Ready = plan
@@ -212,8 +232,7 @@ func (s *State) compareWithPlans(ns *Namespace, round *Round) {
 	if round.Ready != nil || len(round.Installs) == 0 || len(round.Stale) == 0 {
 		return
 	}
-	resolves := slices.ContainsFunc(ns.Subscriptions, func(sub Subscription) bool { return !s.UpgradePending(ns, sub) })
-	round.Hindered = !resolves || !ns.moves(round.Installs, func(Subscription) bool { return false })
+	round.Hindered = !plansAnew
 }
 
 // Awaits reports whether a Subscription waits for a plan.

@@ -29,6 +29,8 @@ type State struct {
 	CRDs       []*CRD
 	// AllCRDs is set if a CRD that the list lacks is known not to exist.
 	AllCRDs bool
+	// DisableCopiedCSVs is set if an operator that watches all namespaces is copied into none.
+	DisableCopiedCSVs bool
 	// Provided has what a person has supplied since the cluster was read.
 	Provided []Need
 	Catalogs []CatalogSource
@@ -57,6 +59,9 @@ type Namespace struct {
 	Copies []cluster.CopiedCSV
 	// Plans leaves out those that are Complete.
 	Plans []*Plan
+
+	// plansMade counts the plans made since the cluster was read.
+	plansMade int
 }
 
 // Absence is how it is known that a namespace has no OperatorGroup.
@@ -88,6 +93,9 @@ type Subscription struct {
 	NotLoaded     bool
 	// Reported has the failures that OLM has put in its status.
 	Reported []Report
+
+	// ownsFrom is the generation of the first plan that was made while it existed, or 0 if there is none yet.
+	ownsFrom int
 }
 
 // ObjectName returns the name of the Subscription object.
@@ -139,6 +147,9 @@ type CSV struct {
 	Deployments []string
 	// Seen is its status when the cluster was read. It is zero for a CSV that came later.
 	Seen cluster.Status
+
+	// claimsAPIs is set once its OperatorGroup lists its APIs as provided. They stay listed while it fails for another reason than a conflict.
+	claimsAPIs bool
 }
 
 // Name returns the name of the CSV.
@@ -161,6 +172,9 @@ type Plan struct {
 	Picks []solve.Pick
 	// Fault is set for a plan that has failed.
 	Fault Fault
+
+	// generation counts from 1 among the plans made since the cluster was read.
+	generation int
 }
 
 // Waiting reports whether the plan waits for approval.

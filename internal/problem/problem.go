@@ -25,16 +25,18 @@ const (
 
 // The problems of a Subscription or a plan.
 const (
-	CatalogMissing    Code = "catalog-missing"
-	UnpackFailed      Code = "unpack-failed"
-	CSVDeleted        Code = "csv-deleted"
-	CSVCopied         Code = "csv-copied"
-	Stranded          Code = "stranded"
-	PlanFailed        Code = "plan-failed"
-	PlanStale         Code = "plan-stale"
-	PlanWaiting       Code = "plan-waiting"
-	OrphanConflict    Code = "orphan-conflict"
-	Orphan            Code = "orphan"
+	CatalogMissing Code = "catalog-missing"
+	UnpackFailed   Code = "unpack-failed"
+	CSVDeleted     Code = "csv-deleted"
+	CSVCopied      Code = "csv-copied"
+	Stranded       Code = "stranded"
+	PlanFailed     Code = "plan-failed"
+	PlanStale      Code = "plan-stale"
+	PlanWaiting    Code = "plan-waiting"
+	OrphanConflict Code = "orphan-conflict"
+	Orphan         Code = "orphan"
+	// ReplacesCopy has a Failing CSV that cannot start, or a CSV that cannot go.
+	ReplacesCopy      Code = "replaces-copied-csv"
 	DependencyMissing Code = "dependency-missing"
 )
 
@@ -50,6 +52,7 @@ var csvCodes = map[lifecycle.Cause]Code{
 	lifecycle.MissingAPI:             "api-missing",
 	lifecycle.UnmetRequirement:       "requirement-unmet",
 	lifecycle.PredecessorNotRunning:  "replaced-csv-not-running",
+	lifecycle.ReplacesCopy:           ReplacesCopy,
 	lifecycle.SelectorChanged:        "deployment-selector-changed",
 	lifecycle.InstallFailed:          "install-failed",
 	lifecycle.PodUnavailable:         "pod-unavailable",

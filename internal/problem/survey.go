@@ -32,6 +32,7 @@ func Look(e *lifecycle.Engine, s *lifecycle.State, namespace string, stock bool)
 		v.findGroups()
 		v.findCatalogs()
 		v.findFailingCSVs()
+		v.findLingeringCSVs()
 		v.findSubscriptions()
 		v.findOrphans()
 		v.findPlans()
@@ -115,6 +116,21 @@ func (v *Survey) findFailingCSVs() {
 		// A CSV that has a successor is told of with that.
 		if cause != lifecycle.NoCause && ns.Successor(csv) == nil && (!ofGroupCount || !groupsTold) {
 			v.Problems = append(v.Problems, failing(ns, csv))
+		}
+	}
+}
+
+// findLingeringCSVs adds those that OLM does not delete although their successor has succeeded.
+func (v *Survey) findLingeringCSVs() {
+	ns := v.Namespace
+	for i := range ns.CSVs {
+		csv := &ns.CSVs[i]
+		if !ns.Superseded(csv) {
+			continue
+		}
+		if original, copied := v.State.CopiedFrom(ns, csv.Replaces); copied {
+			p := v.addBlocking(ReplacesCopy, Object{KindCSV, csv.Name()})
+			p.CSV, p.Original = csv, original
 		}
 	}
 }

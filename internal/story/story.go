@@ -130,7 +130,7 @@ func (a ChangeChannel) String() string {
 	return fmt.Sprintf("move Subscription %s to %s", a.Name, a.Channel)
 }
 
-// Approve approves the newest InstallPlan that waits.
+// Approve approves the newest InstallPlan that waits, and any other of the same bundles.
 type Approve struct{ In }
 
 func (Approve) String() string { return "approve" }

@@ -105,6 +105,8 @@ func (s *script) edit(edit advice.Edit) {
 		s.add(kubectl.Delete(ns, group.Map(e.Names, func(name string) kubectl.Object { return kubectl.Object{Resource: "deployment", Name: name} })...))
 	case advice.RemoveMinKubeVersion:
 		s.add(kubectl.Merge(ns, csvObjects(e.CSV)[0], `{"spec":{"minKubeVersion":null}}`))
+	case advice.RemoveReplaces:
+		s.add(kubectl.Merge(ns, csvObjects(e.CSV)[0], `{"spec":{"replaces":null}}`))
 	case advice.MigrateCRD:
 		s.add(kubectl.Migrate(e.CRD, e.Storage, e.Keep)...)
 	case advice.SetGroup:

@@ -161,6 +161,12 @@ func csvLines(p *problem.Problem) []string {
 			fmt.Sprintf("The Subscription %s does not adopt it, and a namespace can hold only one copy of %s.", p.Subscription.ObjectName(), p.Subscription.Package),
 			blocksNamespace,
 		}
+	case problem.ReplacesCopy:
+		return []string{
+			fmt.Sprintf("The CSV %s stays in Replacing, although its successor has succeeded.", name),
+			fmt.Sprintf("OLM would first delete %s, which it replaces, and that is here as a copy from %s.", p.CSV.Replaces, p.Original),
+			blocksNamespace,
+		}
 	case problem.DependencyMissing:
 		return []string{
 			fmt.Sprintf("%s needs %s, which is not installed.", name, p.Requirement),
@@ -271,6 +277,8 @@ func Fault(csv *lifecycle.CSV, predecessors []*lifecycle.CSV) string {
 			text += " (it " + Fault(predecessors[0], nil) + ")"
 		}
 		return text
+	case lifecycle.ReplacesCopy:
+		return fmt.Sprintf("waits for %s to give way, which is only a copy of the CSV in %s", old, f.Rival.Namespace)
 	case lifecycle.SelectorChanged:
 		return fmt.Sprintf("changes the selector of the Deployment %s, which the API server refuses", phrase.And(f.Deployments))
 	}

@@ -123,6 +123,8 @@ func editText(edit advice.Edit) string {
 		return "delete the Deployment " + phrase.And(e.Names) + ", so that OLM creates it with the new selector"
 	case advice.RemoveMinKubeVersion:
 		return "edit the CSV " + e.CSV + " to remove its minKubeVersion"
+	case advice.RemoveReplaces:
+		return "edit the CSV " + e.CSV + " to remove its spec.replaces"
 	case advice.MigrateCRD:
 		return MigrationText(e.Migration)
 	case advice.SetGroup:

@@ -36,6 +36,8 @@ type Profile struct {
 	// CopiedCSVs has a copy only if a Subscription names it, or if its namespace has an
 	// OperatorGroup and the original is not in the profile.
 	CopiedCSVs []CopiedCSV `json:"copiedCSVs,omitempty"`
+	// DisableCopiedCSVs is set where the OLMConfig keeps OLM from copying the CSV of an operator that watches all namespaces.
+	DisableCopiedCSVs bool `json:"disableCopiedCSVs,omitzero"`
 	// ImageMirrors are the rules of all ImageDigestMirrorSets, ImageTagMirrorSets and ImageContentSourcePolicies.
 	ImageMirrors []ImageMirror `json:"imageMirrors,omitempty"`
 	// Listings says which kinds were read in full, and where. Elsewhere, objects may be missing from the profile.

@@ -97,10 +97,13 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 	}
 	first := p.Remedies[0]
 	a.t.Logf("remedy: %s\n%s", first.Text, strings.Join(first.Commands, "\n"))
+	before := a.player.Outcome(p.Namespace)
 	a.doByHand(p.Namespace, first.Text)
 	a.run(strings.Join(first.Commands, "\n"))
 	a.player.Rest(a.t, a.story.Namespaces...)
-	asleep := a.stuck(p.Namespace)
+	// OLM may fall asleep after any upgrade. That is no fault of a remedy after which it has gone on to new releases.
+	atRest := a.player.Outcome(p.Namespace)
+	asleep := atRest.Stuck() && !slices.ContainsFunc(atRest.CSVs, func(csv story.CSV) bool { return !before.Has(csv.Name) })
 	a.player.Settle(a.t, a.story.Namespaces...)
 	switch same := func(other diagnosed) bool { return other.Code == p.Code && other.Object == p.Object }; {
 	case !a.stuck(p.Namespace) && asleep:

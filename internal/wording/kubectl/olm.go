@@ -70,7 +70,7 @@ func Approve(namespace, subscription, csv string) []string {
 func AllowUpgrade(namespace, csv string, override bool) string {
 	object := Object{"operatorcondition", csv}
 	if !override {
-		return Command(namespace, "get", object.String(), "-o", "jsonpath={.spec.conditions}")
+		return Command(namespace, "get", object.String(), "--ignore-not-found", "-o", "jsonpath={.spec.conditions}")
 	}
 	return Merge(namespace, object, `{"spec":{"overrides":[{"type":"Upgradeable","status":"True","reason":"AllowedByAdministrator","message":"The upgrade may go ahead."}]}}`)
 }

@@ -35,6 +35,7 @@ type Snapshot struct {
 	catalogSources     objects[catalogSource]
 	operatorGroups     objects[operatorGroup]
 	operatorConditions objects[operatorCondition]
+	olmConfigs         objects[olmConfig]
 	clusterCatalogs    objects[clusterCatalog]
 	extensions         objects[clusterExtension]
 	clusterVersions    objects[clusterVersion]
@@ -87,6 +88,7 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 	s.addSubscriptions(p)
 	s.addInstallPlans(p)
 	s.addCopiedCSVs(p)
+	s.addOLMConfig(p)
 	if err := cmp.Or(s.addInstalled(p), s.addExtensions(p)); err != nil {
 		return nil, err
 	}

@@ -123,6 +123,10 @@ func TestEvidence(t *testing.T) {
 				"ClusterServiceVersion c/db.v1,labels:{olm.copiedFrom=z}", "ClusterServiceVersion d/db.v1,labels:{olm.copiedFrom=z}"},
 			[]string{"copiedCSVs: [{bundle: app.v1, namespace: b, from: a}, {bundle: db.v1, namespace: c, from: z}]", "!was not read"},
 		},
+		"copies turned off": {
+			[]string{"OLMConfig /cluster spec: {features: {disableCopiedCSVs: true}}"},
+			[]string{"disableCopiedCSVs: true"},
+		},
 		"a CRD whose storage was moved back": {
 			[]string{`CustomResourceDefinition /xs.example.com spec: {names: {kind: X}, scope: Cluster,
 				versions: [{name: v1, served: true, storage: true}, {name: v2}]}, status: {storedVersions: [v1, v2]}`},

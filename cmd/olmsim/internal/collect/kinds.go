@@ -57,6 +57,9 @@ var objectKinds = []kind{
 		api: catalog.APIOf(v0Group+"/v2", operatorConditionKind), resource: "operatorconditions", namespaced: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.operatorConditions) },
 	}, {
+		api: catalog.APIOf(v0Group+"/v1", "OLMConfig"), resource: "olmconfigs", declared: true,
+		read: func(s *Snapshot, v document.Value) error { return read(v, &s.olmConfigs) },
+	}, {
 		api: catalog.APIOf(v1Group+"/v1", clusterCatalogKind), resource: "clustercatalogs", declared: true,
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.clusterCatalogs) },
 	}, {

@@ -67,7 +67,6 @@ func (c *Cluster) connect(t testing.TB, namespace, name string, address net.Addr
 	source := &v1alpha1.CatalogSource{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
 	c.put(t, source, func() { source.Spec.SourceType, source.Spec.Address = v1alpha1.SourceTypeGrpc, address.String() })
 	Await(t, "CatalogSource "+name+" is "+want.String(), func() bool {
-		c.Rest(t, namespace)
 		check(t, c.Client.Get(t.Context(), client.ObjectKeyFromObject(source), source))
 		state := source.Status.GRPCConnectionState
 		return state != nil && state.Address == address.String() && state.LastObservedState == want.String()
