@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,8 +35,8 @@ type administrator struct {
 	t      *testing.T
 	player *olmtest.Player
 	story  story.Story
-	// catalog is passed with --with, unless it is nil.
-	catalog story.Catalog
+	// withCatalog passes the namespace's catalog from the start. Otherwise that is done only where diagnose has no remedy without it.
+	withCatalog bool
 }
 
 // maxRemedies bounds the remedies for one story. A namespace may have several things wrong with it,
@@ -58,35 +59,51 @@ func (a administrator) recoverAll() (codes []string) {
 		codes = append(codes, a.recoverFrom(a.firstError(a.story.Namespaces[i])))
 	}
 	// Only a catalog lets diagnose see ahead, and so find an error in a namespace that works.
-	a.catalog = nil
-	for _, p := range a.errorsIn(a.story.Namespaces...) {
+	for _, p := range a.errorsIn(nil, a.story.Namespaces...) {
 		a.t.Errorf("%s works, and diagnose says: %s\n%s", p.Namespace, p.Message, a.state())
 	}
 	return codes
 }
 
-// onlyCatalog returns the last content of a story's catalog, or nil if two namespaces have one.
-func onlyCatalog(s story.Story) story.Catalog {
-	var last story.Publish
-	for _, action := range s.Actions {
-		if publish, ok := action.(story.Publish); ok {
-			if last.In != "" && last.In != publish.In {
-				return nil
-			}
-			last = publish
+// catalogOf returns the last content of a namespace's catalog.
+func (a administrator) catalogOf(namespace string) (last story.Catalog) {
+	for _, action := range a.story.Actions {
+		if publish, ok := action.(story.Publish); ok && publish.Where() == namespace {
+			last = publish.Catalog
 		}
 	}
-	return last.Catalog
+	return last
 }
 
 func (a administrator) stuck(namespace string) bool { return a.player.Outcome(namespace).Stuck() }
 
 func (a administrator) firstError(namespace string) diagnosed {
-	problems := a.errorsIn(namespace)
+	a.keepEvidence(namespace)
+	var problems []diagnosed
+	if !a.withCatalog {
+		problems = a.errorsIn(nil, namespace)
+	}
+	if a.withCatalog || len(problems) > 0 && len(problems[0].Remedies) == 0 {
+		a.t.Log("with the catalog")
+		problems = a.errorsIn(a.catalogOf(namespace), namespace)
+	}
 	if len(problems) == 0 {
 		a.t.Fatalf("%s is stuck, and diagnose finds no error:\n%s", namespace, a.state())
 	}
 	return problems[0]
+}
+
+// keepEvidence saves what diagnose is about to read, for a test that is run with -artifacts.
+func (a administrator) keepEvidence(namespace string) {
+	dir, err := os.MkdirTemp(a.t.ArtifactDir(), namespace+"-")
+	if err == nil {
+		err = errors.Join(
+			os.WriteFile(filepath.Join(dir, "profile.yaml"), a.run("olmsim profile"), 0o600),
+			os.WriteFile(filepath.Join(dir, "catalog.json"), a.catalogOf(namespace).FBC(), 0o600))
+	}
+	if err != nil {
+		a.t.Fatal(err)
+	}
 }
 
 // recoverFrom applies a problem's first remedy, and checks that the problem is gone without OLM's resync.
@@ -99,7 +116,7 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 	a.t.Logf("remedy: %s\n%s", first.Text, strings.Join(first.Commands, "\n"))
 	before := a.player.Outcome(p.Namespace)
 	a.doByHand(p.Namespace, first.Text)
-	a.run(strings.Join(first.Commands, "\n"))
+	a.run("WATCHED_NAMESPACE=" + elsewhere(p.Namespace) + "\n" + strings.Join(first.Commands, "\n"))
 	a.player.Rest(a.t, a.story.Namespaces...)
 	// OLM may fall asleep after any upgrade. That is no fault of a remedy after which it has gone on to new releases.
 	atRest := a.player.Outcome(p.Namespace)
@@ -108,7 +125,7 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 	switch same := func(other diagnosed) bool { return other.Code == p.Code && other.Object == p.Object }; {
 	case !a.stuck(p.Namespace) && asleep:
 		a.t.Error("the namespace has recovered only at OLM's next resync")
-	case a.stuck(p.Namespace) && slices.ContainsFunc(a.errorsIn(p.Namespace), same):
+	case a.stuck(p.Namespace) && slices.ContainsFunc(a.errorsIn(nil, p.Namespace), same):
 		a.t.Fatalf("the problem is still there:\n%s", a.state())
 	}
 	a.t.Logf("afterwards:\n%s", a.state())
@@ -127,7 +144,13 @@ func (a administrator) doByHand(namespace, text string) {
 	if strings.Contains(text, "is not available, and mend that") {
 		a.player.MendPods(a.t, namespace)
 	}
+	if strings.Contains(text, "set WATCHED_NAMESPACE") {
+		a.player.CreateNamespaces(a.t, elsewhere(namespace))
+	}
 }
+
+// elsewhere names a namespace that no story has.
+func elsewhere(namespace string) string { return namespace + "-elsewhere" }
 
 func (a administrator) run(script string) []byte {
 	ctx, cancel := context.WithTimeout(a.t.Context(), remedyTimeout)
@@ -143,11 +166,12 @@ func (a administrator) run(script string) []byte {
 }
 
 // errorsIn returns the problems of severity error that diagnose finds in some namespaces of the live cluster.
-func (a administrator) errorsIn(namespaces ...string) []diagnosed {
+// The catalog may be nil.
+func (a administrator) errorsIn(catalog story.Catalog, namespaces ...string) []diagnosed {
 	command := "olmsim diagnose -o json"
-	if a.catalog != nil {
+	if catalog != nil {
 		file := filepath.Join(a.t.TempDir(), "catalog.json")
-		if err := os.WriteFile(file, a.catalog.FBC(), 0o600); err != nil {
+		if err := os.WriteFile(file, catalog.FBC(), 0o600); err != nil {
 			a.t.Fatal(err)
 		}
 		command += " --with " + file

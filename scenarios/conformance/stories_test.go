@@ -42,11 +42,7 @@ func TestStories(t *testing.T) {
 			if !*remedies {
 				return
 			}
-			a := administrator{t: t, player: player, story: s}
-			if seed%2 == 0 {
-				a.catalog = onlyCatalog(s)
-			}
-			codes := a.recoverAll()
+			codes := administrator{t: t, player: player, story: s, withCatalog: seed%2 == 0}.recoverAll()
 			if !t.Failed() {
 				counts.add(codes)
 			}
