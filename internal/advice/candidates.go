@@ -46,7 +46,9 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 		return g.againstMissingCatalog(*p.Subscription)
 	case problem.UnpackFailed:
 		return []alternatives{just(RetryUnpack{*p.Subscription})}
-	case problem.ResolutionFailed, problem.ResolutionStale:
+	case problem.ResolutionFailed:
+		return g.againstReport(*p.Subscription, p.Report)
+	case problem.ResolutionStale:
 		return []alternatives{just(Wake{*p.Subscription})}
 	case problem.PlanStale, problem.PlanFailed:
 		return g.againstPlan(p.Plan)
@@ -107,6 +109,20 @@ func (g suggester) againstMissingCatalog(sub lifecycle.Subscription) []alternati
 		others = nil
 	}
 	return []alternatives{loaded, just(CreateCatalog{sub}), others}
+}
+
+// againstReport is for a failed resolution that only OLM tells of.
+func (g suggester) againstReport(sub lifecycle.Subscription, report lifecycle.Report) []alternatives {
+	mayBeOver := report.Kind == lifecycle.ErrorPreventedResolution || len(report.Orphans) > 0
+	switch {
+	case g.Namespace.CatalogsLoaded(), mayBeOver:
+		return []alternatives{just(Wake{sub})}
+	case report.Lacks == lifecycle.LacksChannel:
+		return []alternatives{just(ChooseChannel{sub})}
+	case report.Lacks == lifecycle.LacksStartingCSV:
+		return []alternatives{just(Resubscribe{Subscription: sub, Catalog: cluster.Catalog{Name: sub.Catalog}, Channel: sub.Channel})}
+	}
+	return nil
 }
 
 func (g suggester) againstPlan(plan *lifecycle.Plan) []alternatives {

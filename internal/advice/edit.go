@@ -257,6 +257,12 @@ func (e Resubscribe) apply(t target) {
 	}
 }
 
+// ChooseChannel moves a Subscription to a channel that only a person can name, since the catalog is not at hand.
+type ChooseChannel struct{ Subscription lifecycle.Subscription }
+
+func (ChooseChannel) harm() harm     { return changesSettings }
+func (ChooseChannel) apply(t target) { t.state.Wake(t.namespace) }
+
 // Subscribe creates a Subscription.
 type Subscribe struct{ Subscription lifecycle.Subscription }
 
@@ -274,6 +280,8 @@ type DeleteCSV struct {
 	Waiting *lifecycle.Subscription
 	// ComeBack sets that Subscription's startingCSV first, so that the same release is installed.
 	ComeBack bool
+	// GivesWay is set where a successor stays, and takes over.
+	GivesWay bool
 }
 
 func (DeleteCSV) harm() harm { return stopsOperator }

@@ -32,7 +32,7 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 	case lifecycle.MissingAPI:
 		kinds = g.provide(fault.Missing)
 	case lifecycle.PredecessorNotRunning:
-		deletions := group.Map(p.Predecessors, func(old *lifecycle.CSV) Edit { return DeleteCSV{CSV: *old} })
+		deletions := group.Map(p.Predecessors, func(old *lifecycle.CSV) Edit { return DeleteCSV{CSV: *old, GivesWay: true} })
 		kinds = []alternatives{just(deletions...)}
 	case lifecycle.ReplacesCopy:
 		kinds = []alternatives{just(RemoveReplaces{csv.Name()})}
@@ -129,7 +129,7 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 		}
 		return []alternatives{same, slices.Concat(g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription)))}
 	}
-	again.At = p.Predecessors[len(p.Predecessors)-1].Bundle
+	again.At, again.Avoid = p.Predecessors[len(p.Predecessors)-1].Bundle, again.CSVs[1]
 	return []alternatives{slices.Concat(g.startAgain(again), g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription))), same}
 }
 

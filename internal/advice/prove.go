@@ -199,6 +199,8 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
 		case Resubscribe, Subscribe, DeletePlan, DeleteCatalog:
 			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
+		case ChooseChannel:
+			unknowns = append(unknowns, WhichChannel)
 		case ApprovePlan:
 			unknowns = appendIf(unknowns, !loaded, SuccessorRuns)
 		case SetGroup:

@@ -45,6 +45,15 @@ func (r Remedy) harm() harm {
 	return worst
 }
 
+// risk is 1 if the remedy gives up a CSV for a release of which nothing is known, and otherwise 0.
+// That release may be the very one that has failed before.
+func (r Remedy) risk() int {
+	if r.harm() == stopsOperator && slices.Contains(r.Unknowns, SuccessorRuns) {
+		return 1
+	}
+	return 0
+}
+
 // Unknown is something that a remedy depends on, and that the lifecycle cannot tell.
 type Unknown int
 
@@ -66,6 +75,7 @@ const (
 	WatchedNamespace
 	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
 	SuccessorRuns
+	WhichChannel
 )
 
 // Hints are what may help, and is no remedy.
@@ -131,7 +141,7 @@ func sortRemedies(remedies []Remedy, p *problem.Problem) {
 			// The better OperatorGroup is the one in which OLM's own choice runs.
 			order = cmp.Or(order, a.Steering.size()-b.Steering.size())
 		}
-		return order
+		return cmp.Or(order, a.risk()-b.risk())
 	})
 }
 

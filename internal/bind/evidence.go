@@ -1,7 +1,7 @@
 package bind
 
 // This file turns OLM's status into typed causes. It is the only place that reads OLM's messages,
-// and it does so only for the three facts that OLM reports in no other form.
+// and it does so only for the facts that OLM reports in no other form.
 
 import (
 	"cmp"
@@ -18,6 +18,7 @@ import (
 
 var (
 	blamedOrphan    = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+	blamedCSV       = regexp.MustCompile(`@existing/[^/]*//([^\s,]+)`)
 	changedSelector = regexp.MustCompile(`Deployment\.apps "([^"]+)" is invalid: .*spec\.selector: .*field is immutable`)
 	missingSource   = regexp.MustCompile(`targeted catalogsource \S+ missing`)
 )
@@ -40,22 +41,47 @@ func reportsMissingSource(status *cluster.SubscriptionStatus) bool {
 
 const errorPreventedResolution = "ErrorPreventedResolution"
 
-func reportsOf(status *cluster.SubscriptionStatus) []lifecycle.Report {
+// reportsOf needs the namespace's CSVs to have been added.
+func (r reader) reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.Report {
 	var reports []lifecycle.Report
+	status := sub.Status
 	if failure := condition(status, v1alpha1.SubscriptionResolutionFailed); failure != nil {
-		report := lifecycle.Report{Kind: lifecycle.ConstraintsNotSatisfiable, Message: failure.Message}
+		report := lifecycle.Report{Kind: lifecycle.ConstraintsNotSatisfiable, Message: failure.Message, Lacks: lackOf(sub, failure.Message)}
 		if failure.Reason == errorPreventedResolution {
 			report.Kind = lifecycle.ErrorPreventedResolution
 		}
 		for _, match := range blamedOrphan.FindAllStringSubmatch(failure.Message, -1) {
 			report.Orphans = append(report.Orphans, match[1])
 		}
+		blamed := slices.Clone(report.Orphans)
+		for _, match := range blamedCSV.FindAllStringSubmatch(failure.Message, -1) {
+			blamed = append(blamed, match[1])
+		}
+		gone := func(name string) bool { return ns.CSV(name) == nil }
+		report.Outdated = r.listed(v1alpha1.ClusterServiceVersionKind) && slices.ContainsFunc(blamed, gone)
 		reports = append(reports, report)
 	}
 	if failure := condition(status, v1alpha1.SubscriptionBundleUnpackFailed); failure != nil {
 		reports = append(reports, lifecycle.Report{Kind: lifecycle.UnpackFailed, Message: failure.Message})
 	}
 	return reports
+}
+
+// lackOf finds what a failed resolution says of one Subscription. OLM puts the same message on all of them.
+func lackOf(sub lifecycle.Subscription, message string) lifecycle.Lack {
+	says := func(what string) bool {
+		return strings.Contains(message+",", "no operators found "+what+" in the catalog referenced by subscription "+sub.ObjectName()+",")
+	}
+	inChannel := "in channel " + sub.Channel + " of package " + sub.Package
+	switch {
+	case says("in package " + sub.Package):
+		return lifecycle.LacksPackage
+	case says(inChannel):
+		return lifecycle.LacksChannel
+	case says("with name " + sub.StartingCSV + " " + inChannel):
+		return lifecycle.LacksStartingCSV
+	}
+	return lifecycle.LacksNothing
 }
 
 // unreachable reports whether OLM cannot list a catalog's bundles. A connection is CONNECTING for a

@@ -152,7 +152,7 @@ func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) 
 	}
 	if sub.Status != nil {
 		sub.Current, sub.Installed = sub.Status.CurrentCSV, sub.Status.InstalledCSV
-		sub.Reported = reportsOf(sub.Status)
+		sub.Reported = r.reportsOf(ns, sub)
 	}
 	if bound.Installed != nil {
 		sub.Installed = bound.Installed.Name

@@ -27,10 +27,17 @@ listed: [{kinds: [CatalogSource, ClusterServiceVersion, CustomResourceDefinition
 	kiln2       = "{bundle: kiln.v2.0.0, namespace: shop, package: kiln, version: 2.0.0, provides: []"
 	running     = "installed: [" + kiln1 + ", phase: Succeeded}]\n"
 	// upgrading is followed by the status of the new CSV.
-	upgrading = usual + subscribed + "installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0, "
-	twoKilns  = "kiln/s: 1.0.0 2.0.0\n"
-	widget    = "example.com/v1/Widget"
+	upgrading    = usual + subscribed + "installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0, "
+	twoKilns     = "kiln/s: 1.0.0 2.0.0\n"
+	blamesOrphan = "clusterserviceversion kiln.v0.9.0 exists and is not referenced by a subscription, subscription kiln exists"
+	widget       = "example.com/v1/Widget"
 )
+
+// unsatisfiable returns a Subscription that has installed kiln 1.0.0, and reports a failed resolution.
+func unsatisfiable(message string) string {
+	return "subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0, " +
+		"failures: [{type: ResolutionFailed, reason: ConstraintsNotSatisfiable, message: '" + message + "'}]}}]"
+}
 
 var states = []struct {
 	name, catalog, profile string
@@ -139,10 +146,23 @@ var states = []struct {
 		want:    "error orphan-conflict: delete the CSV kiln.v1.0.0; OLM then installs kiln 2.0.0",
 	},
 	{
-		name: "a failure that is over",
-		profile: usual + running + "subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0, failures: [{type: ResolutionFailed, " +
-			"reason: ConstraintsNotSatisfiable, message: 'clusterserviceversion kiln.v0.9.0 exists and is not referenced by a subscription, subscription kiln exists'}]}}]",
+		name: "a failure that is over", profile: usual + running + unsatisfiable(blamesOrphan),
 		want: "warning resolution-stale: annotate", commands: []string{"annotate"},
+	},
+	{
+		name: "a failure that blames a CSV which is gone", profile: usual + running + unsatisfiable("@existing/shop//clay.v1.0.0 and main/olm/s/clay.v2.0.0 provide Widget"),
+		want: "warning resolution-stale: annotate",
+	},
+	{
+		name:    "a channel that is gone",
+		profile: usual + running + unsatisfiable("no operators found in channel s of package kiln in the catalog referenced by subscription kiln, subscription kiln exists"),
+		want:    "error resolution-failed: move the Subscription kiln to a channel", commands: []string{`'{"spec":{"channel":"'"${CHANNEL:?}"'"}}'`},
+	},
+	{
+		name: "a startingCSV that is gone",
+		profile: usual + "subscriptions: [" + kiln + ", startingCSV: kiln.v0.9.0, status: {failures: [{type: ResolutionFailed, reason: ConstraintsNotSatisfiable, " +
+			"message: 'no operators found with name kiln.v0.9.0 in channel s of package kiln in the catalog referenced by subscription kiln'}]}}]",
+		want: "error resolution-failed: drop the startingCSV kiln.v0.9.0", commands: []string{`"startingCSV":""`},
 	},
 	{
 		name: "a stale plan", catalog: "kiln/s: 1.0.0 2.0.0 3.0.0\nkiln/s 3.0.0: range <3.0.0",
@@ -247,6 +267,24 @@ func TestRemedySaysWhatItDoesNotKnow(t *testing.T) {
 	}
 }
 
+func TestResolvingAgainIsNoRemedyForAConflict(t *testing.T) {
+	p := diagnose(t, "", usual+running+unsatisfiable("bundle kiln.v1.0.0 requires an operator with package: clay"))[0]
+	if !p.IsError() || len(p.Remedies) > 0 || len(p.Hints) == 0 {
+		t.Errorf("got %+v, want an error with a hint and no remedy", p)
+	}
+}
+
+func TestACSVThatWasNotReadIsNotTakenForGone(t *testing.T) {
+	onlySubscriptions := strings.Replace(header, "ClusterServiceVersion, ", "", 1)
+	p, err := cluster.ParseProfile("profile", []byte(onlySubscriptions+usual+unsatisfiable(blamesOrphan)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if report, err := Cluster(t.Context(), p, nil); err != nil || !report.HasErrors() {
+		t.Errorf("got %+v and %v, want an error in the namespace", report.Problems, err)
+	}
+}
+
 // The shell is given a kubectl that does nothing, so anything that is printed comes from a name.
 func TestNamesInCommandsStayText(t *testing.T) {
 	shell, err := exec.LookPath("sh")
@@ -261,7 +299,7 @@ func TestNamesInCommandsStayText(t *testing.T) {
 	for _, state := range states {
 		for _, p := range diagnose(t, "", hostile.Replace(state.profile)) {
 			for _, remedy := range p.Remedies {
-				cmd := exec.CommandContext(t.Context(), shell, "-c", "kubectl() { :; }; WATCHED_NAMESPACE=x\n"+strings.Join(remedy.Commands, "\n"))
+				cmd := exec.CommandContext(t.Context(), shell, "-c", "kubectl() { :; }; WATCHED_NAMESPACE=x CHANNEL=x\n"+strings.Join(remedy.Commands, "\n"))
 				cmd.Dir = t.TempDir()
 				if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
 					t.Errorf("%s: %v: %s\n%s", state.name, err, out, strings.Join(remedy.Commands, "\n"))

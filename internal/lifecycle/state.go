@@ -107,7 +107,22 @@ type Report struct {
 	Message string
 	// Orphans has the CSVs that a failed resolution blames for having no Subscription.
 	Orphans []string
+	// Outdated is set where it blames a CSV that is known to be gone.
+	Outdated bool
+	// Lacks is what a failed resolution has not found of this Subscription's spec in its catalog.
+	Lacks Lack
 }
+
+// Lack is a part of a Subscription's spec that its catalog does not have.
+type Lack int
+
+// The parts.
+const (
+	LacksNothing Lack = iota
+	LacksPackage
+	LacksChannel
+	LacksStartingCSV
+)
 
 // ReportKind sorts reports.
 type ReportKind int

@@ -18,7 +18,7 @@ const (
 	GroupMissing       Code = "operator-group-missing"
 	GroupMultiple      Code = "operator-group-multiple"
 	CatalogUnreachable Code = "catalog-unreachable"
-	// ResolutionFailed has a Failure if the resolver has found it, and a Message if only OLM reports it.
+	// ResolutionFailed has a Failure if the resolver has found it, and a Report if only OLM reports it.
 	ResolutionFailed Code = "resolution-failed"
 	ResolutionStale  Code = "resolution-stale"
 )
@@ -27,6 +27,7 @@ const (
 const (
 	CatalogMissing Code = "catalog-missing"
 	UnpackFailed   Code = "unpack-failed"
+	Unresolved     Code = "subscription-unresolved"
 	CSVDeleted     Code = "csv-deleted"
 	CSVCopied      Code = "csv-copied"
 	Stranded       Code = "stranded"
@@ -116,8 +117,8 @@ type Problem struct {
 	// Request has no solution, and Failure says why once Explain has been called.
 	Request *solve.Request
 	Failure *solve.Failure
-	// Message is what OLM itself has reported.
-	Message string
+	// Report is what OLM itself has put in the Subscription's status.
+	Report lifecycle.Report
 }
 
 // Forecast is how a problem comes about.

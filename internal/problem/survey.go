@@ -41,6 +41,7 @@ func Look(e *lifecycle.Engine, s *lifecycle.State, namespace string, stock bool)
 	if !v.Blocked() {
 		v.findMissingDependencies()
 		v.findStranded()
+		v.findUnresolved()
 	}
 	Sort(v.Problems)
 	return v
@@ -176,7 +177,7 @@ func (v *Survey) findSubscriptions() {
 		// OLM puts this on every Subscription of the namespace.
 		if report := reported(sub, lifecycle.UnpackFailed); report != nil && !unpackTold {
 			p := v.addBlocking(UnpackFailed, objectOf(sub))
-			p.Subscription, p.Message = sub, report.Message
+			p.Subscription, p.Report = sub, *report
 			unpackTold = true
 		}
 	}
@@ -270,23 +271,42 @@ func (v *Survey) findResolution() {
 	if v.Blocked() {
 		return
 	}
+	sub, report := v.reportedResolution()
+	if report == nil {
+		return
+	}
+	var p *Problem
+	if v.outdated(report) {
+		p = v.add(ResolutionStale, Warning, objectOf(sub))
+	} else {
+		p = v.addBlocking(ResolutionFailed, objectOf(sub))
+	}
+	p.Subscription, p.Report, p.Due = sub, *report, v.Round.Installs
+	if v.Namespace.CatalogsLoaded() && !v.StockRound().Satisfiable {
+		p.Request = new(v.StockRound().Request)
+	}
+}
+
+// reportedResolution returns OLM's report of a failed resolution, or nil.
+// That is on every Subscription. The one returned is the one that it blames, or else the first.
+func (v *Survey) reportedResolution() (on *lifecycle.Subscription, found *lifecycle.Report) {
 	for i := range v.Namespace.Subscriptions {
 		sub := &v.Namespace.Subscriptions[i]
 		report := reported(sub, lifecycle.ConstraintsNotSatisfiable, lifecycle.ErrorPreventedResolution)
-		if report == nil {
-			continue
+		if report != nil && (found == nil || report.Lacks != lifecycle.LacksNothing) {
+			on, found = sub, report
 		}
-		var p *Problem
-		if v.outdated(report) {
-			p = v.add(ResolutionStale, Warning, objectOf(sub))
-		} else {
-			p = v.addBlocking(ResolutionFailed, objectOf(sub))
+	}
+	return on, found
+}
+
+// findUnresolved adds the Subscriptions on the cluster for which OLM has neither chosen a CSV nor said why not.
+func (v *Survey) findUnresolved() {
+	for i := range v.Namespace.Subscriptions {
+		sub := &v.Namespace.Subscriptions[i]
+		if sub.Status != nil && sub.Status.State == "" && !sub.Status.Unpacking && sub.Current == "" && len(sub.Reported) == 0 {
+			v.add(Unresolved, Note, objectOf(sub)).Subscription = sub
 		}
-		p.Subscription, p.Message, p.Due = sub, report.Message, v.Round.Installs
-		if v.Namespace.CatalogsLoaded() && !v.StockRound().Satisfiable {
-			p.Request = new(v.StockRound().Request)
-		}
-		return
 	}
 }
 
@@ -296,10 +316,11 @@ func (v *Survey) halfwayUpgrade() bool {
 	return v.Round.Halt == lifecycle.WrongGroups && slices.ContainsFunc(ns.CSVs, func(csv lifecycle.CSV) bool { return ns.Successor(&csv) != nil })
 }
 
-// outdated reports whether a report blames a CSV that is no longer an orphan.
+// outdated reports whether a report blames a CSV that is gone, or is no longer an orphan.
 func (v *Survey) outdated(report *lifecycle.Report) bool {
 	orphans := group.Map(v.Round.Request.Orphans, func(b *catalog.Bundle) string { return b.Name })
-	return slices.ContainsFunc(report.Orphans, func(name string) bool { return !slices.Contains(orphans, name) })
+	adopted := func(name string) bool { return v.Namespace.CSV(name) != nil && !slices.Contains(orphans, name) }
+	return report.Outdated || slices.ContainsFunc(report.Orphans, adopted)
 }
 
 // findMissingDependencies adds the requirements that nothing in the namespace meets, and that OLM makes no plan for.

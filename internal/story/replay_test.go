@@ -7,6 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -16,7 +17,7 @@ const (
 	recordedOn = "1.34.3"
 )
 
-func TestTheLifecycleDoesWhatOLMDid(t *testing.T) {
+func forEachStory(t *testing.T, test func(*testing.T, Story, *Replay)) {
 	kube, err := cluster.ParseKubeVersion(recordedOn)
 	if err != nil {
 		t.Fatal(err)
@@ -25,13 +26,35 @@ func TestTheLifecycleDoesWhatOLMDid(t *testing.T) {
 		s := Generate(seed)
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
-			recordings, err := s.Recordings(os.DirFS("testdata"))
-			if err != nil || len(recordings) == 0 {
-				t.Fatalf("no recording: %v", err)
-			}
-			if got := s.Transcript(NewReplay(t.Context(), s, kube)); !slices.Contains(recordings, got) {
-				t.Errorf("%s", diff.Diff("OLM", []byte(recordings[0]), "lifecycle", []byte(got)))
-			}
+			test(t, s, NewReplay(t.Context(), s, kube))
 		})
 	}
+}
+
+func TestTheLifecycleDoesWhatOLMDid(t *testing.T) {
+	forEachStory(t, func(t *testing.T, s Story, replay *Replay) {
+		recordings, err := s.Recordings(os.DirFS("testdata"))
+		if err != nil || len(recordings) == 0 {
+			t.Fatalf("no recording: %v", err)
+		}
+		if got := s.Transcript(replay); !slices.Contains(recordings, got) {
+			t.Errorf("%s", diff.Diff("OLM", []byte(recordings[0]), "lifecycle", []byte(got)))
+		}
+	})
+}
+
+// Whether the remedies work is for a running OLM to show, in the conformance module.
+func TestEveryStuckNamespaceGetsARemedy(t *testing.T) {
+	forEachStory(t, func(t *testing.T, s Story, replay *Replay) {
+		transcript := s.Transcript(replay)
+		for _, namespace := range s.Namespaces {
+			if !replay.Outcome(namespace).Stuck() {
+				continue
+			}
+			problems := diagnose.Namespace(replay.engine, replay.state, namespace)
+			if len(problems) == 0 || !problems[0].IsError() || len(problems[0].Remedies) == 0 {
+				t.Errorf("%s is stuck, and gets %+v:\n%s", namespace, problems, transcript)
+			}
+		}
+	})
 }

@@ -135,6 +135,8 @@ func (s *script) edit(edit advice.Edit) {
 		}
 	case advice.Resubscribe:
 		s.resubscribe(e)
+	case advice.ChooseChannel:
+		s.add(kubectl.ChooseChannel(ns, e.Subscription.ObjectName()))
 	case advice.Subscribe:
 		s.subscribe(e.Subscription)
 	case advice.DeleteCSV:

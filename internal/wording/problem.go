@@ -143,13 +143,33 @@ func subscriptionLines(p *problem.Problem) []string {
 			fmt.Sprintf("%s gets no upgrades: no edge leads out of it, although its channel goes on to %s.", explain.Name(p.Installed), p.Head.VersionString()),
 			"OLM reports nothing wrong.",
 		}
+	case problem.Unresolved:
+		return []string{
+			fmt.Sprintf("OLM has yet to resolve the Subscription %s.", name),
+			"That takes seconds. If it lasts, see whether the catalog-operator runs, and read its log.",
+		}
 	case problem.ResolutionStale:
 		return []string{
 			"OLM has not resolved the namespace since the CSV that blocked it went away.",
 			"The Subscriptions keep their old ResolutionFailed, and the next upgrade can wait for 15 minutes.",
 		}
 	}
-	return []string{"OLM reports that it cannot resolve the namespace.", blocksNamespace}
+	return []string{reportedFailure(sub, p.Report.Lacks), blocksNamespace}
+}
+
+func reportedFailure(sub *lifecycle.Subscription, lacks lifecycle.Lack) string {
+	asks := func(what string) string {
+		return fmt.Sprintf("The Subscription %s asks for %s, which OLM does not find in the CatalogSource %s.", sub.ObjectName(), what, sub.Source)
+	}
+	switch lacks {
+	case lifecycle.LacksPackage:
+		return asks("the package " + sub.Package)
+	case lifecycle.LacksChannel:
+		return asks("the channel " + nameOf(*sub))
+	case lifecycle.LacksStartingCSV:
+		return asks("the startingCSV " + sub.StartingCSV + " in " + nameOf(*sub))
+	}
+	return "OLM reports that it cannot resolve the namespace."
 }
 
 func csvLines(p *problem.Problem) []string {
@@ -211,6 +231,11 @@ func failingLines(p *problem.Problem) []string {
 	old := p.Predecessors[len(p.Predecessors)-1]
 	upgrade := fmt.Sprintf("the upgrade of %s from %s to %s", csv.Bundle.Package, old.Bundle.VersionString(), csv.Bundle.VersionString())
 	switch {
+	case !p.Blocks && csv.Fault.Cause.OfGroup():
+		return []string{
+			phrase.Capital(upgrade) + " has failed.", state,
+			"Under UnsafeFailForward OLM offers a later release, but a CSV that its OperatorGroup refuses never gives way: installing that leaves the namespace stuck.",
+		}
 	case !p.Blocks:
 		return []string{phrase.Capital(upgrade) + " has failed.", state, "Under UnsafeFailForward, OLM goes on to a later release once there is one."}
 	case csv.Fault.Cause == lifecycle.UnderWay:
@@ -354,7 +379,7 @@ func evidence(p *problem.Problem) []string {
 		}
 	}
 	if p.Subscription != nil {
-		add("Subscription/"+p.Subscription.ObjectName(), p.Message)
+		add("Subscription/"+p.Subscription.ObjectName(), p.Report.Message)
 	}
 	if p.Plan != nil {
 		add("InstallPlan/"+p.Plan.Name, p.Plan.Fault.Message)

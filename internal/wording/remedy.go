@@ -62,6 +62,7 @@ var unknowns = map[advice.Unknown]string{
 	advice.SameCatalogs:      "whether the cluster's catalogs hold what the given ones do",
 	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
 	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
+	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
@@ -154,6 +155,8 @@ func editText(edit advice.Edit) string {
 		return "delete the InstallPlan " + cmp.Or(e.Plan.Name, "for "+phrase.And(e.Plan.Bundles))
 	case advice.Resubscribe:
 		return resubscribeText(e)
+	case advice.ChooseChannel:
+		return "move the Subscription " + e.Subscription.ObjectName() + " to a channel that its catalog has"
 	case advice.Subscribe:
 		return "subscribe to " + nameOf(e.Subscription)
 	case advice.DeleteCSV:
@@ -274,6 +277,8 @@ func deleteCaution(e advice.DeleteCSV) string {
 		return "the operator is down in between, and comes back at another version whether or not an edge leads there"
 	case !e.CSV.Running():
 		return ""
+	case e.GivesWay:
+		return "the operator is down until its successor has started"
 	}
 	return "this stops that operator"
 }
@@ -289,6 +294,8 @@ func managers(r advice.Remedy) []string {
 	for _, edit := range r.Edits {
 		switch e := edit.(type) {
 		case advice.Resubscribe:
+			add("Subscription", e.Subscription.ManagedBy)
+		case advice.ChooseChannel:
 			add("Subscription", e.Subscription.ManagedBy)
 		case advice.StartAgain:
 			add("Subscription", e.Subscription.ManagedBy)

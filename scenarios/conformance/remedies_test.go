@@ -116,7 +116,8 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 	a.t.Logf("remedy: %s\n%s", first.Text, strings.Join(first.Commands, "\n"))
 	before := a.player.Outcome(p.Namespace)
 	a.doByHand(p.Namespace, first.Text)
-	a.run("WATCHED_NAMESPACE=" + elsewhere(p.Namespace) + "\n" + strings.Join(first.Commands, "\n"))
+	choices := []string{"WATCHED_NAMESPACE=" + elsewhere(p.Namespace), "CHANNEL=" + a.catalogOf(p.Namespace)[0].Channels[0]}
+	a.run(strings.Join(append(choices, first.Commands...), "\n"))
 	a.player.Rest(a.t, a.story.Namespaces...)
 	// OLM may fall asleep after any upgrade. That is no fault of a remedy after which it has gone on to new releases.
 	atRest := a.player.Outcome(p.Namespace)

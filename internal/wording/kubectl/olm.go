@@ -2,9 +2,9 @@ package kubectl
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -98,7 +98,19 @@ func SetGroup(namespace string, g cluster.OperatorGroup, create bool) string {
 func WatchElsewhere(namespace string, g cluster.OperatorGroup) string {
 	const placeholder = "WATCHED_NAMESPACE"
 	g.Targets = []string{placeholder}
-	return strings.Replace(SetGroup(namespace, g, false), `["`+placeholder+`"]`, `["'"${`+placeholder+`:?}"'"]`, 1)
+	return withVariable(SetGroup(namespace, g, false), "targetNamespaces", placeholder)
+}
+
+// ChooseChannel moves a Subscription to the channel that the variable CHANNEL names. It fails if that is not set.
+func ChooseChannel(namespace, subscription string) string {
+	const placeholder = "CHANNEL"
+	return withVariable(PatchSubscription(namespace, subscription, SubscriptionSpec{Channel: placeholder}), "channel", placeholder)
+}
+
+// withVariable has the shell fill in a field of a command's patch, which holds the name of a variable.
+func withVariable(command, field, variable string) string {
+	value := regexp.MustCompile(`("` + field + `":\[?")` + variable + `"`)
+	return value.ReplaceAllString(command, `$1'"$${`+variable+`:?}"'"`)
 }
 
 // DefaultCatalogs are the CatalogSources that OpenShift creates, and moves to the next minor's image as it upgrades.

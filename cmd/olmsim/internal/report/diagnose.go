@@ -47,7 +47,7 @@ func DiagnoseText(p *Page, r diagnose.Report) {
 	faults := slices.DeleteFunc(slices.Clone(r.Problems), wording.Problem.IsNote)
 	scope := fmt.Sprintf("%s in %s", phrase.Count(r.CSVs, "CSV"), phrase.Count(r.Namespaces, "namespace"))
 	if len(faults) == 0 {
-		line := "No problems found: " + scope + "." + phrase.If(len(notes) > 0, " "+countNotes(notes))
+		line := "No problems found: " + scope + "." + phrase.If(len(notes) > 0, " "+countNotes(notes, r.Namespaces))
 		if items := undiagnosed(r); len(items) > 0 {
 			line += " Not checked: " + strings.Join(items, "; ") + "."
 		}
@@ -77,15 +77,15 @@ func DiagnoseText(p *Page, r diagnose.Report) {
 	}
 	p.gap()
 	if len(notes) > 0 {
-		p.text(faint, countNotes(notes))
+		p.text(faint, countNotes(notes, r.Namespaces))
 	}
 	p.unchecked(undiagnosed(r))
 	p.trimGap()
 }
 
-func countNotes(notes []wording.Problem) string {
+func countNotes(notes []wording.Problem, namespaces int) string {
 	if len(notes) == 1 {
-		return notes[0].Lines[0]
+		return phrase.If(namespaces > 1, "In "+notes[0].Namespace+": ") + notes[0].Lines[0]
 	}
-	return fmt.Sprintf("%d InstallPlans wait or CSVs have no Subscription (see -o json).", len(notes))
+	return fmt.Sprintf("%d InstallPlans or Subscriptions wait, or CSVs have no Subscription (see -o json).", len(notes))
 }
