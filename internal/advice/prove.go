@@ -210,6 +210,7 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 			unknowns = appendIf(unknowns, !knowsInstallModes(r), InstallModes)
 		case DeleteCSV:
 			unknowns = appendIf(unknowns, !loaded && edit.Waiting != nil && !edit.ComeBack, WhatOLMPicks)
+			unknowns = appendIf(unknowns, p.start.Namespace.SubscriptionsUnread && !edit.GivesWay, Subscribed)
 		}
 		if _, b := reinstalls(edit); b != nil {
 			unknowns = appendIf(unknowns, !loaded, CatalogHasRelease)

@@ -76,11 +76,15 @@ const (
 	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
 	SuccessorRuns
 	WhichChannel
+	// Subscribed is whether a Subscription, which was not read, names a CSV that is deleted.
+	Subscribed
 )
 
 // Hints are what may help, and is no remedy.
 type Hints struct {
 	MendCatalog bool
+	// ReadCSVs is set where OLM blames a CSV, and those were not read.
+	ReadCSVs bool
 	// Unprovided has the requirements that a catalog which was not given may meet.
 	Unprovided []*catalog.Requirement
 	// OlderCluster is the newest earlier version on which the namespace resolves. Clusters do not go back.
@@ -146,7 +150,7 @@ func sortRemedies(remedies []Remedy, p *problem.Problem) {
 }
 
 func hintsFor(v *problem.Survey, p *problem.Problem) Hints {
-	var hints Hints
+	hints := Hints{ReadCSVs: v.Namespace.CSVsUnread && len(p.Report.Orphans) > 0}
 	failure := p.Failure
 	if failure == nil {
 		return hints

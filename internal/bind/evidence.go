@@ -42,7 +42,7 @@ func reportsMissingSource(status *cluster.SubscriptionStatus) bool {
 const errorPreventedResolution = "ErrorPreventedResolution"
 
 // reportsOf needs the namespace's CSVs to have been added.
-func (r reader) reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.Report {
+func reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.Report {
 	var reports []lifecycle.Report
 	status := sub.Status
 	if failure := condition(status, v1alpha1.SubscriptionResolutionFailed); failure != nil {
@@ -58,7 +58,7 @@ func (r reader) reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) [
 			blamed = append(blamed, match[1])
 		}
 		gone := func(name string) bool { return ns.CSV(name) == nil }
-		report.Outdated = r.listed(v1alpha1.ClusterServiceVersionKind) && slices.ContainsFunc(blamed, gone)
+		report.Outdated = !ns.CSVsUnread && slices.ContainsFunc(blamed, gone)
 		reports = append(reports, report)
 	}
 	if failure := condition(status, v1alpha1.SubscriptionBundleUnpackFailed); failure != nil {

@@ -100,6 +100,9 @@ type reader struct {
 
 func (r reader) listed(kind string) bool { return r.profile.Listed(kind, r.req.Namespace) }
 
+// unread reports whether a kind is absent from a profile that was made from objects. One that a person has written is taken as whole.
+func (r reader) unread(kind string) bool { return len(r.profile.Listings) > 0 && !r.listed(kind) }
+
 func (r reader) namespace() *lifecycle.Namespace {
 	name := r.req.Namespace
 	ns := &lifecycle.Namespace{Name: name, Cluster: r.req.Cluster, Groups: r.profile.OperatorGroupsIn(name)}
@@ -113,6 +116,8 @@ func (r reader) namespace() *lifecycle.Namespace {
 		return ns
 	}
 
+	ns.SubscriptionsUnread = r.unread(v1alpha1.SubscriptionKind) && len(r.req.Subscriptions) == 0
+	ns.CSVsUnread = r.unread(v1alpha1.ClusterServiceVersionKind)
 	ns.Copies = group.Filter(r.profile.CopiedCSVs, func(c cluster.CopiedCSV) bool { return c.Namespace == name })
 	for _, plan := range r.profile.InstallPlans {
 		if plan.Namespace == name {
@@ -152,7 +157,7 @@ func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) 
 	}
 	if sub.Status != nil {
 		sub.Current, sub.Installed = sub.Status.CurrentCSV, sub.Status.InstalledCSV
-		sub.Reported = r.reportsOf(ns, sub)
+		sub.Reported = reportsOf(ns, sub)
 	}
 	if bound.Installed != nil {
 		sub.Installed = bound.Installed.Name

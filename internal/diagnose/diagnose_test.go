@@ -208,7 +208,13 @@ var states = []struct {
 
 func diagnose(t *testing.T, spec, profile string) []wording.Problem {
 	t.Helper()
-	p, err := cluster.ParseProfile("profile", []byte(header+profile))
+	return diagnoseWhole(t, spec, header+profile)
+}
+
+// diagnoseWhole returns the errors and warnings of a profile that has its own header.
+func diagnoseWhole(t *testing.T, spec, profile string) []wording.Problem {
+	t.Helper()
+	p, err := cluster.ParseProfile("profile", []byte(profile))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -274,14 +280,25 @@ func TestResolvingAgainIsNoRemedyForAConflict(t *testing.T) {
 	}
 }
 
-func TestACSVThatWasNotReadIsNotTakenForGone(t *testing.T) {
-	onlySubscriptions := strings.Replace(header, "ClusterServiceVersion, ", "", 1)
-	p, err := cluster.ParseProfile("profile", []byte(onlySubscriptions+usual+unsatisfiable(blamesOrphan)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if report, err := Cluster(t.Context(), p, nil); err != nil || !report.HasErrors() {
-		t.Errorf("got %+v and %v, want an error in the namespace", report.Problems, err)
+func TestWhatWasNotReadIsNotTakenForAbsent(t *testing.T) {
+	const needsClay = `, phase: Succeeded, properties: [{type: olm.package.required, value: {packageName: clay, versionRange: '>=1.0.0'}}]}]`
+	for _, c := range []struct{ unread, profile, want string }{
+		{"ClusterServiceVersion", "installed: [" + kiln1 + "}]\n" + unsatisfiable(blamesOrphan), "error resolution-failed"},
+		{"ClusterServiceVersion", "subscriptions: [" + kiln + ", status: {state: UpgradePending, currentCSV: kiln.v1.0.0}}]", ""},
+		{"Subscription", running + "installPlans: [{name: p, namespace: shop, phase: RequiresApproval, bundles: [kiln.v2.0.0]}]", ""},
+		{"Subscription", "installed: [" + kiln1 + ", phase: Failed, reason: InstallComponentFailed}]", "error install-failed"},
+		{"Subscription", "installed: [" + kiln1 + needsClay, "warning dependency-missing"},
+	} {
+		var got string
+		for _, p := range diagnoseWhole(t, "", strings.Replace(header, ", "+c.unread, "", 1)+usual+c.profile) {
+			got += p.Severity + " " + p.Code
+			if len(p.Remedies) > 0 && p.Remedies[0].Proved {
+				t.Errorf("without any %s, this is said to work: %s", c.unread, p.Remedies[0].Text)
+			}
+		}
+		if got != c.want {
+			t.Errorf("got %q, want %q, for:\n%s", got, c.want, c.profile)
+		}
 	}
 }
 

@@ -59,6 +59,8 @@ type Namespace struct {
 	Copies []cluster.CopiedCSV
 	// Plans leaves out those that are Complete.
 	Plans []*Plan
+	// SubscriptionsUnread and CSVsUnread are set where a dump has other kinds, and not that one.
+	SubscriptionsUnread, CSVsUnread bool
 
 	// plansMade counts the plans made since the cluster was read.
 	plansMade int

@@ -171,6 +171,7 @@ func (v *Survey) findSubscriptions() {
 		case copied:
 			p := v.add(CSVCopied, Error, objectOf(sub))
 			p.Subscription, p.Original = sub, original
+		case ns.CSVsUnread && sub.Current != sub.Installed: // The CSV may be there, and the status behind.
 		case sub.Plan == nil && v.State.UpgradePending(ns, *sub):
 			v.add(CSVDeleted, Error, objectOf(sub)).Subscription = sub
 		}
@@ -250,6 +251,8 @@ func (v *Survey) findStale(plan *lifecycle.Plan) {
 	done := !slices.ContainsFunc(plan.Bundles, func(name string) bool { return ns.CSV(name) == nil })
 	switch {
 	case done:
+	case ns.SubscriptionsUnread:
+		v.add(PlanWaiting, Note, object).Plan = plan
 	case slices.Contains(round.Stale, plan), !current && round.Halt != lifecycle.NoHalt:
 		p := v.add(PlanStale, Warning, object)
 		p.Plan, p.Due, p.Hinders = plan, round.Installs, round.Hindered && ns.Awaits(plan)
@@ -263,7 +266,7 @@ func (v *Survey) findResolution() {
 	accounted := slices.ContainsFunc(v.Problems, func(p *Problem) bool {
 		return p.Blocks && (p.Failing != nil || p.CSV != nil || p.Code == CatalogMissing)
 	})
-	if v.Namespace.CatalogsLoaded() && !v.Round.Satisfiable && !accounted && !v.halfwayUpgrade() {
+	if v.resolverKnows() && !v.Round.Satisfiable && !accounted && !v.halfwayUpgrade() {
 		p := v.add(ResolutionFailed, Error, v.wholeNamespace())
 		p.Request, p.Blocks = &v.Round.Request, !v.State.V1
 		return
@@ -286,6 +289,9 @@ func (v *Survey) findResolution() {
 		p.Request = new(v.StockRound().Request)
 	}
 }
+
+// resolverKnows reports whether the catalogs are at hand. A namespace with no Subscription names none that could be missed.
+func (v *Survey) resolverKnows() bool { return v.Namespace.CatalogsLoaded() && len(v.Catalogs) > 0 }
 
 // reportedResolution returns OLM's report of a failed resolution, or nil.
 // That is on every Subscription. The one returned is the one that it blames, or else the first.
@@ -338,7 +344,7 @@ func (v *Survey) findMissingDependencies() {
 			}
 			round := v.StockRound()
 			// Without catalogs, only what was read from a cluster tells that nothing provides it.
-			unplanned := round.Halt == lifecycle.NoSubscriptionChanges || round.Halt == lifecycle.NotLoaded && csv.Seen.Phase != ""
+			unplanned := round.Halt == lifecycle.NoSubscriptionChanges || !v.resolverKnows() && csv.Seen.Phase != ""
 			awaited := ns.Subscription(r.Package) != nil && ns.Subscription(r.Package).Current == ""
 			if unplanned && !awaited {
 				p := v.add(DependencyMissing, Warning, Object{KindCSV, csv.Name()})

@@ -416,6 +416,10 @@ func hints(p *problem.Problem, a advice.Advice) []string {
 		out = append(out, fmt.Sprintf("it is not enough to %s: stock OLM then %s, and nothing avoids that", edits, stockAction(futile.Comparison)))
 	}
 	switch {
+	case a.Hints.ReadCSVs:
+		out = append(out, "add the ClusterServiceVersions to the dump: OLM blames one, and the cause is in its status or its successor's")
+	case p.Code == problem.GroupMultiple && p.Failing != nil:
+		out = append(out, "add the OperatorGroups to the dump, to see which one can be deleted")
 	case p.Forecast != nil && p.Failing != nil && p.Failing.Fault.Cause == lifecycle.SelectorChanged:
 		out = append(out, "it goes through if the Deployment is deleted once the old CSV is Replacing: olmsim plan has the steps")
 	case p.Failure != nil && len(out)+len(a.Remedies) == 0:

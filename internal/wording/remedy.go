@@ -63,6 +63,7 @@ var unknowns = map[advice.Unknown]string{
 	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
 	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
 	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
+	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, OLM installs nothing until that is made anew)",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
