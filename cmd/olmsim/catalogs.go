@@ -14,6 +14,7 @@ import (
 	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/loader/image"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -35,6 +36,8 @@ type catalogFlags struct {
 	placement loader.Placement
 	// defaultsToRoot is set for a command that, given nothing, looks under the current directory.
 	defaultsToRoot bool
+	// sets is by the clusters' mirror rules. It is nil unless several clusters are to share their catalogs.
+	sets *memo.Map[string, *sources.Set]
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
@@ -61,7 +64,11 @@ func (f *catalogFlags) newSet(c *console, needs loader.Options, p *cluster.Profi
 	needs.Bundles, needs.Pull = f.bundles, f.pull
 	needs.CAFile, needs.CacheDir = f.access.caFile, f.access.cacheDir()
 	needs.Progress = c.progress
-	return sources.New(c.ctx, sources.Options{Options: needs, Stdin: c.stdin})
+	newSet := func() *sources.Set { return sources.New(c.ctx, sources.Options{Options: needs, Stdin: c.stdin}) }
+	if f.sets == nil {
+		return newSet()
+	}
+	return f.sets.Get(fmt.Sprint(needs.Mirrors), newSet)
 }
 
 // spec adds the flags to some sources.
@@ -164,7 +171,7 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 		q.noteUnmirrored(c, profiles[0].Packages())
 	}
 	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
-	sources.ShareManifests(all)
+	q.set.ShareManifests(all)
 	return all, nil
 }
 

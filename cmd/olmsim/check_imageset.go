@@ -129,7 +129,7 @@ func (v *viewLoader) load(clusters []sources.Cluster) ([]sources.Loaded, []mirro
 	if err != nil {
 		return nil, nil, err
 	}
-	sources.ShareManifests(all)
+	v.set.ShareManifests(all)
 	var views []mirror.View
 	for i, loaded := range all {
 		v.console.notes(loaded.Notes)

@@ -41,7 +41,18 @@ func (f *clusterFlags) read() (*cluster.Profile, error) {
 	if len(f.files) == 0 {
 		return &cluster.Profile{}, nil
 	}
-	return readProfile(f.files[len(f.files)-1])
+	if f.several() {
+		return nil, fmt.Errorf("%s answers for one cluster: give --profile one file (plan and diagnose take several)", f.cmd.Name())
+	}
+	return readProfile(f.files[0])
+}
+
+// several reports whether --profile is repeated or names a directory, however many files that has.
+func (f *clusterFlags) several() bool {
+	return len(f.files) > 1 || slices.ContainsFunc(f.files, func(path string) bool {
+		info, err := os.Stat(path)
+		return err == nil && info.IsDir()
+	})
 }
 
 func readProfile(file string) (*cluster.Profile, error) {
@@ -53,6 +64,7 @@ func readProfile(file string) (*cluster.Profile, error) {
 }
 
 // A namedProfile is one of several clusters. Its name is that of its file, without the extension.
+// Where two files have one name, it has their directories too.
 type namedProfile struct {
 	name    string
 	profile *cluster.Profile
@@ -69,6 +81,11 @@ func (f *clusterFlags) each(c *console) ([]namedProfile, error) {
 	if err != nil {
 		return nil, err
 	}
+	withoutExtension := func(file string) string { return strings.TrimSuffix(file, filepath.Ext(file)) }
+	namesakes := map[string]int{}
+	for _, file := range files {
+		namesakes[filepath.Base(withoutExtension(file))]++
+	}
 	var all []namedProfile
 	for _, file := range files {
 		p, err := readProfile(file)
@@ -78,9 +95,30 @@ func (f *clusterFlags) each(c *console) ([]namedProfile, error) {
 		if p, err = f.overrideOne(c, p); err != nil {
 			return nil, err
 		}
-		all = append(all, namedProfile{strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), p})
+		name := filepath.Base(withoutExtension(file))
+		if namesakes[name] > 1 {
+			name = filepath.ToSlash(withoutExtension(file))
+		}
+		all = append(all, namedProfile{name, p})
 	}
 	return all, nil
+}
+
+// wrap says which cluster an error is about, where there are several.
+func (n namedProfile) wrap(err error, several bool) error {
+	if !several {
+		return err
+	}
+	return fmt.Errorf("%s: %w", n.name, err)
+}
+
+// packagesOf returns those that any of the clusters has or asks for.
+func packagesOf(clusters []namedProfile) []string {
+	var all []string
+	for _, each := range clusters {
+		all = append(all, each.profile.Packages()...)
+	}
+	return group.Distinct(all)
 }
 
 // profileFiles puts the YAML and JSON files of each directory in its place.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 )
 
@@ -34,6 +35,8 @@ type console struct {
 	// colour is whether stdout takes it, and interactive whether a person watches stderr.
 	colour, interactive bool
 	noted               []string
+	// warned has the first fault of each catalog that has been warned of.
+	warned []catalog.Fault
 
 	ctx context.Context
 	// clock runs out after timeout, unless that is 0.

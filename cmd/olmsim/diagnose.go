@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/memo"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -25,7 +28,8 @@ func diagnoseCommand(c *console) *cobra.Command {
 		Short: "Say what is wrong with a cluster's operators, and how to mend it",
 		Long: `Say for each namespace what is wrong, the evidence, and the commands that mend it.
 With no DUMP and no --profile, read the cluster of the current kubeconfig context; olmsim only reads.
-A DUMP is what the command profile takes. With --with, also say what will go wrong next.`,
+A DUMP is what the command profile takes. With --with, also say what will go wrong next.
+If --profile is repeated, or names a directory, there is a row for each cluster.`,
 		Example: `  olmsim diagnose
   olmsim diagnose must-gather/ --with redhat-operators=catalog`,
 	}
@@ -35,28 +39,32 @@ A DUMP is what the command profile takes. With --with, also say what will go wro
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		profile, err := f.source.read(cmd, c, args)
+		clusters, err := f.clusters(cmd, c, args)
 		if err != nil {
 			return err
 		}
-		if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
-			return errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
+		several := f.source.cluster.several()
+		f.catalogs.sets = new(memo.Map[string, *sources.Set])
+		needs := loader.Options{Manifests: true, Packages: packagesOf(clusters)}
+		var fleet []report.ClusterDiagnosis
+		for _, each := range clusters {
+			found, err := f.diagnose(c, each.profile, needs)
+			if err != nil {
+				return each.wrap(err, several)
+			}
+			fleet = append(fleet, report.ClusterDiagnosis{Name: each.name, Report: found})
 		}
-		catalogs, err := f.load(c, profile)
-		if err != nil {
-			return err
+		switch {
+		case several && format.value == "json":
+			report.DiagnosesJSON(&c.result, fleet)
+		case several:
+			report.DiagnosesText(c.page(), fleet)
+		case format.value == "json":
+			report.DiagnoseJSON(&c.result, fleet[0].Report)
+		default:
+			report.DiagnoseText(c.page(), fleet[0].Report)
 		}
-		found, err := diagnose.Cluster(c.ctx, profile, catalogs)
-		if err != nil {
-			return err
-		}
-		c.notes(found.Notes)
-		if format.value == "json" {
-			report.DiagnoseJSON(&c.result, found)
-		} else {
-			report.DiagnoseText(c.page(), found)
-		}
-		if found.HasErrors() {
+		if slices.ContainsFunc(fleet, report.ClusterDiagnosis.HasErrors) {
 			return errBadAnswer
 		}
 		return nil
@@ -64,13 +72,34 @@ A DUMP is what the command profile takes. With --with, also say what will go wro
 	return cmd
 }
 
+func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string) ([]namedProfile, error) {
+	if f.source.cluster.several() && len(dumps) == 0 && !isLive(cmd) {
+		return f.source.cluster.each(c)
+	}
+	profile, err := f.source.read(cmd, c, dumps)
+	return []namedProfile{{"", profile}}, err
+}
+
+func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs loader.Options) (diagnose.Report, error) {
+	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
+		return diagnose.Report{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
+	}
+	catalogs, err := f.load(c, profile, needs)
+	if err != nil {
+		return diagnose.Report{}, err
+	}
+	found, err := diagnose.Cluster(c.ctx, profile, catalogs)
+	c.notes(found.Notes)
+	return found, err
+}
+
 // load returns the catalogs of --with, or none.
-func (f *diagnoseFlags) load(c *console, profile *cluster.Profile) ([]*catalog.Catalog, error) {
+func (f *diagnoseFlags) load(c *console, profile *cluster.Profile, needs loader.Options) ([]*catalog.Catalog, error) {
 	if len(f.with) == 0 {
 		return nil, nil
 	}
 	c.timeout = f.source.timeout
-	q, err := f.catalogs.query(c, f.with, loader.Options{Manifests: true, Packages: profile.Packages()}, profile, false, "")
+	q, err := f.catalogs.query(c, f.with, needs, profile, false, "")
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,11 @@ func warnOfFaults(c *console, loaded *catalog.Catalog) {
 		}
 	}
 	all := slices.Concat(faults, further, loaded.Warnings)
+	// Several clusters may load the same catalog.
+	if len(all) == 0 || slices.Contains(c.warned, all[0]) {
+		return
+	}
+	c.warned = append(c.warned, all[0])
 	for _, fault := range all[:min(len(all), maxFaultsShown)] {
 		c.tell("warning", "%v", fault)
 	}

@@ -12,6 +12,7 @@ import (
 
 func matrixCommand(c *console) *cobra.Command {
 	var f graphFlags
+	var lifecycle lifecycleFlag
 	cmd := &cobra.Command{
 		Use:   "matrix [NAME=]CATALOG... --kube FIRST..LAST | --openshift FIRST..LAST",
 		Short: "Show the head that each channel has on each cluster version",
@@ -22,9 +23,16 @@ to those that it has catalogs for.`,
   olmsim matrix 'catalogs/v{version}' --openshift 4.16..4.18 -o csv`,
 	}
 	f.register(cmd)
+	lifecycle.register(cmd)
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "csv", "markdown", "html")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if format.value == "html" {
+		support, err := lifecycle.read()
+		if err != nil {
+			return err
+		}
+		if format.value == "html" && support != nil {
+			return errors.New("-o html does not show --lifecycle: the other formats do")
+		} else if format.value == "html" {
 			return f.writePage(c, args, true)
 		}
 		q, profiles, err := f.versions(c, args)
@@ -37,6 +45,9 @@ to those that it has catalogs for.`,
 		columns, _, err := f.columns(q, profiles)
 		if err != nil {
 			return err
+		}
+		for i := range columns {
+			columns[i].Support = support
 		}
 		m, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
 		if err != nil {

@@ -10,6 +10,8 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/memo"
+	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -19,9 +21,11 @@ import (
 
 type planFlags struct {
 	requestFlags
-	to       string
-	switches []string
-	strict   bool
+	wishes    wishFlags
+	lifecycle lifecycleFlag
+	to        string
+	switches  []string
+	strict    bool
 }
 
 func planCommand(c *console) *cobra.Command {
@@ -30,11 +34,15 @@ func planCommand(c *console) *cobra.Command {
 		Use:   "plan [NAME=]CATALOG...",
 		Short: "Show every step until the operators settle, or until the cluster reaches a version",
 		Long: `Show every step until the operators settle or, with --to, until the cluster reaches a version.
-In a CATALOG, {version} stands for each minor on the way.`,
+In a CATALOG, {version} stands for each minor on the way. If --profile is repeated, or names a
+directory, there is a row for each cluster.`,
 		Example: `  olmsim plan catalog --subscribe app --installed app.v1.0.0 --kube 1.30
-  olmsim plan 'redhat-operators=catalogs/v{version}' --profile cluster.yaml --to 4.18 -o markdown`,
+  olmsim plan 'redhat-operators=catalogs/v{version}' --profile cluster.yaml --to 4.18 -o markdown
+  olmsim plan 'redhat-operators=catalogs/v{version}' --profile clusters/ --to 4.18`,
 	}
 	f.register(cmd)
+	f.wishes.register(cmd)
+	f.lifecycle.register(cmd)
 	cmd.Flags().StringVar(&f.to, "to", "", "the `VERSION` that the cluster must reach")
 	cmd.Flags().StringArrayVar(&f.switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
 	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if the plan leaves any problem, even a warning")
@@ -43,25 +51,60 @@ In a CATALOG, {version} stands for each minor on the way.`,
 		if err := notEmpty(cmd, "to"); err != nil {
 			return err
 		}
+		several := f.cluster.several()
+		if several && (format.value == "script" || format.value == "scenario") {
+			return fmt.Errorf("-o %s is for one cluster: give --profile one file", format.value)
+		}
 		f.catalogs.unmirrored = format.value == "imageset"
-		in, err := f.input(c, args)
+		clusters, err := f.cluster.each(c)
 		if err != nil {
 			return err
 		}
-		p, err := plan.MakeContext(c.ctx, in)
+		inputs, err := f.inputs(c, args, clusters)
 		if err != nil {
 			return err
 		}
-		if err := f.writePlan(c, format.value, in, p); err != nil || f.isGood(p) {
+		plans, err := plan.MakeAll(c.ctx, inputs)
+		if err != nil {
 			return err
 		}
-		return errBadAnswer
+		if several {
+			err = f.writeFleet(c, format.value, clusters, inputs, plans)
+		} else {
+			err = f.writePlan(c, format.value, inputs[0], plans[0])
+		}
+		if err == nil && slices.ContainsFunc(plans, f.isBad) {
+			return errBadAnswer
+		}
+		return err
 	}
 	return cmd
 }
 
-func (f *planFlags) isGood(p *plan.Plan) bool {
-	return p.Feasible && !p.LeavesError() && (!f.strict || !p.LeavesProblem())
+func (f *planFlags) isBad(p *plan.Plan) bool {
+	return !p.Feasible || p.LeavesError() || f.strict && p.LeavesProblem()
+}
+
+func (f *planFlags) writeFleet(c *console, format string, clusters []namedProfile, inputs []plan.Input, plans []*plan.Plan) error {
+	var fleet []report.ClusterPlan
+	for i, each := range clusters {
+		fleet = append(fleet, report.ClusterPlan{Name: each.name, Plan: plans[i]})
+	}
+	switch format {
+	case "text":
+		report.FleetText(c.page(), fleet)
+	case "json":
+		report.FleetJSON(&c.result, fleet)
+	case "markdown":
+		report.FleetMarkdown(&c.result, fleet)
+	default:
+		var mirrored []*mirror.Cluster
+		for i, each := range clusters {
+			mirrored = append(mirrored, f.catalogs.mirrorCluster(c, each.name, inputs[i], plans[i]))
+		}
+		return writeMirror(c, format, mirrored...)
+	}
+	return nil
 }
 
 func (f *planFlags) writePlan(c *console, format string, in plan.Input, p *plan.Plan) error {
@@ -86,35 +129,52 @@ func (f *planFlags) writePlan(c *console, format string, in plan.Input, p *plan.
 	return writeMirror(c, format, f.catalogs.mirrorCluster(c, "", in, p))
 }
 
-func (f *planFlags) input(c *console, args []string) (plan.Input, error) {
-	in := plan.Input{Stock: f.behaviour.stock}
-	profile, err := f.cluster.profile(c)
+// inputs returns the question for each cluster. What several of them load is loaded once.
+func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) ([]plan.Input, error) {
+	support, err := f.lifecycle.read()
 	if err != nil {
-		return in, err
+		return nil, err
 	}
-	in.Current = &cluster.Profile{Subscriptions: slices.Clone(profile.Subscriptions), Extensions: slices.Clone(profile.Extensions)}
-	if err := f.addTo(profile); err != nil {
-		return in, err
+	inputs, wholes := make([]plan.Input, len(clusters)), make([]*cluster.Profile, len(clusters))
+	for i, each := range clusters {
+		current := &cluster.Profile{Subscriptions: slices.Clone(each.profile.Subscriptions), Extensions: slices.Clone(each.profile.Extensions)}
+		inputs[i] = plan.Input{Stock: f.behaviour.stock, Current: current, Support: support}
+		if err := f.addTo(each.profile); err != nil {
+			return nil, each.wrap(err, f.cluster.several())
+		}
+		wholes[i] = f.whole
 	}
+	f.catalogs.sets = new(memo.Map[string, *sources.Set])
+	needs := loader.Options{Manifests: true, Packages: packagesOf(clusters)}
+	for i, each := range clusters {
+		f.whole = wholes[i]
+		if err := f.addStages(c, args, needs, each.profile, &inputs[i]); err != nil {
+			return nil, each.wrap(err, f.cluster.several())
+		}
+	}
+	return inputs, f.wishes.addTo(inputs)
+}
+
+func (f *planFlags) addStages(c *console, args []string, needs loader.Options, profile *cluster.Profile, in *plan.Input) (err error) {
 	profiles := []*cluster.Profile{profile}
 	if f.to != "" {
 		if profiles, err = profile.Towards(f.to); err != nil {
-			return in, fmt.Errorf("--to %s: %w", f.to, err)
+			return fmt.Errorf("--to %s: %w", f.to, err)
 		}
 		c.notes(profiles[len(profiles)-1].Cluster("").Assumptions())
 	}
-	loaded, err := f.load(c, args, loader.Options{Manifests: true, Packages: profile.Packages()}, profiles...)
+	loaded, err := f.load(c, args, needs, profiles...)
 	if err != nil {
-		return in, err
+		return err
 	}
 	for i, p := range profiles {
 		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded[i].Catalogs})
 	}
 	if in.Requests, err = f.bind(c, loaded[0].Catalogs, profile); err != nil {
-		return in, err
+		return err
 	}
 	in.Sources, err = f.planSources(loaded[0].Sources, profiles, in.Requests)
-	return in, err
+	return err
 }
 
 // defaultCatalogs are those that OpenShift moves to the next minor's image as it upgrades.

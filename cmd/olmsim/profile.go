@@ -66,7 +66,7 @@ manifests, or the output of kubectl version, api-resources, api-versions or get.
 // read returns the cluster that the dumps and the flags describe, and tells the user of its gaps.
 // With no dump and no cluster flag, it reads the cluster of the current kubeconfig context.
 func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cluster.Profile, error) {
-	live := cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
+	live := isLive(cmd)
 	switch {
 	case !live && len(dumps) == 0 && f.cluster.given():
 		return f.cluster.profile(c)
@@ -91,6 +91,11 @@ func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cl
 		return nil, err
 	}
 	return f.cluster.overrideOne(c, p)
+}
+
+// isLive reports whether a flag names a cluster to read.
+func isLive(cmd *cobra.Command) bool {
+	return cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
 }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {

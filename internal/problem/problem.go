@@ -139,6 +139,30 @@ func (p *Problem) Same(other *Problem) bool {
 // Among reports whether a list has the same problem.
 func (p *Problem) Among(problems []*Problem) bool { return slices.ContainsFunc(problems, p.Same) }
 
+// Packages returns those that the problem is about, as far as they are known.
+func (p *Problem) Packages() []string {
+	var names []string
+	switch {
+	case p.Failing != nil:
+		names = append(names, p.Failing.Bundle.Package)
+	case p.CSV != nil:
+		names = append(names, p.CSV.Bundle.Package)
+	case p.Failure != nil:
+		for _, sub := range p.Failure.Subscriptions {
+			names = append(names, sub.Package)
+		}
+		for _, selection := range p.Failure.Extensions {
+			names = append(names, selection.Extension.Package)
+		}
+	case p.Installed != nil:
+		names = append(names, p.Installed.Package)
+	case p.Subscription != nil:
+		names = append(names, p.Subscription.Package)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
 // Stuck reports whether the problem is an upgrade that has stopped halfway, and blocks its namespace.
 func (p *Problem) Stuck() bool { return p.Failing != nil && p.Blocks && p.Forecast == nil }
 

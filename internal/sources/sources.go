@@ -41,6 +41,7 @@ type Set struct {
 	catalogs     memo.Once[catalogKey, *catalog.Catalog]
 	mirrored     memo.Map[mirrorKey, mirrored]
 	added        memo.Once[addKey, addition]
+	completed    memo.Map[string, map[*catalog.Catalog]*catalog.Catalog]
 	git          gitfs.Revisions
 	revisions    memo.Once[revisionKey, *gitfs.FS]
 	repositories memo.Once[loader.Path, *repository]
@@ -110,17 +111,22 @@ func (s *Set) LoadEach(spec Spec, clusters []Cluster) ([]Loaded, error) {
 }
 
 // ShareManifests gives each bundle that lacks manifests those that another version's catalog has for it.
-func ShareManifests(all []Loaded) {
+func (s *Set) ShareManifests(all []Loaded) {
 	var catalogs []*catalog.Catalog
 	for _, loaded := range all {
 		catalogs = append(catalogs, loaded.Catalogs...)
 	}
-	completed := loader.SharedManifests(group.Distinct(catalogs))
-	var replaced memo.Map[*catalog.Catalog, *catalog.Catalog]
+	catalogs = group.Distinct(catalogs)
+	addresses := group.Map(catalogs, func(c *catalog.Catalog) string { return fmt.Sprintf("%p", c) })
+	replaced := s.completed.Get(strings.Join(addresses, " "), func() map[*catalog.Catalog]*catalog.Catalog {
+		bundles, replaced := loader.SharedManifests(catalogs), map[*catalog.Catalog]*catalog.Catalog{}
+		for _, c := range catalogs {
+			replaced[c] = loader.ReplaceBundles(c, bundles)
+		}
+		return replaced
+	})
 	for i := range all {
-		all[i].Catalogs = group.Map(all[i].Catalogs, func(c *catalog.Catalog) *catalog.Catalog {
-			return replaced.Get(c, func() *catalog.Catalog { return loader.ReplaceBundles(c, completed) })
-		})
+		all[i].Catalogs = group.Map(all[i].Catalogs, func(c *catalog.Catalog) *catalog.Catalog { return replaced[c] })
 	}
 }
 

@@ -27,6 +27,8 @@ type Problem struct {
 	Namespace string
 	// Object is KIND/NAME.
 	Object string
+	// Packages has those that it is about. It is empty for a problem of the namespace as a whole.
+	Packages []string
 	// Lines is a headline, and then the sentences that bear it out.
 	Lines []string
 	// Evidence is what OLM itself has reported.
@@ -58,6 +60,7 @@ func Describe(p *problem.Problem, a advice.Advice, catalogs []*catalog.Catalog) 
 		Severity:  string(p.Severity),
 		Namespace: p.Namespace,
 		Object:    p.Object.Kind + "/" + p.Object.Name,
+		Packages:  p.Packages(),
 		Lines:     ProblemLines(p),
 		Evidence:  evidence(p),
 		Blocks:    p.Blocks,

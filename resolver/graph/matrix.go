@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/internal/support"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -19,6 +20,8 @@ import (
 type Column struct {
 	Cluster  *cluster.Cluster
 	Catalogs []*catalog.Catalog
+	// Support is by package. It comes before what the catalogs say.
+	Support map[string][]catalog.Support
 }
 
 // Matrix is what a fresh subscription to each channel gets on each of some clusters.
@@ -51,6 +54,9 @@ type Cell struct {
 	Reasons []cluster.Reason
 	// Declared is whether Head declares any limit on the cluster's version.
 	Declared bool
+	// Supported is set where the maker's lifecycle lists the cluster's version for Head, and
+	// Unsupported where it lists only others.
+	Supported, Unsupported bool
 	// Default is whether that cluster's catalog has this as the default channel.
 	Default bool
 	// Stock is what stock OLM does.
@@ -107,6 +113,7 @@ func buildMatrix(ctx context.Context, columns []Column, options Options) *Matrix
 	}
 	slices.SortStableFunc(order, func(a, b key) int { return cmp.Or(a.catalog-b.catalog, strings.Compare(a.pkg, b.pkg)) })
 	m.Rows = group.Map(order, func(k key) *Row { return rows[k] })
+	m.markSupport(columns)
 	var heads []*catalog.Bundle
 	for _, row := range m.Rows {
 		heads = append(heads, group.Map(row.Cells, func(c Cell) *catalog.Bundle { return c.Head })...)
@@ -114,6 +121,23 @@ func buildMatrix(ctx context.Context, columns []Column, options Options) *Matrix
 	heads = slices.DeleteFunc(group.Distinct(heads), func(b *catalog.Bundle) bool { return b == nil })
 	m.Unchecked = m.Clusters[0].Unchecked(heads)
 	return m
+}
+
+// markSupport asks every column's catalogs, as a plan does, since the newest know most.
+func (m *Matrix) markSupport(columns []Column) {
+	var catalogs []*catalog.Catalog
+	for _, column := range columns {
+		catalogs = append(catalogs, column.Catalogs...)
+	}
+	catalogs = group.Distinct(catalogs)
+	for _, row := range m.Rows {
+		for i, column := range columns {
+			if cell := &row.Cells[i]; cell.Head != nil {
+				verdict := support.Table{Given: column.Support, Catalogs: catalogs}.Of(cell.Head, column.Cluster)
+				cell.Supported, cell.Unsupported = verdict.Supported, verdict.Unsupported()
+			}
+		}
+	}
 }
 
 func (b *builder) cell(channel *catalog.Channel) Cell {

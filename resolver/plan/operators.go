@@ -28,8 +28,8 @@ type Operator struct {
 	Stop string
 	// Next is the bundle that OLM offers at the end, and that the plan does not take. It may be nil.
 	Next *catalog.Bundle
-	// NewerChannel is one that Bundle has an edge into, and whose head is newer and fits the cluster. It may be empty.
-	NewerChannel string
+	// NewerChannels has those with an edge from Bundle whose heads are newer and fit the cluster, the nearest first.
+	NewerChannels []string
 	// Stays has an element for each stage that the plan reaches, and for the one that it does not.
 	Stays []Stay
 }
@@ -42,7 +42,7 @@ func (w *writer) addOperators(t *search.Track) {
 		if next := end.Offered(o.Package); next != nil {
 			op.Next = next.Bundle
 		}
-		op.NewerChannel = w.newerChannel(t, o, op.Head)
+		op.NewerChannels = w.newerChannels(t, o, op.Head)
 		// Subscriptions are only ever added, so each keeps its index.
 		op.Stays = w.stays(t, func(m *search.Moment) *catalog.Bundle {
 			if i >= len(m.Operators) {
@@ -63,10 +63,10 @@ func (w *writer) addOperators(t *search.Track) {
 	}
 }
 
-// newerChannel prefers a channel of the same kind, and otherwise names only the default one.
-func (w *writer) newerChannel(t *search.Track, o search.Operator, head *catalog.Bundle) string {
+// newerChannels returns those of the same kind, or with none of those the default one.
+func (w *writer) newerChannels(t *search.Track, o search.Operator, head *catalog.Bundle) []string {
 	if o.Installed == nil || len(o.Channels) == 0 {
-		return ""
+		return nil
 	}
 	stage, own := t.Last().Stage, o.Channel()
 	var candidates []*index.Order
@@ -87,13 +87,8 @@ func (w *writer) newerChannel(t *search.Track, o search.Operator, head *catalog.
 	if same := group.Filter(candidates, func(c *index.Order) bool { return search.ChannelKind(c.Channel.Name) == search.ChannelKind(own) }); len(same) > 0 {
 		candidates = same
 	}
-	if len(candidates) == 0 {
-		return ""
-	}
-	return slices.MaxFunc(candidates, func(a, b *index.Order) int {
-		// Of stable and stable-4.18 with one head, the longer name is the one that stays on that minor.
-		return cmp.Or(catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle), len(a.Channel.Name)-len(b.Channel.Name))
-	}).Channel.Name
+	slices.SortStableFunc(candidates, func(a, b *index.Order) int { return catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle) })
+	return group.Distinct(group.Map(candidates, func(c *index.Order) string { return c.Channel.Name }))
 }
 
 // stop says why an operator does not end at its head, or is "".

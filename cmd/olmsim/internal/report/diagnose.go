@@ -20,8 +20,10 @@ type diagnoseJSON struct {
 }
 
 // DiagnoseJSON writes a diagnosis.
-func DiagnoseJSON(out *bytes.Buffer, r diagnose.Report) {
-	writeJSON(out, diagnoseJSON{Namespaces: r.Namespaces, CSVs: r.CSVs, Problems: problemsJSON(r.Problems), Unchecked: undiagnosed(r)})
+func DiagnoseJSON(out *bytes.Buffer, r diagnose.Report) { writeJSON(out, jsonOfDiagnosis(r)) }
+
+func jsonOfDiagnosis(r diagnose.Report) diagnoseJSON {
+	return diagnoseJSON{Namespaces: r.Namespaces, CSVs: r.CSVs, Problems: problemsJSON(r.Problems), Unchecked: undiagnosed(r)}
 }
 
 func undiagnosed(r diagnose.Report) []string {
@@ -55,12 +57,7 @@ func DiagnoseText(p *Page, r diagnose.Report) {
 		return
 	}
 
-	errors := len(group.Filter(faults, wording.Problem.IsError))
-	counts := group.Filter([]string{
-		phrase.If(errors > 0, phrase.Count(errors, "error")),
-		phrase.If(errors < len(faults), phrase.Count(len(faults)-errors, "warning")),
-	}, func(count string) bool { return count != "" })
-	p.text(bold, phrase.And(counts)+" among "+scope+".")
+	p.text(bold, countProblems(faults)+" among "+scope+".")
 
 	// One unreachable catalog blocks every namespace that sees it, and is told of once.
 	told := map[string]string{}

@@ -17,6 +17,14 @@ const matrixLegend = "↓ held back from the channel's head   ? nothing declared
 
 const matrixLegendMore = "✗ nothing can be installed   - not in that catalog   * default channel"
 
+// supportLegend is empty for a matrix that no lifecycle bears on.
+func supportLegend(m *graph.Matrix) string {
+	known := slices.ContainsFunc(m.Rows, func(r *graph.Row) bool {
+		return slices.ContainsFunc(r.Cells, func(c graph.Cell) bool { return c.Supported || c.Unsupported })
+	})
+	return phrase.If(known, "+ supported by its maker   † not supported by its maker")
+}
+
 // stockUnfit reports whether stock OLM gives a cell something that cannot run.
 func stockUnfit(c graph.Cell) bool { return len(c.Stock.Unfit()) > 0 }
 
@@ -38,7 +46,9 @@ func cellText(c graph.Cell, inWords bool) string {
 		}
 	}
 	mark(c.HeldBack(), "↓", "held back")
-	mark(c.Head != nil && !c.Declared, "?", "nothing declared")
+	mark(c.Supported, "+", "supported")
+	mark(c.Unsupported, "†", "not supported")
+	mark(c.Head != nil && !c.Declared && !c.Supported && !c.Unsupported, "?", "nothing declared")
 	mark(stockUnfit(c), "!", "stock OLM picks what cannot run")
 	if inWords && len(words) > 0 {
 		return text + " (" + strings.Join(words, "; ") + ")"
@@ -100,6 +110,9 @@ func MatrixText(p *Page, m *graph.Matrix) {
 	p.gap()
 	p.text(faint, "  "+matrixLegend)
 	p.text(faint, "  "+matrixLegendMore)
+	if legend := supportLegend(m); legend != "" {
+		p.text(faint, "  "+legend)
+	}
 	p.gap()
 	p.unchecked(m.Unchecked)
 	p.trimGap()
@@ -109,7 +122,7 @@ func MatrixText(p *Page, m *graph.Matrix) {
 func MatrixMarkdown(out *bytes.Buffer, m *graph.Matrix) {
 	fmt.Fprintf(out, "### %s\n\n", markdown(matrixTitle(m)))
 	markdownTable(out, matrixTable(m))
-	fmt.Fprintf(out, "\n%s   %s\n", markdown(matrixLegend), markdown(matrixLegendMore))
+	fmt.Fprintf(out, "\n%s   %s\n", markdown(matrixLegend), markdown(strings.TrimSpace(matrixLegendMore+"   "+supportLegend(m))))
 	if len(m.Unchecked) > 0 {
 		fmt.Fprintf(out, "\nNot checked: %s.\n", markdown(strings.Join(m.Unchecked, "; ")))
 	}
@@ -159,6 +172,7 @@ type cellJSON struct {
 	Default     bool         `json:"default"`
 	HeldBack    bool         `json:"heldBack"`
 	Declared    bool         `json:"declared"`
+	Supported   *bool        `json:"supported,omitzero"`
 	StockHead   string       `json:"stockHead"`
 	StockUnfit  bool         `json:"stockUnfit"`
 	Reasons     []reasonJSON `json:"reasons"`
@@ -174,6 +188,9 @@ func MatrixJSON(out *bytes.Buffer, m *graph.Matrix) {
 				Default: c.Default, HeldBack: c.HeldBack(), Declared: c.Declared, StockUnfit: stockUnfit(c), Reasons: reasonsJSON(c.Reasons)}
 			if c.Head != nil {
 				cell.Version = c.Head.Version.String()
+			}
+			if c.Supported || c.Unsupported {
+				cell.Supported = &c.Supported
 			}
 			if pick := c.Stock.Pick(r.Package); pick != nil {
 				cell.StockHead = pick.Bundle.Name

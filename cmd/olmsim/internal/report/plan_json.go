@@ -68,14 +68,14 @@ type settingJSON struct {
 }
 
 type operatorJSON struct {
-	Package      string     `json:"package"`
-	Namespace    string     `json:"namespace,omitzero"`
-	Channel      string     `json:"channel"`
-	Bundle       string     `json:"bundle"`
-	Head         string     `json:"head"`
-	Stop         string     `json:"stop"`
-	NewerChannel string     `json:"newerChannel,omitzero"`
-	Clusters     []stayJSON `json:"clusters"`
+	Package       string     `json:"package"`
+	Namespace     string     `json:"namespace,omitzero"`
+	Channel       string     `json:"channel"`
+	Bundle        string     `json:"bundle"`
+	Head          string     `json:"head"`
+	Stop          string     `json:"stop"`
+	NewerChannels []string   `json:"newerChannels"`
+	Clusters      []stayJSON `json:"clusters"`
 }
 
 type stayJSON struct {
@@ -116,7 +116,7 @@ func jsonOfPlan(p *plan.Plan) planJSON {
 		all.Remedies = append(all.Remedies, group.Map(note.Remedies, remedyLine)...)
 	}
 	for _, op := range p.Operators {
-		each := operatorJSON{op.Package, op.Namespace, op.Channel, bundleName(op.Bundle), bundleName(op.Head), op.Stop, op.NewerChannel, nil}
+		each := operatorJSON{op.Package, op.Namespace, op.Channel, bundleName(op.Bundle), bundleName(op.Head), op.Stop, op.NewerChannels, nil}
 		for i, stay := range op.Stays {
 			each.Clusters = append(each.Clusters, stayJSON{p.Clusters[i].Minor(), group.Map(stay.Bundles, bundleName), stay.Marks, stay.Status, stay.Basis})
 		}

@@ -21,7 +21,7 @@ var markSymbols = []markSymbol{
 	{plan.WithinLimits, "✓", "declared to fit"},
 	{plan.AboveMinimum, "~", "declares only a minimum"},
 	{plan.NoLimits, "?", "nothing declared"},
-	{plan.Unsupported, "!", "not supported by its maker"},
+	{plan.Unsupported, "†", "not supported by its maker"},
 	{plan.PassedThrough, "↓", "passed through, above its limit"},
 	{plan.Unfit, "✗", "blocked"},
 }
@@ -77,7 +77,10 @@ func stayCells(stay plan.Stay) []string {
 }
 
 func ending(op *plan.Operator) string {
-	newer := phrase.If(op.NewerChannel != "", "; "+op.NewerChannel+" is newer")
+	newer := ""
+	if n := len(op.NewerChannels); n > 0 {
+		newer = fmt.Sprintf("; %s %s newer", phrase.And(phrase.Few(op.NewerChannels, 4)), phrase.Agree(n, "is", "are"))
+	}
 	switch {
 	case op.Stop == "":
 		return "at the head" + phrase.If(op.Channel != "", " of "+op.Channel) + newer

@@ -11,11 +11,7 @@ import (
 
 // PlanText writes a plan for people: the answer, what stands in the way, the steps, and what is known.
 func PlanText(page *Page, p *plan.Plan) {
-	headline := bold
-	if !p.Feasible || p.LeavesError() {
-		headline = red
-	}
-	page.text(headline, PlanHeadline(p))
+	page.headline(PlanHeadline(p), p.Feasible && !p.LeavesError())
 	if !p.Feasible {
 		page.planNotes(p)
 	}

@@ -89,15 +89,7 @@ func PlanHeadline(p *plan.Plan) string {
 func planOutcome(p *plan.Plan) string {
 	first, last := p.Clusters[0], p.Clusters[len(p.Clusters)-1]
 	where := setting(first, p.Stock, p.V1)
-	var counts []string
-	for _, each := range []struct {
-		kind plan.Kind
-		noun string
-	}{{plan.Round, "round"}, {plan.ChannelChange, "channel change"}, {plan.ClusterUpgrade, "cluster upgrade"}, {plan.Manual, "manual step"}} {
-		if n := len(slices.DeleteFunc(slices.Clone(p.Steps), func(s plan.Step) bool { return s.Kind != each.kind })); n > 0 {
-			counts = append(counts, phrase.Count(n, each.noun))
-		}
-	}
+	counts := stepCounts(p)
 	switch {
 	case first != last && p.Feasible:
 		return fmt.Sprintf("%s reaches %s%s in %s.", first, last.Minor(), setting(nil, p.Stock, p.V1), phrase.And(counts))
@@ -119,6 +111,19 @@ func planOutcome(p *plan.Plan) string {
 		return "There is no round to take" + where + "."
 	}
 	return phrase.And(counts) + where + "."
+}
+
+func stepCounts(p *plan.Plan) []string {
+	var counts []string
+	for _, each := range []struct {
+		kind plan.Kind
+		noun string
+	}{{plan.Round, "round"}, {plan.ChannelChange, "channel change"}, {plan.ClusterUpgrade, "cluster upgrade"}, {plan.Manual, "manual step"}} {
+		if n := len(slices.DeleteFunc(slices.Clone(p.Steps), func(s plan.Step) bool { return s.Kind != each.kind })); n > 0 {
+			counts = append(counts, phrase.Count(n, each.noun))
+		}
+	}
+	return counts
 }
 
 func approval(s plan.Step) string {

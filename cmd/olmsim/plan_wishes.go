@@ -1,0 +1,131 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/plan"
+)
+
+// lifecycleFlag names the files that say which OpenShift versions each release is supported on.
+type lifecycleFlag struct{ files []string }
+
+func (f *lifecycleFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.files, "lifecycle", nil, "a `FILE` of operator lifecycles, which count before those in the catalogs")
+}
+
+// read returns nil for no file. Of two files that speak of one release, the later counts.
+func (f *lifecycleFlag) read() (map[string][]catalog.Support, error) {
+	if len(f.files) == 0 {
+		return nil, nil
+	}
+	all := map[string][]catalog.Support{}
+	for _, file := range f.files {
+		byPackage, err := loader.ReadSupport(file)
+		if err != nil {
+			return nil, fmt.Errorf("--lifecycle: %w", err)
+		}
+		for pkg, statements := range byPackage {
+			all[pkg] = slices.Concat(statements, all[pkg])
+		}
+	}
+	return all, nil
+}
+
+// wishFlags are what a person asks of a plan for single operators.
+type wishFlags struct{ holds, channels []string }
+
+func (f *wishFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.holds, "hold", nil, "an operator that must stay on its release, as `[NAMESPACE/]PKG`")
+	cmd.Flags().StringArrayVar(&f.channels, "channel", nil, "the channel that an operator must end on, as `[NAMESPACE/]PKG=CHANNEL`")
+}
+
+// addTo gives each wish to the clusters that have its operator. At least one must.
+func (f *wishFlags) addTo(inputs []plan.Input) error {
+	if inputs[0].Stock && len(f.holds)+len(f.channels) > 0 {
+		return errors.New("--stock leaves everything to OLM, so it takes no --hold or --channel")
+	}
+	for _, text := range f.holds {
+		if err := addWish(inputs, text, func(w *plan.Wish) { w.Hold = true }); err != nil {
+			return fmt.Errorf("--hold %s: %w", text, err)
+		}
+	}
+	for _, text := range f.channels {
+		if err := addChannelWish(inputs, text); err != nil {
+			return fmt.Errorf("--channel %s: %w", text, err)
+		}
+	}
+	return nil
+}
+
+func addChannelWish(inputs []plan.Input, text string) error {
+	operator, channel, _ := strings.Cut(text, "=")
+	if channel == "" {
+		return errors.New("write [NAMESPACE/]PKG=CHANNEL")
+	}
+	if err := addWish(inputs, operator, func(w *plan.Wish) { w.Channel = channel }); err != nil {
+		return err
+	}
+	_, name := cutNamespace(operator)
+	packages := map[*catalog.Package]bool{}
+	for _, in := range inputs {
+		for _, stage := range in.Stages {
+			for _, c := range stage.Catalogs {
+				packages[c.Package(name)] = true
+			}
+		}
+	}
+	delete(packages, nil)
+	known := slices.Sorted(slices.Values(index.ChannelNames(slices.Collect(maps.Keys(packages))...)))
+	if !slices.Contains(known, channel) {
+		return fmt.Errorf("no catalog has that channel of %s%s", name, phrase.DidYouMean(channel, known))
+	}
+	return nil
+}
+
+func cutNamespace(operator string) (namespace, pkg string) {
+	if namespace, pkg, found := strings.Cut(operator, "/"); found {
+		return namespace, pkg
+	}
+	return "", operator
+}
+
+// addWish changes the wish for each operator that [NAMESPACE/]PKG names.
+func addWish(inputs []plan.Input, operator string, change func(*plan.Wish)) error {
+	namespace, pkg := cutNamespace(operator)
+	var known []string
+	for i := range inputs {
+		in := &inputs[i]
+		for _, req := range in.Requests {
+			if namespace != "" && namespace != req.Namespace {
+				continue
+			}
+			packages := append(group.Map(req.Subscriptions, func(s resolver.Subscription) string { return s.Package }),
+				group.Map(req.Extensions, func(e resolver.Extension) string { return e.Package })...)
+			if known = append(known, packages...); !slices.Contains(packages, pkg) {
+				continue
+			}
+			at := slices.IndexFunc(in.Wishes, func(w plan.Wish) bool { return w.Namespace == req.Namespace && w.Package == pkg })
+			if at < 0 {
+				at, in.Wishes = len(in.Wishes), append(in.Wishes, plan.Wish{Namespace: req.Namespace, Package: pkg})
+			}
+			change(&in.Wishes[at])
+		}
+	}
+	if !slices.Contains(known, pkg) {
+		where := phrase.If(namespace != "", " in the namespace "+namespace)
+		return fmt.Errorf("nothing subscribes to %q%s%s", pkg, where, phrase.DidYouMean(pkg, group.Distinct(known)))
+	}
+	return nil
+}
