@@ -21,7 +21,7 @@ func readinessCommand(c *console) *cobra.Command {
 		Long: `Say for each operator of a profile whether it can move from OLM v0 to OLM v1, why not, and from
 which version of OpenShift it can. With no CATALOG, the profile's catalog images are read.`,
 		Example: `  olmsim v1-readiness redhat-operators=catalog --profile cluster.yaml
-  olmsim v1-readiness --profile cluster.yaml --openshift 4.21 -o json`,
+  olmsim v1-readiness catalog --profile cluster.yaml --openshift 4.21 -o json`,
 	}
 	catalogs.register(cmd)
 	cluster.register(cmd)
