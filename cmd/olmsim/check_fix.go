@@ -49,9 +49,6 @@ type checkRun struct {
 	mender *mend.Mender
 }
 
-// mostProposals bounds the time that a check spends on fixes which it only shows.
-const mostProposals = 100
-
 // newMender holds fixes to all the rules of a plain check, however few --rule has left.
 func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (*mend.Mender, error) {
 	usual, err := check.Select(nil, slices.Concat(f.enable, config.Enable), slices.Concat(f.skip, config.Skip))
@@ -67,7 +64,7 @@ func (f *checkFlags) propose(c *console, run checkRun) error {
 		c.tell("note", "no fix is shown: %v", err)
 		return nil
 	}
-	return run.mender.Propose(run.report.Findings, mostProposals)
+	return run.mender.Propose(run.report.Findings)
 }
 
 // mend prints the patch or writes it, and says on stderr what it does.

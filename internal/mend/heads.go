@@ -36,39 +36,51 @@ func (d *draft) joinHeads(ref channelRef) error {
 	if next := others[len(others)-1]; next.Bundle.Version.EQ(head.Bundle.Version) {
 		return fmt.Errorf("%s and %s are of one version, so only the authors can tell which is meant", next.Name, head.Name)
 	}
+	c := &chain{view: v, passed: v.Channel.SkippedBy(), next: head}
 	for _, other := range slices.Backward(others) {
-		if err := d.supersede(d.state().view(ref), head.Name, other.Bundle); err != nil {
+		c.descendTo(other.Bundle)
+		if err := d.supersede(c, other); err != nil {
 			return err
 		}
 	}
 	return d.connect(ref, nil)
 }
 
-// supersede has an entry on the chain from the true head replace or skip another head.
-func (d *draft) supersede(v view, head string, b *catalog.Bundle) error {
-	skipped := v.Channel.SkippedBy()
-	var newer []*catalog.Entry
-	for e := v.Entry(head); e != nil && skipped[e.Name] == nil && !slices.Contains(newer, e); e = v.Entry(e.Replaces) {
-		if catalog.CompareBundles(e.Bundle, b) < 0 {
-			break
-		}
-		newer = append(newer, e)
+// A chain is the replaces chain from a channel's true head, as far down as it has been followed.
+type chain struct {
+	view
+	entries []*catalog.Entry
+	// next is what the last of them replaces, or nil if the channel has no such entry.
+	next *catalog.Entry
+	// passed has the names at which the chain ends: those that are skipped, and its own.
+	passed map[string]*catalog.Entry
+}
+
+// descendTo follows the chain for as long as it is no older than a bundle.
+func (c *chain) descendTo(b *catalog.Bundle) {
+	for c.next != nil && c.passed[c.next.Name] == nil && catalog.CompareBundles(c.next.Bundle, b) >= 0 {
+		e := c.next
+		c.entries, c.passed[e.Name], c.next = append(c.entries, e), e, c.Entry(e.Replaces)
 	}
-	last := newer[len(newer)-1] // The head is among them.
+}
+
+// supersede has an entry on the chain replace or skip another head.
+func (d *draft) supersede(c *chain, other *catalog.Entry) error {
+	b, last := other.Bundle, c.entries[len(c.entries)-1] // The head is among them.
 
 	// Where the chain ends above the bundle, the missing edge is a replaces.
-	if l := (link{b.Name, last.Name, catalog.EdgeReplaces}); v.Entry(last.Replaces) == nil && !d.banned[l] && !declares(last, b, catalog.EdgeSkips) {
-		d.links = append(d.links, l)
-		return d.redirectReplaces(v.place(last), b)
+	if l := (link{b.Name, last.Name, catalog.EdgeReplaces}); c.next == nil && !d.banned[l] && !declares(last, b, catalog.EdgeSkips) {
+		d.links, c.next = append(d.links, l), other
+		return d.redirectReplaces(c.place(last), b)
 	}
-	slices.Reverse(newer)
 	knowsOfIt := func(e *catalog.Entry) bool {
 		return e.EdgeFrom(b) != "" || declares(e, b, catalog.EdgeReplaces, catalog.EdgeSkips, catalog.EdgeSkipRange)
 	}
-	for _, e := range slices.Concat(group.Filter(newer, knowsOfIt), newer) {
+	// From the end, that is those that know of it and then the rest, each the nearest first.
+	for _, e := range slices.Backward(slices.Concat(c.entries, group.Filter(c.entries, knowsOfIt))) {
 		if l := (link{b.Name, e.Name, catalog.EdgeSkips}); !d.banned[l] {
 			d.links = append(d.links, l)
-			return d.edit(v.place(e), func(edges *loader.Edges) { option{to: e, kind: l.kind}.addTo(edges, b) })
+			return d.edit(c.place(e), func(edges *loader.Edges) { option{to: e, kind: l.kind}.addTo(edges, b) })
 		}
 	}
 	return fmt.Errorf("no release can take over from %s", b.Name)
@@ -88,8 +100,9 @@ func declaredBy(csv *catalog.CSV) loader.Edges {
 // since somebody may run that, unless it is the bundle's name mistyped.
 func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
 	old := p.entry.Replaces
-	isKnown := slices.ContainsFunc(d.start.bundles(p.listing), func(other *catalog.Bundle) bool { return other.Name == old })
-	keep := old != "" && !slices.Contains(p.entry.Skips, old) && (isKnown || !misspells(old, b, p.entry.Bundle))
+	isOld := func(other *catalog.Bundle) bool { return other.Name == old }
+	keep := old != "" && !slices.Contains(p.entry.Skips, old) &&
+		(!misspells(old, b, p.entry.Bundle) || slices.ContainsFunc(d.start.bundles(p.listing), isOld))
 	return d.edit(p, func(edges *loader.Edges) {
 		if edges.Replaces = b.Name; keep {
 			edges.Skips = append(edges.Skips, old)

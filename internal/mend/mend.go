@@ -47,29 +47,41 @@ func (m *Mender) Packages(findings []check.Finding) []string {
 	return group.Distinct(group.Map(group.Filter(findings, m.mayMend), func(f check.Finding) string { return f.Package }))
 }
 
+// MostProposals bounds the time that a check spends on fixes which it only shows.
+const MostProposals = 100
+
 // Propose gives each finding a fix that holds by itself, or the reason why there is none.
-// It passes over those that no edge would mend, and stops after the given number of the others.
-func (m *Mender) Propose(findings []check.Finding, most int) error {
+// It passes over those that no edge would mend, and stops after MostProposals of the others.
+func (m *Mender) Propose(findings []check.Finding) error {
 	var open []*check.Finding
 	for i, f := range findings {
-		if _, err := m.files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < most {
+		if _, err := m.files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < MostProposals {
 			open = append(open, &findings[i])
 		}
 	}
 	_, err := group.Parallel(group.By(open, func(f *check.Finding) string { return f.Package }), func(ofPackage []*check.Finding) (*state, error) {
+		start := m.newState(ofPackage[0].Package)
 		return interrupt.Run(func() *state {
-			start := m.newState(ofPackage[0].Package)
-			for _, f := range ofPackage {
-				if next, err := start.mend(*f); err == nil {
-					f.Fix = start.fixTo(next)
-				} else if !errors.Is(err, errNoEdgeAtFault) {
-					f.NoFix = err.Error()
-				}
-			}
+			start.propose(ofPackage)
 			return start
 		})
 	})
 	return err
+}
+
+// propose gives one fix to the neighbouring findings that it removes, such as a channel's stranded entries.
+func (s *state) propose(findings []*check.Finding) {
+	var last *check.Finding
+	var mended *state
+	for _, f := range findings {
+		if last != nil && f.Rule == last.Rule && f.Severity == last.Severity && slices.Equal(f.Channels, last.Channels) && !mended.has(*f) {
+			f.Fix = last.Fix
+		} else if next, err := s.mend(*f); err == nil {
+			f.Fix, last, mended = s.fixTo(next), f, next
+		} else if !errors.Is(err, errNoEdgeAtFault) {
+			f.NoFix = err.Error()
+		}
+	}
 }
 
 // mayMend reports whether the check has asked for a finding, and its rule has a proposer.

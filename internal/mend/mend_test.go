@@ -69,6 +69,9 @@ var examples = []struct{ name, rule, catalog, base, kube, want string }{
 	{name: "a forgotten replaces", rule: "channel-heads",
 		catalog: "a/s: 1.0.0 1.1.0 +1.2.0",
 		want:    "Have a.v1.2.0 replace a.v1.1.0. 1.1.0>1.2.0"},
+	{name: "a channel of nothing but ranges", rule: "channel-heads",
+		catalog: "a/s: 1.0.0 +1.1.0 +1.2.0 | a/s 1.1.0: range <1.1.0 | a/s 1.2.0: range <1.2.0",
+		want:    "Have a.v1.2.0 replace a.v1.1.0; have a.v1.1.0 replace a.v1.0.0. $"},
 	{name: "a fork", rule: "channel-heads",
 		catalog: "a/s: 1.0.0 1.1.0 +1.2.0 | a/s 1.2.0: replaces 1.0.0",
 		want:    "Add a.v1.1.0 to the skips of a.v1.2.0."},
@@ -120,7 +123,7 @@ func TestFixes(t *testing.T) {
 			}
 			in, files := input(), new(patch.Files)
 			findings := ofRule(in)
-			must(0, mend.New(t.Context(), in, files, nil).Propose(findings, 1))
+			must(0, mend.New(t.Context(), in, files, nil).Propose(findings))
 			if len(findings) == 0 {
 				t.Fatal("there is no finding")
 			}

@@ -78,8 +78,10 @@ func (c Check) fixAdvice(p *Page, findings []check.Finding) {
 		return
 	}
 	addsEdges := slices.ContainsFunc(fixable, func(f check.Finding) bool { return len(f.Fix.Jumps) > 0 })
+	tried := group.Filter(c.Findings, func(f check.Finding) bool { return f.Fix != nil || f.NoFix != "" })
+	count := phrase.If(len(tried) >= mend.MostProposals, "at least ") + phrase.Count(len(fixable), "finding")
 	p.gap()
-	p.text(plain, fmt.Sprintf("--fix mends %s, and --diff prints the patch.%s", phrase.Count(len(fixable), "finding"), phrase.If(addsEdges, " "+jumpCaveat)))
+	p.text(plain, fmt.Sprintf("--fix mends %s, and --diff prints the patch.%s", count, phrase.If(addsEdges, " "+jumpCaveat)))
 }
 
 // fixesMarkdown returns a block for each fix.
