@@ -106,14 +106,17 @@ type option struct {
 	skipRange string
 }
 
-// options yields the ways to take a bundle to a newer target, best first: one that OLM takes
-// already, then those that are declared, and then the shortest jump.
+// options yields the ways to take a bundle to a newer target, best first: a replaces that was meant
+// for it, one that OLM takes already, those that are declared, and then the shortest jump.
 func (j *joiner) options(b *catalog.Bundle) iter.Seq[option] {
 	first, _ := slices.BinarySearchFunc(j.targets, b, func(e *catalog.Entry, b *catalog.Bundle) int { return catalog.CompareBundles(e.Bundle, b) })
 	newer := j.targets[first:]
 	// A replaces brings along all that the bundle replaces, unless the bundle is skipped.
 	mayReplace := func(e *catalog.Entry) bool { return e.Replaces == "" && j.skipped[b.Name] == nil }
 	return func(yield func(option) bool) {
+		if last := j.mistypedFor(b); slices.Contains(newer, last) && !yield(option{last, catalog.EdgeReplaces, ""}) {
+			return
+		}
 		if next := j.Next(b); slices.Contains(newer, next) && !mayReplace(next) && !yield(option{next, catalog.EdgeSkips, ""}) {
 			return
 		}
@@ -140,6 +143,17 @@ func (j *joiner) options(b *catalog.Bundle) iter.Seq[option] {
 			}
 		}
 	}
+}
+
+// mistypedFor returns the end of the chain if what that replaces is an entry's name mistyped, or else nil.
+func (j *joiner) mistypedFor(b *catalog.Bundle) *catalog.Entry {
+	if len(j.Entries) == 0 || j.Entry(b.Name) == nil || j.skipped[b.Name] != nil {
+		return nil
+	}
+	if last := j.Entries[len(j.Entries)-1]; j.draft.start.isSlip(j.place(last), b) {
+		return last
+	}
+	return nil
 }
 
 // join adds the best edge from a bundle that is not banned and can be written. It returns its kind, or "".

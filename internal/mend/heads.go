@@ -100,14 +100,19 @@ func declaredBy(csv *catalog.CSV) loader.Edges {
 // since somebody may run that, unless it is the bundle's name mistyped.
 func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
 	old := p.entry.Replaces
-	isOld := func(other *catalog.Bundle) bool { return other.Name == old }
-	keep := old != "" && !slices.Contains(p.entry.Skips, old) &&
-		(!misspells(old, b, p.entry.Bundle) || slices.ContainsFunc(d.start.bundles(p.listing), isOld))
+	keep := old != "" && !slices.Contains(p.entry.Skips, old) && !d.start.isSlip(p, b)
 	return d.edit(p, func(edges *loader.Edges) {
 		if edges.Replaces = b.Name; keep {
 			edges.Skips = append(edges.Skips, old)
 		}
 	})
+}
+
+// isSlip reports whether an entry replaces no bundle that is known, and was meant to replace a given one.
+func (s *subject) isSlip(p place, meant *catalog.Bundle) bool {
+	name := p.entry.Replaces
+	isKnown := func(b *catalog.Bundle) bool { return b.Name == name }
+	return name != "" && misspells(name, meant, p.entry.Bundle) && !slices.ContainsFunc(s.bundles(p.listing), isKnown)
 }
 
 // misspells reports whether what a bundle replaces is a slip for the name of another, and not a release that is gone.
