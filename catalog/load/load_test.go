@@ -137,7 +137,9 @@ func TestFactsComeFromMetadataOrEmbeddedCSV(t *testing.T) {
 		"- {type: olm.bundle.object, value: {data: " + base64.StdEncoding.EncodeToString([]byte(csv)) + "}}",
 	} {
 		b := mustLoad(t, sound+property).Package("a").Bundle("a.v2")
-		if got, want := fmt.Sprint(*b.CSV), "{1.20.0 [v1/Pod] [OwnNamespace] [s390x] false  f:28}"; got != want {
+		c := b.CSV
+		got := fmt.Sprintln(c.MinKubeVersion, c.NativeAPIs, c.InstallModes, c.Architectures, c.OwnsAPIService, c.Position)
+		if want := "1.20.0 [v1/Pod] [OwnNamespace] [s390x] false f:28\n"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		if len(b.Properties) != 1 {
