@@ -45,6 +45,7 @@ the cluster of each --profile.
 stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		Example: `  olmsim check --base origin/main
   olmsim check catalog --kube 1.27..1.34
+  olmsim check catalog --diff
   olmsim check 'catalogs/v{version}' --openshift 4.16..4.18 --base origin/main -o github`,
 	}
 	f.catalogs.register(cmd)

@@ -23,7 +23,7 @@ func readDoc(t *testing.T, name string) string {
 func TestDocsShowWhatTheirCommandsPrint(t *testing.T) {
 	t.Chdir("../..")
 	example := regexp.MustCompile("(?s)```console\n\\$ (?:go run ./cmd/)?olmsim (.*?)\n(.*?)```")
-	for _, doc := range []string{"README.md", "docs/diagnose.md", "docs/resolution.md"} {
+	for _, doc := range []string{"README.md", "docs/diagnose.md", "docs/fix.md", "docs/resolution.md"} {
 		examples := example.FindAllStringSubmatch(readDoc(t, doc), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", doc)
