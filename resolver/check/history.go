@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/index"
 )
@@ -99,16 +101,11 @@ func (p *pass) wayOut(h channelHistory) string {
 	if h.now == nil || h.before.Head() == nil {
 		return ""
 	}
-	var nearest *index.Order
-	for _, order := range p.orders(h.now) {
-		if order.ReachesHead(h.before.Head().Bundle) && (nearest == nil || compareHeads(order, nearest) < 0) {
-			nearest = order
-		}
-	}
-	if nearest == nil {
+	takers := p.index.ChannelsTaking(h.now, h.before.Head().Bundle)
+	if len(takers) == 0 {
 		return ""
 	}
-	return nearest.Channel.Name
+	return slices.MinFunc(takers, compareHeads).Channel.Name
 }
 
 func compareHeads(a, b *index.Order) int {

@@ -16,12 +16,12 @@ var installModeDropped = &Rule{
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
 			for _, e := range p.edges(pkg.Package) {
-				dropped := phrase.And(droppedModes(e.from.CSV, e.to.Bundle.CSV))
+				dropped := phrase.And(droppedModes(e.From.CSV, e.To.Bundle.CSV))
 				if dropped == "" {
 					continue
 				}
 				p.report(observation{
-					channel: e.channel.Name, bundle: e.to.Bundle, from: e.from, position: e.to.Position, cause: dropped,
+					channel: e.Channel.Name, bundle: e.To.Bundle, from: e.From, position: e.To.Position, cause: dropped,
 					message: func(all summary) string {
 						return fmt.Sprintf("%s %s, which %s had. Users who upgrade in such a mode get a Failed CSV, which blocks their namespace. "+
 							"Keep the mode, or have them change their OperatorGroup first.", all.sentence("drops"), dropped, all.origins())

@@ -3,10 +3,8 @@ package check
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -67,16 +65,10 @@ func (p *pass) wayOutBeforehand(h channelHistory) string {
 	if h.now == nil {
 		return ""
 	}
-	before := p.previous.orders(h.was)
-	lastsOn := func(order *index.Order) bool {
-		return slices.ContainsFunc(p.orders(h.now), func(next *index.Order) bool { return next.ReachesHead(order.Head().Bundle) })
-	}
-	// Users may have to change channel several times.
-	reached := index.Closure([]*index.Order{h.before}, func(from *index.Order) []*index.Order {
-		return slices.DeleteFunc(slices.Clone(before), func(to *index.Order) bool { return !to.ReachesHead(from.Head().Bundle) })
-	})
-	if i := slices.IndexFunc(reached, lastsOn); i >= 0 {
-		return reached[i].Channel.Name
+	for _, order := range p.previous.index.ChannelsOnward(h.was, h.before) {
+		if len(p.index.ChannelsTaking(h.now, order.Head().Bundle)) > 0 {
+			return order.Channel.Name
+		}
 	}
 	return ""
 }

@@ -23,8 +23,7 @@ var replacesUnknown = &Rule{
 }
 
 func (p *pass) checkEndOfChain(pkg *catalog.Package, order *index.Order) {
-	chain, _ := order.Channel.Walk() // It has a head, so there is no fault.
-	last := chain[len(chain)-1]
+	last := order.Oldest()
 	isReplaced := func(b *catalog.Bundle) bool { return b.Name == last.Replaces }
 	if last.Replaces == "" || slices.ContainsFunc(slices.Concat(pkg.Bundles, pkg.Filtered), isReplaced) {
 		return

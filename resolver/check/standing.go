@@ -36,21 +36,18 @@ func (p *pass) findStandings(pkg listing, standings map[*catalog.Bundle]standing
 	for _, b := range pkg.Bundles {
 		standings[b] = withdrawn
 	}
-	for _, c := range pkg.Channels {
-		for _, e := range p.index.Order(pkg.Package, c, index.GenerationOf(p.V1)).Entries {
+	generation := index.GenerationOf(p.V1)
+	orders := p.index.Ranked(pkg.Package, generation)
+	for _, order := range orders {
+		for _, e := range order.Entries {
 			standings[e.Bundle] = superseded
 		}
 	}
-	for _, c := range pkg.Channels {
-		order := p.index.Order(pkg.Package, c, index.GenerationOf(p.V1))
-		if head := order.Head(); head != nil {
-			standings[head.Bundle] = current
-		}
-		for _, b := range pkg.Bundles {
-			if next := order.Next(b); next != nil {
-				standings[next.Bundle] = current
-			}
-		}
+	for _, order := range orders {
+		standings[order.Head().Bundle] = current
+	}
+	for _, upgrade := range p.index.Upgrades(pkg.Package, generation) {
+		standings[upgrade.To.Bundle] = current
 	}
 	for _, b := range p.preferredProviders()[pkg.Package] {
 		standings[b] = current

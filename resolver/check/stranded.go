@@ -66,8 +66,7 @@ func filteredLink(pkg *catalog.Package, order *index.Order) (*catalog.Bundle, *c
 	if len(pkg.Filtered) == 0 {
 		return nil, nil
 	}
-	chain, _ := order.Channel.Walk() // It has a head, so there is no fault.
-	last := chain[len(chain)-1]
+	last := order.Oldest()
 	for _, b := range pkg.Filtered {
 		if b.Name == last.Replaces {
 			return b, last

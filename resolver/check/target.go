@@ -72,15 +72,7 @@ func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
 }
 
 // orders returns those of a package's channels that OLM v0 can rank.
-func (t *target) orders(pkg *catalog.Package) []*index.Order {
-	var orders []*index.Order
-	for _, c := range pkg.Channels {
-		if order := t.order(pkg, c); order.Head() != nil {
-			orders = append(orders, order)
-		}
-	}
-	return orders
-}
+func (t *target) orders(pkg *catalog.Package) []*index.Order { return t.index.Ranked(pkg, index.V0) }
 
 // channelsHeadedBy returns the channels of which a bundle is the head.
 func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*catalog.Channel {
@@ -93,26 +85,8 @@ func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*ca
 	return channels
 }
 
-// An edge is an upgrade that OLM makes in a channel.
-type edge struct {
-	channel *catalog.Channel
-	from    *catalog.Bundle
-	to      *catalog.Entry
-}
-
-// edges returns, for each channel, the upgrade from every bundle of the package that has one there.
-// A bundle need not be in that channel, since users can change channel at any version.
-func (t *target) edges(pkg *catalog.Package) []edge {
-	var edges []edge
-	for _, order := range t.orders(pkg) {
-		for _, b := range pkg.Bundles {
-			if to := order.Next(b); to != nil {
-				edges = append(edges, edge{order.Channel, b, to})
-			}
-		}
-	}
-	return edges
-}
+// edges returns the upgrades that OLM v0 makes in a package, changes of channel included.
+func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, index.V0) }
 
 // absent reports whether none of the catalogs has the package, the API or whatever else is required.
 // A package that is there in the wrong version is not absent.

@@ -31,7 +31,7 @@ func (p *pass) upgrades() []upgrade {
 			continue
 		}
 		for _, e := range p.edges(pkg.Package) {
-			all = append(all, upgrade{pkg.Package, e.channel.Name, e.from, e.to.Bundle})
+			all = append(all, upgrade{pkg.Package, e.Channel.Name, e.From, e.To.Bundle})
 		}
 	}
 	return slices.DeleteFunc(all, func(u upgrade) bool { return !fit.HasManifests(u.from) || !fit.HasManifests(u.to) })

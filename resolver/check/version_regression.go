@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -14,7 +15,7 @@ var versionRegression = &Rule{
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
 			for _, e := range p.edges(pkg.Package) {
-				if e.to.Bundle.Version.LT(e.from.Version) {
+				if e.To.Bundle.Version.LT(e.From.Version) {
 					p.reportRegression(e)
 				}
 			}
@@ -22,16 +23,16 @@ var versionRegression = &Rule{
 	},
 }
 
-func (p *pass) reportRegression(e edge) {
-	from, to := e.from.Version, e.to.Bundle.Version
+func (p *pass) reportRegression(e index.Upgrade) {
+	from, to := e.From.Version, e.To.Bundle.Version
 	onlySuffix := to.FinalizeVersion() == from.FinalizeVersion() && len(from.Pre) == 0
 	hint := phrase.If(onlySuffix, ` (a suffix after "-" makes a pre-release)`)
 	p.report(observation{
-		channel: e.channel.Name, bundle: e.to.Bundle, from: e.from, position: e.to.Position, cause: e.to.Name,
+		channel: e.Channel.Name, bundle: e.To.Bundle, from: e.From, position: e.To.Position, cause: e.To.Name,
 		message: func(all summary) string {
 			return fmt.Sprintf("In %s, OLM moves users of %s down to %s%s by its %s, and OLM v1 does not. "+
 				"Remove that edge, or publish the change under a higher version.",
-				all.channels(), all.origins(), e.to.Bundle.VersionString(), hint, e.to.EdgeFrom(e.from))
+				all.channels(), all.origins(), e.To.Bundle.VersionString(), hint, e.To.EdgeFrom(e.From))
 		},
 	})
 }
