@@ -138,8 +138,8 @@ type Fault struct {
 	// Bundle names the bundle concerned, if there is one.
 	Bundle  string
 	Message string
-	// Detail is the message without a second place in a file, or without the bundle's name, so that
-	// it stays the same as files change. It is empty where the message has neither.
+	// Detail is the cause alone. It names no place in a file, and is the same for the faults that one
+	// mistake brings to several bundles or channels. It is empty where the message will do for that.
 	Detail string
 }
 

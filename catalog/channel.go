@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/internal/phrase"
 )
@@ -120,15 +121,29 @@ func (c *Channel) headsFault(heads []*Entry) *Fault {
 		fault.Message = fmt.Sprintf("channel %s has no head: every entry is replaced or skipped, so its edges form a cycle", c.Name)
 	default:
 		fault.Message = fmt.Sprintf("channel %s has %d heads, %s: all but one must be replaced or skipped", c.Name, len(heads), listEntries(heads))
+		fault.Detail = "nothing replaces or skips " + strings.Join(strayHeads(heads), ", ")
 		if slices.ContainsFunc(c.Edges(), func(e Edge) bool { return e.Kind == EdgeSkipRange && slices.Contains(heads, e.From) }) {
 			fault.Message += ", and a skipRange does not count"
 		}
 		if e := c.danglingEntry(); e != nil {
-			fault.Detail = fault.Message
 			fault.Message += fmt.Sprintf("; %s replaces %s, which is not in the channel", e.Name, e.Replaces)
 		}
 	}
 	return fault
+}
+
+// strayHeads names all but the highest, which is most likely the one that was meant.
+func strayHeads(heads []*Entry) []string {
+	heads = slices.Clone(heads)
+	if !slices.ContainsFunc(heads, func(e *Entry) bool { return e.Bundle == nil }) {
+		slices.SortFunc(heads, func(a, b *Entry) int { return CompareBundles(a.Bundle, b.Bundle) })
+		heads = heads[:len(heads)-1]
+	}
+	names := make([]string, len(heads))
+	for i, e := range heads {
+		names[i] = e.Name
+	}
+	return names
 }
 
 // danglingEntry returns the highest entry that replaces a name which the channel lacks, or nil.

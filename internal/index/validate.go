@@ -29,7 +29,7 @@ func Validate(c *catalog.Channel) (faults, warnings []catalog.Fault) {
 		if !reached[e] && skipped[e.Name] == nil {
 			message := fmt.Sprintf("%s is stranded in channel %s: no entry skips it, and the replaces chain from the head ends at %s",
 				e.Name, c.Name, walk[len(walk)-1].Name)
-			faults = append(faults, catalog.Fault{Position: e.Position, Bundle: e.Name, Message: message})
+			faults = append(faults, catalog.Fault{Position: e.Position, Bundle: e.Name, Message: message, Detail: "stranded"})
 		}
 	}
 	return faults, warnings

@@ -50,10 +50,13 @@ type assembly struct {
 }
 
 func (a *assembly) faultf(at catalog.Position, bundle, format string, args ...any) {
-	if a.incomplete {
-		return
+	a.addFault(catalog.Fault{Position: at, Bundle: bundle, Message: fmt.Sprintf(format, args...)})
+}
+
+func (a *assembly) addFault(fault catalog.Fault) {
+	if !a.incomplete {
+		a.Faults = append(a.Faults, fault)
 	}
-	a.Faults = append(a.Faults, catalog.Fault{Position: at, Bundle: bundle, Message: fmt.Sprintf(format, args...)})
 }
 
 // repeatFault is the fault of something that may be there only once.
@@ -141,7 +144,8 @@ func (a *assembly) link() {
 		for _, e := range c.Entries {
 			a.listed[e.Name] = true
 			if e.Bundle = a.bundles[e.Name]; e.Bundle == nil {
-				a.faultf(e.Position, e.Name, "channel %s lists %s, but package %s has no such bundle", c.Name, e.Name, a.Name)
+				message := fmt.Sprintf("channel %s lists %s, but package %s has no such bundle", c.Name, e.Name, a.Name)
+				a.addFault(catalog.Fault{Position: e.Position, Bundle: e.Name, Message: message, Detail: "no such bundle"})
 			}
 		}
 		if !a.incomplete {
@@ -151,7 +155,7 @@ func (a *assembly) link() {
 	}
 	for _, b := range a.Bundles {
 		if !a.listed[b.Name] {
-			a.faultf(b.Position, b.Name, "%s is in no channel", b.Name)
+			a.addFault(catalog.Fault{Position: b.Position, Bundle: b.Name, Message: b.Name + " is in no channel", Detail: "in no channel"})
 		}
 	}
 }

@@ -41,8 +41,13 @@ func (b *builder) addByAnnotations(bundles []*bundleDir, mode updateMode) *objec
 	}
 	pkg := b.addPackage(newest.pkg, defaultChannel, newest.position)
 
+	// A second directory with the same CSV is a fault, and brings no others if it gets no edges.
+	bundles = slices.CompactFunc(bundles, func(a, b *bundleDir) bool { return a.name == b.name })
 	for _, name := range group.Distinct(channels) {
 		members := slices.DeleteFunc(slices.Clone(bundles), func(d *bundleDir) bool { return !slices.Contains(d.channels, name) })
+		if len(members) == 0 {
+			continue
+		}
 		o := b.channel(newest.pkg, name, members[len(members)-1].position)
 		if mode == semverMode {
 			o.linkBySemver(members)

@@ -93,7 +93,7 @@ func nameOf(b *catalog.Bundle) string {
 	return b.Name
 }
 
-// connectRefused takes all of a channel's stranded entries at once, although each has a finding of its own.
+// connectRefused takes all of a channel's stranded entries at once.
 // Skipping one would strand those that it replaces.
 func (d *draft) connectRefused(s site) error {
 	c := d.start.view(s.channelRef).Channel
@@ -103,7 +103,9 @@ func (d *draft) connectRefused(s site) error {
 	}
 	reported := map[string]bool{}
 	for _, f := range d.start.verdict(scope{}).reported {
-		reported[f.Bundle] = reported[f.Bundle] || f.Rule == invalidCatalog
+		for _, name := range f.Bundles {
+			reported[name] = reported[name] || f.Rule == invalidCatalog
+		}
 	}
 	stranded := group.Filter(c.Entries, func(e *catalog.Entry) bool { return refused[e.Name] && reported[e.Name] })
 	return d.connect(s.channelRef, group.Map(stranded, func(e *catalog.Entry) *catalog.Bundle { return e.Bundle }))

@@ -17,13 +17,13 @@ type change struct {
 	sentence string
 }
 
-// changeLines gives each sentence once, after the cluster versions for which it holds.
+// changeLines gives each sentence once, after the cluster versions for which it holds unless those are all.
 func (d *driver) changeLines(changes []change) []string {
 	var lines []string
 	for _, alike := range group.By(changes, func(c change) string { return c.sentence }) {
 		line := alike[0].sentence
-		minors := d.minors(group.Map(alike, func(c change) *target { return c.target }))
-		if len(d.targets) > 1 && minors != "" {
+		targets := group.Distinct(group.Map(alike, func(c change) *target { return c.target }))
+		if minors := d.minors(targets); len(targets) < len(d.series) && minors != "" {
 			line = minors + ": " + line
 		}
 		lines = append(lines, line)
@@ -36,7 +36,7 @@ func (t *target) changes(name string) []change {
 	for _, pkg := range listings(t.Catalogs, name) {
 		if was := t.base.counterpart(pkg); was == nil {
 			sentences = append(sentences, fmt.Sprintf("New package %s, with %s.", pkg.Name, phrase.Count(len(pkg.Bundles), "bundle")))
-		} else if !was.Unreadable() && !pkg.Unreadable() {
+		} else if !was.Unreadable() && !pkg.Broken() {
 			sentences = append(sentences, t.packageChanges(was, pkg.Package)...)
 		}
 	}

@@ -42,12 +42,15 @@ const (
 
 var examples = []example{
 	{rule: "invalid-catalog", spec: two},
-	{rule: "invalid-catalog", spec: two + "a 1.0.0 2.0.0: property olm.gvk 5", want: "error a.v1.0.0 expected an object\nerror a.v2.0.0 refuses the whole catalog"},
+	{rule: "invalid-catalog", spec: two + "a 1.0.0 2.0.0: property olm.gvk 5", want: "error a.v2.0.0 In all, that holds for a.v1.0.0 and a.v2.0.0. A catalog server refuses"},
+	{rule: "invalid-catalog", spec: "a/s: 1.0.0 2.0.0 3.0.0 4.0.0\na/t: 1.0.0 2.0.0 3.0.0 4.0.0\na/s 4.0.0: skips 3.0.0\na/t 4.0.0: skips 3.0.0",
+		want: "error a.v2.0.0 In all, that holds for a.v1.0.0 and a.v2.0.0"},
 	{rule: "invalid-catalog", spec: "a/s: 1.0.0 +2.0.0", want: "error - 2 heads"},
 	{rule: "invalid-catalog", spec: two + "a 1.0.0 2.0.0: property olm.constraint {}", want: "warning a.v2.0.0 a 1.0.0 and 2.0.0 have an unreadable olm.constraint"},
 
 	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/s 2.0.0: skips 1.0.0"},
 	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/s 2.0.0: range <2.0.0", want: "error - a skipRange does not count"},
+	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/t: 1.0.0 +2.0.0 3.0.0", previous: "a/s: 1.0.0 +1.5.0", want: "error - that holds for channels s and t"},
 
 	{rule: "channel-cycle", spec: three},
 	{rule: "channel-cycle", spec: three + "a/s 1.0.0: replaces 2.0.0", want: "error a.v1.0.0 through a.v2.0.0 and a.v1.0.0"},
@@ -145,6 +148,7 @@ var examples = []example{
 	{rule: "next-catalog-gap", previous: two + "a/t: 1.0.0", spec: two, want: "warning - t is gone in 1.30 (change to s)"},
 	{rule: "next-catalog-gap", previous: two + "a/t: 1.0.0", spec: "a/s: 2.0.0", want: "warning - t is gone in 1.30 (change to s)\nwarning a.v1.0.0 upgrade the operator first"},
 	{rule: "next-catalog-gap", previous: two + "b/s: 1.0.0\nb 1.0.0: " + until416, spec: two, on: "openshiftVersion: 4.16", want: "warning - keeps clusters on 4.16"},
+	{rule: "next-catalog-gap", previous: two, spec: "a/t: 3.0.0\na/t 3.0.0: range <v3.0.0"},
 	{rule: "next-catalog-gap", previous: two, spec: "a/s: 3.0.0", want: "error a.v2.0.0 Publish that release for 1.30\nwarning a.v1.0.0 upgrade the operator first"},
 
 	{rule: "published-bundle-changed", base: two + "a 1.0.0: owns X; owns Y", spec: three + "a 1.0.0: owns Y; owns X; manifest X"},
@@ -160,6 +164,7 @@ var examples = []example{
 	{rule: "channel-removed", base: two + "a/t: 1.0.0", spec: two, want: "warning - change to s"},
 
 	{rule: "upgrade-path-lost", base: two, spec: "a/s: 3.0.0\na/s 3.0.0: range <3.0.0"},
+	{rule: "upgrade-path-lost", base: two, spec: "a/s: 3.0.0\na/s 3.0.0: range <v3.0.0"},
 	{rule: "upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0", want: "error a.v1.0.0 can no longer"},
 	{rule: "upgrade-path-lost", base: two, spec: "a/s: 3.0.0\na/s 3.0.0: replaces 2.0.0", want: "error a.v1.0.0 can no longer reach the head"},
 }

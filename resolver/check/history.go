@@ -87,6 +87,9 @@ func (h channelHistory) cutOff() []*catalog.Entry {
 	if h.after == nil || h.after.Head() == nil || h.before.Head() == nil {
 		return nil
 	}
+	if h.now.Broken() && hasBadRange(h.after.Channel) {
+		return nil // The range was most likely meant to be the missing edge.
+	}
 	var entries []*catalog.Entry
 	for _, e := range h.before.Channel.Entries {
 		if h.before.ReachesHead(e.Bundle) && !h.after.ReachesHead(e.Bundle) {

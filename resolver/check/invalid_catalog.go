@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -82,19 +83,36 @@ func (p *pass) reportFaults(kinds ...catalog.FaultKind) {
 
 // reportFault reports one fault of a package, which may be nil.
 func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) {
-	o := observation{
-		severity: severity,
-		position: f.Position,
-		cause:    f.Bundle + " " + cmp.Or(f.Detail, f.Message),
-		message:  func(summary) string { return f.Message + ". " + consequence },
-	}
+	o := observation{severity: severity, position: f.Position, cause: cmp.Or(f.Detail, f.Message)}
+	o.message = func(all summary) string { return f.Message + ". " + extentOf(all) + consequence }
 	if pkg == nil || f.Kind == catalog.FaultUnreadable {
-		o.cause += " " + filepath.Base(f.Position.File)
+		o.cause += " " + f.Bundle + " " + filepath.Base(f.Position.File)
 	}
 	if pkg != nil {
-		o.bundle = bundleOf(pkg, f)
+		o.bundle, o.channel = bundleOf(pkg, f), p.channelOf(pkg, f)
 	}
 	p.report(o)
+}
+
+// extentOf is a sentence on the other bundles or channels that have a fault, or "".
+func extentOf(all summary) string {
+	if names := group.Distinct(group.Map(all.bundleList(), nameOf)); len(names) > 1 {
+		return fmt.Sprintf("In all, that holds for %s. ", phrase.And(phrase.Few(names, 4)))
+	}
+	return phrase.If(len(all.channelList()) > 1, fmt.Sprintf("In all, that holds for %s. ", all.channels()))
+}
+
+// channelOf names the channel whose heads a fault is about, or returns "".
+func (p *pass) channelOf(pkg *catalog.Package, f catalog.Fault) string {
+	if f.Kind != catalog.FaultHeads {
+		return ""
+	}
+	for _, c := range pkg.Channels {
+		if own := p.order(pkg, c).Fault; own != nil && *own == f {
+			return c.Name
+		}
+	}
+	return ""
 }
 
 // bundleOf returns the bundle that a fault names, or nil. A broken package may lack that bundle.

@@ -13,9 +13,12 @@ var nextCatalogGap = &Rule{
 	Severity: Error,
 	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
 		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path.",
-	needs: []*need{needsSeries, needsSoundChannels},
+	needs: []*need{needsSeries, needsSoundPackage},
 	run: func(p *pass) {
 		for _, h := range p.channelHistories(p.previous) {
+			if h.was.Broken() || h.now != nil && h.now.Broken() {
+				continue // The way out may be the very edge that is mistyped.
+			}
 			if h.after == nil {
 				p.reportMissingChannel(h)
 			}
