@@ -45,6 +45,10 @@ type Bundle struct {
 	// base64-encoded. It is 0 where that is sure to fit in a ConfigMap, or is not known.
 	ConfigMapSize int
 
+	// Guessed is set for a bundle of a template of which only the name and the version are known,
+	// and perhaps the image.
+	Guessed bool
+
 	// celInput is made by AddProperty, and shared by copies of the bundle.
 	celInput *celInput
 }

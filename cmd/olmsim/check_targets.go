@@ -48,6 +48,9 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	}
 
 	in.CRDs = questions[0].profiles[0].CRDs
+	if in.Dropped, err = set.DroppedMinors(spec); err != nil {
+		return err
+	}
 
 	var change *sources.Change
 	if f.followsChange(spec) {
@@ -178,7 +181,7 @@ func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
 			continue
 		}
 		if i == 0 || varies && q.Clusters[i].Minor != q.Clusters[i-1].Minor {
-			targets = append(targets, check.Target{Catalogs: loaded.Catalogs, With: loaded.With, Base: loaded.Base, Standalone: q.Spec.Group != ""})
+			targets = append(targets, check.Target{Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, Standalone: q.Spec.Group != ""})
 		}
 		if on := q.profiles[i].Cluster(""); on != nil {
 			last := &targets[len(targets)-1]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,6 +29,10 @@ type packageDir struct {
 	templates map[string]templateFile
 	// errors are those of the files that do not parse, under Options.KeepGoing.
 	errors []error
+	// halves are the errors of the directories that hold half a bundle. Under Options.KeepGoing they are among errors.
+	halves []error
+	// hasCI is set if there is a ci.yaml, which is for one package.
+	hasCI bool
 }
 
 // A templateFile has a template, or why it could not be read. That matters only once it is used.
@@ -62,6 +67,25 @@ func bundlesIn(dir Path) []Path {
 	return found
 }
 
+var releaseName = regexp.MustCompile(`\d+\.\d+`)
+
+// NamesRelease reports whether a directory's name has a version in it.
+func NamesRelease(name string) bool { return releaseName.MatchString(name) }
+
+// missingHalf returns "manifests" or "metadata" for the directory of a release that has only the other, and else "".
+func missingHalf(dir Path) string {
+	if !NamesRelease(dir.Base()) {
+		return ""
+	}
+	switch manifests, metadata := dir.Join("manifests").IsDir(), dir.Join("metadata").IsDir(); {
+	case manifests == metadata:
+		return ""
+	case manifests:
+		return "metadata"
+	}
+	return "manifests"
+}
+
 func holdsBundles(dir Path) bool {
 	return slices.ContainsFunc(dir.subdirectories(), func(sub Path) bool { return isBundle(Location{Path: sub}) })
 }
@@ -74,7 +98,10 @@ func isPackageDir(at Location) bool {
 // AwaitsBundles reports whether a directory has a ci.yaml, and nothing that could be part of a catalog.
 func AwaitsBundles(dir Path) bool {
 	mayBeCatalog := func(e fs.DirEntry) bool {
-		return e.Name() != ciFileName && e.Name() != templatesDir && (e.IsDir() || IsDataFile(e.Name()))
+		if e.IsDir() {
+			return e.Name() != templatesDir && missingHalf(dir.Join(e.Name())) == ""
+		}
+		return e.Name() != ciFileName && IsDataFile(e.Name())
 	}
 	return dir.Join(ciFileName).Exists() && !slices.ContainsFunc(dir.Entries(), mayBeCatalog)
 }
@@ -109,6 +136,7 @@ func (l *Loader) readPackageDir(path Path) (*packageDir, error) {
 	if err != nil {
 		return nil, err
 	}
+	dir.hasCI = path.Join(ciFileName).Exists()
 	if dir.ci, err = readCI(path); err != nil {
 		return dir, l.record(dir, err)
 	}
@@ -154,6 +182,14 @@ func (l *Loader) readBundlesIn(path Path) (*packageDir, error) {
 		} else if err := l.record(dir, each.err); err != nil {
 			return nil, err
 		}
+	}
+	for _, sub := range path.subdirectories() {
+		if half := missingHalf(sub); half != "" {
+			dir.halves = append(dir.halves, errorIn(sub, "this release has no directory %s, so it is no bundle", half))
+		}
+	}
+	if l.KeepGoing {
+		dir.errors, dir.halves = append(dir.errors, dir.halves...), nil
 	}
 	return dir, nil
 }

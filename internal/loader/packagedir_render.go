@@ -128,6 +128,10 @@ func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catal
 		for _, err := range dir.errors {
 			b.add(unreadableObject(dir.packageName(), err))
 		}
+		for _, err := range dir.halves {
+			b.notef("%v", err)
+		}
+		b.warnings = append(b.warnings, dir.strangers()...)
 		if !dir.ci.FBC.Enabled && dir.ci.UpdateGraph == "" && len(dir.bundles) > 1 {
 			modeless = append(modeless, dir.path.String())
 		}
@@ -138,6 +142,23 @@ func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catal
 			phrase.And(phrase.Few(modeless, 4)), phrase.Agree(len(modeless), "has", "have"))
 	}
 	return all.catalog(), nil
+}
+
+// strangers warns of each bundle that names another package than its directory is for: the one of
+// the directory's name if some bundle has that, and else that of the oldest bundle.
+func (dir *packageDir) strangers() []catalog.Fault {
+	if !dir.hasCI || len(dir.bundles) == 0 {
+		return nil
+	}
+	own := dir.path.Base()
+	if !slices.ContainsFunc(dir.bundles, func(d *bundleDir) bool { return d.pkg == own }) {
+		own = slices.MinFunc(dir.bundles, compareBundleDirs).pkg
+	}
+	others := group.Filter(dir.bundles, func(d *bundleDir) bool { return d.pkg != own })
+	return group.Map(others, func(d *bundleDir) catalog.Fault {
+		message := fmt.Sprintf("%s names the package %s, and lies among the releases of %s", d.name, d.pkg, own)
+		return catalog.Fault{Kind: catalog.FaultDubious, Position: d.position, Bundle: d.name, Message: message}
+	})
 }
 
 func (dir *packageDir) addByAnnotations(b *builder, openShift string) {

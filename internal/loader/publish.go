@@ -236,8 +236,12 @@ func (l *Loader) FillEntries(c *catalog.Catalog, dirs []Path) *catalog.Catalog {
 	if !slices.ContainsFunc(c.Packages, (*catalog.Package).Broken) {
 		return c
 	}
+	var unreadable error
 	for _, dir := range dirs {
 		d, err := l.readBundleDir(dir)
+		if l.tolerates(err) {
+			unreadable = cmp.Or(unreadable, err)
+		}
 		if err != nil { // That is reported where the directory is loaded for its own sake.
 			continue
 		}
@@ -248,5 +252,16 @@ func (l *Loader) FillEntries(c *catalog.Catalog, dirs []Path) *catalog.Catalog {
 			c.Notes = append(slices.Clip(c.Notes), fmt.Sprintf("the catalog lists %s without its bundle, which is taken from %s", d.name, dir))
 		}
 	}
+	for _, pkg := range c.Packages {
+		if unreadable != nil && lacksBundle(pkg) { // It may be the one that does not parse.
+			c = editPackage(c, &catalog.Package{Name: pkg.Name}, func(b *builder) { b.add(unreadableObject(pkg.Name, unreadable)) })
+		}
+	}
 	return c
+}
+
+func lacksBundle(pkg *catalog.Package) bool {
+	return slices.ContainsFunc(pkg.Channels, func(c *catalog.Channel) bool {
+		return slices.ContainsFunc(c.Entries, func(e *catalog.Entry) bool { return e.Bundle == nil })
+	})
 }

@@ -95,6 +95,7 @@ func (r *rendering) tagged(pkg, image string) *bundleDir {
 
 // guess completes a bundle of which only the name and the version are known, which is enough for a graph.
 func (r *rendering) guess(b *catalog.Bundle, version string) *object {
+	b.Guessed = true
 	o := bundleObject(b)
 	o.versioned = false
 	own := property.MustBuildPackageRelease(b.Package, version, b.Release)

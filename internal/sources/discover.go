@@ -63,9 +63,8 @@ var (
 	// catalogNames are the usual ones for the directory that a catalog image is built from.
 	catalogNames = []string{"catalog", "catalogs", "configs"}
 	// passedOver are directories that hold what a repository uses, and not what it publishes.
-	passedOver  = []string{"vendor", "node_modules", "testdata", "test", "tests", "e2e", "examples"}
-	buildFile   = regexp.MustCompile(`(?i)dockerfile|containerfile|^makefile$`)
-	releaseName = regexp.MustCompile(`\d+\.\d+`)
+	passedOver = []string{"vendor", "node_modules", "testdata", "test", "tests", "e2e", "examples"}
+	buildFile  = regexp.MustCompile(`(?i)dockerfile|containerfile|^makefile$`)
 )
 
 // A search walks one repository.
@@ -131,7 +130,7 @@ func (s search) followsLink(e fs.DirEntry, path string) bool {
 func isPackageDir(dir loader.Path, listing []fs.DirEntry) bool {
 	hasCI := dir.Join("ci.yaml").Exists()
 	isRelease := func(e fs.DirEntry) bool {
-		if !hasCI && (!releaseName.MatchString(e.Name()) || minorOf(e.Name()) != "") {
+		if !hasCI && (!loader.NamesRelease(e.Name()) || minorOf(e.Name()) != "") {
 			return false
 		}
 		_, ok := loader.BundleAt(dir.Join(e.Name()))
@@ -213,7 +212,8 @@ func (s search) file(path, minor string) []item {
 		return nil
 	}
 	var found []item
-	for _, schema := range schemasIn(readEnds(s.root.Join(path))) {
+	text := readEnds(s.root.Join(path))
+	for _, schema := range schemasIn(text) {
 		switch schema {
 		case "olm.template.basic", "olm.template.substitutes", "olm.semver":
 			return []item{{kind: templateItem, path: path, minor: minor}}
@@ -225,7 +225,27 @@ func (s search) file(path, minor string) []item {
 			}
 		}
 	}
+	if found == nil && isFailedRender(path, minor, text) {
+		found = []item{{kind: catalogItem, path: path, minor: minor, declaresPackage: true}}
+	}
 	return found
+}
+
+// isFailedRender reports whether a file has the name and the place of a catalog's, and holds no
+// object at all. That is what "opm render > catalog.yaml" leaves when it fails.
+func isFailedRender(path, minor string, text []byte) bool {
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	isCatalogName := func(dir string) bool { return slices.Contains(catalogNames, dir) }
+	inCatalog := minor != "" || slices.ContainsFunc(strings.Split(filepath.Dir(path), string(filepath.Separator)), isCatalogName)
+	if !inCatalog || name != "catalog" && name != "index" || len(text) > endSize {
+		return false
+	}
+	hasObject := false
+	err := document.Each(path, text, func(doc document.Value) error {
+		hasObject = hasObject || len(doc.Fields()) > 0
+		return nil
+	})
+	return err != nil || !hasObject
 }
 
 func schemasIn(text []byte) []string {
@@ -249,10 +269,11 @@ func schemasIn(text []byte) []string {
 	}
 }
 
+const endSize = 32 << 10
+
 // readEnds returns the start and the end of a file, each on a new line. Writers put a document's
 // schema first, or sort it nearly last. A file that cannot be read has neither.
 func readEnds(file loader.Path) []byte {
-	const size = 32 << 10
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return nil
@@ -262,15 +283,15 @@ func readEnds(file loader.Path) []byte {
 		return nil
 	}
 	defer func() { _ = f.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(f, size))
-	if skip := info.Size() - 2*size; skip > 0 {
+	start, _ := io.ReadAll(io.LimitReader(f, endSize))
+	if skip := info.Size() - 2*endSize; skip > 0 {
 		if seeker, ok := f.(io.Seeker); ok {
 			_, _ = seeker.Seek(skip, io.SeekCurrent)
 		} else {
 			_, _ = io.CopyN(io.Discard, f, skip)
 		}
 	}
-	end, _ := io.ReadAll(io.LimitReader(f, 2*size))
+	end, _ := io.ReadAll(io.LimitReader(f, 2*endSize))
 	text, _ := document.Read(file.Name, bytes.NewReader(append(start, end...)), 0)
 	return append([]byte{'\n'}, text...)
 }

@@ -121,7 +121,7 @@ func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string,
 	}
 	name := Expand(spec.Base, on.Minor)
 	base = []located{}
-	if (loader.Path{Name: name}).Exists() || name == Stdin || loader.IsImage(name) {
+	if isLocation(name) {
 		first := spec.Sources[0]
 		first.Location, first.ByMinor = Location{Path: name}, nil
 		first.Root = first.Root && (loader.Path{Name: name}).IsDir() && !loader.IsImage(name)
@@ -144,6 +144,11 @@ func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string,
 		base = append(base, found...)
 	}
 	return base, notes, nil
+}
+
+// isLocation tells a base that is a path or an image from one that can only be a git revision.
+func isLocation(base string) bool {
+	return (loader.Path{Name: base}).Exists() || base == Stdin || loader.IsImage(base)
 }
 
 type revisionKey struct{ revision, dir string }

@@ -122,6 +122,10 @@ func (s *Set) catalog(l located, in loader.Input, variant loader.Variant, on Clu
 		}
 		named := *s.loader.FillEntries(c, l.bundles)
 		named.Name, named.Namespace, named.Priority = key.name, key.namespace, key.priority
+		if l.found != nil && l.found.kind == catalogItem && !l.absent && l.at.Parts == nil && len(c.Packages)+len(c.Faults) == 0 {
+			empty := catalog.Fault{Kind: catalog.FaultDubious, Position: catalog.Position{File: l.at.String()}, Message: "this catalog has no package"}
+			named.Warnings = append(slices.Clip(named.Warnings), empty)
+		}
 		return &named, nil
 	})
 }

@@ -74,6 +74,29 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 	return all, s.ctx.Err()
 }
 
+// DroppedMinors returns the OpenShift minors that have catalogs in the base of a spec's roots, and none now.
+func (s *Set) DroppedMinors(spec Spec) ([]string, error) {
+	var dropped []string
+	for _, root := range spec.Sources {
+		if !root.Root || spec.Base == "" || HasPlaceholder(spec.Base) {
+			continue
+		}
+		before := root
+		if isLocation(spec.Base) {
+			before.Path = spec.Base
+		} else {
+			files, err := s.revision(spec.Base, loader.Path{Name: root.Path})
+			if err != nil {
+				return nil, err
+			}
+			before.files = files
+		}
+		now := s.repository(root).minors
+		dropped = append(dropped, group.Filter(s.repository(before).minors, func(minor string) bool { return !slices.Contains(now, minor) })...)
+	}
+	return sortMinors(dropped), nil
+}
+
 // mayBeRoot goes by the names in a directory, so that a large catalog is not searched for nothing.
 func mayBeRoot(dir loader.Path) bool {
 	rootNames := slices.Concat(catalogNames, []string{"operators", "bundle", "bundles"})

@@ -71,8 +71,21 @@ type Loaded struct {
 	// Notes says what was assumed.
 	Notes []string
 
+	// absent is set for each of Catalogs that a repository has only for other minors.
+	absent []bool
 	// mirrored is set if Spec.ImageSet has an entry for one of Sources.
 	mirrored bool
+}
+
+// Existing returns Catalogs without those that a repository has only for other minors.
+func (l Loaded) Existing() []*catalog.Catalog {
+	var existing []*catalog.Catalog
+	for i, c := range l.Catalogs {
+		if !l.absent[i] {
+			existing = append(existing, c)
+		}
+	}
+	return existing
 }
 
 // Error is why one source could not be loaded.
@@ -151,12 +164,16 @@ func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
 	catalogs := catalogsOf(now)
 	loaded.Catalogs, loaded.With = slices.Clip(catalogs[:n]), catalogs[n:]
 	loaded.Sources = group.Map(where.sources, func(l located) Source { return l.Source })
+	loaded.absent = group.Map(where.sources, func(l located) bool { return l.absent })
 
 	if spec.Add != "" {
 		var note string
 		loaded.Base = loaded.Catalogs
 		if loaded.Catalogs, note, err = s.Add(loaded.Catalogs, spec.Add, spec.Placement); err != nil {
 			return loaded, err
+		}
+		for i, c := range loaded.Catalogs { // The bundle may be the first in its catalog.
+			loaded.absent[i] = loaded.absent[i] && len(c.Packages) == 0
 		}
 		loaded.Notes = append(loaded.Notes, note)
 	}

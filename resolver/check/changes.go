@@ -20,6 +20,9 @@ type change struct {
 // changeLines gives each sentence once, after the cluster versions for which it holds unless those are all.
 func (d *driver) changeLines(changes []change) []string {
 	var lines []string
+	if len(d.Dropped) > 0 {
+		lines = append(lines, fmt.Sprintf("There is no longer a catalog for %s.", phrase.Or(d.Dropped)))
+	}
 	for _, alike := range group.By(changes, func(c change) string { return c.sentence }) {
 		line := alike[0].sentence
 		targets := group.Distinct(group.Map(alike, func(c change) *target { return c.target }))

@@ -41,6 +41,8 @@ type Input struct {
 	// Packages narrows the check if it is not empty, or if Narrowed is set.
 	Packages []string
 	Narrowed bool
+	// Dropped has the cluster versions that the base has catalogs for, and that now have none.
+	Dropped []string
 	// V1 judges bundles and CRD changes as OLM v1 does.
 	V1 bool
 	// CRDs are those that are on the cluster, if a profile tells.

@@ -147,5 +147,20 @@ func (d *driver) unchecked() []Unchecked {
 			all[i].Rules = append(all[i].Rules, rule.ID)
 		}
 	}
-	return all
+	return append(all, d.unlistedPackages()...)
+}
+
+// unlistedPackages tells of those that were asked about and are in no target, as they are published only for other clusters.
+func (d *driver) unlistedPackages() []Unchecked {
+	judged := d.packageNames()
+	missing := group.Filter(d.Packages, func(name string) bool { return !slices.Contains(judged, name) })
+	if len(missing) == 0 {
+		return nil
+	}
+	names := phrase.And(phrase.Few(missing, 4))
+	return []Unchecked{{
+		Rules:   group.Map(d.Rules, func(r *Rule) string { return r.ID }),
+		Reason:  "no catalog for these cluster versions lists " + names,
+		Lacking: "a catalog that lists " + names,
+	}}
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +43,7 @@ func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
 	o := observation{bundle: b, position: b.Position, cause: changed}
 	o.message = func(all summary) string {
 		what := changed
-		if old.Image != b.Image {
+		if imagesDiffer(old, b) {
 			what += fmt.Sprintf(" (the image of %s was %s, and is %s)", b.VersionString(), shortImage(old.Image), shortImage(b.Image))
 		}
 		if mayBeUnreleased {
@@ -60,13 +59,18 @@ func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
 	p.report(o)
 }
 
+// imagesDiffer is false where one is not known, as for a bundle directory that has not been built yet.
+func imagesDiffer(a, b *catalog.Bundle) bool {
+	return a.Image != "" && b.Image != "" && a.Image != b.Image
+}
+
 // shortImage cuts a digest to the length that tells two apart.
 func shortImage(image string) string {
 	const kept = 12
 	if name, digest, ok := strings.Cut(image, "@sha256:"); ok && len(digest) > kept {
 		return name + "@sha256:" + digest[:kept] + "…"
 	}
-	return cmp.Or(image, "none")
+	return image
 }
 
 // differences names the parts in which two forms of one bundle differ.
@@ -77,7 +81,10 @@ func differences(a, b *catalog.Bundle) []string {
 			changed = append(changed, what)
 		}
 	}
-	compare("image", a.Image == b.Image)
+	compare("image", !imagesDiffer(a, b))
+	if a.Guessed || b.Guessed {
+		return changed
+	}
 	if !slices.EqualFunc(a.Properties, b.Properties, writtenAlike) {
 		before, after := canonicalProperties(a), canonicalProperties(b)
 		types := group.Map(slices.Concat(a.Properties, b.Properties), func(p catalog.Property) string { return p.Type })

@@ -55,15 +55,26 @@ func listings(catalogs []*catalog.Catalog, name string) []listing {
 }
 
 // counterpart returns what a package of another target is in this one, or nil.
-// A catalog of the same name comes first.
+// A catalog of the same name comes first. What that one has lost may have moved to another, but
+// users do not get it from a template or from the bundle directories that it is built from.
 func (t *target) counterpart(other listing) *catalog.Package {
+	isNamesake := func(c *catalog.Catalog) bool { return c.Name == other.catalog.Name }
+	onlyCommitted := isCommitted(other) && slices.ContainsFunc(t.Catalogs, isNamesake)
 	var found *catalog.Package
 	for _, pkg := range listings(t.Catalogs, other.Name) {
-		if found == nil || pkg.catalog.Name == other.catalog.Name {
+		if isNamesake(pkg.catalog) {
+			return pkg.Package
+		}
+		if found == nil && (!onlyCommitted || isCommitted(pkg)) {
 			found = pkg.Package
 		}
 	}
 	return found
+}
+
+// isCommitted tells a file-based catalog from a template, and from bundle directories, which have no images.
+func isCommitted(pkg listing) bool {
+	return pkg.Template == "" && slices.ContainsFunc(pkg.Bundles, func(b *catalog.Bundle) bool { return b.Image != "" })
 }
 
 // order returns a channel as OLM v0 ranks it.

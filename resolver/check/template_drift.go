@@ -23,17 +23,12 @@ var templateDrift = &Rule{
 			}
 			for _, committed := range p.soundPackages() {
 				// Of several templates or catalogs for one package, any pair may be the one that is meant.
-				if committed.Template == "" && isRendered(committed) && !p.hasMatch(rendered, committed) {
+				if isCommitted(committed) && !p.hasMatch(rendered, committed) {
 					p.reportDrift(rendered.Package, committed.Package)
 				}
 			}
 		}
 	},
-}
-
-// isRendered tells a file-based catalog from bundle directories, which have no images.
-func isRendered(pkg listing) bool {
-	return slices.ContainsFunc(pkg.Bundles, func(b *catalog.Bundle) bool { return b.Image != "" })
 }
 
 // awaitsRelease reports whether a package has an entry that is not in its template yet.

@@ -51,7 +51,7 @@ func (c Check) totals() string {
 		text = "No findings"
 	}
 	if c.Narrowed && c.Judged == 0 {
-		text += ": the change bears on no package"
+		text += phrase.If(len(c.Findings) == 0, ": the change bears on no package in these catalogs")
 	} else if c.Narrowed {
 		text += " in the " + phrase.Count(c.Judged, "package") + " that the change bears on"
 	}

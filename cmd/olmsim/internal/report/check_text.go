@@ -30,7 +30,8 @@ func (c Check) Text(p *Page) {
 		c.fixText(p, f, listed[:i])
 	}
 	c.fixAdvice(p, listed)
-	if c.Compared {
+	// Nothing is worked out for a package that has a fault, so an error may hide a change.
+	if c.Compared && (len(c.Changes) > 0 || !c.Fails(check.Error)) {
 		c.changesText(p)
 	}
 	if c.Verbose && len(c.Unchecked) > 0 {
