@@ -63,9 +63,6 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	}
 	var notes []string
 	for _, q := range questions {
-		if change != nil && q.Spec.Group != "" && !change.Touches(q.Spec.Group) {
-			continue // The faults of a lone bundle would count although the base has them too.
-		}
 		if in.Narrowed {
 			q.Spec.Change = change
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -23,6 +24,13 @@ type CSV struct {
 	// Deployments is nil where the CSV has no list of them, and empty where that list is empty.
 	Deployments  []Located[string]
 	InstallModes Located[[]v1alpha1.InstallMode]
+	// DeploymentLabels has the label field of each Deployment.
+	DeploymentLabels []Located[map[string]string]
+
+	// Metadata and Permissions are empty unless the whole CSV can be decoded.
+	Metadata metav1.ObjectMeta
+	// Permissions has the items of both permissions and clusterPermissions.
+	Permissions []Located[v1alpha1.StrategyDeploymentPermissions]
 
 	OwnedCRDs        []Located[CRDReference]
 	OwnedAPIServices []Located[APIService]
@@ -114,8 +122,16 @@ func (m *Manifests) readCSV(manifest catalog.Manifest) {
 	details := install.field("spec")
 	m.readPermissions(details.field("clusterPermissions"), "ClusterRole")
 	m.readPermissions(details.field("permissions"), "Role")
-	if readable := m.readDeployments(details.field("deployments")); readable {
-		_, m.CSV.Err = DecodeCSV(root.value.Lined())
+	if readable := m.readDeployments(details.field("deployments")); !readable {
+		return
+	}
+	decoded, err := DecodeCSV(root.value.Lined())
+	if m.CSV.Err = err; err != nil {
+		return
+	}
+	m.CSV.Metadata = decoded.ObjectMeta
+	for _, list := range []string{"clusterPermissions", "permissions"} {
+		m.CSV.Permissions = append(m.CSV.Permissions, locateEach[v1alpha1.StrategyDeploymentPermissions](details.field(list))...)
 	}
 }
 
@@ -156,6 +172,7 @@ func (m *Manifests) readDeployments(list node) (readable bool) {
 			w.SupplyCertificates()
 		}
 		m.CSV.Deployments = append(m.CSV.Deployments, name)
+		m.CSV.DeploymentLabels = append(m.CSV.DeploymentLabels, locate[map[string]string](item.field("label")))
 		m.Workloads = append(m.Workloads, Workload{w, item.position()})
 		readable = readable && w.Pod != nil
 	}

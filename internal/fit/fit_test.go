@@ -23,7 +23,7 @@ spec:
   - {type: ConversionWebhook, generateName: convert.example.com, deploymentName: lamp, sideEffects: None,
      admissionReviewVersions: [v1], conversionCRDs: [bulbs.example.com]}
   - {type: ValidatingAdmissionWebhook, generateName: admit.example.com, deploymentName: "lamp", sideEffects: NoneOnDryRun,
-     admissionReviewVersions: [v1beta1], rules: [{apiGroups: [example.com], resources: ["*"]}]}
+     admissionReviewVersions: [v1beta1], rules: [{apiGroups: [example.com], apiVersions: ["*"], operations: [CREATE], resources: ["*"]}]}
   install:
     strategy: deployment
     spec:
@@ -52,7 +52,7 @@ metadata: {name: reader}
 roleRef: {kind: ClusterRole, name: view}
 subjects: [{kind: ServiceAccount, name: lamp, namespace: shop}]
 ---
-{apiVersion: v1, kind: Service, metadata: {name: metrics}}
+{apiVersion: v1, kind: Service, metadata: {name: metrics}, spec: {ports: [{port: 8080}]}}
 `
 
 // bundle returns the sound bundle after some edits, each of the form "OLD => NEW".

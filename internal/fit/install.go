@@ -1,12 +1,15 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/olmsim/olmsim/catalog"
 )
@@ -57,8 +60,8 @@ type place struct {
 	position         catalog.Position
 }
 
-func (p place) child(field string) place {
-	p.field += "." + field
+func (p place) child(name string) place {
+	p.field = strings.TrimPrefix(p.field+"."+name, ".")
 	return p
 }
 
@@ -89,8 +92,32 @@ func (in *installation) refuseOmission(outcome Outcome, at place, format string,
 // refuseName refuses a name for the first complaint of apimachinery's validation, if there is one.
 func (in *installation) refuseName(outcome Outcome, at place, name string, complaints []string) {
 	if len(complaints) > 0 {
-		withoutExample, _, _ := strings.Cut(complaints[0], " (e.g.")
-		in.refuse(outcome, at, "%.80q is no valid name: %s", name, withoutExample)
+		in.refuse(outcome, at, "%.80q is no valid name: %s", name, withoutExample(complaints[0]))
+	}
+}
+
+// refuseFields refuses each field that apimachinery's validation does. Their paths start at a place.
+func (in *installation) refuseFields(outcome Outcome, at place, errs field.ErrorList) {
+	// Labels and annotations are maps, so their errors come in any order.
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	for _, err := range errs {
+		if value, ok := err.BadValue.(string); ok && err.Type == field.ErrorTypeInvalid {
+			in.refuse(outcome, at.child(err.Field), "%.80q is not valid: %s", value, withoutExample(err.Detail))
+		} else {
+			in.refuse(outcome, at.child(err.Field), "%s", cmp.Or(err.Detail, err.Type.String()))
+		}
+	}
+}
+
+func withoutExample(complaint string) string {
+	text, _, _ := strings.Cut(complaint, " (e.g.")
+	return text
+}
+
+// refuseOther refuses a value that is set, and is none of those allowed.
+func refuseOther[T ~string](in *installation, outcome Outcome, at place, value *T, allowed ...T) {
+	if value != nil && !slices.Contains(allowed, *value) {
+		in.refuse(outcome, at, "is %.80q, expected one of %q", *value, allowed)
 	}
 }
 
@@ -106,6 +133,11 @@ func (in *installation) checkCSV() {
 			in.refuseOmission(StaysPending, inCSV(service).child("deploymentName"), "the CSV has no Deployment %q", name)
 		}
 	}
+	for _, labels := range csv.DeploymentLabels {
+		at := inCSV(labels)
+		at.field = ""
+		in.refuseFields(CSVFails, at, metavalidation.ValidateLabels(labels.Value, field.NewPath(labels.Field)))
+	}
 	if in.v1 {
 		in.checkDeploymentNames()
 		return // OLM v1 creates no CSV on the cluster, and does not look at its strategy.
@@ -114,6 +146,8 @@ func (in *installation) checkCSV() {
 	// The name is also the value of a label on all that the CSV owns.
 	name := csv.Name.Value
 	in.refuseName(PlanFails, inCSV(csv.Name), name, append(validation.IsDNS1123Subdomain(name), validation.IsValidLabelValue(name)...))
+	in.checkMetadata(csv.Metadata, place{objectKind: v1alpha1.ClusterServiceVersionKind, position: csv.Name.Position})
+	in.checkPermissions()
 
 	switch strategy := csv.Strategy.Value; {
 	case csv.Deployments == nil:
@@ -124,6 +158,21 @@ func (in *installation) checkCSV() {
 		in.refuseOmission(CSVFails, inCSV(csv.Strategy), "is required, as %q", v1alpha1.InstallStrategyNameDeployment)
 	case strategy != v1alpha1.InstallStrategyNameDeployment:
 		in.refuse(CSVFails, inCSV(csv.Strategy), "is %q, and OLM knows only %q", strategy, v1alpha1.InstallStrategyNameDeployment)
+	}
+}
+
+// checkPermissions checks what OLM v0 needs to make a service account and a role of each item.
+func (in *installation) checkPermissions() {
+	for _, item := range in.CSV.Permissions {
+		if item.Value.Rules == nil {
+			in.refuseOmission(PlanFails, inCSV(item).child("rules"), "is required, and may be []")
+		}
+		at := inCSV(item).child("serviceAccountName")
+		if name := item.Value.ServiceAccountName; name == "" {
+			in.refuseOmission(PlanFails, at, "is required")
+		} else {
+			in.refuseName(PlanFails, at, name, validation.IsDNS1123Subdomain(name))
+		}
 	}
 }
 

@@ -56,9 +56,17 @@ var nameRules = map[string]func(string) []string{
 
 func (in *installation) checkObjects() {
 	for _, m := range in.bundle.Manifests {
-		if rule := nameRules[m.API.Kind]; rule != nil && m.Name != "" {
-			in.refuseName(PlanFails, place{m.API.Kind, m.Name, "metadata.name", m.Position}, m.Name, rule(m.Name))
+		rule := nameRules[m.API.Kind]
+		if rule == nil {
+			continue
 		}
+		at := place{m.API.Kind, m.Name, "metadata.name", m.Position}
+		if m.Name != "" {
+			in.refuseName(PlanFails, at, m.Name, rule(m.Name))
+		} else if documentOf(m).Field("metadata").Field("generateName").IsNull() {
+			in.refuseOmission(PlanFails, at, "is required")
+		}
+		in.checkContent(m)
 	}
 	for _, role := range in.Roles {
 		in.checkRole(role)
@@ -100,13 +108,19 @@ func (in *installation) checkBinding(binding Binding) {
 		in.refuseOmission(PlanFails, at("roleRef.name"), "is required")
 	case ref.Kind != "ClusterRole" && (clusterWide || ref.Kind != "Role"):
 		in.refuse(PlanFails, at("roleRef.kind"), "a %s cannot refer to the kind %q", binding.Kind, ref.Kind)
+	case ref.APIGroup != "":
+		refuseOther(in, PlanFails, at("roleRef.apiGroup"), &ref.APIGroup, rbacv1.GroupName)
 	}
-	if !clusterWide || WithoutOLM(in.bundle) { // Tools that apply plain manifests often fill in the namespace.
-		return
-	}
+	// Tools that apply plain manifests often fill in the namespace.
+	needsNamespace := clusterWide && !WithoutOLM(in.bundle)
 	for i, subject := range binding.Subjects {
-		if subject.Kind == rbacv1.ServiceAccountKind && subject.Namespace == "" {
-			in.refuse(PlanFails, at(fmt.Sprintf("subjects[%d].namespace", i)), "is required, and OLM does not fill it in")
+		at := at(fmt.Sprintf("subjects[%d]", i))
+		refuseOther(in, PlanFails, at.child("kind"), &subject.Kind, rbacv1.ServiceAccountKind, rbacv1.UserKind, rbacv1.GroupKind)
+		if subject.Name == "" {
+			in.refuseOmission(PlanFails, at.child("name"), "is required")
+		}
+		if needsNamespace && subject.Kind == rbacv1.ServiceAccountKind && subject.Namespace == "" {
+			in.refuse(PlanFails, at.child("namespace"), "is required, and OLM does not fill it in")
 		}
 	}
 }

@@ -28,7 +28,7 @@ const (
 	InvalidWebhook      // OLM or the API server refuses one of the CSV's webhooks
 	OwnedCRDMissing     // the CSV owns a CRD, or a version of one, that the bundle does not serve
 	RequiredCRDUnlisted // the CSV requires a CRD for which the catalog has no olm.gvk.required
-	InvalidObject       // the API server refuses a manifest's name, a role or a binding
+	InvalidObject       // the API server refuses a manifest's metadata, a Service, a role or a binding, or cannot decode it
 	InvalidWorkload     // every API server refuses a pod template
 	UnsupportedKind     // OLM does not install manifests of this kind
 	BundleTooLarge      // the bundle does not fit in the ConfigMap that OLM unpacks it into

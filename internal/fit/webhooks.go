@@ -7,7 +7,11 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
+	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 func (in *installation) checkWebhooks() {
@@ -31,6 +35,7 @@ func (in *installation) checkWebhooks() {
 			in.refuse(CSVFails, at.child("deploymentName"), "the CSV has no Deployment %q", webhook.DeploymentName)
 		}
 		in.checkRequiredFields(webhook, at)
+		in.checkEndpoint(webhook, at)
 		in.checkWebhookRules(webhook.Rules, at)
 		switch webhook.Type {
 		case v1alpha1.ConversionWebhook:
@@ -96,12 +101,57 @@ func (in *installation) checkAdmission(webhook v1alpha1.WebhookDescription, at p
 	}
 	in.refuseName(CSVFails, at.child("generateName"), name, complaints)
 
-	allowed := []admissionv1.SideEffectClass{admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun}
-	if effects := webhook.SideEffects; effects != nil && !slices.Contains(allowed, *effects) {
-		in.refuse(CSVFails, at.child("sideEffects"), "is %q, expected one of %q", *effects, allowed)
+	refuseOther(in, CSVFails, at.child("sideEffects"), webhook.SideEffects, admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
+	refuseOther(in, CSVFails, at.child("failurePolicy"), webhook.FailurePolicy, admissionv1.Fail, admissionv1.Ignore)
+	refuseOther(in, CSVFails, at.child("matchPolicy"), webhook.MatchPolicy, admissionv1.Exact, admissionv1.Equivalent)
+	if webhook.Type == v1alpha1.MutatingAdmissionWebhook {
+		refuseOther(in, CSVFails, at.child("reinvocationPolicy"), webhook.ReinvocationPolicy,
+			admissionv1.NeverReinvocationPolicy, admissionv1.IfNeededReinvocationPolicy)
+	}
+	selector := field.NewPath("objectSelector")
+	in.refuseFields(CSVFails, at, metavalidation.ValidateLabelSelector(webhook.ObjectSelector, metavalidation.LabelSelectorValidationOptions{}, selector))
+	for i, rule := range webhook.Rules {
+		in.checkAdmissionRule(rule, at.child(fmt.Sprintf("rules[%d]", i)))
 	}
 	if timeout := webhook.TimeoutSeconds; timeout != nil && (*timeout < 1 || *timeout > 30) {
 		in.refuse(CSVFails, at.child("timeoutSeconds"), "is %d, expected 1 to 30", *timeout)
+	}
+}
+
+func (in *installation) checkAdmissionRule(rule admissionv1.RuleWithOperations, at place) {
+	operations := group.Map(rule.Operations, func(o admissionv1.OperationType) string { return string(o) })
+	for _, list := range []struct {
+		name   string
+		values []string
+	}{{"operations", operations}, {"apiGroups", rule.APIGroups}, {"apiVersions", rule.APIVersions}, {"resources", rule.Resources}} {
+		// Among resources, "*" leaves out subresources, which may stand beside it.
+		if len(list.values) == 0 {
+			in.refuseOmission(CSVFails, at.child(list.name), "is required")
+		} else if list.name != "resources" && len(list.values) > 1 && slices.Contains(list.values, "*") {
+			in.refuse(CSVFails, at.child(list.name), `may have nothing beside "*"`)
+		}
+	}
+	for _, operation := range rule.Operations {
+		refuseOther(in, CSVFails, at.child("operations"), &operation,
+			admissionv1.OperationAll, admissionv1.Create, admissionv1.Update, admissionv1.Delete, admissionv1.Connect)
+	}
+	refuseOther(in, CSVFails, at.child("scope"), rule.Scope, admissionv1.AllScopes, admissionv1.ClusterScope, admissionv1.NamespacedScope)
+}
+
+// checkEndpoint has what the API server demands of the way to a webhook of any type.
+func (in *installation) checkEndpoint(webhook v1alpha1.WebhookDescription, at place) {
+	if webhook.ContainerPort != 0 { // The default is 443.
+		in.checkPort(PlanFails, at.child("containerPort"), webhook.ContainerPort)
+	}
+	if port := webhook.TargetPort; port != nil && port.IntVal != 0 {
+		in.checkPort(CSVFails, at.child("targetPort"), port.IntVal)
+	}
+	if path := webhook.WebhookPath; path != nil && *path != "" && !strings.HasPrefix(*path, "/") {
+		in.refuse(CSVFails, at.child("webhookPath"), `must start with "/"`)
+	}
+	versions := webhook.AdmissionReviewVersions
+	if len(versions) > 0 && !slices.Contains(versions, "v1") && !slices.Contains(versions, "v1beta1") {
+		in.refuse(CSVFails, at.child("admissionReviewVersions"), "must have v1 or v1beta1")
 	}
 }
 

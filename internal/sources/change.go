@@ -22,12 +22,7 @@ type Change struct {
 
 	// parts has the parts to load, of each location that has some.
 	parts map[locationKey][]string
-	// groups has the groups in which something differs.
-	groups map[string]bool
 }
-
-// Touches reports whether a file of a group differs from the base.
-func (c *Change) Touches(group string) bool { return c.groups[group] }
 
 // narrow leaves out the parts of each location that are not needed. The change may be nil.
 func (c *Change) narrow(all []located) []located {
@@ -52,7 +47,7 @@ type Question struct {
 // FindChange compares the files of some specs with those of their bases. It parses only the files
 // that differ, and those that may have to do with the packages in them.
 func (s *Set) FindChange(questions []Question) (*Change, error) {
-	c := &Change{parts: map[locationKey][]string{}, groups: map[string]bool{}}
+	c := &Change{parts: map[locationKey][]string{}}
 	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}}
 	var pairs []pair
 	for _, q := range questions {
@@ -69,16 +64,14 @@ func (s *Set) FindChange(questions []Question) (*Change, error) {
 			if err := cmp.Or(nowErr, beforeErr); err != nil {
 				return nil, err
 			}
-			pairs = append(pairs, pairTrees(now, before, q.Spec.Group)...)
+			pairs = append(pairs, pairTrees(now, before)...)
 		}
 	}
 	pairs = group.Distinct(pairs)
 	for _, p := range pairs {
-		differs, err := p.markChanged()
-		if err != nil {
+		if err := p.markChanged(); err != nil {
 			return nil, err
 		}
-		c.groups[p.group] = c.groups[p.group] || differs
 	}
 
 	return c, c.follow(finder, nil)
@@ -116,17 +109,14 @@ func (c *Change) follow(finder *packageFinder, packages []string) (err error) {
 }
 
 // A pair is a location now and in the base. Either may be nil.
-type pair struct {
-	now, before *tree
-	group       string
-}
+type pair struct{ now, before *tree }
 
 // pairTrees goes by the names of the catalogs.
-func pairTrees(now, before []namedTree, group string) []pair {
+func pairTrees(now, before []namedTree) []pair {
 	var pairs []pair
 	before = slices.Clone(before)
 	for _, t := range now {
-		p := pair{now: t.tree, group: group}
+		p := pair{now: t.tree}
 		if i := slices.IndexFunc(before, func(old namedTree) bool { return old.name == t.name }); i >= 0 {
 			p.before = before[i].tree
 			before = slices.Delete(before, i, i+1)
@@ -134,13 +124,13 @@ func pairTrees(now, before []namedTree, group string) []pair {
 		pairs = append(pairs, p)
 	}
 	for _, t := range before {
-		pairs = append(pairs, pair{before: t.tree, group: group})
+		pairs = append(pairs, pair{before: t.tree})
 	}
 	return pairs
 }
 
-// markChanged marks the parts that differ, on both sides, and reports whether there are any.
-func (p pair) markChanged() (bool, error) {
+// markChanged marks the parts that differ, on both sides.
+func (p pair) markChanged() error {
 	var now, before []*part
 	if p.now != nil {
 		now = p.now.parts
@@ -163,7 +153,7 @@ func (p pair) markChanged() (bool, error) {
 			side.changed = side.changed || !same[i]
 		}
 	}
-	return slices.Contains(same, false), err
+	return err
 }
 
 func sameFiles(a, b *part) (bool, error) {

@@ -98,8 +98,8 @@ func (w *worker) do(j job) result {
 	for _, t := range w.targets {
 		for _, rule := range w.Rules {
 			found := w.observe(rule, j, t, library)
-			if len(found) > 0 && t.base != nil {
-				markExisting(found, w.observe(rule, j, t.base, library))
+			if len(found) > 0 && t.before != nil {
+				markExisting(found, w.observe(rule, j, t.before, library))
 			}
 			all = append(all, found...)
 		}

@@ -44,7 +44,24 @@ var channelHeads = &Rule{
 	ID:       "channel-heads",
 	Severity: Error,
 	Doc:      "A channel with no head or several. Only replaces and skips count, not skipRange.",
-	run:      func(p *pass) { p.reportFaults(catalog.FaultHeads) },
+	run: func(p *pass) {
+		for _, pkg := range p.packages() {
+			for _, c := range pkg.Channels {
+				p.checkHeads(pkg.Package, c)
+			}
+		}
+	},
+}
+
+func (p *pass) checkHeads(pkg *catalog.Package, c *catalog.Channel) {
+	fault := p.order(pkg, c).Fault
+	if fault == nil || fault.Kind != catalog.FaultHeads || !slices.Contains(pkg.Faults, *fault) {
+		return
+	}
+	o := observationOfFault(pkg, *fault, Error, refusedByServer)
+	o.channel = c.Name
+	o.quiet = len(c.Heads()) == 0 && p.runs(channelCycle) // That rule names the cycle.
+	p.report(o)
 }
 
 // kindsWithoutRule returns the kinds of fault that have no rule of their own, or one that does not run.
@@ -83,15 +100,19 @@ func (p *pass) reportFaults(kinds ...catalog.FaultKind) {
 
 // reportFault reports one fault of a package, which may be nil.
 func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) {
+	p.report(observationOfFault(pkg, f, severity, consequence))
+}
+
+func observationOfFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) observation {
 	o := observation{severity: severity, position: f.Position, cause: cmp.Or(f.Detail, f.Message)}
 	o.message = func(all summary) string { return f.Message + ". " + extentOf(all) + consequence }
 	if pkg == nil || f.Kind == catalog.FaultUnreadable {
 		o.cause += " " + f.Bundle + " " + filepath.Base(f.Position.File)
 	}
 	if pkg != nil {
-		o.bundle, o.channel = bundleOf(pkg, f), p.channelOf(pkg, f)
+		o.bundle = bundleOf(pkg, f)
 	}
-	p.report(o)
+	return o
 }
 
 // extentOf is a sentence on the other bundles or channels that have a fault, or "".
@@ -100,19 +121,6 @@ func extentOf(all summary) string {
 		return fmt.Sprintf("In all, that holds for %s. ", phrase.And(phrase.Few(names, 4)))
 	}
 	return phrase.If(len(all.channelList()) > 1, fmt.Sprintf("In all, that holds for %s. ", all.channels()))
-}
-
-// channelOf names the channel whose heads a fault is about, or returns "".
-func (p *pass) channelOf(pkg *catalog.Package, f catalog.Fault) string {
-	if f.Kind != catalog.FaultHeads {
-		return ""
-	}
-	for _, c := range pkg.Channels {
-		if own := p.order(pkg, c).Fault; own != nil && *own == f {
-			return c.Name
-		}
-	}
-	return ""
 }
 
 // bundleOf returns the bundle that a fault names, or nil. A broken package may lack that bundle.

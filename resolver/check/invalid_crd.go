@@ -25,7 +25,7 @@ var invalidCRD = &Rule{
 
 func (p *pass) checkCRD(r release, d *fit.CRD) {
 	for _, refusal := range p.refusalsOf(d) {
-		for _, on := range p.clustersFor(r.Bundle) {
+		for _, on := range p.serversFor(r.Bundle) {
 			if on.KubeMinor() < refusal.Since {
 				continue
 			}

@@ -20,7 +20,7 @@ var invalidWorkload = &Rule{
 	run: func(p *pass) {
 		for r := range p.releases() {
 			for _, w := range r.objects.Workloads {
-				for _, on := range p.clustersFor(r.Bundle) {
+				for _, on := range p.serversFor(r.Bundle) {
 					p.checkWorkload(r, w, on)
 				}
 			}

@@ -38,7 +38,7 @@ const (
 	whole       = "displayName: A, installModes: [{type: AllNamespaces, supported: true}], "
 	ownsWidgets = "customresourcedefinitions: {owned: [{name: widgets.example.com, kind: Widget, version: v1}]}, "
 	webhook     = "webhookdefinitions: [{type: MutatingAdmissionWebhook, generateName: m.example.com, deploymentName: app, " +
-		"sideEffects: None, admissionReviewVersions: [v1], rules: [{apiGroups: [example.com]}]}], "
+		"sideEffects: None, admissionReviewVersions: [v1], rules: [{apiGroups: [example.com], apiVersions: [v1], operations: [CREATE], resources: [widgets]}]}], "
 )
 
 const monitor = "{apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor, metadata: {name: m}}"
@@ -122,6 +122,8 @@ var manifestExamples = []example{
 
 	{rule: "required-crd-unlisted", release: deployment, bundled: true, csv: whole + with(ownsWidgets, "owned", "required")},
 	{rule: "required-crd-unlisted", spec: embedding(with(ownsWidgets, "owned", "required")), want: "warning a.v1.0.0 requires widgets.example.com"},
+
+	{rule: "owned-crd-missing", release: widgets + deployment, bundled: true, csv: whole + with(ownsWidgets, "Widget", "Gadget"), want: "error a.v1.0.0 opm cannot render"},
 
 	{rule: "invalid-object", release: operatorRole + bound},
 	{rule: "invalid-object", release: with(operatorRole, "[create]", "[]"), want: "error new rules[0].verbs: is required"},

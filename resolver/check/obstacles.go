@@ -45,21 +45,18 @@ var (
 		"Two copies of one CRD in a release that disagree. An error where the second cannot replace the first, otherwise a warning.")
 
 	invalidCSV = installRule(fit.InvalidCSV, Error,
-		"A CSV that OLM cannot decode, or that has no valid name, no install strategy, no supported install mode, "+
-			"or an APIService without its Deployment.")
+		"A CSV that OLM cannot decode, whose name, labels, annotations or permissions the API server refuses, "+
+			"or that has no install strategy, no supported install mode, or an APIService without its Deployment.")
 
 	invalidWebhook = installRule(fit.InvalidWebhook, Error,
-		"A webhook that OLM or the API server refuses: for its name, its Deployment, rules on every group or on OLM's own, "+
+		"A webhook that OLM or the API server refuses: for its name, its Deployment, a port, a path or a policy, rules that are incomplete, on every group or on OLM's own, "+
 			"or a conversion beside any install mode but AllNamespaces.")
-
-	ownedCRDMissing = installRule(fit.OwnedCRDMissing, Error,
-		"A CSV that owns a CRD which the bundle lacks, or a version that is not served.")
 
 	requiredCRDUnlisted = installRule(fit.RequiredCRDUnlisted, Warning,
 		"A CSV that requires a CRD for which its catalog entry has no olm.gvk.required, so that OLM installs no provider.")
 
 	invalidObject = installRule(fit.InvalidObject, Error,
-		"A name, a role's rule or a binding that the API server refuses.")
+		"A name, a label, a field of the wrong type, a Service's ports, a role's rule or a binding that the API server refuses.")
 
 	bundleTooLarge = installRule(fit.BundleTooLarge, Error,
 		"A bundle whose files, each gzipped and base64-encoded, pass the 1 MiB of the ConfigMap that OLM unpacks it into.")
@@ -163,6 +160,10 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 		if embeddedSketch && (obstacle.Omission || kind == fit.InvalidCSV) {
 			o.severity, o.quiet = Note, true
 		}
+		// A repository's bundle keeps its name until it is released, and nobody upgrades to the same name.
+		if p.Standalone && u.from != nil && u.from.Name == u.to.Name {
+			o.severity = min(o.severity, Warning)
+		}
 		p.report(o)
 	}
 }
@@ -174,8 +175,12 @@ func observationOf(obstacle fit.Obstacle, u upgrade) observation {
 		cause:  finding.Cause(obstacle) + " " + obstacle.Old + " " + obstacle.New,
 		detail: finding.Detail(obstacle),
 		message: func(all summary) string {
+			from := cmp.Or(all.origins(), "the cluster")
+			if from == all.bundles() {
+				from = "the base"
+			}
 			return finding.Message(obstacle, finding.Subject{
-				From:       cmp.Or(all.origins(), "the cluster"),
+				From:       from,
 				To:         all.bundles(),
 				ToCount:    len(all.bundleList()),
 				Details:    all.detailList(),

@@ -92,6 +92,15 @@ func (p *pass) clustersFor(b *catalog.Bundle) []*cluster.Cluster {
 	return slices.DeleteFunc(slices.Clone(p.Clusters), func(on *cluster.Cluster) bool { return unlisted(on, b) })
 }
 
+// serversFor returns the clusters whose API servers judge a bundle's objects. A bundle that is meant
+// for none of those given is judged all the same.
+func (p *pass) serversFor(b *catalog.Bundle) []*cluster.Cluster {
+	if clusters := p.clustersFor(b); len(clusters) > 0 {
+		return clusters
+	}
+	return []*cluster.Cluster{cluster.Newest(b)}
+}
+
 // unlisted reports whether a bundle's com.redhat.openshift.versions keeps it out of a cluster's catalogs.
 func unlisted(on *cluster.Cluster, b *catalog.Bundle) bool {
 	isUnlisted := func(r cluster.Reason) bool { return r.Unlisted }

@@ -97,12 +97,12 @@ func (s summary) clusters() string {
 	if first := s.observations[0].target; !slices.Contains(targets, first) {
 		targets = []*target{first}
 	}
-	if !targets[0].hasVersion() { // Each bundle is then judged by a cluster of its own.
-		return phrase.And(phrase.Few(group.Distinct(group.Map(chosen, (*cluster.Cluster).String)), 3))
-	}
 	var all []*cluster.Cluster
 	for _, t := range targets {
 		all = append(all, t.Clusters...)
+	}
+	if !targets[0].hasVersion() || !slices.Contains(all, chosen[0]) { // Each bundle has been judged by a cluster of its own.
+		return phrase.And(phrase.Few(group.Distinct(group.Map(chosen, (*cluster.Cluster).String)), 3))
 	}
 	return phrase.And(ranges(all, chosen, func(c *cluster.Cluster) string {
 		if c == chosen[0] {

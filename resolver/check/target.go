@@ -17,6 +17,8 @@ type target struct {
 	index *index.Index
 	// base is the same target before the change, and previous that of the cluster version before. Either may be nil.
 	base, previous *target
+	// before has the findings that do not count as new. It is base, or a repository's bundle as it was, or nil.
+	before *target
 	// dependents has the bundle of each requirement.
 	dependents func() map[*catalog.Requirement]*catalog.Bundle
 	// preferredProviders has the result of findPreferredProviders.
@@ -29,6 +31,13 @@ func newTarget(number int, given Target) *target {
 	t.preferredProviders = sync.OnceValue(t.findPreferredProviders)
 	if given.hasBaseCatalog() {
 		t.base = newTarget(number, Target{Catalogs: given.Base, With: given.With, Clusters: given.Clusters, Standalone: given.Standalone})
+	}
+	t.before = t.base
+	if given.Standalone && given.Base != nil && t.base == nil {
+		// As an upgrade from itself, it has what every upgrade to it has.
+		was := Target{Catalogs: given.Base, With: given.With, Clusters: given.Clusters}
+		t.before = newTarget(number, was)
+		t.before.Base = given.Base
 	}
 	return t
 }
