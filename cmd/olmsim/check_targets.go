@@ -178,7 +178,9 @@ func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
 			continue
 		}
 		if i == 0 || varies && q.Clusters[i].Minor != q.Clusters[i-1].Minor {
-			targets = append(targets, check.Target{Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, Standalone: q.Spec.Group != ""})
+			targets = append(targets, check.Target{
+				Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, New: loaded.NewMinor, Standalone: q.Spec.Group != "",
+			})
 		}
 		if on := q.profiles[i].Cluster(""); on != nil {
 			last := &targets[len(targets)-1]

@@ -150,9 +150,10 @@ func TestPathsForGitHubStartAtTheRepositorysRoot(t *testing.T) {
 	clone, _ := brokenClone(t)
 	writeFile(t, clone+"/catalog/a/catalog.json", fbctest.JSON("b/s: 1.0.0 +2.0.0"))
 	for format, want := range map[string]string{"github": "file=%s,", "sarif": `"uri": "%s"`, "markdown": "| %s:"} {
-		// One finding is in the file, and the others are in the base's.
+		// One finding is in the file, and the others are in the base's. A fix names the file too.
 		out, _ := shell(t, clone+"/catalog", "olmsim check a --base HEAD -o "+format)
-		if strings.Count(out, fmt.Sprintf(want, "catalog/a/catalog.json")) != 3 {
+		const path = "catalog/a/catalog.json"
+		if strings.Count(out, fmt.Sprintf(want, path)) < 3 || strings.Count(out, "catalog.json") != strings.Count(out, path) {
 			t.Errorf("%s: %s", format, out)
 		}
 	}

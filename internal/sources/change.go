@@ -56,6 +56,9 @@ func (s *Set) FindChange(questions []Question) (*Change, error) {
 			if err != nil {
 				return nil, err
 			}
+			if where.isNewMinor() { // That bears on every package, even on one that it lacks.
+				return c, nil
+			}
 			if _, err := finder.addTrees(where.with, false); err != nil {
 				return nil, err
 			}

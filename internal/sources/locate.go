@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/sources/gitfs"
 )
@@ -50,6 +51,16 @@ type layout struct {
 	base []located
 	// notes says what was made of the base.
 	notes []string
+}
+
+// isNewMinor reports whether there are catalogs of the cluster's own minor, and the base has none.
+func (where layout) isNewMinor() bool {
+	now, before := present(where.sources), present(where.base)
+	own := group.Filter(now, located.Varies)
+	standsForOwn := func(old located) bool {
+		return old.Varies() || slices.ContainsFunc(own, func(l located) bool { return l.Name == old.Name })
+	}
+	return where.base != nil && len(own) > 0 && !slices.ContainsFunc(before, standsForOwn)
 }
 
 func (s *Set) locate(spec Spec, on Cluster) (where layout, err error) {

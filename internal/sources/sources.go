@@ -68,6 +68,8 @@ type Loaded struct {
 	// Base is nil if there is nothing to compare with. With Spec.Add alone, it is Catalogs without
 	// the bundle. Each has the name of the catalog that it was, if there still is one.
 	Base []*catalog.Catalog
+	// NewMinor is set if there are catalogs of the cluster's own minor, and the base has none.
+	NewMinor bool
 	// Notes says what was assumed.
 	Notes []string
 
@@ -178,6 +180,7 @@ func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
 		loaded.Notes = append(loaded.Notes, note)
 	}
 	if where.base != nil {
+		loaded.NewMinor = where.isNewMinor()
 		loaded.Notes = append(loaded.Notes, where.notes...)
 		loaded.Base, err = s.loadBase(spec.Change.narrow(where.base), on, now)
 	}

@@ -24,6 +24,8 @@ type Target struct {
 	Clusters []*cluster.Cluster
 	// Base is what Catalogs were before the change. It is nil where there is nothing to compare with.
 	Base []*catalog.Catalog
+	// New is set for a cluster version that the change adds. What its catalogs lack was not lacking before.
+	New bool
 	// Standalone is set for a target that is not one of a series, in which each cluster version has its own.
 	Standalone bool
 }

@@ -50,7 +50,7 @@ var examples = []example{
 
 	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/s 2.0.0: skips 1.0.0"},
 	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/s 2.0.0: range <2.0.0", want: "error - a skipRange does not count"},
-	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/t: 1.0.0 +2.0.0 3.0.0", previous: "a/s: 1.0.0 +1.5.0", want: "error - that holds for channels s and t"},
+	{rule: "channel-heads", spec: "a/s: 1.0.0 +2.0.0\na/t: 1.0.0 +3.0.0", previous: "a/s: 1.0.0 +1.5.0", want: "error - that holds for channels s and t"},
 
 	{rule: "channel-cycle", spec: three},
 	{rule: "channel-cycle", spec: three + "a/s 1.0.0: replaces 2.0.0", want: "error a.v1.0.0 through a.v2.0.0 and a.v1.0.0"},

@@ -40,7 +40,7 @@ func newDriver(ctx context.Context, in Input) *driver {
 	for i := 1; i < len(d.series); i++ {
 		t, previous := d.series[i], d.series[i-1]
 		t.previous = previous
-		if t.base != nil {
+		if t.base != nil && !t.New {
 			t.base.previous = previous.base
 		}
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -13,11 +14,11 @@ var nextCatalogGap = &Rule{
 	Severity: Error,
 	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
 		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path.",
-	needs: []*need{needsSeries, needsSoundPackage},
+	needs: []*need{needsSeries, needsSoundChannels},
 	run: func(p *pass) {
 		for _, h := range p.channelHistories(p.previous) {
-			if h.was.Broken() || h.now != nil && h.now.Broken() {
-				continue // The way out may be the very edge that is mistyped.
+			if p.previous.hasMistypedEdge(h.was) || h.now != nil && p.hasMistypedEdge(h.now) {
+				continue // That edge may be the way out.
 			}
 			if h.after == nil {
 				p.reportMissingChannel(h)
@@ -27,6 +28,11 @@ var nextCatalogGap = &Rule{
 			}
 		}
 	},
+}
+
+// hasMistypedEdge reports whether a package has a range that does not parse, or a channel that OLM cannot rank.
+func (t *target) hasMistypedEdge(pkg *catalog.Package) bool {
+	return pkg.Broken() && (slices.ContainsFunc(pkg.Channels, hasBadRange) || len(t.orders(pkg)) < len(pkg.Channels))
 }
 
 // An excuse is why the loss of a channel, or of the path from its head, breaks nothing that was promised.

@@ -143,11 +143,14 @@ func (s Subject) installMessage(o fit.Obstacle) string {
 }
 
 func (s Subject) refusedFields(o fit.Obstacle) string {
-	object := "the " + o.ObjectKind + " " + o.Name
-	if o.Name == "" {
+	object := strings.TrimSpace("the " + o.ObjectKind + " " + o.Name)
+	if o.ObjectKind == "ClusterServiceVersion" {
 		object = "the CSV"
 	}
 	fields := strings.Join(phrase.Few(s.Details, 4), "; ")
+	if !o.Fails && s.WithoutOLM {
+		return fmt.Sprintf("The API server refuses a manifest of %s, unless a tool completes it first. In %s, mend %s.", s.To, object, fields)
+	}
 	if !o.Fails {
 		return fmt.Sprintf("The CSV of %s is only a sketch, and OLM would not install it as it is. In %s, mend %s.", s.To, object, fields)
 	}
