@@ -119,6 +119,8 @@ type catalogQuery struct {
 	v1         bool
 	// namespace is the one that is asked about, or empty for all.
 	namespace string
+	// only is the one package that is asked about, if there is no cache to spare reading the others.
+	only string
 }
 
 // query reads the arguments. With none it takes the images of the profile's catalogs.
@@ -147,6 +149,9 @@ func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p 
 		needs.Only = "" // A root may stand for several catalogs, and a dependency may lead through all of them.
 		q.set = f.newSet(c, needs, p)
 	}
+	if f.access.cacheDir() == "" && f.imageSet == "" {
+		q.only = needs.Only
+	}
 	return q, err
 }
 
@@ -157,7 +162,11 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 	if minors := q.repository.Minors; len(minors) > 1 && !clusters[0].OpenShift {
 		q.console.notes([]string{fmt.Sprintf("the catalogs for OpenShift %s are used; --openshift picks others", minors[len(minors)-1])})
 	}
-	all, err := q.set.LoadEach(q.spec, clusters)
+	spec, err := q.narrowed(clusters)
+	if err != nil {
+		return nil, err
+	}
+	all, err := q.set.LoadEach(spec, clusters)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +182,19 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
 	q.set.ShareManifests(all)
 	return all, nil
+}
+
+// narrowed returns the spec without the files that the one package in question cannot reach.
+func (q *catalogQuery) narrowed(clusters []sources.Cluster) (spec sources.Spec, err error) {
+	spec = q.spec
+	if q.only == "" || spec.Base != "" {
+		return spec, nil
+	}
+	spec.Change, err = q.set.FindReach(sources.Question{Spec: spec, Clusters: clusters}, q.only)
+	if spec.Change != nil && spec.Change.Narrowed {
+		q.console.notes([]string{fmt.Sprintf("only %s and what it can depend on were read; olmsim check tells whether the rest of the catalog is valid", q.only)})
+	}
+	return spec, err
 }
 
 // noteUnmirrored says which packages a catalog lacks only because the mirror set leaves them out.

@@ -13,7 +13,7 @@ import (
 )
 
 // needACluster are tested against a real API server and a real registry elsewhere.
-var needACluster = regexp.MustCompile(`^olmsim ((profile|diagnose)( --context \S+)?( >|$)|resolve --profile)`)
+var needACluster = regexp.MustCompile(`^olmsim ((profile|diagnose)( --context \S+)?( >|$)|(resolve|v1-readiness) --profile)`)
 
 // exampleFiles are what the commands in the docs refer to, beside copies of the example catalog.
 var exampleFiles = map[string]string{
@@ -48,7 +48,7 @@ func TestExampleCommandsRun(t *testing.T) {
 	commands = slices.DeleteFunc(commands, func(line string) bool { return !strings.HasPrefix(line, "olmsim ") || needACluster.MatchString(line) })
 
 	dir := t.TempDir()
-	for _, name := range []string{"scenarios/example", "catalog", "other-catalog", "catalogs/v4.16", "catalogs/v4.17", "catalogs/v4.18"} {
+	for _, name := range []string{"scenarios/example", "catalog", "other-catalog", "catalogs/v4.16", "catalogs/v4.17", "catalogs/v4.18", "catalog-4-16", "catalog-4-18"} {
 		if err := os.CopyFS(filepath.Join(dir, name), os.DirFS(example)); err != nil {
 			t.Fatal(err)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -28,10 +29,28 @@ type scanner struct {
 	repeat *Value
 }
 
-func newScanner(file string, text []byte, line int) *scanner {
+func newScanner() *scanner {
+	return &scanner{decoder: new(jsontext.Decoder), keys: map[string]string{}}
+}
+
+// start points the scanner to a text. The values that it has returned so far become invalid.
+func (s *scanner) start(file string, text []byte, line int) *scanner {
 	// A decoder reads a bytes.Buffer in place.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &scanner{file: file, text: text, decoder: decoder, line: line, keys: map[string]string{}}
+	s.decoder.Reset(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	s.file, s.text, s.line, s.counted = file, text, line, 0
+	s.open, s.closed = s.open[:0], s.closed[:0]
+	return s
+}
+
+// scanners spares each YAML document, and each piece of a file, the growing of a scanner's lists.
+var scanners = sync.Pool{New: func() any { return newScanner() }}
+
+// release keeps the scanner for another text, unless this one has made it unusually large.
+func (s *scanner) release() {
+	const mostKeys, mostValues = 1 << 12, 1 << 14
+	if len(s.keys) <= mostKeys && cap(s.closed) <= mostValues && len(s.text) <= 4*pieceSize {
+		scanners.Put(s)
+	}
 }
 
 func (s *scanner) offset() int { return int(s.decoder.InputOffset()) }

@@ -127,7 +127,8 @@ func (p Piece) each(r *Reading, visit func(Value) error) error {
 }
 
 func eachJSON(p Piece, r *Reading, visit func(Value) error) error {
-	s := newScanner(p.File, p.Text, p.Line)
+	s := scanners.Get().(*scanner).start(p.File, p.Text, p.Line)
+	defer s.release()
 	for {
 		v, err := s.document()
 		switch {

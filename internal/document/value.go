@@ -51,7 +51,13 @@ func (v Value) Without(drop func(field Value) bool) Value {
 	if !v.IsObject() {
 		return v
 	}
-	raw := append(make([]byte, 0, 512), '{')
+	size := len("{}")
+	for _, field := range v.Fields() {
+		if !drop(field) {
+			size += len(field.Key) + len(field.raw) + len(`"":,`)
+		}
+	}
+	raw := append(make([]byte, 0, size), '{')
 	for _, field := range v.Fields() {
 		if !drop(field) {
 			raw, _ = jsontext.AppendQuote(raw, field.Key) // The worst is a replacement character in a name.
@@ -131,6 +137,6 @@ func (v Value) split() []Value {
 	if v.indexed {
 		return v.children
 	}
-	indexed, _ := newScanner(v.File, v.raw, v.Line).value(1) // Validated on the first scan.
+	indexed, _ := newScanner().start(v.File, v.raw, v.Line).value(1) // Validated on the first scan.
 	return indexed.children
 }

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/blang/semver/v4"
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -18,7 +19,9 @@ func (o *object) readBundle(doc document.Value) {
 		o.faultf(doc, "a bundle has no name")
 	}
 	count := map[string]int{}
-	for _, item := range o.items(doc, "properties") {
+	properties := o.items(doc, "properties")
+	b.Properties = slices.Grow(b.Properties, len(properties))
+	for _, item := range properties {
 		if !item.IsObject() {
 			o.faultf(item, "a property of %s is not an object with a type and a value", b.Name)
 			continue

@@ -12,8 +12,8 @@ import (
 	"github.com/olmsim/olmsim/internal/loader"
 )
 
-// Change is what the difference from a base bears on. A Spec that has it loads only that, with all
-// that it can depend on.
+// Change is what the difference from a base bears on, or the one package that is asked about.
+// A Spec that has it loads only that, with all that it can depend on.
 type Change struct {
 	// Packages are those that differ, and those that can depend on them.
 	Packages []string
@@ -47,7 +47,7 @@ type Question struct {
 // FindChange compares the files of some specs with those of their bases. It parses only the files
 // that differ, and those that may have to do with the packages in them.
 func (s *Set) FindChange(questions []Question) (*Change, error) {
-	c := &Change{parts: map[locationKey][]string{}}
+	c := &Change{}
 	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}}
 	var pairs []pair
 	for _, q := range questions {
@@ -82,7 +82,7 @@ func (s *Set) FindChange(questions []Question) (*Change, error) {
 
 // ChangeOf returns what a change to some packages would bear on, in specs that have no base.
 func (s *Set) ChangeOf(packages []string, questions []Question) (*Change, error) {
-	c := &Change{parts: map[locationKey][]string{}}
+	c := &Change{}
 	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}}
 	for _, q := range questions {
 		for _, on := range q.Clusters {
@@ -103,11 +103,7 @@ func (c *Change) follow(finder *packageFinder, packages []string) (err error) {
 	if c.Packages, c.Narrowed, err = finder.affected(packages); err != nil {
 		return err
 	}
-	for key, t := range finder.trees {
-		if t.isSplit() {
-			c.parts[key] = t.neededParts()
-		}
-	}
+	c.parts = finder.neededParts()
 	return nil
 }
 

@@ -127,11 +127,7 @@ func (f *packageFinder) affected(changed []string) (packages []string, others bo
 		return nil, false, f.err
 	}
 	affected := index.Closure(changed, f.dependents)
-	for _, name := range index.Closure(affected, f.dependencies) {
-		for _, each := range f.pieces(name) {
-			each.part.needed = true
-		}
-	}
+	f.need(index.Closure(affected, f.dependencies))
 
 	isJudged := func(p piece) bool { return p.part.tree.judged }
 	for _, name := range slices.Sorted(maps.Keys(f.byName)) {
@@ -146,6 +142,26 @@ func (f *packageFinder) affected(changed []string) (packages []string, others bo
 	}
 	others = others || slices.ContainsFunc(f.parts, func(p *part) bool { return !p.parsed && p.tree.judged })
 	return packages, others, f.err
+}
+
+// need marks the parts that have something of some packages.
+func (f *packageFinder) need(packages []string) {
+	for _, name := range packages {
+		for _, each := range f.pieces(name) {
+			each.part.needed = true
+		}
+	}
+}
+
+// neededParts returns the marked parts of each location that has parts.
+func (f *packageFinder) neededParts() map[locationKey][]string {
+	parts := map[locationKey][]string{}
+	for key, t := range f.trees {
+		if t.isSplit() {
+			parts[key] = t.neededParts()
+		}
+	}
+	return parts
 }
 
 // hasRelease reports whether a bundle or plain manifests were given. Their faults count even if

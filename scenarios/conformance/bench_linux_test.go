@@ -11,10 +11,14 @@ import (
 )
 
 // programs are built as a user would build them, and have a cache directory of their own.
-type programs struct{ dir string }
+type programs struct {
+	dir string
+	// beforeEach, if set, is called before each run.
+	beforeEach func()
+}
 
 func build(b *testing.B) programs {
-	p := programs{b.TempDir()}
+	p := programs{dir: b.TempDir()}
 	for _, args := range [][]string{{"-C", "../..", "build", "-o", p.dir, "./cmd/olmsim"}, {"build", "-o", p.dir, "./internal/..."}} {
 		if out, err := exec.CommandContext(b.Context(), "go", args...).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)
@@ -27,6 +31,9 @@ func build(b *testing.B) programs {
 type cost struct{ time, memory float64 }
 
 func (p programs) once(b *testing.B, command []string) cost {
+	if p.beforeEach != nil {
+		p.beforeEach()
+	}
 	cmd := exec.CommandContext(b.Context(), filepath.Join(p.dir, "peak"), append([]string{filepath.Join(p.dir, command[0])}, command[1:]...)...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), os.Stderr
 	var c cost
@@ -60,8 +67,8 @@ func graphOf(dir string, flags ...string) []string {
 	return append([]string{"olmsim", "graph", dir, "--kube", "1.29"}, flags...)
 }
 
-// BenchmarkGraph has the peer load a catalog, and olmsim draw all of it with no cache and then one
-// package from the cache.
+// BenchmarkGraph has the peer load a catalog. olmsim draws all of it with no cache, one package with
+// no cache, and one package from the cache.
 func BenchmarkGraph(b *testing.B) {
 	p := build(b)
 	corpus := func(name string) func(*testing.B) string {
@@ -84,10 +91,31 @@ func BenchmarkGraph(b *testing.B) {
 			dir := c.dir(b)
 			again := graphOf(dir, "--package", c.pkg)
 			p.once(b, again)
-			costs := p.measure(b, []string{"peer", dir}, graphOf(dir, "--no-cache"), again)
-			for i, name := range []string{"peer", "whole", "again"} {
+			costs := p.measure(b, []string{"peer", dir}, graphOf(dir, "--no-cache"), graphOf(dir, "--package", c.pkg, "--no-cache"), again)
+			for i, name := range []string{"peer", "whole", "one", "again"} {
 				costs[i].report(b, name)
 			}
+		})
+	}
+}
+
+// BenchmarkEdit has the peer load ten copies of a catalog, and olmsim draw one package after each
+// edit of that package's file.
+func BenchmarkEdit(b *testing.B) {
+	const pkg = "infinispan-3"
+	p := build(b)
+	for _, name := range []string{"catalog.json", "catalog.yaml"} {
+		b.Run(name, func(b *testing.B) {
+			dir := b.TempDir()
+			must(0, os.CopyFS(dir, os.DirFS(copies(b, 10, "PKG/"+name))))
+			file := filepath.Join(dir, pkg, name)
+			p.beforeEach = func() { must(0, os.WriteFile(file, append(must(os.ReadFile(file)), '\n'), 0o600)) }
+			edited := graphOf(dir, "--package", pkg)
+			p.once(b, edited)
+			costs := p.measure(b, []string{"peer", dir}, edited)
+			costs[0].report(b, "peer")
+			costs[1].report(b, "edited")
+			b.ReportMetric(costs[0].time/costs[1].time, "x-faster")
 		})
 	}
 }

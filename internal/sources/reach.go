@@ -1,0 +1,39 @@
+package sources
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/index"
+)
+
+// smallestNarrowed is the size of catalog below which reading all of it takes only a moment.
+// That is then worth it, for the faults that it may show in other packages.
+const smallestNarrowed = 8 << 20
+
+// FindReach returns what one package can come to depend on, for Spec.Change. It parses only the
+// files that may have to do with that. It returns nil if the catalogs are small, or lack the package.
+func (s *Set) FindReach(q Question, pkg string) (*Change, error) {
+	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}, byName: map[string][]piece{}}
+	for _, on := range q.Clusters {
+		where, err := s.locate(q.Spec, on)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := finder.addTrees(slices.Concat(where.sources, where.with), true); err != nil {
+			return nil, err
+		}
+	}
+	var size int64
+	for _, p := range finder.parts {
+		if p.Name == "" {
+			return nil, nil
+		}
+		size += p.size()
+	}
+	if size < smallestNarrowed || len(finder.pieces(pkg)) == 0 {
+		return nil, finder.err
+	}
+	finder.need(index.Closure([]string{pkg}, finder.dependencies))
+	narrowed := slices.ContainsFunc(finder.parts, func(p *part) bool { return !p.needed })
+	return &Change{Packages: []string{pkg}, Narrowed: narrowed, parts: finder.neededParts()}, finder.err
+}
