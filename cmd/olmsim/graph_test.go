@@ -39,7 +39,7 @@ func TestOnePackageIsDrawnFromWhatItCanReach(t *testing.T) {
 			t.Errorf("with the cache: %s\nwithout: %s", wholeNotes, narrowNotes)
 		}
 	}
-	if _, message, _ := olmsim(t, "graph", dir, "--package", "othr", "--no-cache"); !strings.Contains(message, `did you mean "other"`) {
+	if _, message, _ := olmsim(t, "graph", dir, "--package", "othr", "--no-cache"); !strings.Contains(message, `the nearest is "other"`) {
 		t.Error(message)
 	}
 }
