@@ -35,7 +35,7 @@ func (s *Solver) leadsToFit(c *cluster.Cluster, b *catalog.Bundle) bool {
 		}
 		for _, channel := range pkg.Channels {
 			order := s.Order(pkg, channel, index.V0)
-			if order.Entry(b.Name) != nil && channelLeadsToFit(order, c, b) {
+			if order.Entry(b.Name) != nil && s.passageOf(order, c).leadsToFit(b) {
 				return true
 			}
 		}
@@ -43,23 +43,63 @@ func (s *Solver) leadsToFit(c *cluster.Cluster, b *catalog.Bundle) bool {
 	return false
 }
 
-func channelLeadsToFit(order *index.Order, c *cluster.Cluster, start *catalog.Bundle) bool {
+type passageKey struct {
+	order   *index.Order
+	cluster *cluster.Cluster
+}
+
+// A passage is what one channel holds for one cluster. With wide skipRanges, the searches from all of
+// its releases meet the same entries, so each is judged once.
+type passage struct {
+	order *index.Order
+	// fitting has the releases that fit. Passable has those that are only above their limit, until one
+	// is known to lead to none that fits.
+	fitting, passable map[*catalog.Bundle]bool
+}
+
+func (s *Solver) passageOf(order *index.Order, c *cluster.Cluster) *passage {
+	key := passageKey{order, c}
+	if known := s.passages[key]; known != nil {
+		return known
+	}
+	p := &passage{order: order, fitting: map[*catalog.Bundle]bool{}, passable: map[*catalog.Bundle]bool{}}
+	for _, e := range order.Entries {
+		switch fit := c.Fit(e.Bundle); {
+		case len(fit.Reasons) == 0:
+			p.fitting[e.Bundle] = true
+		case OnlyAboveLimit(fit):
+			p.passable[e.Bundle] = true
+		}
+	}
+	s.passages[key] = p
+	return p
+}
+
+func (p *passage) leadsToFit(start *catalog.Bundle) bool {
+	if len(p.fitting) == 0 {
+		return false
+	}
 	found := false
-	index.Closure([]*catalog.Bundle{start}, func(from *catalog.Bundle) []*catalog.Bundle {
+	reached := index.Closure([]*catalog.Bundle{start}, func(from *catalog.Bundle) []*catalog.Bundle {
 		if found {
 			return nil
 		}
-		var passable []*catalog.Bundle
-		for _, e := range order.Successors(from) {
-			switch fit := c.Fit(e.Bundle); {
-			case len(fit.Reasons) == 0:
+		var onward []*catalog.Bundle
+		for e := range p.order.EachSuccessor(from) {
+			if p.fitting[e.Bundle] {
 				found = true
 				return nil
-			case OnlyAboveLimit(fit):
-				passable = append(passable, e.Bundle)
+			}
+			if p.passable[e.Bundle] {
+				onward = append(onward, e.Bundle)
 			}
 		}
-		return passable
+		return onward
 	})
+	if !found {
+		for _, b := range reached {
+			delete(p.passable, b)
+		}
+	}
 	return found
 }

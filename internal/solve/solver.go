@@ -36,6 +36,7 @@ type Solver struct {
 	claimNumbers map[Claim]int
 	preferred    map[preferredKey]*index.Offer
 	faultyOrders map[*index.Order]bool
+	passages     map[passageKey]*passage
 }
 
 // New returns a Solver. Once ctx ends, its methods leave the enclosing interrupt.Run.
@@ -47,6 +48,7 @@ func New(ctx context.Context, x *index.Index) *Solver {
 		claimNumbers: map[Claim]int{},
 		preferred:    map[preferredKey]*index.Offer{},
 		faultyOrders: map[*index.Order]bool{},
+		passages:     map[passageKey]*passage{},
 	}
 }
 
