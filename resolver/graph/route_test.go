@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -59,6 +60,9 @@ func (p planner) disagreement(pkg *catalog.Package, start subscription, r Route)
 		return fmt.Sprintf("the plan ends at %s", end.Name)
 	}
 	for _, other := range pkg.Channels {
+		if !slices.ContainsFunc(other.Entries, func(e *catalog.Entry) bool { return e.EdgeFrom(start.installed) != "" }) {
+			continue
+		}
 		end := p.end(subscription{other, start.installed})
 		if end != start.installed && catalog.CompareBundles(end, r.To) > 0 {
 			return fmt.Sprintf("the plan in %s reaches %s", other.Name, end.Name)
@@ -68,16 +72,24 @@ func (p planner) disagreement(pkg *catalog.Package, start subscription, r Route)
 }
 
 // compareWithPlan returns how many routes it has compared, and how many of them change channel.
-func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, kube string) (routes, changing int) {
-	version, _ := cluster.ParseKubeVersion(kube)
-	p := planner{plan.Stage{Profile: &cluster.Profile{KubeVersion: version}, Catalogs: catalogs}, map[subscription][]*catalog.Bundle{}}
-	for _, pkg := range Build(catalogs, Options{Cluster: on(kube)}).Packages {
+// The version is one of Kubernetes or of OpenShift.
+func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, version string) (routes, changing int) {
+	kube, openShift := version, ""
+	if strings.HasPrefix(version, "4.") {
+		kube, openShift = "", version
+	}
+	profiles, err := new(cluster.Profile).Range(kube, openShift)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := planner{plan.Stage{Profile: profiles[0], Catalogs: catalogs}, map[subscription][]*catalog.Bundle{}}
+	for _, pkg := range Build(catalogs, Options{Cluster: profiles[0].Cluster("")}).Packages {
 		for _, c := range pkg.Channels {
 			for _, n := range c.Nodes {
 				if n.Route.To == nil {
 					t.Errorf("%s in %s has no route", n.Entry.Name, c.Source.Name)
 				} else if text := p.disagreement(pkg.Source, subscription{c.Source, n.Entry.Bundle}, n.Route); text != "" {
-					t.Errorf("on %s, %s in %s has a route to %s, but %s", kube, n.Entry.Name, c.Source.Name, n.Route.To.Name, text)
+					t.Errorf("on %s, %s in %s has a route to %s, but %s", version, n.Entry.Name, c.Source.Name, n.Route.To.Name, text)
 				}
 				routes++
 				changing += min(len(n.Route.Changes), 1)
@@ -104,9 +116,9 @@ d 3.0.0: needs e >=1.0.0
 d 4.0.0: needs e >=1.0.0
 e/s: 1.0.0 2.0.0
 e 2.0.0: kube 1.30.0`)
-	for _, kube := range []string{"1.29", "1.30"} {
-		if _, changing := compareWithPlan(t, catalogs, kube); changing != 5 {
-			t.Errorf("on %s, %d routes change channel", kube, changing)
+	for _, version := range []string{"1.29", "1.30"} {
+		if _, changing := compareWithPlan(t, catalogs, version); changing != 5 {
+			t.Errorf("on %s, %d routes change channel", version, changing)
 		}
 	}
 }
@@ -132,12 +144,12 @@ func TestCorpusRoutesAgreeWithPlan(t *testing.T) {
 				t.Fatal(err)
 			}
 			c.Name = "main"
-			for _, kube := range []string{"1.24", "1.34"} {
-				routes, changing := compareWithPlan(t, []*catalog.Catalog{c}, kube)
+			for _, version := range []string{"1.24", "1.34", "4.20"} {
+				routes, changing := compareWithPlan(t, []*catalog.Catalog{c}, version)
 				if routes == 0 {
-					t.Errorf("on %s there is no route to compare", kube)
+					t.Errorf("on %s there is no route to compare", version)
 				}
-				t.Logf("on %s: %d routes, of which %d change channel", kube, routes, changing)
+				t.Logf("on %s: %d routes, of which %d change channel", version, routes, changing)
 			}
 		})
 	}
