@@ -13,9 +13,13 @@ import (
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
-const matrixLegend = "↓ held back from the channel's head   ? nothing declared   ! stock OLM picks what cannot run"
+// The marks of a matrix, with their meanings.
+var (
+	matrixKeys     = []string{"↓ held back from the channel's head", "? nothing declared", "! stock OLM picks what cannot run"}
+	matrixKeysMore = []string{"✗ nothing can be installed", "- not in that catalog", "* default channel"}
 
-const matrixLegendMore = "✗ nothing can be installed   - not in that catalog   * default channel"
+	matrixLegend, matrixLegendMore = strings.Join(matrixKeys, "   "), strings.Join(matrixKeysMore, "   ")
+)
 
 // supportLegend is empty for a matrix that no lifecycle bears on.
 func supportLegend(m *graph.Matrix) string {

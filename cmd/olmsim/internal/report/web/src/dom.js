@@ -60,7 +60,15 @@ export function levelMark(level) {
   return html("span", { class: `mark ${level}`, role: "img", "aria-label": level, title: level }, [levelSigns[level]]);
 }
 
+/**
+ * An entry of a legend. A line breaks between entries, and so not after a mark.
+ * @param {Child[]} parts
+ */
+export function legendKey(...parts) {
+  return html("span", { class: "key" }, parts);
+}
+
 /** Says what each mark means. */
 export function levelLegend() {
-  return levels.flatMap((level) => [levelMark(level), ` ${level}   `]);
+  return levels.map((level) => legendKey(levelMark(level), ` ${level}`));
 }

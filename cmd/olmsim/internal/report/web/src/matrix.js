@@ -1,7 +1,7 @@
 // The table of heads: what a fresh subscription to each channel gets on each cluster.
 
 import { data, stateOn } from "./data.js";
-import { byId, html, levelLegend, levelMark, paragraph } from "./dom.js";
+import { byId, html, legendKey, levelLegend, levelMark, paragraph } from "./dom.js";
 import { setTabStop } from "./keys.js";
 import { link, opening } from "./place.js";
 import { searchMatches } from "./search.js";
@@ -46,8 +46,8 @@ function tableRows(now) {
 
 function tableLegend() {
   const differs = html("span", { class: "differs" }, ["Bold and shaded"]);
-  const marks = [differs, ": not as on the version before   ", ...levelLegend()];
-  return [html("p", {}, marks), paragraph({ text: data.legend.join("   ") })];
+  const marks = [legendKey(differs, ": not as on the version before"), ...levelLegend()];
+  return [html("p", {}, marks), html("p", {}, data.legend.map((text) => legendKey(text)))];
 }
 
 /** The filters that the table was last made with. It is kept, and so is its place, while they stay the same. */
