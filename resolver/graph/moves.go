@@ -94,7 +94,11 @@ func (b *builder) resolve(s subscription) outcomes {
 func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 	found := outcomes{stock: b.outcomeOf(stock)}
 	found.ours = found.stock
-	if !b.Stock && b.clusterMatters(stock) {
+	switch {
+	case b.Stock || !b.clusterMatters(stock):
+	case b.noSuccessorFits(s):
+		found.ours = outcome{}
+	default:
 		found.ours = b.outcomeOf(b.step(s, false, b.V1))
 	}
 	b.outcomes[s] = found
@@ -104,6 +108,20 @@ func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 		b.reasons[to] = b.solver.Fit(b.Cluster, to).Reasons
 	}
 	return found
+}
+
+// noSuccessorFits spares the solver an installation that cannot move under OLM v0. To find that out,
+// it would gather the dependencies of every release that a skipRange allows.
+func (b *builder) noSuccessorFits(s subscription) bool {
+	if b.V1 || s.installed == nil {
+		return false
+	}
+	for e := range b.order(s.channel).EachSuccessor(s.installed) {
+		if len(b.solver.Fit(b.Cluster, e.Bundle).Reasons) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // clusterMatters is false for a step of first choices that all fit, and need no API that the cluster serves.
