@@ -74,6 +74,8 @@ func assemblePackage(name string, objects []*object) *assembly {
 	type identity struct{ schema, name string }
 	first := map[identity]*object{}
 	versions := map[string]*catalog.Bundle{}
+	// secondCopy is a file that declares the package again. That it repeats all else too is no news.
+	secondCopy := ""
 	for _, o := range objects {
 		a.Faults = append(a.Faults, o.faults...)
 		a.Support = append(a.Support, o.support...)
@@ -86,7 +88,16 @@ func assemblePackage(name string, objects []*object) *assembly {
 		}
 		if earlier := first[id]; earlier != nil {
 			detail := fmt.Sprintf("duplicate %s %q", strings.TrimPrefix(id.schema, "olm."), id.name)
-			a.Faults = append(a.Faults, repeatFault(detail, o.position, earlier.position))
+			fault := repeatFault(detail, o.position, earlier.position)
+			if o.schema == declcfg.SchemaBundle {
+				fault.Bundle, fault.Detail = o.name, "duplicate bundle"
+			}
+			if secondCopy == "" || o.position.File != secondCopy {
+				a.Faults = append(a.Faults, fault)
+			}
+			if o.schema == declcfg.SchemaPackage {
+				secondCopy = o.position.File
+			}
 			continue
 		}
 		first[id] = o

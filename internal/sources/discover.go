@@ -1,17 +1,14 @@
 package sources
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/loader"
 )
 
@@ -25,6 +22,8 @@ const (
 	bundleItem
 	// A packageItem becomes part of a packagesItem in the directory above, if there is one.
 	packageItem
+	// A draftItem is a template that opm does not render as it is. It is counted, and not loaded.
+	draftItem
 )
 
 // An item is something under a repository's root that can be loaded.
@@ -64,7 +63,9 @@ var (
 	catalogNames = []string{"catalog", "catalogs", "configs"}
 	// passedOver are directories that hold what a repository uses, and not what it publishes.
 	passedOver = []string{"vendor", "node_modules", "testdata", "test", "tests", "e2e", "examples"}
-	buildFile  = regexp.MustCompile(`(?i)dockerfile|containerfile|^makefile$`)
+	// audienceName is that of a catalog which has the same packages as its neighbours, for other users.
+	audienceName = regexp.MustCompile(`^([xyz]-?stream|stag(e|ing)|prod(uction)?|released|dev|nightly|upstream|downstream)$`)
+	buildFile    = regexp.MustCompile(`(?i)dockerfile|containerfile|^makefile$`)
 )
 
 // A search walks one repository.
@@ -159,7 +160,7 @@ func (e entry) isPiece(minor string) bool {
 	hasContent := false
 	for _, f := range e.items {
 		standsAlone := f.declaresPackage && (f.closed || f.minor != minor)
-		if f.kind != templateItem && (f.kind != catalogItem || standsAlone) {
+		if f.kind != templateItem && f.kind != draftItem && (f.kind != catalogItem || standsAlone) {
 			return false
 		}
 		hasContent = hasContent || f.kind == catalogItem
@@ -173,7 +174,7 @@ func (e entry) isPiece(minor string) bool {
 func (s search) joinCatalog(dir, minor string, entries []entry) []item {
 	at := s.root.Join(dir)
 	joined := item{kind: catalogItem, path: dir, minor: minor}
-	joined.closed = slices.Contains(catalogNames, at.Base()) || minorOf(at.Base()) != ""
+	joined.closed = slices.Contains(catalogNames, at.Base()) || minorOf(at.Base()) != "" || audienceName.MatchString(at.Base())
 	mustJoin, hasOthers, isProject := joined.closed, false, dir == "."
 	for _, e := range entries {
 		if !e.isPiece(minor) {
@@ -200,98 +201,4 @@ func (s search) joinCatalog(dir, minor string, entries []entry) []item {
 	}
 	joined.closed = joined.closed || slices.ContainsFunc(entries, func(e entry) bool { return e.isFile && buildFile.MatchString(e.name) })
 	return []item{joined}
-}
-
-// schemaField matches a document's own schema in YAML, and any in JSON. It is tried where "chema" is found.
-var schemaField = regexp.MustCompile(`^(?:(?:\n|\n?\{\s*|,\s*)[Ss]chema|.?"[Ss]chema")\s*:\s*["']?(olm\.[a-z.]+)`)
-
-// file tells from the ends of a file whether it is a template, or holds objects of a catalog.
-// It does not parse, since a file that is broken must be found too.
-func (s search) file(path, minor string) []item {
-	if !loader.IsDataFile(path) {
-		return nil
-	}
-	var found []item
-	text := readEnds(s.root.Join(path))
-	for _, schema := range schemasIn(text) {
-		switch schema {
-		case "olm.template.basic", "olm.template.substitutes", "olm.semver":
-			return []item{{kind: templateItem, path: path, minor: minor}}
-		case "olm.package":
-			found = []item{{kind: catalogItem, path: path, minor: minor, declaresPackage: true}}
-		case "olm.channel", "olm.bundle", "olm.deprecations":
-			if found == nil {
-				found = []item{{kind: catalogItem, path: path, minor: minor}}
-			}
-		}
-	}
-	if found == nil && isFailedRender(path, minor, text) {
-		found = []item{{kind: catalogItem, path: path, minor: minor, declaresPackage: true}}
-	}
-	return found
-}
-
-// isFailedRender reports whether a file has the name and the place of a catalog's, and holds no
-// object at all. That is what "opm render > catalog.yaml" leaves when it fails.
-func isFailedRender(path, minor string, text []byte) bool {
-	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	isCatalogName := func(dir string) bool { return slices.Contains(catalogNames, dir) }
-	inCatalog := minor != "" || slices.ContainsFunc(strings.Split(filepath.Dir(path), string(filepath.Separator)), isCatalogName)
-	if !inCatalog || name != "catalog" && name != "index" || len(text) > endSize {
-		return false
-	}
-	hasObject := false
-	err := document.Each(path, text, func(doc document.Value) error {
-		hasObject = hasObject || len(doc.Fields()) > 0
-		return nil
-	})
-	return err != nil || !hasObject
-}
-
-func schemasIn(text []byte) []string {
-	const longest = 64
-	var schemas []string
-	inFlowStyle := bytes.Contains(text, []byte("\n{"))
-	for at := 0; ; at++ {
-		i := bytes.Index(text[at:], []byte("chema"))
-		if i < 0 {
-			return schemas
-		}
-		at += i
-		// What comes before it is a newline, a quote, or a brace or comma with at most a space.
-		for before := 2; before <= 3 && before <= at; before++ {
-			m := schemaField.FindSubmatch(text[at-before : min(at+longest, len(text))])
-			if m != nil && (inFlowStyle || text[at-2] == '\n') {
-				schemas = append(schemas, string(m[1]))
-				break
-			}
-		}
-	}
-}
-
-const endSize = 32 << 10
-
-// readEnds returns the start and the end of a file, each on a new line. Writers put a document's
-// schema first, or sort it nearly last. A file that cannot be read has neither.
-func readEnds(file loader.Path) []byte {
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := file.Open()
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = f.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(f, endSize))
-	if skip := info.Size() - 2*endSize; skip > 0 {
-		if seeker, ok := f.(io.Seeker); ok {
-			_, _ = seeker.Seek(skip, io.SeekCurrent)
-		} else {
-			_, _ = io.CopyN(io.Discard, f, skip)
-		}
-	}
-	end, _ := io.ReadAll(io.LimitReader(f, 2*endSize))
-	text, _ := document.Read(file.Name, bytes.NewReader(append(start, end...)), 0)
-	return append([]byte{'\n'}, text...)
 }

@@ -18,6 +18,8 @@ import (
 type repository struct {
 	root  loader.Path
 	items []item
+	// drafts has the paths of the draftItems, which are not among items.
+	drafts []string
 	// minors are those that have items of their own, oldest first.
 	minors []string
 }
@@ -143,7 +145,10 @@ func (s *Set) repository(source Source) *repository {
 }
 
 func newRepository(root loader.Path, items []item) *repository {
-	r := &repository{root: root, items: items}
+	isDraft := func(f item) bool { return f.kind == draftItem }
+	drafts := group.Map(group.Filter(items, isDraft), func(f item) string { return f.path })
+	items = slices.DeleteFunc(items, isDraft)
+	r := &repository{root: root, items: items, drafts: drafts}
 	for i, f := range items {
 		if f.kind == packageItem {
 			items[i].kind = packagesItem
@@ -277,6 +282,9 @@ func (r *repository) summary() string {
 		text += fmt.Sprintf(" for %d versions of OpenShift, %s to %s", n, r.minors[0], r.newestMinor())
 	case n > 0:
 		text += " for OpenShift " + phrase.And(r.minors)
+	}
+	if len(r.drafts) > 0 {
+		text += fmt.Sprintf(", and passed over %s, which opm would not render", phrase.And(phrase.Few(r.drafts, 2)))
 	}
 	return text
 }

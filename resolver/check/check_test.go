@@ -112,6 +112,7 @@ var examples = []example{
 
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", v1: true, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X; needs b 1.0.0", v1: true, want: "error a.v2.0.0 depends on the API example.com/v1/X and b 1.0.0"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", v1: true, want: "warning a.v2.0.0 AllNamespaces"},
 
 	{rule: "deprecated-default", spec: two + "a/t: 1.0.0\na: deprecate t; deprecate 1.0.0"},

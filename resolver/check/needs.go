@@ -147,7 +147,7 @@ func (d *driver) unchecked() []Unchecked {
 			all[i].Rules = append(all[i].Rules, rule.ID)
 		}
 	}
-	return append(all, d.unlistedPackages()...)
+	return slices.Concat(all, d.unlistedPackages(), d.unrenderedTemplates())
 }
 
 // unlistedPackages tells of those that were asked about and are in no target, as they are published only for other clusters.
@@ -158,9 +158,22 @@ func (d *driver) unlistedPackages() []Unchecked {
 		return nil
 	}
 	names := phrase.And(phrase.Few(missing, 4))
-	return []Unchecked{{
-		Rules:   group.Map(d.Rules, func(r *Rule) string { return r.ID }),
-		Reason:  "no catalog for these cluster versions lists " + names,
-		Lacking: "a catalog that lists " + names,
-	}}
+	return []Unchecked{d.byNoRule("a catalog that lists "+names, "no catalog for these cluster versions lists "+names)}
+}
+
+// unrenderedTemplates tells of those in a repository that have made no package, as none of their images is known.
+func (d *driver) unrenderedTemplates() []Unchecked {
+	var notes []string
+	for _, t := range d.targets {
+		for _, c := range t.Catalogs {
+			if len(c.Packages) == 0 {
+				notes = append(notes, c.Notes...)
+			}
+		}
+	}
+	return group.Map(group.Distinct(notes), func(note string) Unchecked { return d.byNoRule("the bundles of a template", note) })
+}
+
+func (d *driver) byNoRule(lacking, reason string) Unchecked {
+	return Unchecked{Rules: group.Map(d.Rules, func(r *Rule) string { return r.ID }), Reason: reason, Lacking: lacking}
 }

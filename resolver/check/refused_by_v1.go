@@ -6,7 +6,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/reason"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -21,7 +21,11 @@ var refusedByV1 = &Rule{
 			return
 		}
 		for pkg, b := range p.bundlesWith(anyBundle) {
-			for _, r := range wording.ObstaclesV1(b, nil) {
+			for _, r := range solve.RefusedRequirements(b) {
+				o := observation{bundle: b, position: b.Position, cause: "dependencies", detail: r.String(), message: dependenciesUnderV1}
+				p.reportByChannel(pkg, o, Error, Warning)
+			}
+			for _, r := range fit.RefusalsV1(b, nil) {
 				if r.Detail.Kind != reason.ConversionUnderV1 { // That is for invalid-webhook, since OLM v0 refuses it too.
 					p.reportRefusalByV1(pkg, b, r)
 				}
@@ -39,9 +43,15 @@ func (p *pass) reportRefusalByV1(pkg *catalog.Package, b *catalog.Bundle, r clus
 		atHead = Warning
 	}
 	o := observation{bundle: b, position: b.Position, cause: string(r.Code), message: func(all summary) string {
-		return fmt.Sprintf("%s %s. Change that, or tell users to install it with OLM v0.", all.heads(), all.verb(r.Message))
+		return fmt.Sprintf("%s %s. %s", all.heads(), all.verb(r.Message), adviceUnderV1)
 	}}
 	p.reportByChannel(pkg, o, atHead, Warning)
+}
+
+const adviceUnderV1 = "Change that, or tell users to install it with OLM v0."
+
+func dependenciesUnderV1(all summary) string {
+	return fmt.Sprintf("%s %s %s, and OLM v1 installs no dependencies. %s", all.heads(), all.verb("depends on"), all.details(4), adviceUnderV1)
 }
 
 func (p *pass) checkWebhooksUnderV1(pkg *catalog.Package, b *catalog.Bundle, on *cluster.Cluster) {
