@@ -99,6 +99,11 @@ func (s *subject) inBase(l listing) []*catalog.Package {
 
 func (j *joiner) isCutOff(b *catalog.Bundle) bool { return j.refused[b.Name] || !j.ReachesHead(b) }
 
+// leavesOut goes by name, since the bundle may be the base's.
+func (j *joiner) leavesOut(b *catalog.Bundle) bool {
+	return slices.ContainsFunc(j.Channel.LeftOut, func(other *catalog.Bundle) bool { return other.Name == b.Name })
+}
+
 // An option is one way to add an edge. SkipRange is what an edge of that kind adds to the range.
 type option struct {
 	to        *catalog.Entry
@@ -114,7 +119,7 @@ func (j *joiner) options(b *catalog.Bundle) iter.Seq[option] {
 	// A replaces brings along all that the bundle replaces, unless the bundle is skipped.
 	mayReplace := func(e *catalog.Entry) bool { return e.Replaces == "" && j.skipped[b.Name] == nil }
 	return func(yield func(option) bool) {
-		if last := j.mistypedFor(b); slices.Contains(newer, last) && !yield(option{last, catalog.EdgeReplaces, ""}) {
+		if last := j.looseEnd(b); slices.Contains(newer, last) && !yield(option{last, catalog.EdgeReplaces, ""}) {
 			return
 		}
 		if next := j.Next(b); slices.Contains(newer, next) && !mayReplace(next) && !yield(option{next, catalog.EdgeSkips, ""}) {
@@ -136,7 +141,7 @@ func (j *joiner) options(b *catalog.Bundle) iter.Seq[option] {
 				}
 			}
 		}
-		isMember := j.Entry(b.Name) != nil || slices.Contains(j.Channel.LeftOut, b)
+		isMember := j.Entry(b.Name) != nil || j.leavesOut(b)
 		for _, e := range newer {
 			if isMember && mayReplace(e) && !yield(option{e, catalog.EdgeReplaces, ""}) || !yield(option{e, catalog.EdgeSkips, ""}) {
 				return
@@ -145,12 +150,15 @@ func (j *joiner) options(b *catalog.Bundle) iter.Seq[option] {
 	}
 }
 
-// mistypedFor returns the end of the chain if what that replaces is an entry's name mistyped, or else nil.
-func (j *joiner) mistypedFor(b *catalog.Bundle) *catalog.Entry {
-	if len(j.Entries) == 0 || j.Entry(b.Name) == nil || j.skipped[b.Name] != nil {
+// looseEnd returns the end of the chain if its replaces should have named a bundle, or else nil.
+// It has that name mistyped, or it is a CSV that names no bundle and so leaves this one out.
+func (j *joiner) looseEnd(b *catalog.Bundle) *catalog.Entry {
+	if len(j.Entries) == 0 || j.skipped[b.Name] != nil {
 		return nil
 	}
-	if last := j.Entries[len(j.Entries)-1]; j.draft.start.isSlip(j.place(last), b) {
+	last := j.Entries[len(j.Entries)-1]
+	namesNoBundle := last.Replaces != "" && j.pkg.Bundle(last.Replaces) == nil
+	if namesNoBundle && j.leavesOut(b) || j.draft.start.isSlip(j.place(last), b) {
 		return last
 	}
 	return nil
@@ -168,7 +176,7 @@ func (j *joiner) join(b *catalog.Bundle) catalog.EdgeKind {
 		if j.draft.banned[l] || o.to.Name == b.Name {
 			continue
 		}
-		if err := j.draft.edit(j.place(o.to), func(edges *loader.Edges) { o.addTo(edges, b) }); err != nil {
+		if err := j.draft.add(j.view, o, b); err != nil {
 			refusal = err // That of the newest is the one to act on.
 			continue
 		}
@@ -179,14 +187,17 @@ func (j *joiner) join(b *catalog.Bundle) catalog.EdgeKind {
 	return ""
 }
 
-func (o option) addTo(edges *loader.Edges, from *catalog.Bundle) {
-	switch {
-	case o.kind == catalog.EdgeReplaces:
-		edges.Replaces = from.Name
-	case o.kind == catalog.EdgeSkipRange:
-		edges.SkipRange = union(edges.SkipRange, o.skipRange)
-	case !slices.Contains(edges.Skips, from.Name):
-		// The newest is joined first, and lists are kept oldest first.
-		edges.Skips = slices.Insert(edges.Skips, min(len(o.to.Skips), len(edges.Skips)), from.Name)
+// add writes the edge of an option, from a bundle.
+func (d *draft) add(v view, o option, from *catalog.Bundle) error {
+	if o.kind == catalog.EdgeReplaces {
+		return d.redirectReplaces(v.place(o.to), from)
 	}
+	return d.edit(v.place(o.to), func(edges *loader.Edges) {
+		if o.kind == catalog.EdgeSkipRange {
+			edges.SkipRange = union(edges.SkipRange, o.skipRange)
+		} else if !slices.Contains(edges.Skips, from.Name) {
+			// The newest is joined first, and lists are kept oldest first.
+			edges.Skips = slices.Insert(edges.Skips, min(len(o.to.Skips), len(edges.Skips)), from.Name)
+		}
+	})
 }

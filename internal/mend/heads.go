@@ -80,7 +80,7 @@ func (d *draft) supersede(c *chain, other *catalog.Entry) error {
 	for _, e := range slices.Backward(slices.Concat(c.entries, group.Filter(c.entries, knowsOfIt))) {
 		if l := (link{b.Name, e.Name, catalog.EdgeSkips}); !d.banned[l] {
 			d.links = append(d.links, l)
-			return d.edit(c.place(e), func(edges *loader.Edges) { option{to: e, kind: l.kind}.addTo(edges, b) })
+			return d.add(c.view, option{to: e, kind: l.kind}, b)
 		}
 	}
 	return fmt.Errorf("no release can take over from %s", b.Name)
@@ -108,11 +108,17 @@ func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
 	})
 }
 
-// isSlip reports whether an entry replaces no bundle that is known, and was meant to replace a given one.
+// isSlip reports whether an entry was meant to replace a bundle: it has that name mistyped, and no other is nearer.
 func (s *subject) isSlip(p place, meant *catalog.Bundle) bool {
 	name := p.entry.Replaces
-	isKnown := func(b *catalog.Bundle) bool { return b.Name == name }
-	return name != "" && misspells(name, meant, p.entry.Bundle) && !slices.ContainsFunc(s.bundles(p.listing), isKnown)
+	if name == "" || !misspells(name, meant, p.entry.Bundle) {
+		return false
+	}
+	slips := levenshtein.ComputeDistance(name, meant.Name)
+	isNearer := func(b *catalog.Bundle) bool {
+		return b.Name == name || b.Name != p.entry.Name && levenshtein.ComputeDistance(name, b.Name) < slips
+	}
+	return !slices.ContainsFunc(s.bundles(p.listing), isNearer)
 }
 
 // misspells reports whether what a bundle replaces is a slip for the name of another, and not a release that is gone.
