@@ -10,14 +10,16 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
-// newSet returns what loads each source once for all scenarios.
-func newSet(ctx context.Context, options load.Options) *sources.Set {
+// newSet returns what loads each source once for all scenarios whose clusters have the same mirrors.
+func newSet(ctx context.Context, options load.Options, mirrors []cluster.ImageMirror) *sources.Set {
 	return sources.New(ctx, sources.Options{Known: options.Known, Options: loader.Options{
+		Mirrors:   group.Map(mirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) }),
 		Manifests: options.Manifests,
 		Bundles:   options.Bundles,
 		Pull:      options.Pull,
@@ -57,7 +59,7 @@ func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
 	if len(t.specs) == 0 {
 		return nil, nil
 	}
-	loaded, err := t.sources.Load(sources.Spec{Sources: group.Map(t.specs, t.source)}, sources.ClusterOf(p, t.v1()))
+	loaded, err := t.sources.Load(sources.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, sources.ClusterOf(p, t.v1()))
 	if err == nil {
 		return loaded.Catalogs, nil
 	}

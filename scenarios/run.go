@@ -10,8 +10,10 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -54,8 +56,32 @@ func (f Failure) String() string {
 // Run runs each scenario on each of its clusters, side by side, and returns the results in order.
 // Each catalog is loaded once, with the given options. One that cannot be read is an error.
 func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, error) {
+	return runAll(ctx, all, options, nil)
+}
+
+// RunOnMirror is Run on what oc-mirror keeps of the catalogs, under the ImageSetConfiguration in a file.
+func RunOnMirror(ctx context.Context, all []*Scenario, options load.Options, file string) ([]Result, error) {
+	imageSet, err := imageset.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	return runAll(ctx, all, options, imageSet)
+}
+
+func runAll(ctx context.Context, all []*Scenario, options load.Options, imageSet *imageset.Set) ([]Result, error) {
 	options.Manifests = true
-	set := newSet(ctx, options)
+	sets := map[string]*sources.Set{}
+	setFor := func(p *cluster.Profile) *sources.Set {
+		mirrors := p.ImageMirrors
+		if imageSet != nil { // The filter needs the whole catalogs.
+			mirrors = nil
+		}
+		key := fmt.Sprint(mirrors)
+		if sets[key] == nil {
+			sets[key] = newSet(ctx, options, mirrors)
+		}
+		return sets[key]
+	}
 	var trials []*trial
 	for _, s := range all {
 		profiles, err := s.profiles()
@@ -63,7 +89,7 @@ func Run(ctx context.Context, all []*Scenario, options load.Options) ([]Result, 
 			return nil, err
 		}
 		for _, p := range profiles {
-			t := &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: set, profile: p}
+			t := &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: setFor(p), imageSet: imageSet, profile: p}
 			starts, err := t.fromEachVersion()
 			if err != nil {
 				return nil, err

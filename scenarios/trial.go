@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -23,6 +24,8 @@ type trial struct {
 	Result
 	ctx     context.Context
 	sources *sources.Set
+	// imageSet filters the catalogs. It may be nil.
+	imageSet *imageset.Set
 
 	profile *cluster.Profile
 	specs   []format.Catalog

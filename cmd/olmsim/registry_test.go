@@ -96,6 +96,33 @@ func TestMirrorsOfAProfile(t *testing.T) {
 	}
 }
 
+func TestMirrorSetsOfADumpReachEveryCommand(t *testing.T) {
+	source, mirror := realRegistry(t), realRegistry(t)
+	home := imagetest.Isolate(t)
+	pushPackage(t, source+"/team/index:v1", "original")
+	pushPackage(t, mirror+"/copy/index:v1", "copied")
+	dump := writeBelow(t, home, "dump.yaml", fmt.Sprintf("{apiVersion: config.openshift.io/v1, kind: ImageTagMirrorSet, metadata: {name: tags}, "+
+		"spec: {imageTagMirrors: [{source: '%s/team', mirrors: ['%s/copy']}]}}", source, mirror))
+	text, _, _ := olmsim(t, "profile", dump, "--openshift", "4.18")
+	profile, image := writeBelow(t, home, "p.yaml", text), source+"/team/index:v1"
+	scenario := writeBelow(t, home, "s.yaml", fmt.Sprintf("{apiVersion: olmsim/v1, kind: Scenario, name: s, catalogs: [{path: %q}], "+
+		"cluster: {profile: p.yaml}, subscriptions: [copied], steps: [{do: settle, expect: {head: [copied]}}]}", image))
+
+	for _, c := range []struct{ command, want string }{
+		{"plan IMAGE --subscribe copied --profile PROFILE", "copied"},
+		{"check IMAGE --package copied --profile PROFILE", "No findings"},
+		{"test " + scenario, "1 passed"},
+		// What to mirror is asked of the source, and a catalog on the mirror is not taken for the whole.
+		{"plan IMAGE --subscribe original --profile PROFILE -o imageset", "catalog: " + image},
+		{"plan " + mirror + "/copy/index:v1 --subscribe copied --profile PROFILE -o imageset", "give index=" + image + " for the whole"},
+	} {
+		args := strings.Fields(strings.NewReplacer("IMAGE", image, "PROFILE", profile).Replace(c.command))
+		if stdout, stderr, code := olmsim(t, append(args, "--no-cache")...); code != 0 || !strings.Contains(stdout+stderr, c.want) {
+			t.Errorf("%s: exit code %d\n%s%s", c.command, code, stderr, stdout)
+		}
+	}
+}
+
 func TestLoginsAtARealRegistry(t *testing.T) {
 	// This is the bcrypt hash of "right".
 	passwords := writeBelow(t, t.TempDir(), "htpasswd", "user:$2b$04$abcdefghijklmnopqrstuuFmEfrkTQnczNzw475xE2VhDrK1uwJiC\n")
