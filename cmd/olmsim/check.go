@@ -115,8 +115,10 @@ func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run 
 	if run.mender, err = f.newMender(c, config, run); err != nil {
 		return run, err
 	}
-	run.report, err = check.RunContext(c.ctx, run.in)
-	return run, err
+	if run.report, err = check.RunContext(c.ctx, run.in); err != nil {
+		return run, err
+	}
+	return run, checkUnderstood(run.in.Targets, run.report)
 }
 
 // runAndMend returns the check of the files as they are in the end.

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 )
@@ -45,41 +43,11 @@ func (f *checkFlags) input(c *console, config *check.Config, paths []string) (in
 	if err := f.loadTargets(c, &in, paths); err != nil {
 		return in, err
 	}
-	if err := checkUnderstood(in.Targets); err != nil {
-		return in, err
-	}
 	if err := checkPackagesExist(f.packages, in.Targets); err != nil {
 		return in, err
 	}
 	in.Releases, err = f.readReleases(in.Targets)
 	return in, err
-}
-
-// checkUnderstood refuses plain manifests of which no rule reads any, since nothing could be found in them.
-func checkUnderstood(targets []check.Target) error {
-	for _, t := range targets {
-		for _, c := range t.Catalogs {
-			if c.Form != catalog.FormManifests || len(c.Packages) == 0 || len(c.Faults) > 0 {
-				continue
-			}
-			manifests := c.Packages[0].Bundles[0].Manifests
-			if i := slices.IndexFunc(manifests, func(m catalog.Manifest) bool { return m.API.Kind == imageset.Kind }); i >= 0 {
-				return fmt.Errorf("%s: a mirror set is checked by itself, from a file: run olmsim check FILE --with CATALOG", manifests[i].Position)
-			}
-			if !slices.ContainsFunc(manifests, isKubernetesOwn) {
-				kinds := group.Distinct(group.Map(manifests, func(m catalog.Manifest) string { return m.API.Kind }))
-				return fmt.Errorf("%s: no rule reads %s by itself: check takes a catalog, a bundle, a template, a mirror set, or manifests of Kubernetes' own kinds",
-					manifests[0].Position, phrase.Or(phrase.Few(kinds, 4)))
-			}
-		}
-	}
-	return nil
-}
-
-// isKubernetesOwn leaves out custom resources, and the configuration files that have a kind and no name.
-func isKubernetesOwn(m catalog.Manifest) bool {
-	apiGroup := m.API.Group
-	return m.Name != "" && (!strings.Contains(apiGroup, ".") || strings.HasSuffix(apiGroup, ".k8s.io") || strings.HasSuffix(apiGroup, ".openshift.io"))
 }
 
 func packageNames(catalogs []*catalog.Catalog) []string {
