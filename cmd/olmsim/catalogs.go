@@ -100,6 +100,9 @@ func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) 
 		}
 	}
 	spec := sources.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}
+	if f.imageSet != "" && f.unmirrored {
+		return sources.Spec{}, errors.New("-o imageset makes a new set from the whole catalogs, and takes no --imageset")
+	}
 	if f.imageSet != "" {
 		spec.ImageSet, err = imageset.Read(f.imageSet)
 	}
@@ -117,6 +120,8 @@ type catalogQuery struct {
 	spec       sources.Spec
 	repository sources.Repository
 	v1         bool
+	// needsWhole is set for a question about a mirror set.
+	needsWhole bool
 	// namespace is the one that is asked about, or empty for all.
 	namespace string
 	// only is the one package that is asked about, if there is no cache to spare reading the others.
@@ -136,7 +141,7 @@ func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p 
 	if len(given) == 0 && !f.defaultsToRoot {
 		return nil, noCatalog
 	}
-	q := &catalogQuery{console: c, set: f.newSet(c, needs, p), v1: v1, namespace: namespace}
+	q := &catalogQuery{console: c, set: f.newSet(c, needs, p), v1: v1, namespace: namespace, needsWhole: f.unmirrored || f.imageSet != ""}
 	if q.spec, err = f.spec(given, nil); err != nil {
 		return nil, err
 	}
@@ -171,8 +176,11 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 		return nil, err
 	}
 	var catalogs []*catalog.Catalog
-	for _, loaded := range all {
+	for i, loaded := range all {
 		q.console.notes(loaded.Notes)
+		if q.needsWhole {
+			noteMirrored(q.console, loaded.Sources, clusters[i])
+		}
 		catalogs = append(catalogs, loaded.Catalogs...)
 	}
 	for _, c := range group.Distinct(catalogs) {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
@@ -32,6 +34,8 @@ func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
 			return fmt.Errorf("--from: unknown bundle %q%s", options.From, phrase.DidYouMean(options.From, known))
 		}
 		return fmt.Errorf("no channel that is asked for lists %s, or has an edge out of it", options.From)
+	case leftOut(catalogs, options):
+		return fmt.Errorf("the mirror set keeps nothing of %s", strings.Trim(options.Package+"/"+options.Channel, "/"))
 	case options.Package == "":
 		return fmt.Errorf("no package has a channel %q%s", options.Channel, nearest)
 	case slices.Contains(packages, options.Package):
@@ -40,10 +44,21 @@ func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
 	return fmt.Errorf("unknown package %q%s", options.Package, phrase.DidYouMean(options.Package, packages))
 }
 
+// leftOut reports whether the package and the channel that are asked for exist outside the mirror.
+func leftOut(catalogs []*catalog.Catalog, options graph.Options) bool {
+	isAskedFor := func(pkg *catalog.Package) bool {
+		return (options.Package == "" || options.Package == pkg.Name) && (options.Channel == "" || pkg.Channel(options.Channel) != nil)
+	}
+	return slices.ContainsFunc(catalogs, func(c *catalog.Catalog) bool {
+		return c.Unfiltered != nil && slices.ContainsFunc(c.Unfiltered.Packages, isAskedFor)
+	})
+}
+
+// bundleNames has those that a mirror set leaves out too, since a cluster may have them.
 func bundleNames(catalogs []*catalog.Catalog) []string {
 	var names []string
 	for _, c := range catalogs {
-		for _, pkg := range c.Packages {
+		for _, pkg := range cmp.Or(c.Unfiltered, c).Packages {
 			names = append(names, group.Map(pkg.Bundles, func(b *catalog.Bundle) string { return b.Name })...)
 		}
 	}

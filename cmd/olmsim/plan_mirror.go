@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/imageset"
+	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -36,6 +37,17 @@ func sourceImage(image string, given bool, object cluster.Catalog, on sources.Cl
 		return "", true
 	}
 	return image, false
+}
+
+// noteMirrored says which catalogs are read from the cluster's mirror, for a question that needs them whole.
+func noteMirrored(c *console, all []sources.Source, on sources.Cluster) {
+	for _, source := range all {
+		image, isImage := loader.Reference(sources.Expand(source.Path, on.Minor))
+		if originals := on.Originals(image); isImage && len(originals) > 0 {
+			c.notes([]string{fmt.Sprintf("catalog %s is read from the cluster's mirror, which may lack much of what oc-mirror will read; give %[1]s=%s for the whole",
+				source.Name, originals[0])})
+		}
+	}
 }
 
 // mirrorCluster returns a cluster with the images that its catalogs are mirrored from.

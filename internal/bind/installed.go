@@ -208,6 +208,9 @@ func (b *binder) guessPackage(req solve.Request, stem string) string {
 func NearestBundle(x *index.Index, name string) string {
 	var known []string
 	for _, c := range x.Catalogs {
+		if c.Unfiltered != nil && slices.Contains(index.BundleNames(c.Unfiltered.Packages...), name) {
+			return ": the mirror set leaves it out, so OLM never sees it"
+		}
 		known = append(known, index.BundleNames(c.Packages...)...)
 	}
 	return phrase.DidYouMean(name, known)

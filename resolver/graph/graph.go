@@ -4,6 +4,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -166,7 +167,8 @@ func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, un
 			if options.Package != "" && options.Package != pkg.Name {
 				continue
 			}
-			if start := options.start(pkg); options.From == "" || start != nil {
+			// A cluster may have a bundle that its mirror lacks.
+			if start := options.start(cmp.Or(c.Unfiltered, c).Package(pkg.Name)); options.From == "" || start != nil {
 				jobs = append(jobs, job{c.Name, pkg, start})
 			}
 		}
