@@ -109,7 +109,11 @@ func (f *checkFlags) loadViews(c *console, q *mirror.Question) error {
 	if !slices.ContainsFunc(q.Set.Operators, v.isMatched) {
 		return sources.NoEntryError(q.Set, v.spec.Sources)
 	}
-	return nil
+	isListed := func(name string) bool {
+		return slices.ContainsFunc(q.Set.Operators, func(o *imageset.Operator) bool { return o.Package(name) != nil })
+	}
+	targets := group.Map(q.Views, func(view mirror.View) check.Target { return check.Target{Catalogs: view.Catalogs} })
+	return checkPackagesExist(slices.DeleteFunc(slices.Clone(f.packages), isListed), targets)
 }
 
 // A viewLoader adds views and clusters to a question.
@@ -133,6 +137,7 @@ func (v *viewLoader) load(clusters []sources.Cluster) ([]sources.Loaded, []mirro
 	var views []mirror.View
 	for i, loaded := range all {
 		v.console.notes(loaded.Notes)
+		noteMirrored(v.console, loaded.Sources, clusters[i])
 		views = append(views, mirror.View{Catalogs: loaded.Catalogs, Entries: sources.Entries(v.question.Set, loaded.Sources, clusters[i])})
 	}
 	v.question.Views = append(v.question.Views, views...)

@@ -27,7 +27,7 @@ func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Problem) {
 	for _, p := range o.Packages {
 		if c.Package(p.Name) == nil {
 			names := group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })
-			message := fmt.Sprintf("the catalog has no package %q, which oc-mirror passes over in silence%s", p.Name, phrase.DidYouMean(p.Name, names))
+			message := fmt.Sprintf("oc-mirror silently passes over package %q, which the catalog lacks%s", p.Name, phrase.DidYouMean(p.Name, names))
 			problems = append(problems, Problem{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
 		}
 	}
@@ -63,8 +63,8 @@ func (p *Package) filter(pkg *catalog.Package, full bool) (*catalog.Package, []P
 	f := &filtering{selection: p, pkg: pkg, full: full}
 	for _, c := range p.Channels {
 		if pkg.Channel(c.Name) == nil {
-			f.problemf(UnknownName, c.Place, c.Name, "%s has no channel %q, which oc-mirror passes over in silence%s",
-				pkg.Name, c.Name, phrase.DidYouMean(c.Name, index.ChannelNames(pkg)))
+			f.problemf(UnknownName, c.Place, c.Name, "oc-mirror silently passes over channel %q, which %s lacks%s",
+				c.Name, pkg.Name, phrase.DidYouMean(c.Name, index.ChannelNames(pkg)))
 		}
 	}
 	kept := *pkg
@@ -132,7 +132,7 @@ func (f *filtering) channel(c *catalog.Channel, isDefault bool) *catalog.Channel
 	switch {
 	case len(part.Entries) > 0:
 		if faults, _ := index.Validate(&part); len(faults) > 0 {
-			f.problemf(Invalid, selection.Place, c.Name, "with %s, what is left of %s is no valid catalog: %s", selection.Bounds, subject, faults[0].Message)
+			f.problemf(Invalid, selection.Place, c.Name, "%s is no valid channel with %s: %s", subject, selection.Bounds, faults[0].Message)
 		}
 		return &part
 	case isDefault:
@@ -163,11 +163,11 @@ func (f *filtering) pick(c *catalog.Channel, selection *Channel) []*catalog.Entr
 		f.problemf(Refused, selection.Place, c.Name, "oc-mirror refuses equal bounds of %s for %s, as the package has no such version", selection.Min, subject)
 		return nil
 	case len(inChannel) == 0:
-		f.problemf(Invalid, selection.Place, c.Name, "equal bounds pick %s, which is not in %s: the channel is left empty, and the catalog invalid", phrase.Or(names), subject)
+		f.problemf(Invalid, selection.Place, c.Name, "oc-mirror picks %s for equal bounds, which is not in %s: the channel is left empty, and the catalog invalid", phrase.Or(names), subject)
 		return nil
 	case len(equals) > 1:
 		risk := phrase.If(len(inChannel) < len(equals), "; one that is not in the channel leaves the catalog invalid")
-		f.problemf(Chance, selection.Place, c.Name, "equal bounds for %s pick %s by chance, as build metadata is ignored%s", subject, phrase.Or(names), risk)
+		f.problemf(Chance, selection.Place, c.Name, "oc-mirror picks %s by chance for the equal bounds of %s, as it ignores build metadata%s", phrase.Or(names), subject, risk)
 	}
 	return []*catalog.Entry{c.Entry(inChannel[len(inChannel)-1])}
 }

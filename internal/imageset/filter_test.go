@@ -115,7 +115,7 @@ func TestReadingRefusesWhatOcMirrorDoes(t *testing.T) {
 	for fields, want := range map[string]string{
 		"pakages: []":                                                                        `set.yaml:5: oc-mirror v2 refuses the unknown field "pakages"; the nearest is "packages"`,
 		"packages: [{name: a}, {name: a}]":                                                   "package a twice",
-		"packages: [{minVersion: 1.0.0}]":                                                    "has no name",
+		"packages: [{minVersion: 1.0.0}]":                                                    "with no name",
 		"packages: [{name: a, minVersion: a.v1.0.0}]":                                        "not a version",
 		"full: true, packages: [{name: a, maxVersion: 1.0.0}]":                               "full together with",
 		"packages: [{name: a, channels: [{name: b}, {name: b}]}]":                            "channel b twice",

@@ -26,8 +26,7 @@ func (o *Operator) Clone() *Operator {
 // It reports whether it could.
 func (o *Operator) Repair(c *catalog.Catalog, p *Package) bool {
 	if c.Package(p.Name) == nil {
-		names := group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })
-		meant := meantName(p.Name, names)
+		meant := MeantPackage(c, p.Name)
 		if meant == "" || o.Package(meant) != nil {
 			if len(o.Packages) == 1 { // An entry with no packages selects them all.
 				return false
@@ -51,6 +50,11 @@ func (o *Operator) Repair(c *catalog.Catalog, p *Package) bool {
 	}
 	_, problems = p.filter(pkg, o.Full)
 	return len(problems) == 0
+}
+
+// MeantPackage returns the package of a catalog that an unknown name surely stands for, or "".
+func MeantPackage(c *catalog.Catalog, name string) string {
+	return meantName(name, group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name }))
 }
 
 // meantName returns the one known name that a name is a slip for, or is a part of. It may be "".

@@ -156,7 +156,7 @@ func (r *reader) text(n node) string {
 func (r *reader) name(n node, key string) string {
 	name := r.text(n.field(key))
 	if name == "" {
-		r.problemf(Refused, n, nil, "this element has no %s", key)
+		r.problemf(Refused, n, nil, "oc-mirror refuses an element with no %s", key)
 	}
 	return name
 }

@@ -74,7 +74,7 @@ func Check(ctx context.Context, q Question) ([]Finding, error) {
 		mirrorable = c.checkEntry(entry) && mirrorable
 	}
 	for _, s := range c.Clusters {
-		c.checkReachable(s)
+		c.checkWhole(s)
 	}
 	if mirrorable {
 		c.checkDependencies(asWritten)
@@ -201,6 +201,9 @@ func (c *checker) catalogsOf(entry *imageset.Operator) []*catalog.Catalog {
 	return group.Distinct(catalogs)
 }
 
+// mostRemovals is how many unknown packages the mends may take out of one entry.
+const mostRemovals = 3
+
 // checkEntry reports whether oc-mirror makes a valid catalog of the entry.
 func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	catalogs, draft := c.catalogsOf(entry), c.drafts[entry]
@@ -217,8 +220,14 @@ func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	for _, whole := range catalogs {
 		kept, problems := entry.Filter(whole)
 		mirrorable = mirrorable && imageset.FirstFatal(problems) == nil
+		isUnknown := func(p imageset.Problem) bool { return whole.Package(p.Package) == nil }
+		unknown := len(group.Filter(problems, isUnknown))
 		for _, problem := range problems {
 			found, element := c.report(problemFinding(problem)), elements[problem.Package]
+			if isUnknown(problem) && unknown > mostRemovals && imageset.MeantPackage(whole, problem.Package) == "" {
+				found.NoFix = fmt.Sprintf("the catalog lacks %d of the entry's packages, so it may not be the one that is meant", unknown)
+				continue
+			}
 			found.changed = append(found.changed, change{draft, element})
 			if slices.Contains(draft.Packages, element) && !draft.Repair(whole, element) {
 				found.NoFix = "what was meant cannot be told"

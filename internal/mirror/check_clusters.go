@@ -62,15 +62,40 @@ func (c *checker) proveMends() {
 	}
 }
 
-// checkReachable says so if no mirror could bring the cluster to its target.
-func (c *checker) checkReachable(s Subject) {
-	if last := len(s.Input.Stages) - 1; s.Plan.Furthest < last {
-		c.report(check.Finding{
-			Rule: check.ImageSetBlockedUpgrade, Severity: check.Error, Position: c.Set.Place.Position, NoFix: "the mirror is not the cause",
-			Message: fmt.Sprintf("%sThe cluster does not get past %s even with the whole catalogs, so the set is checked only that far.%s",
-				s.Prefix(), s.Plan.Clusters[s.Plan.Furthest], firstCause(s.Plan)),
-		})
+// checkWhole says what goes wrong for a cluster on any mirror. The comparison of plans shows nothing there.
+func (c *checker) checkWhole(s Subject) {
+	const notTheCause = "the mirror is not the cause"
+	before := len(c.found)
+	for _, op := range group.Filter(s.Plan.Operators, s.isStrandedAnyway) {
+		h := harm{Finding: check.Finding{Rule: check.ImageSetStranded, Severity: check.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
+		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(nameOf(op.Bundle), op.Package), h.stage), op.Stop)
+		h.Position = c.placeOf(s, h)
+		c.report(h.Finding)
 	}
+	f := check.Finding{Position: c.Set.Place.Position, NoFix: notTheCause}
+	switch {
+	case s.Plan.Furthest < len(s.Input.Stages)-1:
+		f.Rule, f.Severity = check.ImageSetBlockedUpgrade, check.Error
+		f.Message = fmt.Sprintf("%sThe cluster does not get past %s even with the whole catalogs, so the set is checked only that far.%s",
+			s.Prefix(), s.Plan.Clusters[s.Plan.Furthest], firstCause(s.Plan))
+		c.report(f)
+	case !s.Plan.Feasible && len(c.found) == before:
+		f.Rule, f.Severity = check.ImageSetUnchecked, check.Warning
+		f.Message = fmt.Sprintf("%sThe operators do not settle even with the whole catalogs, so the set is checked only for the steps that can be taken.%s",
+			s.Prefix(), firstCause(s.Plan))
+		c.report(f)
+	}
+}
+
+// isStrandedAnyway reports whether an operator ends with no channel, or behind its head with no edge that leads on.
+func (s Subject) isStrandedAnyway(op *plan.Operator) bool {
+	if _, asked := s.channelsOf(op); !asked || op.Head == nil {
+		return asked
+	}
+	if op.Bundle == nil || op.Channel == "" || catalog.CompareBundles(op.Bundle, op.Head) >= 0 {
+		return false
+	}
+	return !slices.ContainsFunc(s.Input.Stages[s.Plan.Furthest].Catalogs, func(in *catalog.Catalog) bool { return s.wayOut(in, op.Channel, op.Bundle) != nil })
 }
 
 func firstCause(p *plan.Plan) string {

@@ -48,9 +48,9 @@ func bundleAt(op *plan.Operator, stage int) *catalog.Bundle {
 	return bundles[len(bundles)-1]
 }
 
-func (t trial) subject(op *plan.Operator, name string, stage int) string {
-	return t.Prefix() + name + phrase.If(op.Namespace != "", " in "+op.Namespace) +
-		phrase.If(len(t.Input.Stages) > 1, fmt.Sprintf(", with the catalog for %s,", t.Plan.Clusters[stage]))
+func (s Subject) subject(op *plan.Operator, name string, stage int) string {
+	return s.Prefix() + name + phrase.If(op.Namespace != "", " in "+op.Namespace) +
+		phrase.If(len(s.Input.Stages) > 1, fmt.Sprintf(", with the catalog for %s,", s.Plan.Clusters[stage]))
 }
 
 // harms returns the operators that are stranded or, if there are none, the upgrades that are blocked.
@@ -106,11 +106,12 @@ func (t trial) strandedAt(op *plan.Operator, has *catalog.Bundle, stage int) (ca
 		case pkg == nil:
 			return "the mirror lacks its package, so nothing in its namespace resolves", used[0]
 		}
+		named, _ := t.channelsOf(op)
 		// Only the channel that is subscribed to must be there. Any other serves as long as it has the bundle.
 		hasNone := !slices.ContainsFunc(used, func(name string) bool { return pkg.Channel(name) != nil }) && pkg.Bundle(nameOf(has)) == nil
 		for _, name := range used {
 			order := t.order(kept, op.Package, name)
-			if order == nil && (hasNone || t.subscribes(op, name)) {
+			if order == nil && (hasNone || slices.Equal(named, []string{name})) {
 				return "the mirror lacks channel " + name, name
 			} else if order == nil {
 				continue
@@ -129,13 +130,18 @@ func (t trial) strandedAt(op *plan.Operator, has *catalog.Bundle, stage int) (ca
 	return "", ""
 }
 
-// subscribes reports whether the cluster, as it is, has an operator from a channel that it names.
-func (t trial) subscribes(op *plan.Operator, channel string) bool {
-	return slices.ContainsFunc(t.Input.Requests, func(r resolver.Request) bool {
-		return r.Namespace == op.Namespace && slices.ContainsFunc(r.Subscriptions, func(s resolver.Subscription) bool {
-			return s.Package == op.Package && s.Channel == channel
-		})
-	})
+// channelsOf returns the channels that the cluster, as it is, names for an operator.
+// It reports whether a Subscription or a ClusterExtension asks for the operator at all.
+func (s Subject) channelsOf(op *plan.Operator) (channels []string, asked bool) {
+	for _, r := range group.Filter(s.Input.Requests, func(r resolver.Request) bool { return r.V1 || r.Namespace == op.Namespace }) {
+		for _, each := range group.Filter(r.Subscriptions, func(each resolver.Subscription) bool { return each.Package == op.Package }) {
+			channels, asked = append(channels, each.Channel), true
+		}
+		for _, each := range group.Filter(r.Extensions, func(each resolver.Extension) bool { return each.Package == op.Package }) {
+			channels, asked = append(channels, each.Channels...), true
+		}
+	}
+	return channels, asked
 }
 
 func nameOf(b *catalog.Bundle) string {

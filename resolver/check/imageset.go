@@ -26,9 +26,9 @@ func ImageSetRules() []*Rule {
 		{ID: ImageSetInvalid, Severity: Error, Doc: "A mirror set that leaves no valid catalog. A warning where the result depends on chance, or a listed channel is dropped."},
 		{ID: ImageSetUnknownName, Severity: Error, Doc: "A package or a channel in a mirror set that the catalog lacks."},
 		{ID: ImageSetDependency, Severity: Error, Doc: "A dependency that a mirror set leaves out."},
-		{ID: ImageSetStranded, Severity: Error, Doc: "An operator of a cluster that a mirror set leaves with no way on."},
+		{ID: ImageSetStranded, Severity: Error, Doc: "An operator of a cluster that a mirror set leaves with no way on. A warning where the whole catalogs do too."},
 		{ID: ImageSetBlockedUpgrade, Severity: Error, Doc: "An upgrade of a cluster, or of one of its operators, that a mirror set blocks."},
-		{ID: ImageSetUnchecked, Severity: Warning, Doc: "An entry of a mirror set whose catalog was not given."},
+		{ID: ImageSetUnchecked, Severity: Warning, Doc: "An entry of a mirror set whose catalog was not given, or a cluster that does not settle on any mirror."},
 	}
 }
 
