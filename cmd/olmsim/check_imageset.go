@@ -57,6 +57,13 @@ func (f *checkFlags) runOnImageSet(c *console, config *check.Config, paths []str
 			return run, err
 		}
 	}
+	plans, err := plan.MakeAll(c.ctx, group.Map(q.Clusters, func(s mirror.Subject) plan.Input { return s.Input }))
+	if err != nil {
+		return run, err
+	}
+	for i, p := range plans {
+		q.Clusters[i].Plan = p
+	}
 	found, err := mirror.Check(c.ctx, q)
 	if err != nil {
 		return run, err
@@ -196,7 +203,6 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 		}
 		c.Images = append(c.Images, images)
 	}
-	c.Plan = plan.Make(c.Input)
 	v.question.Clusters = append(v.question.Clusters, mirror.Subject{Cluster: c, Views: views})
 	return nil
 }

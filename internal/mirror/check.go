@@ -19,6 +19,20 @@ type View struct {
 	Entries [][]*imageset.Operator
 }
 
+// distinctViews leaves out the repeats, of which many clusters make many.
+func distinctViews(views []View) []View {
+	var distinct []View
+	for _, view := range views {
+		same := func(other View) bool {
+			return slices.Equal(view.Catalogs, other.Catalogs) && slices.EqualFunc(view.Entries, other.Entries, slices.Equal)
+		}
+		if !slices.ContainsFunc(distinct, same) {
+			distinct = append(distinct, view)
+		}
+	}
+	return distinct
+}
+
 // Question is a mirror set, and what to check it against.
 type Question struct {
 	Set *imageset.Set
@@ -62,6 +76,7 @@ type Finding struct {
 // Check returns what is wrong with a set as it is written, and then what the mends of that bring to light.
 func Check(ctx context.Context, q Question) ([]Finding, error) {
 	c := &checker{Question: q, drafts: map[*imageset.Operator]*imageset.Operator{}, added: map[string]*imageset.Operator{}}
+	c.Views = distinctViews(q.Views)
 	for _, p := range q.Set.Problems {
 		c.report(problemFinding(p)).Edits = p.Edits
 	}
@@ -92,7 +107,9 @@ func Check(ctx context.Context, q Question) ([]Finding, error) {
 			return nil, err
 		}
 	}
-	c.proveMends()
+	if err := c.proveMends(ctx); err != nil {
+		return nil, err
+	}
 	return group.Map(c.found, c.finish), nil
 }
 

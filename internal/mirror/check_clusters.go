@@ -14,14 +14,20 @@ import (
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
-func (c *checker) try(s Subject, r reading) trial {
-	in := s.onMirror(func(at slot) *imageset.Operator {
+// try returns a trial for each cluster.
+func (c *checker) try(ctx context.Context, r reading) ([]trial, error) {
+	clusters := group.Map(c.Clusters, func(s Subject) *Cluster { return s.Cluster })
+	attempts, err := planOnMirror(ctx, clusters, func(i int, at slot) *imageset.Operator {
 		if r == asWritten {
-			return cmp.Or(s.Views[at.stage].Entries[at.catalog]...)
+			return cmp.Or(c.Clusters[i].Views[at.stage].Entries[at.catalog]...)
 		}
-		return c.draftFor(s, at)
+		return c.draftFor(c.Clusters[i], at)
 	})
-	return trial{s, in, plan.Make(in)}
+	var trials []trial
+	for i, a := range attempts {
+		trials = append(trials, trial{c.Clusters[i], a})
+	}
+	return trials, err
 }
 
 func (c *checker) draftFor(s Subject, at slot) *imageset.Operator {
@@ -31,35 +37,28 @@ func (c *checker) draftFor(s Subject, at slot) *imageset.Operator {
 // checkClusters reports and mends the harms of one kind.
 func (c *checker) checkClusters(ctx context.Context, r reading, find func(trial) []harm) error {
 	// Every cluster is judged before any is mended: one mend may serve several.
-	var harms [][]harm
-	for _, s := range c.Clusters {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		harms = append(harms, find(c.try(s, r)))
+	trials, err := c.try(ctx, r)
+	var found []*pending
+	for _, t := range trials {
+		found = append(found, group.Map(find(t), func(h harm) *pending { return c.mendHarm(t.Subject, h) })...)
 	}
-	for i, s := range c.Clusters {
-		found := group.Map(harms[i], func(h harm) *pending { return c.mendHarm(s, h) })
-		for _, view := range s.Views {
-			c.fillOnward(view, found)
-		}
+	for _, view := range c.Views {
+		c.fillOnward(view, found)
 	}
-	return nil
+	return err
 }
 
 // proveMends takes the edits from the findings of clusters that the mended set still harms.
-func (c *checker) proveMends() {
-	for _, s := range c.Clusters {
-		own := group.Filter(c.found, func(p *pending) bool { return p.cause.cluster == s.Cluster })
-		if len(own) == 0 {
-			continue
-		}
-		for _, h := range c.try(s, asMended).harms() {
-			for _, p := range group.Filter(own, func(p *pending) bool { return p.Package == h.Package }) {
+func (c *checker) proveMends(ctx context.Context) error {
+	trials, err := c.try(ctx, asMended)
+	for _, t := range trials {
+		for _, h := range t.harms() {
+			for _, p := range group.Filter(c.found, func(p *pending) bool { return p.cause.cluster == t.Cluster && p.Package == h.Package }) {
 				p.NoFix = cmp.Or(p.NoFix, "no wider bounds were found that mend it; olmsim plan -o imageset makes a set that works")
 			}
 		}
 	}
+	return err
 }
 
 // checkWhole says what goes wrong for a cluster on any mirror. The comparison of plans shows nothing there.

@@ -103,21 +103,21 @@ func (c *checker) fill(p *pending, view View, gaps []gap) {
 
 // fillOnward adds to each finding's mend the dependencies of what it has added, and theirs.
 func (c *checker) fillOnward(view View, found []*pending) {
-	type attempt struct {
+	type want struct {
 		bundle *catalog.Bundle
 		need   *catalog.Requirement
 	}
-	tried := map[attempt]bool{}
+	tried := map[want]bool{}
 	for progress := !c.V1 && len(found) > 0; progress; {
 		progress = false
 		for _, g := range c.gaps(view, asMended) {
-			if g.provider.Bundle == nil || tried[attempt{g.bundle, g.need}] {
+			if g.provider.Bundle == nil || tried[want{g.bundle, g.need}] {
 				continue
 			}
 			for _, p := range found {
 				if p.NoFix == "" && slices.Contains(p.changed, change{g.draft, g.draft.Package(g.bundle.Package)}) {
 					c.fill(p, view, []gap{g})
-					tried[attempt{g.bundle, g.need}], progress = true, true
+					tried[want{g.bundle, g.need}], progress = true, true
 				}
 			}
 		}

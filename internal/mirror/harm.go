@@ -14,11 +14,10 @@ import (
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
-// A trial is a cluster's plan on the mirror.
+// A trial has a cluster's two plans: on the whole catalogs, and on the mirror.
 type trial struct {
 	Subject
-	mirrored plan.Input
-	outcome  *plan.Plan
+	attempt
 }
 
 // A harm is what a mirror does to one operator of a cluster, or to its upgrade.

@@ -3,9 +3,11 @@
 package mirror
 
 import (
+	"context"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -72,24 +74,43 @@ func (c *Cluster) wayOut(in *catalog.Catalog, channel string, from *catalog.Bund
 	return nil
 }
 
-// onMirror returns the cluster's input with each catalog as its entry leaves it. One with no entry is empty.
-func (c *Cluster) onMirror(entryAt func(slot) *imageset.Operator) plan.Input {
+// An attempt is a cluster's plan on a mirror.
+type attempt struct {
+	mirrored plan.Input
+	outcome  *plan.Plan
+}
+
+// planOnMirror plans for each cluster again, as far as it gets with the whole catalogs. Each catalog
+// is as its entry leaves it, and one with no entry is empty. The clusters are known by their indexes.
+func planOnMirror(ctx context.Context, clusters []*Cluster, entryAt func(cluster int, s slot) *imageset.Operator) ([]attempt, error) {
 	type key struct {
 		whole *catalog.Catalog
 		entry *imageset.Operator
 	}
 	filtered := map[key]*catalog.Catalog{} // A catalog that does not change is the same value at each stage.
-	in := c.Input
-	in.Stages = slices.Clone(in.Stages)
-	for stage := range in.Stages {
-		in.Stages[stage].Catalogs = slices.Clone(in.Stages[stage].Catalogs)
-		for i, whole := range in.Stages[stage].Catalogs {
-			k := key{whole, entryAt(slot{stage, i})}
+	var inputs []plan.Input
+	for i, c := range clusters {
+		in := c.Input
+		in.Stages = group.Map(in.Stages[:c.Plan.Furthest+1], func(stage plan.Stage) plan.Stage {
+			stage.Catalogs = slices.Clone(stage.Catalogs)
+			return stage
+		})
+		for _, s := range c.slots() {
+			k := key{c.catalogAt(s), entryAt(i, s)}
 			if filtered[k] == nil {
-				filtered[k], _ = k.entry.Filter(whole)
+				filtered[k], _ = k.entry.Filter(k.whole)
 			}
-			in.Stages[stage].Catalogs[i] = filtered[k]
+			in.Stages[s.stage].Catalogs[s.catalog] = filtered[k]
 		}
+		inputs = append(inputs, in)
 	}
-	return in
+	outcomes, err := plan.MakeAll(ctx, inputs)
+	if err != nil {
+		return nil, err
+	}
+	var attempts []attempt
+	for i, in := range inputs {
+		attempts = append(attempts, attempt{in, outcomes[i]})
+	}
+	return attempts, nil
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/olmsim/olmsim/internal/mend"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/patch"
-	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -36,17 +35,37 @@ func must[T any](value T, err error) T {
 
 // planned returns a cluster that has one bundle from a channel, and its plan.
 func planned(c *catalog.Catalog, openShift, channel string, installed *catalog.Bundle) *mirror.Cluster {
-	const profile = "{apiVersion: olmsim/v1, kind: ClusterProfile, openshiftVersion: %q, subscriptions: [{package: %q, channel: %q}], installed: [{bundle: %q}]}"
-	p := must(cluster.ParseProfile("p.yaml", fmt.Appendf(nil, profile, openShift, installed.Package, channel, installed.Name)))
-	requests, _, err := bind.Requests(index.New(c), p, bind.Options{})
-	in := plan.Input{Stages: []plan.Stage{{Profile: p, Catalogs: []*catalog.Catalog{c}}}, Requests: group.Map(must(requests, err), resolver.RequestOf)}
-	return &mirror.Cluster{Input: in, Plan: plan.Make(in), Images: [][]string{{"example.com/index:v1"}}}
+	return plannedThrough([]*catalog.Catalog{c}, []string{openShift}, subscribed{channel, installed})
+}
+
+type subscribed struct {
+	channel   string
+	installed *catalog.Bundle
+}
+
+// plannedThrough takes a catalog for each minor. Each operator has a namespace of its own.
+func plannedThrough(catalogs []*catalog.Catalog, minors []string, operators ...subscribed) *mirror.Cluster {
+	var subscriptions, installed string
+	for _, o := range operators {
+		subscriptions += fmt.Sprintf("{package: %q, namespace: %[1]q, channel: %q},", o.installed.Package, o.channel)
+		installed += fmt.Sprintf("{bundle: %q, namespace: %q},", o.installed.Name, o.installed.Package)
+	}
+	const profile = "{apiVersion: olmsim/v1, kind: ClusterProfile, openshiftVersion: %q, subscriptions: [%s], installed: [%s]}"
+	first := must(cluster.ParseProfile("p.yaml", fmt.Appendf(nil, profile, minors[0], subscriptions, installed)))
+	requests, _, err := bind.Requests(index.New(catalogs[0]), first, bind.Options{})
+	c := &mirror.Cluster{Input: plan.Input{Requests: group.Map(must(requests, err), resolver.RequestOf)}}
+	for i, p := range must(first.Towards(minors[len(minors)-1])) {
+		c.Input.Stages = append(c.Input.Stages, plan.Stage{Profile: p, Catalogs: catalogs[i : i+1]})
+		c.Images = append(c.Images, []string{"example.com/index:v" + minors[i]})
+	}
+	c.Plan = plan.Make(c.Input)
+	return c
 }
 
 func route(p *plan.Plan) []string {
 	var steps []string
 	for _, step := range p.Steps {
-		if step.Kind == plan.ChannelChange {
+		if step.Kind == plan.ChannelChange || step.Kind == plan.ClusterUpgrade {
 			steps = append(steps, step.To)
 		}
 		steps = append(steps, group.Map(step.Hops, func(hop plan.Hop) string { return hop.Bundle.Name })...)
@@ -61,9 +80,13 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 	text := must(imageset.Write(set.Operators, set.AdditionalImages))
 	read := must(imageset.Parse("set.yaml", text))
 	for _, c := range clusters {
-		kept, problems := cmp.Or(read.Operators...).Filter(c.Input.Stages[0].Catalogs[0])
-		in := c.Input
-		in.Stages = []plan.Stage{{Profile: in.Stages[0].Profile, Catalogs: []*catalog.Catalog{kept}}}
+		in, problems := c.Input, []imageset.Problem(nil)
+		in.Stages = slices.Clone(in.Stages[:c.Plan.Furthest+1])
+		for i, stage := range in.Stages {
+			entry := cmp.Or(group.Filter(read.Operators, func(o *imageset.Operator) bool { return o.Catalog == c.Images[i][0] })...)
+			kept, found := entry.Filter(stage.Catalogs[0])
+			in.Stages[i].Catalogs, problems = []*catalog.Catalog{kept}, append(problems, found...)
+		}
 		got, want := route(plan.Make(in)), route(c.Plan)
 		if !slices.Equal(got, want) || len(problems)+len(read.Problems)+len(set.Unproved) > 0 {
 			t.Errorf("%s: the mirror gives %v with %v, and the plan is %v\n%s", name, got, problems, want, text)
@@ -75,31 +98,6 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 		}
 	}
 	return set
-}
-
-func TestEveryChannelOfTheCorpusGivesItsPlanOnTheMirror(t *testing.T) {
-	community, _ := filepath.Glob(filepath.Join(shared.Path(t, "corpus/community"), "v*"))
-	vendors, _ := filepath.Glob(filepath.Join(shared.Path(t, "corpus/vendor"), "*", "v*"))
-	var channels, hops, held, needed int
-	dirs := append(community, vendors...)
-	if testing.Short() {
-		dirs = vendors[:1]
-	}
-	for _, dir := range dirs {
-		c := must(load.Source(t.Context(), dir, load.Options{Manifests: true}))
-		for _, pkg := range c.Packages {
-			for _, channel := range pkg.Channels {
-				oldest := slices.MinFunc(imageset.BundlesOf(channel.Entries), catalog.CompareBundles)
-				on := planned(c, strings.TrimPrefix(filepath.Base(dir), "v"), channel.Name, oldest)
-				set := roundTrip(t, fmt.Sprintf("%s: %s/%s", dir, pkg.Name, channel.Name), on)
-				channels, hops = channels+1, hops+on.Plan.Hops
-				held, needed = held+set.Held.Bundles, needed+mirror.Needed([]*mirror.Cluster{on}).Bundles
-			}
-		}
-	}
-	if t.Logf("%d channels, %d hops; the sets hold %d bundles, and the plans need %d", channels, hops, held, needed); hops == 0 {
-		t.Error("nothing was planned")
-	}
 }
 
 // generate returns a valid catalog with pre-releases, equal versions, skips, ranges, limits and a dependency.

@@ -65,23 +65,24 @@ func Smallest(ctx context.Context, clusters []*Cluster) (*Set, error) {
 			entry := entryFor(ofImage, widths)
 			entries[entry.Catalog], set.Operators = entry, append(set.Operators, entry)
 		}
-		var held []*catalog.Bundle
+		attempts, err := planOnMirror(ctx, clusters, func(i int, s slot) *imageset.Operator { return entries[clusters[i].Images[s.stage][s.catalog]] })
+		if err != nil {
+			return nil, err
+		}
+		var kept []*catalog.Catalog
 		var suspects []string
-		for _, c := range clusters {
-			if err := context.Cause(ctx); err != nil {
-				return nil, err
-			}
-			in := c.onMirror(func(s slot) *imageset.Operator { return entries[c.Images[s.stage][s.catalog]] })
-			in.Stages = in.Stages[:c.Plan.Furthest+1]
-			if same, packages := compare(c.Plan, plan.Make(in)); !same {
+		for i, c := range clusters {
+			if same, packages := compare(c.Plan, attempts[i].outcome); !same {
 				set.Unproved, suspects = append(set.Unproved, c), append(suspects, packages...)
 			}
-			held = append(held, bundlesIn(in)...)
-			set.Forbidden = append(set.Forbidden, c.forbidden(in)...)
+			for _, stage := range attempts[i].mirrored.Stages {
+				kept = append(kept, stage.Catalogs...)
+			}
+			set.Forbidden = append(set.Forbidden, c.forbidden(attempts[i].mirrored)...)
 		}
 		all := group.Map(demands, func(d demand) string { return d.pkg.Name })
 		if len(set.Unproved) == 0 || !widen(widths, suspects) && !widen(widths, all) {
-			set.count(held, demands)
+			set.count(bundlesIn(group.Distinct(kept)), demands)
 			return set, nil
 		}
 	}
@@ -109,13 +110,11 @@ func (s *Set) count(kept []*catalog.Bundle, demands []demand) {
 	})
 }
 
-func bundlesIn(in plan.Input) []*catalog.Bundle {
+func bundlesIn(catalogs []*catalog.Catalog) []*catalog.Bundle {
 	var bundles []*catalog.Bundle
-	for _, stage := range in.Stages {
-		for _, c := range stage.Catalogs {
-			for _, pkg := range c.Packages {
-				bundles = append(bundles, pkg.Bundles...)
-			}
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			bundles = append(bundles, pkg.Bundles...)
 		}
 	}
 	return bundles
