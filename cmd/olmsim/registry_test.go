@@ -111,7 +111,7 @@ func TestMirrorSetsOfADumpReachEveryCommand(t *testing.T) {
 	for _, c := range []struct{ command, want string }{
 		{"plan IMAGE --subscribe copied --profile PROFILE", "copied"},
 		{"check IMAGE --package copied --profile PROFILE", "No findings"},
-		{"test " + scenario, "1 passed"},
+		{"test " + scenario, "1 scenario passed"},
 		// What to mirror is asked of the source, and a catalog on the mirror is not taken for the whole.
 		{"plan IMAGE --subscribe original --profile PROFILE -o imageset", "catalog: " + image},
 		{"plan " + mirror + "/copy/index:v1 --subscribe copied --profile PROFILE -o imageset", "give index=" + image + " for the whole"},

@@ -2,6 +2,7 @@ package imageset
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/olmsim/olmsim/internal/group"
@@ -63,8 +64,16 @@ func (s *Set) Edits(o *Operator, p *Package) []Edit {
 	if i < 0 {
 		return []Edit{{Summary: "add an entry for " + o.Catalog, Path: []string{"mirror", "operators"}, Operator: o}}
 	}
-	packages := s.Operators[i].Packages
-	i = slices.IndexFunc(packages, func(old *Package) bool { return old.Place.is(p.Place) })
+	edits := o.editsFrom(s.Operators[i], p)
+	for i := range edits {
+		edits[i].Summary += phrase.If(len(s.Operators) > 1, " in "+path.Base(o.Catalog))
+	}
+	return edits
+}
+
+func (o *Operator) editsFrom(old *Operator, p *Package) []Edit {
+	packages := old.Packages
+	i := slices.IndexFunc(packages, func(old *Package) bool { return old.Place.is(p.Place) })
 	switch {
 	case i < 0:
 		return []Edit{{Summary: fmt.Sprintf("add package %s with %s", p.Name, describeChannels(p.Channels)), Path: o.Place.below("packages"), Package: p}}

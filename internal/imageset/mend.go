@@ -93,6 +93,9 @@ func (b Bounds) meant(c *catalog.Channel) []*catalog.Bundle {
 	return group.Filter(BundlesOf(c.Entries), b.span().between)
 }
 
+// reach reports whether the bounds keep anything of a channel, valid or not.
+func (b Bounds) reach(c *catalog.Channel) bool { return len(b.span().stretch(c)) > 0 }
+
 // BundlesOf returns the bundle of each entry.
 func BundlesOf(entries []*catalog.Entry) []*catalog.Bundle {
 	return group.Map(entries, func(e *catalog.Entry) *catalog.Bundle { return e.Bundle })
@@ -103,7 +106,7 @@ func BundlesOf(entries []*catalog.Entry) []*catalog.Bundle {
 func (p *Package) ownBounds(pkg *catalog.Package, full bool, name string) *Channel {
 	if len(p.Channels) == 0 {
 		for _, c := range pkg.Channels {
-			if full || p.IsZero() || c.Name == cmp.Or(p.DefaultChannel, pkg.DefaultChannel) || len(p.meant(c)) > 0 {
+			if full || p.IsZero() || c.Name == cmp.Or(p.DefaultChannel, pkg.DefaultChannel) || p.reach(c) {
 				p.Channels = append(p.Channels, &Channel{Name: c.Name})
 			}
 		}

@@ -75,13 +75,13 @@ type Finding struct {
 
 // Check returns what is wrong with a set as it is written, and then what the mends of that bring to light.
 func Check(ctx context.Context, q Question) ([]Finding, error) {
-	c := &checker{Question: q, drafts: map[*imageset.Operator]*imageset.Operator{}, added: map[string]*imageset.Operator{}}
+	c := &checker{Question: q, drafts: map[*imageset.Operator]*imageset.Operator{}}
 	c.Views = distinctViews(q.Views)
 	for _, p := range q.Set.Problems {
 		c.report(problemFinding(p)).Edits = p.Edits
 	}
 	if imageset.FirstFatal(q.Set.Problems) != nil {
-		return group.Map(c.found, c.finish), nil
+		return c.findings(), nil
 	}
 	mirrorable := true
 	for _, entry := range q.Set.Operators {
@@ -91,26 +91,24 @@ func Check(ctx context.Context, q Question) ([]Finding, error) {
 	for _, s := range c.Clusters {
 		c.checkWhole(s)
 	}
+	c.checkLackingEntries()
 	if mirrorable {
 		c.checkDependencies(asWritten)
-		if err := c.checkClusters(ctx, asWritten, trial.harms); err != nil {
+		if _, err := c.checkClusters(ctx, asWritten); err != nil {
 			return nil, err
 		}
 	}
-	if !slices.ContainsFunc(c.found, func(p *pending) bool { return len(p.changed) > 0 }) {
-		return group.Map(c.found, c.finish), nil
-	}
-	c.checkDependencies(asMended)
-	// One operator that does not resolve stops all of its namespace, so what is blocked shows last.
-	for _, find := range []func(trial) []harm{trial.stranded, trial.blocked} {
-		if err := c.checkClusters(ctx, asMended, find); err != nil {
+	if slices.ContainsFunc(c.found, func(p *pending) bool { return len(p.changed) > 0 }) {
+		c.checkDependencies(asMended)
+		known := len(c.found)
+		if err := c.finishMends(ctx); err != nil {
 			return nil, err
 		}
+		if mirrorable {
+			c.foldSideEffects(known)
+		}
 	}
-	if err := c.proveMends(ctx); err != nil {
-		return nil, err
-	}
-	return group.Map(c.found, c.finish), nil
+	return c.findings(), nil
 }
 
 // A reading says whether the set is taken as in its file, or with the mends so far.
@@ -131,58 +129,16 @@ func (c *checker) read(entry *imageset.Operator, r reading) *imageset.Operator {
 // A checker mends a draft of the set as it goes, so that the edits of all findings fit together.
 type checker struct {
 	Question
-	// drafts has a changeable copy of each entry, and added has new entries by their images.
+	// drafts has a changeable copy of each entry.
 	drafts map[*imageset.Operator]*imageset.Operator
-	added  map[string]*imageset.Operator
+	added  []addition
 	found  []*pending
 }
 
-// A pending finding gets its edits in the end, since a later mend may change the same package again.
-type pending struct {
-	Finding
-	cause   cause
-	changed []change
-}
-
-// A cause is what makes two findings one. The fields that do not apply are zero.
-type cause struct {
-	position       catalog.Position
-	cluster        *Cluster
-	rule           string
-	namespace, pkg string
-	// detail is the package that is lacking, or else the whole message.
-	detail string
-}
-
-// A change is a package of a draft that a mend depends on.
-type change struct {
+// An addition is the draft of a new entry, with the catalog that it selects from.
+type addition struct {
 	draft *imageset.Operator
-	pkg   *imageset.Package
-}
-
-// report adds a finding, or returns the one that says the same.
-func (c *checker) report(f check.Finding) *pending {
-	return c.reportOnce(cause{position: f.Position, detail: f.Message}, f)
-}
-
-// reportOnce adds a finding, or returns the one that has its cause.
-func (c *checker) reportOnce(because cause, f check.Finding) *pending {
-	if i := slices.IndexFunc(c.found, func(p *pending) bool { return p.cause == because }); i >= 0 {
-		return c.found[i]
-	}
-	c.found = append(c.found, &pending{Finding: Finding{Finding: f}, cause: because})
-	return c.found[len(c.found)-1]
-}
-
-func (c *checker) finish(p *pending) Finding {
-	for _, each := range group.Distinct(p.changed) {
-		for _, edit := range c.Set.Edits(each.draft, each.pkg) {
-			if p.NoFix == "" && (edit.Operator == nil || !slices.ContainsFunc(p.Edits, func(e imageset.Edit) bool { return e.Operator == edit.Operator })) {
-				p.Edits = append(p.Edits, edit)
-			}
-		}
-	}
-	return p.Finding
+	whole *catalog.Catalog
 }
 
 func problemFinding(p imageset.Problem) check.Finding {
@@ -280,24 +236,15 @@ func (c *checker) checkContent(entry *imageset.Operator, kept *catalog.Catalog) 
 }
 
 // draftAt returns the draft of the entry that gives a cluster one of its catalogs, or nil.
-// The image, which may be "", finds an entry that a mend has added.
+// The image, if it is known, tells the added entries of one catalog apart.
 func (c *checker) draftAt(view View, i int, image string) *imageset.Operator {
 	if len(view.Entries[i]) > 0 {
 		return c.drafts[view.Entries[i][0]]
 	}
-	return c.added[image]
-}
-
-// keep widens a draft for the sake of a finding.
-func (p *pending) keep(draft *imageset.Operator, pkg *catalog.Package, channel *catalog.Channel, wanted []*catalog.Bundle) {
-	switch {
-	case draft == nil:
-		p.NoFix = "the set has no entry for the catalog that has " + pkg.Name
-	case pkg.Broken():
-		p.NoFix = pkg.Name + " is not valid in the catalog"
-	case len(draft.Packages) > 0 || draft.Place.Path == nil:
-		p.changed = append(p.changed, change{draft, draft.Keep(pkg, channel, wanted)})
-	case !draft.Full:
-		p.NoFix = "the entry keeps the heads of all packages, and to give one a minVersion it must list those that are wanted"
+	for _, a := range c.added {
+		if a.draft.Catalog == image || image == "" && a.whole == view.Catalogs[i] {
+			return a.draft
+		}
 	}
+	return nil
 }

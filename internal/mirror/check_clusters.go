@@ -3,25 +3,37 @@ package mirror
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
+
+// wholeCatalog is an entry that keeps everything.
+var wholeCatalog = &imageset.Operator{Full: true}
+
+// entryAt returns the entry of the file that gives a cluster one of its catalogs, or nil.
+func (s Subject) entryAt(at slot) *imageset.Operator {
+	return cmp.Or(s.Views[at.stage].Entries[at.catalog]...)
+}
 
 // try returns a trial for each cluster.
 func (c *checker) try(ctx context.Context, r reading) ([]trial, error) {
 	clusters := group.Map(c.Clusters, func(s Subject) *Cluster { return s.Cluster })
 	attempts, err := planOnMirror(ctx, clusters, func(i int, at slot) *imageset.Operator {
-		if r == asWritten {
-			return cmp.Or(c.Clusters[i].Views[at.stage].Entries[at.catalog]...)
+		s := c.Clusters[i]
+		entry := s.entryAt(at)
+		if r == asMended {
+			entry = c.draftFor(s, at)
 		}
-		return c.draftFor(c.Clusters[i], at)
+		if entry == nil && len(s.held(at)) > 0 { // checkLackingEntries has reported that.
+			return wholeCatalog
+		}
+		return entry
 	})
 	var trials []trial
 	for i, a := range attempts {
@@ -34,104 +46,102 @@ func (c *checker) draftFor(s Subject, at slot) *imageset.Operator {
 	return c.draftAt(s.Views[at.stage], at.catalog, s.Images[at.stage][at.catalog])
 }
 
-// checkClusters reports and mends the harms of one kind.
-func (c *checker) checkClusters(ctx context.Context, r reading, find func(trial) []harm) error {
+// checkClusters reports and mends the harms, and returns their findings.
+func (c *checker) checkClusters(ctx context.Context, r reading) ([]*pending, error) {
 	// Every cluster is judged before any is mended: one mend may serve several.
 	trials, err := c.try(ctx, r)
 	var found []*pending
 	for _, t := range trials {
-		found = append(found, group.Map(find(t), func(h harm) *pending { return c.mendHarm(t.Subject, h) })...)
+		found = append(found, group.Map(t.harms(), func(h harm) *pending { return c.mendHarm(t.Subject, h) })...)
 	}
 	for _, view := range c.Views {
 		c.fillOnward(view, found)
 	}
-	return err
+	return found, err
 }
 
-// proveMends takes the edits from the findings of clusters that the mended set still harms.
-func (c *checker) proveMends(ctx context.Context) error {
-	trials, err := c.try(ctx, asMended)
-	for _, t := range trials {
-		for _, h := range t.harms() {
-			for _, p := range group.Filter(c.found, func(p *pending) bool { return p.cause.cluster == t.Cluster && p.Package == h.Package }) {
+// finishMends goes on while there is more to keep, since an operator that gets further may meet
+// another harm. What is left then has no fix. Mends only widen, so this ends.
+func (c *checker) finishMends(ctx context.Context) error {
+	for {
+		before := c.cloneDrafts()
+		left, err := c.checkClusters(ctx, asMended)
+		if err != nil {
+			return err
+		}
+		if reflect.DeepEqual(before, c.cloneDrafts()) {
+			for _, p := range left {
 				p.NoFix = cmp.Or(p.NoFix, "no wider bounds were found that mend it; olmsim plan -o imageset makes a set that works")
 			}
+			return nil
 		}
 	}
-	return err
 }
 
-// checkWhole says what goes wrong for a cluster on any mirror. The comparison of plans shows nothing there.
-func (c *checker) checkWhole(s Subject) {
-	const notTheCause = "the mirror is not the cause"
-	before := len(c.found)
-	for _, op := range group.Filter(s.Plan.Operators, s.isStrandedAnyway) {
-		h := harm{Finding: check.Finding{Rule: check.ImageSetStranded, Severity: check.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
-		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(nameOf(op.Bundle), op.Package), h.stage), op.Stop)
-		h.Position = c.placeOf(s, h)
-		c.report(h.Finding)
-	}
-	f := check.Finding{Position: c.Set.Place.Position, NoFix: notTheCause}
-	switch {
-	case s.Plan.Furthest < len(s.Input.Stages)-1:
-		f.Rule, f.Severity = check.ImageSetBlockedUpgrade, check.Error
-		f.Message = fmt.Sprintf("%sThe cluster does not get past %s even with the whole catalogs, so the set is checked only that far.%s",
-			s.Prefix(), s.Plan.Clusters[s.Plan.Furthest], firstCause(s.Plan))
-		c.report(f)
-	case !s.Plan.Feasible && len(c.found) == before:
-		f.Rule, f.Severity = check.ImageSetUnchecked, check.Warning
-		f.Message = fmt.Sprintf("%sThe operators do not settle even with the whole catalogs, so the set is checked only for the steps that can be taken.%s",
-			s.Prefix(), firstCause(s.Plan))
-		c.report(f)
+// foldSideEffects takes back the later findings about clusters that the file itself does not harm.
+// The mends of the first findings have caused those, and get their edits.
+func (c *checker) foldSideEffects(first int) {
+	earlier, later := c.found[:first:first], c.found[first:]
+	c.found = earlier
+	for _, p := range later {
+		if slices.ContainsFunc(earlier, func(other *pending) bool { return slices.Contains(other.clusters, p.cause.cluster) }) {
+			c.found = append(c.found, p)
+			continue
+		}
+		for _, other := range group.Filter(earlier, func(other *pending) bool { return len(other.changed) > 0 }) {
+			other.changed = append(other.changed, p.changed...)
+		}
 	}
 }
 
-// isStrandedAnyway reports whether an operator ends with no channel, or behind its head with no edge that leads on.
-func (s Subject) isStrandedAnyway(op *plan.Operator) bool {
-	if _, asked := s.channelsOf(op); !asked || op.Head == nil {
-		return asked
-	}
-	if op.Bundle == nil || op.Channel == "" || catalog.CompareBundles(op.Bundle, op.Head) >= 0 {
-		return false
-	}
-	return !slices.ContainsFunc(s.Input.Stages[s.Plan.Furthest].Catalogs, func(in *catalog.Catalog) bool { return s.wayOut(in, op.Channel, op.Bundle) != nil })
-}
-
-func firstCause(p *plan.Plan) string {
-	if len(p.Explanation) == 0 {
-		return ""
-	}
-	note := p.Explanation[0]
-	return " " + note.Headline + phrase.If(len(note.Lines) > 0, " "+cmp.Or(note.Lines...))
+func (c *checker) cloneDrafts() []*imageset.Operator {
+	own := group.Map(c.Set.Operators, func(entry *imageset.Operator) *imageset.Operator { return c.drafts[entry].Clone() })
+	return append(own, group.Map(c.added, func(a addition) *imageset.Operator { return a.draft.Clone() })...)
 }
 
 // mendHarm reports a harm, and widens the drafts by what the plan on the whole catalogs uses of its packages.
 func (c *checker) mendHarm(s Subject, h harm) *pending {
 	h.Position = c.placeOf(s, h)
 	p := c.reportOnce(cause{cluster: s.Cluster, rule: h.Rule, namespace: h.namespace, pkg: h.Package}, h.Finding)
+	p.clusters = []*Cluster{s.Cluster}
+	// The first mend of a stranded operator spares its maxVersion and its other channels.
+	sparing := h.Rule == check.ImageSetStranded && len(p.changed) == 0
 	for _, at := range s.slots() {
-		whole, image := s.catalogAt(at), s.Images[at.stage][at.catalog]
+		whole := s.catalogAt(at)
 		for _, held := range s.held(at) {
-			if !slices.Contains(h.packages, held.Name) {
+			if !slices.Contains(h.packages, held.Name) || s.entryAt(at) == nil && at.stage != h.stage {
 				continue
-			}
-			if c.draftFor(s, at) == nil && image != "" {
-				c.added[image] = &imageset.Operator{Catalog: image}
 			}
 			pkg, draft := whole.Package(held.Name), c.draftFor(s, at)
 			for i, channel := range held.Channels {
 				wanted := channel.Bundles
-				if h.Rule == check.ImageSetStranded {
+				if sparing {
 					if i > 0 && !slices.Contains(h.Channels, channel.Name) { // Where that one is needed too, an upgrade is blocked.
 						continue
 					}
 					wanted = belowMaximum(draft, pkg, channel)
+				}
+				if at.stage == h.stage {
+					wanted = s.withRoute(wanted, whole, channel.Name, h.from)
 				}
 				p.keep(draft, pkg, pkg.Channel(channel.Name), wanted)
 			}
 		}
 	}
 	return p
+}
+
+// withRoute adds the upgrades that lead to some bundles from one that an earlier maxVersion has held back.
+func (s Subject) withRoute(bundles []*catalog.Bundle, in *catalog.Catalog, channel string, from *catalog.Bundle) []*catalog.Bundle {
+	var route []*catalog.Bundle
+	for from != nil && !slices.ContainsFunc(bundles, func(b *catalog.Bundle) bool { return b.Name == from.Name }) {
+		next := s.wayOut(in, channel, from)
+		if next == nil || slices.Contains(route, next.Bundle) {
+			return bundles
+		}
+		from, route = next.Bundle, append(route, next.Bundle)
+	}
+	return group.Distinct(append(route, bundles...))
 }
 
 // belowMaximum leaves out the bundles of a path that a maxVersion keeps out on purpose,

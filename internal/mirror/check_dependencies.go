@@ -31,6 +31,10 @@ func (c *checker) gaps(view View, r reading) []gap {
 			filtered, _ := c.read(entry, r).Filter(view.Catalogs[i])
 			drafts, kept = append(drafts, c.drafts[entry]), append(kept, filtered)
 		}
+		if added := c.draftAt(view, i, ""); r == asMended && len(entries) == 0 && added != nil {
+			filtered, _ := added.Filter(view.Catalogs[i])
+			drafts, kept = append(drafts, added), append(kept, filtered)
+		}
 	}
 	mirrored, whole := index.New(kept...), index.New(view.Catalogs...)
 	var gaps []gap

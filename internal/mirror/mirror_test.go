@@ -73,7 +73,16 @@ func route(p *plan.Plan) []string {
 	return steps
 }
 
-// roundTrip writes the set for some clusters, reads it again, and plans for each on what it keeps.
+func viewsOf(set *imageset.Set, c *mirror.Cluster) []mirror.View {
+	var views []mirror.View
+	for i, stage := range c.Input.Stages {
+		entries := group.Filter(set.Operators, func(o *imageset.Operator) bool { return o.Reads(c.Images[i][0]) })
+		views = append(views, mirror.View{Catalogs: stage.Catalogs, Entries: [][]*imageset.Operator{entries}})
+	}
+	return views
+}
+
+// roundTrip writes the set for some clusters, reads it again, plans for each on what it keeps, and checks it.
 func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.Set {
 	t.Helper()
 	set := must(mirror.Smallest(t.Context(), clusters))
@@ -83,13 +92,23 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 		in, problems := c.Input, []imageset.Problem(nil)
 		in.Stages = slices.Clone(in.Stages[:c.Plan.Furthest+1])
 		for i, stage := range in.Stages {
-			entry := cmp.Or(group.Filter(read.Operators, func(o *imageset.Operator) bool { return o.Catalog == c.Images[i][0] })...)
-			kept, found := entry.Filter(stage.Catalogs[0])
+			kept, found := cmp.Or(viewsOf(read, c)[i].Entries[0]...).Filter(stage.Catalogs[0])
 			in.Stages[i].Catalogs, problems = []*catalog.Catalog{kept}, append(problems, found...)
 		}
 		got, want := route(plan.Make(in)), route(c.Plan)
 		if !slices.Equal(got, want) || len(problems)+len(read.Problems)+len(set.Unproved) > 0 {
 			t.Errorf("%s: the mirror gives %v with %v, and the plan is %v\n%s", name, got, problems, want, text)
+		}
+	}
+	q := mirror.Question{Set: read}
+	for _, c := range clusters {
+		views := viewsOf(read, c)
+		q.Views, q.Clusters = append(q.Views, views...), append(q.Clusters, mirror.Subject{Cluster: c, Views: views})
+	}
+	for _, f := range must(mirror.Check(t.Context(), q)) {
+		// These clusters may lack the dependencies of what they have installed.
+		if f.Severity == check.Error && f.Rule != check.ImageSetDependency && f.NoFix != "the mirror is not the cause" {
+			t.Errorf("%s: check says of the set: %s\n%s", name, f.Message, text)
 		}
 	}
 	for _, image := range mirror.Needed(clusters).All {
@@ -127,22 +146,30 @@ func generate(t *testing.T, random *rand.Rand) *catalog.Catalog {
 
 func pick[T any](random *rand.Rand, items ...T) T { return items[random.IntN(len(items))] }
 
-func anyCluster(random *rand.Rand, c *catalog.Catalog) *mirror.Cluster {
-	channel := pick(random, c.Package("app").Channels...)
-	return planned(c, "4.18", channel.Name, pick(random, channel.Entries...).Bundle)
+// anyCluster has a release of app, and goes through a minor for each catalog.
+func anyCluster(random *rand.Rand, catalogs ...*catalog.Catalog) *mirror.Cluster {
+	channel := pick(random, catalogs[0].Package("app").Channels...)
+	return plannedThrough(catalogs, []string{"4.17", "4.18"}[:len(catalogs)], subscribed{channel.Name, pick(random, channel.Entries...).Bundle})
 }
 
 func TestOneSetGivesThePlansOfSeveralClusters(t *testing.T) {
+	seeds := []uint64{304, 785, 811} // In these, a dependency of a release that is not installed decides what OLM offers.
 	for seed := range uint64(200) {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
-		c := generate(t, random)
-		clusters := []*mirror.Cluster{anyCluster(random, c), anyCluster(random, c), anyCluster(random, c)}
-		roundTrip(t, fmt.Sprint("seed ", seed), clusters[:1+seed%3]...)
+		catalogs := []*catalog.Catalog{generate(t, random), generate(t, random)}[:1+seed%2]
+		var clusters []*mirror.Cluster
+		for range 1 + seed%3 {
+			clusters = append(clusters, anyCluster(random, catalogs...))
+		}
+		roundTrip(t, fmt.Sprint("seed ", seed), clusters...)
 	}
 }
 
-// anySet returns a set with random mistakes, in one of several styles.
-func anySet(random *rand.Rand) string {
+// anyEntry returns an entry with random mistakes, in one of several styles.
+func anyEntry(random *rand.Rand, image string) string {
 	var bounds []string
 	for _, key := range []string{"minVersion", "maxVersion"} {
 		if random.IntN(2) == 0 {
@@ -151,12 +178,21 @@ func anySet(random *rand.Rand) string {
 	}
 	channel := append([]string{"name: " + pick(random, "stable", "fast", "stabel", "nightly")}, bounds...)
 	name := "name: " + pick(random, "app", "app", "app", "db")
-	text := "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror:\n  operators:\n  - catalog: example.com/index:v1\n    packages:" + pick(random,
+	return "\n  - catalog: " + image + "\n    packages:" + pick(random,
 		"\n    - "+strings.Join(append([]string{name}, bounds...), " # why\n      "),
 		"\n      - "+name+"\n        channels:\n          - "+strings.Join(channel, "\n            "),
 		"\n    - "+name+"\n      channels:\n      - name: none\n      - "+strings.Join(channel, "\n        ")+"\n    - name: nothing",
 		" [{"+name+", channels: [{"+strings.Join(channel, ", ")+"}]}]",
-	) + pick(random, "", "\n", "\n# The end.\n")
+	)
+}
+
+// anySet may lack the entry for the last of several images.
+func anySet(random *rand.Rand, images []string) string {
+	text := "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror:\n  operators:"
+	for _, image := range images[:max(1, len(images)-random.IntN(2))] {
+		text += anyEntry(random, image)
+	}
+	text += pick(random, "", "\n", "\n# The end.\n")
 	return pick(random, text, "\uFEFF"+strings.ReplaceAll(text, "\n", "\r\n"))
 }
 
@@ -164,14 +200,19 @@ func TestTheFixesOfASetMendItTogether(t *testing.T) {
 	file, mended := filepath.Join(t.TempDir(), "set.yaml"), 0
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
-		c := generate(t, random)
-		on, text := anyCluster(random, c), anySet(random)
+		first := generate(t, random)
+		catalogs := []*catalog.Catalog{first, new(*first)}[:1+seed%2]
+		on := anyCluster(random, catalogs...)
+		if on.Plan.Furthest < len(catalogs)-1 { // No edit helps.
+			continue
+		}
+		text := anySet(random, slices.Concat(on.Images...))
 		run := func(text string) (*patch.Files, []check.Finding) {
 			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
 			set, files := must(imageset.Read(file)), new(patch.Files)
-			views := []mirror.View{{Catalogs: []*catalog.Catalog{c}, Entries: [][]*imageset.Operator{set.Operators}}}
+			views := viewsOf(set, on)
 			q := mirror.Question{Set: set, Views: views, Clusters: []mirror.Subject{{Cluster: on, Views: views}}}
 			return files, mirror.WithFixes(files, set, must(mirror.Check(t.Context(), q)))
 		}

@@ -52,49 +52,88 @@ const (
 )
 
 // Smallest returns the smallest set that it finds on which each cluster's plan comes out again.
+// Failing that, it is the smallest of those that give the most plans.
 func Smallest(ctx context.Context, clusters []*Cluster) (*Set, error) {
 	demands, err := demandsOf(clusters)
 	if err != nil {
 		return nil, err
 	}
-	widths := map[string]width{}
+	s := &search{clusters: clusters, demands: demands, widths: map[string]width{}, provided: map[string]bool{}}
+	var best *Set
 	for {
-		set := &Set{}
-		entries := map[string]*imageset.Operator{}
-		for _, ofImage := range group.By(demands, func(d demand) string { return d.image }) {
-			entry := entryFor(ofImage, widths)
-			entries[entry.Catalog], set.Operators = entry, append(set.Operators, entry)
-		}
-		attempts, err := planOnMirror(ctx, clusters, func(i int, s slot) *imageset.Operator { return entries[clusters[i].Images[s.stage][s.catalog]] })
+		set, suspects, err := s.try(ctx)
 		if err != nil {
 			return nil, err
 		}
-		var kept []*catalog.Catalog
-		var suspects []string
-		for i, c := range clusters {
-			if same, packages := compare(c.Plan, attempts[i].outcome); !same {
-				set.Unproved, suspects = append(set.Unproved, c), append(suspects, packages...)
-			}
-			for _, stage := range attempts[i].mirrored.Stages {
-				kept = append(kept, stage.Catalogs...)
-			}
-			set.Forbidden = append(set.Forbidden, c.forbidden(attempts[i].mirrored)...)
+		if best == nil || len(set.Unproved) < len(best.Unproved) {
+			best = set
 		}
-		all := group.Map(demands, func(d demand) string { return d.pkg.Name })
-		if len(set.Unproved) == 0 || !widen(widths, suspects) && !widen(widths, all) {
-			set.count(bundlesIn(group.Distinct(kept)), demands)
-			return set, nil
+		if len(set.Unproved) == 0 || !s.grow(suspects) && !s.grow(packagesOf(set.Unproved)) {
+			return best, nil
 		}
 	}
 }
 
-// widen reports whether any of the packages could be widened.
-func widen(widths map[string]width, packages []string) bool {
-	narrow := group.Filter(group.Distinct(packages), func(name string) bool { return widths[name] < everything })
-	for _, name := range narrow {
-		widths[name]++
+// A search is the state of Smallest.
+type search struct {
+	clusters []*Cluster
+	demands  []demand
+	widths   map[string]width
+	// provided has the packages of which every release has its dependencies among the demands.
+	provided map[string]bool
+}
+
+// try returns the set as it is now, and the packages at which plans on it go astray.
+func (s *search) try(ctx context.Context) (set *Set, suspects []string, err error) {
+	set = &Set{}
+	entries := map[string]*imageset.Operator{}
+	for _, ofImage := range group.By(s.demands, func(d demand) string { return d.image }) {
+		entry := entryFor(ofImage, s.widths)
+		entries[entry.Catalog], set.Operators = entry, append(set.Operators, entry)
 	}
-	return len(narrow) > 0
+	attempts, err := planOnMirror(ctx, s.clusters, func(i int, at slot) *imageset.Operator { return entries[s.clusters[i].Images[at.stage][at.catalog]] })
+	if err != nil {
+		return nil, nil, err
+	}
+	var kept []*catalog.Catalog
+	for i, c := range s.clusters {
+		if same, packages := compare(c.Plan, attempts[i].outcome); !same {
+			set.Unproved, suspects = append(set.Unproved, c), append(suspects, packages...)
+		}
+		for _, stage := range attempts[i].mirrored.Stages {
+			kept = append(kept, stage.Catalogs...)
+		}
+		set.Forbidden = append(set.Forbidden, c.forbidden(attempts[i].mirrored)...)
+	}
+	set.count(bundlesIn(group.Distinct(kept)), s.demands)
+	return set, suspects, nil
+}
+
+// grow widens some packages, and reports whether it could. Past the widest it starts again with
+// their dependencies, since a release that no plan installs can still decide what OLM offers.
+func (s *search) grow(packages []string) bool {
+	packages = group.Distinct(packages)
+	narrow := group.Filter(packages, func(name string) bool { return s.widths[name] < everything })
+	for _, name := range narrow {
+		s.widths[name]++
+	}
+	if len(narrow) > 0 {
+		return true
+	}
+	lacking := group.Filter(packages, func(name string) bool { return !s.provided[name] })
+	for _, name := range lacking {
+		s.widths[name], s.provided[name] = arrivals, true
+		s.demands = append(s.demands, providersOf(s.clusters, name)...)
+	}
+	return len(lacking) > 0
+}
+
+func packagesOf(clusters []*Cluster) []string {
+	var names []string
+	for _, c := range clusters {
+		names = append(names, group.Map(c.Plan.Operators, func(op *plan.Operator) string { return op.Package })...)
+	}
+	return names
 }
 
 // count sets the images, given the bundles that the entries keep.
@@ -118,100 +157,6 @@ func bundlesIn(catalogs []*catalog.Catalog) []*catalog.Bundle {
 		}
 	}
 	return bundles
-}
-
-// A demand is what one cluster needs of one channel of one image.
-type demand struct {
-	image   string
-	pkg     *catalog.Package
-	channel *catalog.Channel
-	// bundles are all that it runs from there. Arrivals lacks the one that it only upgrades from.
-	bundles, arrivals []*catalog.Bundle
-}
-
-func demandsOf(clusters []*Cluster) ([]demand, error) {
-	var demands []demand
-	for _, c := range clusters {
-		installed := map[*catalog.Bundle]bool{}
-		for _, step := range c.Plan.Steps {
-			for _, hop := range step.Hops {
-				installed[hop.Bundle] = true
-			}
-		}
-		for _, s := range c.slots() {
-			whole, image := c.catalogAt(s), c.Images[s.stage][s.catalog]
-			for _, held := range c.held(s) {
-				if image == "" {
-					return nil, &NoImageError{c, whole.Name}
-				}
-				pkg := whole.Package(held.Name)
-				for _, channel := range held.Channels {
-					d := demand{image, pkg, pkg.Channel(channel.Name), channel.Bundles, channel.Bundles}
-					if arrivals := group.Filter(d.bundles, func(b *catalog.Bundle) bool { return installed[b] }); len(arrivals) > 0 {
-						d.arrivals = arrivals
-					}
-					demands = append(demands, d)
-				}
-			}
-		}
-	}
-	return demands, nil
-}
-
-// entryFor returns the entry that meets the demands on one image.
-func entryFor(demands []demand, widths map[string]width) *imageset.Operator {
-	entry := &imageset.Operator{Catalog: demands[0].image}
-	for _, ofPackage := range group.By(demands, func(d demand) string { return d.pkg.Name }) {
-		entry.Packages = append(entry.Packages, selectionFor(ofPackage, widths[ofPackage[0].pkg.Name]))
-	}
-	slices.SortFunc(entry.Packages, func(a, b *imageset.Package) int { return cmp.Compare(a.Name, b.Name) })
-	return entry
-}
-
-func selectionFor(demands []demand, w width) *imageset.Package {
-	pkg := demands[0].pkg
-	p := &imageset.Package{Name: pkg.Name}
-	if w == everything || pkg.Broken() {
-		p.Bounds = imageset.Everything
-		return p
-	}
-	for _, ofChannel := range group.By(demands, func(d demand) string { return d.channel.Name }) {
-		p.Channels = append(p.Channels, &imageset.Channel{Name: ofChannel[0].channel.Name, Bounds: boundsFor(ofChannel, w)})
-	}
-	switch {
-	case p.Channel(pkg.DefaultChannel) != nil:
-	case w == channels: // A subscription with no channel follows the default, and so does a dependency.
-		p.Channels = append(p.Channels, &imageset.Channel{Name: pkg.DefaultChannel})
-	default:
-		p.DefaultChannel = p.Channels[len(p.Channels)-1].Name
-	}
-	return p
-}
-
-func boundsFor(demands []demand, w width) imageset.Bounds {
-	pkg, channel := demands[0].pkg, demands[0].channel
-	var all, arriving []*catalog.Bundle
-	for _, d := range demands {
-		all, arriving = append(all, d.bundles...), append(arriving, d.arrivals...)
-	}
-	wide := imageset.Cover(pkg, channel, all)
-	switch w {
-	case arrivals:
-		extras := func(bounds imageset.Bounds) int {
-			isExtra := func(e *catalog.Entry) bool {
-				return !slices.ContainsFunc(all, func(b *catalog.Bundle) bool { return b.Name == e.Name })
-			}
-			return len(group.Filter(bounds.Kept(pkg, channel), isExtra))
-		}
-		if narrow := imageset.Cover(pkg, channel, arriving); extras(narrow) < extras(wide) {
-			return narrow
-		}
-		return wide
-	case paths:
-		return wide
-	default:
-		return imageset.Everything
-	}
 }
 
 // forbidden returns what follows the places where the cluster's plan has to stop.

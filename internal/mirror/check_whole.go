@@ -1,0 +1,71 @@
+package mirror
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/plan"
+)
+
+// checkWhole says what goes wrong for a cluster on any mirror. The comparison of plans shows nothing there.
+func (c *checker) checkWhole(s Subject) {
+	const notTheCause = "the mirror is not the cause"
+	before := len(c.found)
+	for _, op := range group.Filter(s.Plan.Operators, s.isStrandedAnyway) {
+		h := harm{Finding: check.Finding{Rule: check.ImageSetStranded, Severity: check.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
+		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(nameOf(op.Bundle), op.Package), h.stage), op.Stop)
+		h.Position = c.placeOf(s, h)
+		c.reportOf(s, h.Finding)
+	}
+	f := check.Finding{Position: c.Set.Place.Position, NoFix: notTheCause}
+	switch {
+	case s.Plan.Furthest < len(s.Input.Stages)-1:
+		f.Rule, f.Severity = check.ImageSetBlockedUpgrade, check.Error
+		f.Message = fmt.Sprintf("The cluster does not get past %s even with the whole catalogs, so the set is checked only that far.%s",
+			s.Plan.Clusters[s.Plan.Furthest], firstCause(s.Plan))
+		c.reportOf(s, f)
+	case !s.Plan.Feasible && len(c.found) == before:
+		f.Rule, f.Severity = check.ImageSetUnchecked, check.Warning
+		f.Message = fmt.Sprintf("The operators do not settle even with the whole catalogs, so the set is checked only for the steps that can be taken.%s",
+			firstCause(s.Plan))
+		c.reportOf(s, f)
+	}
+}
+
+func (c *checker) reportOf(s Subject, f check.Finding) {
+	c.reportOnce(cause{cluster: s.Cluster, detail: f.Message}, f).clusters = []*Cluster{s.Cluster}
+}
+
+// isStrandedAnyway reports whether an operator ends with no channel, or behind its head with no edge that leads on.
+func (s Subject) isStrandedAnyway(op *plan.Operator) bool {
+	if _, asked := s.channelsOf(op); !asked || op.Head == nil {
+		return asked
+	}
+	if op.Bundle == nil || catalog.CompareBundles(op.Bundle, op.Head) >= 0 {
+		return false
+	}
+	for _, in := range s.Input.Stages[s.Plan.Furthest].Catalogs {
+		channels := []string{op.Channel}
+		if pkg := in.Package(op.Package); pkg != nil && op.Channel == "" {
+			channels = index.ChannelNames(pkg)
+		}
+		if slices.ContainsFunc(channels, func(channel string) bool { return s.wayOut(in, channel, op.Bundle) != nil }) {
+			return false
+		}
+	}
+	return true
+}
+
+func firstCause(p *plan.Plan) string {
+	if len(p.Explanation) == 0 {
+		return ""
+	}
+	note := p.Explanation[0]
+	return " " + note.Headline + phrase.If(len(note.Lines) > 0, " "+cmp.Or(note.Lines...))
+}
