@@ -43,6 +43,8 @@ type Bundle struct {
 	Deployments []string
 	// DeleteReplaced is set where the old CSV is not running. It must be deleted once the new one exists.
 	DeleteReplaced bool
+	// FailsForward is set where the old CSV has failed, and UnsafeFailForward lets OLM go on from it.
+	FailsForward bool
 }
 
 // NeedsRepair reports whether the CSV succeeds only once a person has deleted something.

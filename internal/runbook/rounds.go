@@ -22,7 +22,7 @@ func (w *writer) inNamespace(function, namespace string, names ...string) string
 func (w *writer) round(r Round) Task {
 	var commands, running []string
 	for _, b := range r.Bundles {
-		if b.Replaces != "" && !b.DeleteReplaced {
+		if b.Replaces != "" && !b.DeleteReplaced && !b.FailsForward {
 			running = append(running, b.Replaces)
 		}
 	}

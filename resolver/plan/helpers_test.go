@@ -17,7 +17,7 @@ import (
 
 // input makes a question. Specs has a catalog in fbctest's shorthand for each stage, parted by "==",
 // of which the last serves the remaining ones. In words, PKG[/CHANNEL] subscribes, +BUNDLE is installed,
-// FIRST..LAST is the way to go, and there are stock, v1 and manual.
+// =PKG holds, =PKG/CHANNEL names the channel to end on, FIRST..LAST is the way to go, and there are stock, v1 and manual.
 func input(t testing.TB, specs, words string) plan.Input {
 	t.Helper()
 	var in plan.Input
@@ -30,6 +30,9 @@ func input(t testing.TB, specs, words string) plan.Input {
 			v1 = true
 		case word == "manual":
 			p.Subscriptions[0].Approval = cluster.Manual
+		case word[0] == '=':
+			pkg, channel, _ := strings.Cut(word[1:], "/")
+			in.Wishes = append(in.Wishes, plan.Wish{Package: pkg, Channel: channel, Hold: channel == ""})
 		case word[0] == '+':
 			p.Installed = append(p.Installed, cluster.Installed{Bundle: word[1:]})
 		case word[0] == '1':
@@ -43,6 +46,11 @@ func input(t testing.TB, specs, words string) plan.Input {
 			p.Subscriptions = append(p.Subscriptions, cluster.Subscription{Package: pkg, Channel: channel})
 		}
 	}
+	return withStages(t, in, specs, p, to, v1)
+}
+
+func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, to string, v1 bool) plan.Input {
+	t.Helper()
 	profiles := []*cluster.Profile{p}
 	var err error
 	if to != "" {

@@ -107,9 +107,15 @@ func (w *writer) explainUnmet(t *search.Track) {
 
 func (w *writer) uninstalledNote(m *search.Moment, missing []string) Note {
 	namespace := m.Next.Request.Namespace
+	stock := w.survey(m)
+	for _, p := range stock.Problems {
+		if p.Severity == problem.Error && p.Subscription != nil && slices.Contains(missing, p.Subscription.Package) {
+			return w.problemNote(stock, p)
+		}
+	}
 	// Where no release fits, the resolver has the better account of it.
 	if v := problem.Look(w.Stages[m.Stage].Engine, m.State, namespace, false); !v.Round.Satisfiable && !w.in.Stock {
-		return problemNote(v, v.Cause())
+		return w.problemNote(v, v.Cause())
 	}
 	note := Note{Namespace: namespace, Headline: phrase.And(missing) + " cannot be installed without harm."}
 	for _, offer := range offers(m) {
@@ -132,10 +138,11 @@ func (w *writer) halted(m *search.Moment) bool {
 // haltNote says why OLM does not resolve at a moment.
 func (w *writer) haltNote(m *search.Moment) Note {
 	v := w.survey(m)
-	return problemNote(v, v.Blocker())
+	return w.problemNote(v, v.Blocker())
 }
 
-func problemNote(v *problem.Survey, p *problem.Problem) Note {
+func (w *writer) problemNote(v *problem.Survey, p *problem.Problem) Note {
+	w.explained = append(w.explained, p)
 	told := wording.Describe(p, advice.For(v, p), v.Catalogs)
 	note := Note{Namespace: v.Namespace.Name, Headline: told.Lines[0], Lines: slices.Clone(told.Lines[1:])}
 	note.Remedies = group.Map(told.Remedies, func(r wording.Remedy) resolver.Remedy { return resolver.Remedy(r) })

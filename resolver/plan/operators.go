@@ -96,7 +96,7 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 	end := t.Last()
 	e := w.Stages[end.Stage]
 	head, next := e.Head(o.Selection, o.Installed), end.Offered(o.Package)
-	ns := end.State.Namespace(t.Namespace)
+	ns := w.course.End.Namespace(t.Namespace)
 	if failing := failingCSV(ns, o); failing != nil {
 		if len(ns.Predecessors(failing)) > 0 || w.plan.V1 {
 			return "OLM is stuck here"

@@ -49,6 +49,22 @@ func TestPlans(t *testing.T) {
 		{"another is in the way", "a/s: 1.0.0 2.0.0\na 1.0.0: " + until416 + "\nb/s: 1.0.0 2.0.0\nb 2.0.0: kube 1.30.0",
 			"a/s b/s +a.v1.0.0 +b.v1.0.0 4.16..4.17", "Switch NO", "comes in one InstallPlan with b.v2.0.0"},
 
+		{"the smallest jumps", "a/s-1: 1.0.0\na/s-2: 1.0.0 1.1.0\na/s-3: 1.0.0 1.2.0\na 1.0.0: " + until416, "a/s-1 +a.v1.0.0 4.16..4.17", "a/s-2 a.v1.1.0 4.17", ""},
+		{"a minor at a time", "a/s-1: 1.0.0\na/s-2: 1.0.0 1.1.0\na/s-3: 1.1.0 1.2.0\na/s-3 1.2.0: range <1.2.0\na 1.0.0 1.1.0: " + until416,
+			"a/s-1 +a.v1.0.0 4.16..4.17", "a/s-2 a.v1.1.0 a/s-3 a.v1.2.0 4.17", ""},
+		{"passes through a release above its limit", "a/s: 1.0.0 2.0.0 3.0.0\na 2.0.0: " + until416, "a/s +a.v1.0.0 4.18", "a.v2 a.v3", ""},
+		{"does not end above a limit", "a/s: 1.0.0 2.0.0\na 2.0.0: " + until416, "a/s +a.v1.0.0 4.18", "Switch", "stops before a.v2.0.0"},
+		{"a pinned group changes channels as one", "a/s: 1.0.0\na/t: 1.0.0 2.0.0\na 1.0.0: needs b 1.0.0; " + until416 + "\na 2.0.0: needs b 2.0.0\nb/s: 1.0.0\nb/t: 1.0.0 2.0.0",
+			"a/s b/s +a.v1.0.0 +b.v1.0.0 4.16..4.17", "b/t a/t a.v2+b.v2 4.17", ""},
+		{"a follower takes a patch alone", "a/s: 1.0.0\na 1.0.0: needs b <1.1.0\nb/s: 1.0.0\nb/t: 1.0.0 1.0.1\nb 1.0.0: " + until416,
+			"a/s b/s +a.v1.0.0 +b.v1.0.0 4.16..4.17", "b/t b.v1.0.1 4.17", ""},
+		{"a hold", "a/s: 1.0.0 2.0.0", "a/s +a.v1.0.0 =a", "Switch", "a: it is held"},
+		{"a hold blocks the cluster", "a/s: 1.0.0 2.0.0\na 1.0.0: " + until416, "a/s +a.v1.0.0 =a 4.16..4.17", "Switch NO", "It is to be held"},
+		{"a named channel", "a/s: 1.0.0\na/t: 1.0.0 2.0.0\na/u: 1.0.0 3.0.0\na 1.0.0: " + until416, "a/s +a.v1.0.0 =a/u 4.16..4.17", "a/u a.v3 4.17", ""},
+		{"a named channel that comes later", "a/s: 1.0.0==a/s: 1.0.0\na/t: 1.0.0 2.0.0", "a/s +a.v1.0.0 =a/t 4.16..4.17", "4.17 a/t a.v2", ""},
+		{"a named channel that never comes", "a/s: 1.0.0", "a/s +a.v1.0.0 =a/t", "NO", "does not get onto the channel t"},
+
+		{"leaves a channel before the catalog drops it", "a/s: 1.0.0\na/t: 1.0.0 2.0.0==a/t: 1.0.0 2.0.0", "a/s +a.v1.0.0 4.16..4.17", "a/t a.v2 4.17", ""},
 		{"the next catalog moves it at once", "a/s: 1.0.0==a/s: 1.0.0 2.0.0", "a/s +a.v1.0.0 4.16..4.17", "4.17 a.v2", ""},
 		{"Manual before the catalog changes", "a/s: 1.0.0==a/s: 1.0.0 2.0.0\na 2.0.0: kube 1.33.0", "a/s +a.v1.0.0 4.16..4.17", "Switch 4.17", ""},
 		{"a package is missing", "a/s: 1.0.0==b/s: 1.0.0", "a/s +a.v1.0.0 4.16..4.17", "4.17", "the package a is missing"},
@@ -61,6 +77,7 @@ func TestPlans(t *testing.T) {
 		{"v1 takes its rounds together", "a/s: 1.0.0 2.0.0\nb/s: 1.0.0 2.0.0", "a/s b/s +a.v1.0.0 +b.v1.0.0 v1", "a.v2+b.v2", ""},
 		{"v1 can be pinned to a way through", "a/s: 1.0.0 2.0.0 3.0.0\na/s 3.0.0: range <3.0.0\na 1.0.0: " + until418 + "\na 3.0.0: kube 1.32.0",
 			"a/s +a.v1.0.0 4.18..4.19 v1", "Pin @a.v2! 4.19 a.v3! Lift", ""},
+		{"v1 cannot install what is there", "a/s: 1.0.0\na 1.0.0: mode OwnNamespace", "a/s +a.v1.0.0 4.18..4.19 v1", "4.19 NO", "OLM v1 cannot install a.v1.0.0"},
 		{"v1 wants MAJOR.MINOR", "a/s: 1.0.0\na 1.0.0: property olm.maxOpenShiftVersion \"v4.20\"", "a/s +a.v1.0.0 4.18..4.19 v1", "NO", "must be MAJOR.MINOR"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -68,6 +85,11 @@ func TestPlans(t *testing.T) {
 			p := plan.Make(in)
 			if got := told(p); got != c.steps || !strings.Contains(said(p), c.says) {
 				t.Errorf("steps %q, want %q, and %q in:\n%s", got, c.steps, c.says, said(p))
+			}
+			for _, s := range p.Steps {
+				if s.Action == nil {
+					t.Errorf("%q has no action", s.Text)
+				}
 			}
 			if !p.Stock && !p.V1 {
 				replay(t, in, p)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/advice"
 	"github.com/olmsim/olmsim/internal/diagnose"
+	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
@@ -34,13 +35,9 @@ func (p *Plan) LeavesProblem() bool {
 func (w *writer) addProblems(t *search.Track) {
 	first, found := diagnose.Find(w.Stages[0].Engine, w.observed, t.Namespace)
 	final, left := diagnose.Find(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
-	var blocker *problem.Problem
-	if w.halted(t.Last()) {
-		blocker = final.Blocker()
-	}
 	add := func(v *problem.Survey, p *problem.Problem) *Problem {
 		each := Problem{Problem: wording.Describe(p, advice.For(v, p), v.Catalogs), Removed: !p.Among(left)}
-		each.Explained = p.Forecast != nil || blocker != nil && p.Same(blocker) || w.in.Stock && didHarm(t) && p.Failing != nil
+		each.Explained = p.Forecast != nil || p.Among(w.explained) || w.in.Stock && didHarm(t) && p.Failing != nil
 		// The plan keeps OLM from the rounds that it does not take.
 		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
 			each.Severity = string(problem.Warning)
@@ -53,6 +50,10 @@ func (w *writer) addProblems(t *search.Track) {
 		// The course starts without the plans that wait, but in a namespace that stays blocked no step deletes them.
 		if p.Plan != nil && p.Plan.Waiting() && !slices.ContainsFunc(t.Moments, w.resolves) {
 			each.Removed = false
+		}
+		// That an install finishes is only assumed, and a warning says so.
+		if p.Failing != nil && p.Forecast == nil && p.Failing.Fault.Cause == lifecycle.UnderWay {
+			each.Removed, each.Explained = false, true
 		}
 	}
 	for _, p := range left {

@@ -204,6 +204,7 @@ func (b *subscriptionSteps) round(to *search.Moment) {
 		}
 		if pick.From != nil {
 			bundle.Replaces = pick.From.Name
+			bundle.FailsForward = !bundle.DeleteReplaced && !b.now.State.Namespace(b.track.Namespace).CSV(pick.From.Name).Running()
 		}
 		action.Bundles = append(action.Bundles, bundle)
 	}

@@ -41,6 +41,8 @@ type writer struct {
 	observed *lifecycle.State
 	course   *search.Course
 	rounds   int
+	// explained has the problems that the notes tell of.
+	explained []*problem.Problem
 }
 
 func newWriter(ctx context.Context, in Input, common *shared) *writer {
@@ -87,6 +89,7 @@ func (w *writer) finishInstalls(namespace string) {
 		if csv.Fault.Cause == lifecycle.UnderWay {
 			w.Start.Edit(namespace).CSV(csv.Name()).Mend(lifecycle.UnderWay)
 			w.Stages[0].Reconcile(w.Start, namespace)
+			w.Start.Wake(namespace)
 			w.warn(namespace, "OLM is still installing %s: the plan starts once that has succeeded", csv.Name())
 		}
 	}

@@ -109,6 +109,8 @@ func (s *pathSearch) channelMoves(n *node) []editOption {
 		for _, follower := range g.followers {
 			if s.Wishes[Subject{s.name, follower.Package}].Channel != "" {
 				moves = append(moves, s.ownMoves(n, follower)...)
+			} else {
+				moves = append(moves, s.patchMoves(n, follower)...)
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/olmsim/olmsim/internal/index"
 )
 
-// A pinnedGroup is an operator, and those whose versions its releases dictate. A follower gains
-// nothing by a change of channel alone, so the group changes channels as one.
+// A pinnedGroup is an operator, and those whose minors its releases dictate. By a change of channel
+// alone a follower can gain a patch at most, so otherwise the group changes channels as one.
 type pinnedGroup struct {
 	leader    Operator
 	followers []Operator
@@ -52,7 +52,7 @@ func (s *pathSearch) leads(leader, follower Operator) bool {
 	return required && (s.loosely || s.alwaysPins(leader.Package, follower.Package))
 }
 
-// alwaysPins reports whether each release of one package, from the installed one on, requires a single version of another.
+// alwaysPins reports whether each release of one package, from the installed one on, requires a single minor of another.
 func (p *part) alwaysPins(leader, follower string) bool {
 	key := [2]string{leader, follower}
 	if known, ok := p.pins[key]; ok {
@@ -67,10 +67,26 @@ func (p *part) alwaysPins(leader, follower string) bool {
 			return false
 		}
 		passing := group.Filter(providers, r.Passes)
-		return !slices.ContainsFunc(passing, func(b *catalog.Bundle) bool { return b.Name != passing[0].Name })
+		return !slices.ContainsFunc(passing, func(b *catalog.Bundle) bool { return !sameMinor(b, passing[0]) })
 	}
 	p.pins[key] = !slices.ContainsFunc(releases, func(b *catalog.Bundle) bool { return !slices.ContainsFunc(b.Requirements, pins) })
 	return p.pins[key]
+}
+
+func sameMinor(a, b *catalog.Bundle) bool {
+	return a.Version.Major == b.Version.Major && a.Version.Minor == b.Version.Minor
+}
+
+// patchMoves returns the changes of channel that give a follower a patch which its own channel lacks.
+func (s *pathSearch) patchMoves(n *node, follower Operator) []editOption {
+	e := s.Stages[n.at.stage]
+	isNewPatch := func(b *catalog.Bundle) bool {
+		onOwn := slices.ContainsFunc(e.Orders(follower.Selection), func(own *index.Order) bool { return own.Entry(b.Name) != nil })
+		return b != follower.Installed && sameMinor(b, follower.Installed) && !onOwn
+	}
+	return group.Filter(s.ownMoves(n, follower), func(move editOption) bool {
+		return s.firstMeeting(n.at.stage, follower.On(move.edits[0].Channel), isNewPatch) != nil
+	})
 }
 
 // groupMoves completes a change of the leader's channel, which may be empty, with those that its followers

@@ -66,15 +66,16 @@ type visitKey struct {
 	rested bool
 }
 
-// editBudget is shared out among a part's operators, since each makes every resolution slower.
-const editBudget = 60_000
+// editBudget returns how many edits one search may try. Each operator makes every resolution
+// slower, and it less likely that more tries would bring the search to its end.
+func editBudget(operators int) int { return max(100_000/max(operators*operators, 1), 1000) }
 
 // shortest returns the end of the best path to a stage, or nil if there is none.
 func (p *part) shortest(target int, limits []roundLimit) *node {
 	var best *node
 	for _, loosely := range []bool{false, true} {
 		s := &pathSearch{part: p, target: target, limits: limits, loosely: loosely, visited: map[visitKey]bool{}}
-		s.budget = editBudget / max(len(p.start.operators), 1)
+		s.budget = editBudget(len(p.start.operators))
 		if end := s.run(); end != nil && (best == nil || end.cost.compare(best.cost) < 0) {
 			best = end
 		}

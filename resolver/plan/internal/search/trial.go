@@ -143,6 +143,10 @@ func (t *Trial) repair(e *lifecycle.Engine, namespace string, b *catalog.Bundle)
 	if csv := s.Namespace(namespace).CSV(b.Name); csv != nil {
 		switch csv.Fault.Cause {
 		case lifecycle.PredecessorNotRunning:
+			// Under UnsafeFailForward the old CSV has a predecessor of its own, which would be left an orphan.
+			if len(s.Namespace(namespace).Predecessors(csv)) > 1 {
+				return
+			}
 			repair.OldCSV = true
 			s.DeleteCSV(namespace, csv.Replaces)
 		case lifecycle.SelectorChanged:
