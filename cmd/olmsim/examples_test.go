@@ -59,6 +59,7 @@ func TestExampleCommandsRun(t *testing.T) {
 	for name, text := range exampleFiles {
 		write(t, filepath.Join(dir, name), text)
 	}
+	write(t, filepath.Join(dir, "clusters/edge.yaml"), exampleFiles["cluster.yaml"])
 	t.Chdir(dir)
 	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm Add", "branch origin/main"} {
 		if out, err := exec.CommandContext(t.Context(), "git", strings.Fields(args)...).CombinedOutput(); err != nil {

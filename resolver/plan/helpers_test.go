@@ -61,7 +61,7 @@ func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, t
 	parts := strings.Split(specs, "==")
 	for i, profile := range profiles {
 		if i < len(parts) {
-			c, err = (load.Options{}).Reader(context.Background(), "c", strings.NewReader(fbctest.JSON(parts[i])))
+			c, err = (load.Options{Manifests: true}).Reader(context.Background(), "c", strings.NewReader(fbctest.JSON(parts[i])))
 			must(t, err)
 			c.Name = "c"
 		}
