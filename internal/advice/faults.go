@@ -23,6 +23,8 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		return g.allowUpgrade(p)
 	case lifecycle.NoOperatorGroup, lifecycle.TooManyOperatorGroups:
 		return nil // The OperatorGroups were not read.
+	case lifecycle.NoTargets:
+		return append(g.groupSettings(g.onlyGroup(), false), g.watchElsewhere(g.onlyGroup()))
 	case lifecycle.UnsupportedInstallMode:
 		kinds = []alternatives{slices.Concat(append(g.groupSettings(g.onlyGroup(), false), g.watchElsewhere(g.onlyGroup()))...)}
 	case lifecycle.GroupConflict:

@@ -217,9 +217,17 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 		}
 		if again, ok := edit.(StartAgain); ok {
 			unknowns = appendIf(unknowns, !knowsStoredVersions(r.Before, again), StoredVersions)
+			unknowns = appendIf(unknowns, p.mayFailAlike(again), SameFailure)
 		}
 	}
 	return group.Distinct(unknowns)
+}
+
+// mayFailAlike reports whether nothing shows that the release to start again at is free of the problem's cause.
+func (p *prover) mayFailAlike(again StartAgain) bool {
+	hasRun := func(old *lifecycle.CSV) bool { return old.Name() == again.At.Name && old.Running() }
+	failing := p.problem.Failing
+	return failing != nil && failing.Fault.OnlyReported() && !slices.ContainsFunc(p.problem.Predecessors, hasRun)
 }
 
 func appendIf(unknowns []Unknown, applies bool, u Unknown) []Unknown {

@@ -22,6 +22,11 @@ type Advice struct {
 	Hints    Hints
 }
 
+// OnlyUninstalls reports whether no remedy keeps the operator.
+func (a Advice) OnlyUninstalls() bool {
+	return !slices.ContainsFunc(a.Remedies, func(r Remedy) bool { return r.harm() < endsUpgrades })
+}
+
 // Remedy is a way out of a problem.
 type Remedy struct {
 	Namespace string
@@ -76,6 +81,8 @@ const (
 	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
 	SuccessorRuns
 	WhichChannel
+	// SameFailure is whether a release that has not run here fails as the last one did, for a cause that only OLM has seen.
+	SameFailure
 	// Subscribed is whether a Subscription, which was not read, names a CSV that is deleted.
 	Subscribed
 )

@@ -133,6 +133,7 @@ func (r reader) readCSV(ns *lifecycle.Namespace, csv *lifecycle.CSV) {
 var groupCauses = map[v1alpha1.ConditionReason]lifecycle.Cause{
 	v1alpha1.CSVReasonNoOperatorGroup:                 lifecycle.NoOperatorGroup,
 	v1alpha1.CSVReasonTooManyOperatorGroups:           lifecycle.TooManyOperatorGroups,
+	v1alpha1.CSVReasonNoTargetNamespaces:              lifecycle.NoTargets,
 	v1alpha1.CSVReasonUnsupportedOperatorGroup:        lifecycle.UnsupportedInstallMode,
 	v1alpha1.CSVReasonInterOperatorGroupOwnerConflict: lifecycle.GroupConflict,
 }
@@ -215,7 +216,7 @@ func (r reader) unmetRequirements(ns *lifecycle.Namespace, csv *lifecycle.CSV, u
 		switch {
 		case u.Kind == v1alpha1.ClusterServiceVersionKind:
 			found(lifecycle.KubeVersion, u.Message)
-		case u.Name == "":
+		case isNativeAPI(u):
 			csv.Needs = append(csv.Needs, lifecycle.Need{API: catalog.API{Group: u.Group, Version: u.Version, Kind: u.Kind}})
 			found(lifecycle.MissingAPI, message)
 		case installing:
@@ -231,6 +232,11 @@ func (r reader) unmetRequirements(ns *lifecycle.Namespace, csv *lifecycle.CSV, u
 	}
 	fault.Missing = csv.Needs
 	return fault
+}
+
+// isNativeAPI reports whether a requirement is an entry of spec.nativeAPIs. OLM names those VERSION.GROUP.
+func isNativeAPI(u cluster.UnmetRequirement) bool {
+	return u.Name == "" || u.Name == u.Version+"."+u.Group
 }
 
 // neededCRD returns the need behind an unmet CRD, with the version if the bundle tells it.

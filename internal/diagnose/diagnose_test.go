@@ -79,6 +79,24 @@ var states = []struct {
 		want:    "error api-missing: provide the CRD clays.example.com",
 	},
 	{
+		name: "a missing native API",
+		profile: upgrading + "phase: Pending, reason: RequirementsNotMet, nativeAPIs: [" + widget + "], " +
+			"unmet: [{group: example.com, version: v1, kind: Widget, name: v1.example.com, status: NotPresent}]}]",
+		want: "error api-missing: provide the API " + widget,
+	},
+	{
+		name: "a minKubeVersion that does not parse",
+		profile: upgrading + "phase: Pending, reason: RequirementsNotMet, minKubeVersion: '1.21', " +
+			"unmet: [{kind: ClusterServiceVersion, name: kiln.v2.0.0, status: PresentNotSatisfied, message: CSV version parsing error}]}]",
+		want: "error min-kube-version: edit the CSV kiln.v2.0.0",
+	},
+	{
+		name: "an OperatorGroup that selects nothing",
+		profile: mainCatalog + subscribed + "operatorGroups: [{name: og, namespace: shop, selectsNothing: true}]\n" +
+			"installed: [" + kiln1 + ", phase: Failed, reason: NoTargetNamespaces}]",
+		want: "error operator-group-no-targets: change the OperatorGroup to watch this namespace alone", commands: []string{`"selector":null`},
+	},
+	{
 		name: "a minKubeVersion that a later cluster meets", profile: upgrading + "phase: Pending, reason: RequirementsNotMet, minKubeVersion: 1.32.0}]",
 		want: "error min-kube-version: upgrade the cluster to Kubernetes 1.32",
 	},
@@ -270,6 +288,13 @@ func TestRemedySaysWhatItDoesNotKnow(t *testing.T) {
 		if remedy.Proved != proved || strings.Contains(remedy.Text, "Not known") == proved {
 			t.Errorf("with the catalog %q: proved is %t: %s", spec, remedy.Proved, remedy.Text)
 		}
+	}
+}
+
+func TestAnotherReleaseIsNotProvedAgainstACauseThatOnlyOLMHasSeen(t *testing.T) {
+	remedy := diagnose(t, twoKilns, usual+subscribed+"installed: ["+kiln2+", phase: Failed, reason: OwnerConflict}]")[0].Remedies[0]
+	if remedy.Proved || !strings.Contains(remedy.Text, "startingCSV kiln.v1.0.0") {
+		t.Errorf("proved is %t: %s", remedy.Proved, remedy.Text)
 	}
 }
 

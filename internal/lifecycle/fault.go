@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"slices"
+
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -18,6 +20,8 @@ const (
 
 	NoOperatorGroup
 	TooManyOperatorGroups
+	// NoTargets means that the OperatorGroup's selector matches no namespace. Only OLM's status tells that.
+	NoTargets
 	UnsupportedInstallMode
 	// GroupConflict means that a CSV in an intersecting OperatorGroup provides the same API.
 	GroupConflict
@@ -78,6 +82,11 @@ type Fault struct {
 	Bundle *catalog.Bundle
 	// Message is what OLM itself has reported.
 	Message string
+}
+
+// OnlyReported reports whether the lifecycle knows of the fault from OLM alone, and cannot tell which other releases have it.
+func (f Fault) OnlyReported() bool {
+	return f.Obstacle == nil && f.Reason == nil && slices.Contains([]Cause{PlanFailed, UnmetRequirement, InstallFailed, Unexplained}, f.Cause)
 }
 
 // Rival is a CSV in another namespace that provides the same API.

@@ -45,6 +45,7 @@ const (
 var csvCodes = map[lifecycle.Cause]Code{
 	lifecycle.NoOperatorGroup:        GroupMissing,
 	lifecycle.TooManyOperatorGroups:  GroupMultiple,
+	lifecycle.NoTargets:              "operator-group-no-targets",
 	lifecycle.UnsupportedInstallMode: "install-mode",
 	lifecycle.GroupConflict:          "operator-group-conflict",
 	lifecycle.NotUpgradeable:         "not-upgradeable",

@@ -225,7 +225,7 @@ func failingLines(p *problem.Problem) []string {
 	}
 	state := fmt.Sprintf("%s is %s: it %s.", csv.Name(), status, Fault(csv, p.Predecessors))
 	if len(p.Predecessors) == 0 {
-		if csv.Fault.Cause == lifecycle.UnderWay {
+		if csv.Fault.Cause == lifecycle.UnderWay || p.Subscription == nil {
 			return []string{state}
 		}
 		return []string{state, "Its Subscription may say AtLatestKnown all the same. An upgrade from it would block the whole namespace."}
@@ -288,6 +288,8 @@ func Fault(csv *lifecycle.CSV, predecessors []*lifecycle.CSV) string {
 		return "is in a namespace with no OperatorGroup"
 	case lifecycle.TooManyOperatorGroups:
 		return "is in a namespace with several OperatorGroups"
+	case lifecycle.NoTargets:
+		return "is in an OperatorGroup whose selector matches no namespace"
 	case lifecycle.GroupConflict:
 		if f.Rival == nil {
 			return "provides an API that a CSV in an intersecting OperatorGroup provides too"
@@ -429,6 +431,27 @@ func hints(p *problem.Problem, a advice.Advice) []string {
 		out = append(out, "no other channel, cluster version or removal that was tried gives a solution")
 	case p.Code == problem.ResolutionFailed && p.Failure == nil && p.Subscription.NotLoaded:
 		out = append(out, "give the catalogs with --with, to see what conflicts and what would mend it")
+	case p.Forecast == nil && p.Failing != nil:
+		out = append(out, failingHints(p, a)...)
+	}
+	return out
+}
+
+// failingHints has the ways out that may do less harm than the remedies, and that the lifecycle cannot try.
+func failingHints(p *problem.Problem, a advice.Advice) []string {
+	var out []string
+	fault := p.Failing.Fault
+	if fault.Cause == lifecycle.GroupConflict && fault.Rival != nil && a.OnlyUninstalls() {
+		out = append(out, "the conflict also ends if the OperatorGroup in "+fault.Rival.Namespace+" no longer watches what this one covers")
+	}
+	if fault.Cause == lifecycle.NoTargets {
+		out = append(out, "it also runs once a namespace has the labels that the OperatorGroup selects")
+	}
+	if fault.Cause == lifecycle.PlanFailed && fault.OnlyReported() {
+		out = append(out, "if the plan has failed on something that you can mend, "+p.Failing.Name()+" still installs only by starting again: deleting the plan is not enough")
+	}
+	if p.Subscription != nil && p.Subscription.NotLoaded && a.OnlyUninstalls() {
+		out = append(out, "give the catalogs with --with, to look for another release that runs")
 	}
 	return out
 }

@@ -64,6 +64,7 @@ var unknowns = map[advice.Unknown]string{
 	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
 	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
 	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, OLM installs nothing until that is made anew)",
+	advice.SameFailure:       "whether the failure comes back, since only OLM has seen its cause",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
