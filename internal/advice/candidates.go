@@ -58,6 +58,8 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 		return []alternatives{just(Unsubscribe{Subscription: *p.Subscription})}
 	case problem.ReplacesCopy:
 		return []alternatives{just(RemoveReplaces{p.CSV.Name()})}
+	case problem.CrashesOLM:
+		return []alternatives{just(EndFailForward{g.onlyGroup()})}
 	case problem.OrphanConflict:
 		return []alternatives{g.deleteOrphan(p.CSV), just(g.unsubscribe(*p.Subscription))}
 	case problem.DependencyMissing:

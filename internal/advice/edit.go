@@ -161,6 +161,16 @@ func (e SetGroup) harm() harm {
 
 func (e SetGroup) apply(t target) { t.state.SetGroups(t.namespace, []cluster.OperatorGroup{e.Group}) }
 
+// EndFailForward gives the namespace's OperatorGroup the default upgrade strategy.
+type EndFailForward struct{ Group cluster.OperatorGroup }
+
+func (EndFailForward) harm() harm { return changesSettings }
+
+func (e EndFailForward) apply(t target) {
+	e.Group.UnsafeFailForward = false
+	t.edit().Groups = []cluster.OperatorGroup{e.Group}
+}
+
 // DeleteGroups leaves one OperatorGroup of several.
 type DeleteGroups struct {
 	Keep   cluster.OperatorGroup

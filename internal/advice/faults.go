@@ -34,8 +34,7 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 	case lifecycle.MissingAPI:
 		kinds = g.provide(fault.Missing)
 	case lifecycle.PredecessorNotRunning:
-		deletions := group.Map(p.Predecessors, func(old *lifecycle.CSV) Edit { return DeleteCSV{CSV: *old, GivesWay: true} })
-		kinds = []alternatives{just(deletions...)}
+		kinds = []alternatives{just(deletePredecessors(p, true)...)}
 	case lifecycle.ReplacesCopy:
 		kinds = []alternatives{just(RemoveReplaces{csv.Name()})}
 	case lifecycle.SelectorChanged:
@@ -44,10 +43,17 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		kinds = []alternatives{just(RepairPod{CSV: csv.Name(), Deployments: csv.Deployments})}
 	}
 	if p.Subscription == nil {
-		deletions := group.Map(append(slices.Clone(p.Predecessors), csv), func(c *lifecycle.CSV) Edit { return DeleteCSV{CSV: *c} })
-		return append(kinds, just(deletions...))
+		return append(kinds, just(append(deletePredecessors(p, false), DeleteCSV{CSV: *csv})...))
 	}
 	return slices.Concat([]alternatives{g.approveSuccessor(p)}, kinds, g.reinstall(p))
+}
+
+// deletePredecessors deletes the oldest first. In any other order one would be left in Replacing
+// with no successor, on which OLM crashes under UnsafeFailForward.
+func deletePredecessors(p *problem.Problem, giveWay bool) []Edit {
+	deletions := group.Map(p.Predecessors, func(old *lifecycle.CSV) Edit { return DeleteCSV{CSV: *old, GivesWay: giveWay} })
+	slices.Reverse(deletions)
+	return deletions
 }
 
 // approveSuccessor takes the release that waits to replace a failing one. Unless the namespace

@@ -28,6 +28,7 @@ listed: [{kinds: [CatalogSource, ClusterServiceVersion, CustomResourceDefinition
 	running     = "installed: [" + kiln1 + ", phase: Succeeded}]\n"
 	// upgrading is followed by the status of the new CSV.
 	upgrading    = usual + subscribed + "installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0, "
+	failsForward = mainCatalog + "operatorGroups: [{name: og, namespace: shop, targets: [shop], unsafeFailForward: true}]\n"
 	twoKilns     = "kiln/s: 1.0.0 2.0.0\n"
 	blamesOrphan = "clusterserviceversion kiln.v0.9.0 exists and is not referenced by a subscription, subscription kiln exists"
 	widget       = "example.com/v1/Widget"
@@ -113,6 +114,17 @@ var states = []struct {
 		profile: usual + subscribed + "installed: [" + kiln1 + ", phase: Pending, reason: RequirementsNotMet, minKubeVersion: 1.90.0, orphan: true}, " +
 			kiln2 + ", replaces: kiln.v1.0.0, phase: Pending, reason: RequirementsUnknown}]",
 		want: "error replaced-csv-not-running: delete the CSV kiln.v1.0.0 (",
+	},
+	{
+		name: "three CSVs after failing forward",
+		profile: failsForward + subscribed + "installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " +
+			kiln2 + ", replaces: kiln.v1.0.0, phase: Failed, reason: UnsupportedOperatorGroup, installModes: [AllNamespaces], orphan: true}, " +
+			"{bundle: kiln.v3.0.0, namespace: shop, package: kiln, version: 3.0.0, provides: [], replaces: kiln.v2.0.0, phase: Pending, reason: RequirementsUnknown}]",
+		want: "error replaced-csv-not-running: delete the CSV kiln.v1.0.0", commands: []string{"delete csv kiln.v1.0.0", "delete csv kiln.v2.0.0"},
+	},
+	{
+		name: "a CSV on which OLM crashes", profile: failsForward + "installed: [" + kiln1 + ", phase: Replacing}]",
+		want: "error olm-operator-crash: set the upgradeStrategy", commands: []string{`"upgradeStrategy":"Default"`},
 	},
 	{
 		name: "going back past a moved storage version", catalog: twoKilns + "kiln 1.0.0: crd Namespaced v1\nkiln 2.0.0: crd Namespaced v1 v2",

@@ -112,6 +112,12 @@ func (ns *Namespace) FailsForward() bool {
 	return len(ns.Groups) == 1 && ns.Groups[0].UnsafeFailForward
 }
 
+// CrashesOLM reports whether the olm-operator of v0.46.0 panics each time it syncs a CSV.
+// Under UnsafeFailForward it takes for granted that the oldest CSV in Replacing has a successor.
+func (ns *Namespace) CrashesOLM(csv *CSV) bool {
+	return csv.Phase == v1alpha1.CSVPhaseReplacing && ns.FailsForward() && ns.Successor(csv) == nil && len(ns.Predecessors(csv)) == 0
+}
+
 // failsForwardFrom reports whether the resolver overlooks a CSV, because its replacement has failed.
 func (ns *Namespace) failsForwardFrom(csv *CSV) bool {
 	return ns.FailsForward() && csv.Phase == v1alpha1.CSVPhaseReplacing && ns.lastSuccessor(csv).Phase == v1alpha1.CSVPhaseFailed

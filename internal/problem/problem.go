@@ -38,6 +38,7 @@ const (
 	Orphan         Code = "orphan"
 	// ReplacesCopy has a Failing CSV that cannot start, or a CSV that cannot go.
 	ReplacesCopy      Code = "replaces-copied-csv"
+	CrashesOLM        Code = "olm-operator-crash"
 	DependencyMissing Code = "dependency-missing"
 )
 

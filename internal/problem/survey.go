@@ -121,11 +121,14 @@ func (v *Survey) findFailingCSVs() {
 	}
 }
 
-// findLingeringCSVs adds those that OLM does not delete although their successor has succeeded.
+// findLingeringCSVs adds those that stay in Replacing with no failing successor to account for it.
 func (v *Survey) findLingeringCSVs() {
 	ns := v.Namespace
 	for i := range ns.CSVs {
 		csv := &ns.CSVs[i]
+		if ns.CrashesOLM(csv) && csv.Seen.Reason != string(v1alpha1.CSVReasonReplaced) {
+			v.add(CrashesOLM, Error, Object{KindCSV, csv.Name()}).CSV = csv
+		}
 		if !ns.Superseded(csv) {
 			continue
 		}

@@ -115,6 +115,8 @@ func (s *script) edit(edit advice.Edit) {
 		} else {
 			s.add(kubectl.SetGroup(ns, e.Group, e.Create))
 		}
+	case advice.EndFailForward:
+		s.add(kubectl.Merge(ns, kubectl.Object{Resource: "operatorgroup", Name: e.Group.Name}, `{"spec":{"upgradeStrategy":"Default"}}`))
 	case advice.ApprovePlan:
 		s.add(kubectl.Merge(ns, kubectl.Object{Resource: kubectl.InstallPlan, Name: e.Plan.Name}, `{"spec":{"approved":true}}`))
 		s.add(kubectl.Command(ns, "wait", csvObjects(e.Successor.Bundle.Name)[0].String(), "--for=create", "--timeout=10m"))

@@ -190,6 +190,11 @@ func csvLines(p *problem.Problem) []string {
 			fmt.Sprintf("OLM would first delete %s, which it replaces, and that is here as a copy from %s.", p.CSV.Replaces, p.Original),
 			blocksNamespace,
 		}
+	case problem.CrashesOLM:
+		return []string{
+			fmt.Sprintf("The CSV %s is in Replacing with no successor, under UnsafeFailForward.", name),
+			"The olm-operator of OLM v0.46.0 crashes on that each time it starts, so no CSV on the cluster gets on.",
+		}
 	case problem.DependencyMissing:
 		return []string{
 			fmt.Sprintf("%s needs %s, which is not installed.", name, p.Requirement),

@@ -139,6 +139,8 @@ func editText(edit advice.Edit) string {
 			return verb + "one other namespace"
 		}
 		return verb + cmp.Or(phrase.If(len(e.Group.Targets) > 0, "this namespace alone"), "all namespaces")
+	case advice.EndFailForward:
+		return "set the upgradeStrategy of the OperatorGroup " + e.Group.Name + " to Default"
 	case advice.DeleteGroups:
 		return "delete the OperatorGroup " + phrase.And(groupNames(e.Delete)) + ", which leaves " + e.Keep.Name
 	case advice.RepairCatalog:
@@ -312,6 +314,8 @@ func managers(r advice.Remedy) []string {
 		case advice.DeleteCatalog:
 			add("CatalogSource", e.Catalog.ManagedBy)
 		case advice.SetGroup:
+			add("OperatorGroup", e.Group.ManagedBy)
+		case advice.EndFailForward:
 			add("OperatorGroup", e.Group.ManagedBy)
 		case advice.DeleteGroups:
 			for _, g := range e.Delete {

@@ -4,8 +4,10 @@ package olmtest
 // see a work queue or to lift a rate limit. If a new version renames one, Start panics with its name.
 
 import (
+	"context"
 	"fmt"
 	"reflect"
+	"runtime/debug"
 	"time"
 
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/api/client/clientset/versioned"
@@ -13,6 +15,7 @@ import (
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver"
 	resolvercache "github.com/operator-framework/operator-lifecycle-manager/pkg/controller/registry/resolver/cache"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/clients"
+	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/kubestate"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/operatorclient"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/lib/queueinformer"
 	"k8s.io/client-go/rest"
@@ -20,6 +23,7 @@ import (
 	"k8s.io/client-go/tools/record"
 	"k8s.io/client-go/util/flowcontrol"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // field returns the address of a field of the struct that owner points to.
@@ -55,6 +59,22 @@ func dropEvents(operator any) {
 // dropResults keeps an operator's workers from sending on a channel that it closes when it stops.
 func dropResults(operator queueinformer.Operator) {
 	*field[chan error](operator, "syncCh") = nil
+}
+
+// catchPanics hands a panic in one of an operator's loops to report. It would otherwise end the process, and leave the servers running.
+func catchPanics(operator queueinformer.Operator, report func(object client.Object, stack string)) {
+	for _, informer := range *field[[]*queueinformer.QueueInformer](operator, "queueInformers") {
+		syncer := field[kubestate.Syncer](informer, "syncer")
+		original := *syncer
+		*syncer = kubestate.SyncFunc(func(ctx context.Context, object client.Object) error {
+			defer func() {
+				if cause := recover(); cause != nil {
+					report(object, fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				}
+			}()
+			return original.Sync(ctx, object)
+		})
+	}
 }
 
 func informersOf(operator queueinformer.Operator) []cache.SharedIndexInformer {

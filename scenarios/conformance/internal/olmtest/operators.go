@@ -74,6 +74,12 @@ func (c *Cluster) startOLM(t *testing.T) {
 // observe puts the operator's queues and informers under watch.
 func (c *Cluster) observe(t *testing.T, operator queueinformer.Operator, limit syncLimit) {
 	dropResults(operator)
+	catchPanics(operator, func(object client.Object, stack string) {
+		// Clearing a namespace deletes its CSVs in any order.
+		if key := client.ObjectKeyFromObject(object); !c.activity.isRetired(namespaceOf(key)) {
+			t.Errorf("OLM has crashed on %s: %s", key, stack)
+		}
+	})
 	c.loops = append(c.loops, replaceQueues(operator, func() *queue { return newQueue(c.activity, limit) })...)
 	for _, informer := range informersOf(operator) {
 		_, err := informer.AddEventHandler(c.objects.handler())
