@@ -290,7 +290,7 @@ type DeleteCSV struct {
 	Waiting *lifecycle.Subscription
 	// ComeBack sets that Subscription's startingCSV first, so that the same release is installed.
 	ComeBack bool
-	// GivesWay is set where a successor stays, and takes over.
+	// GivesWay is set where another release takes over.
 	GivesWay bool
 }
 

@@ -43,9 +43,22 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		kinds = []alternatives{just(RepairPod{CSV: csv.Name(), Deployments: csv.Deployments})}
 	}
 	if p.Subscription == nil {
-		return append(kinds, just(append(deletePredecessors(p, false), DeleteCSV{CSV: *csv})...))
+		return append(kinds, g.againstFailingOrphan(p)...)
 	}
 	return slices.Concat([]alternatives{g.approveSuccessor(p)}, kinds, g.reinstall(p))
+}
+
+// againstFailingOrphan deletes a chain of CSVs that no Subscription refers to. Where one to their
+// package waits, that installs something in their place: if it can be, the release that last ran.
+func (g suggester) againstFailingOrphan(p *problem.Problem) []alternatives {
+	last := DeleteCSV{CSV: *p.Failing}
+	var kinds []alternatives
+	if sub := g.Namespace.Subscription(p.Failing.Bundle.Package); sub != nil && sub.Current == "" {
+		adopted := *p
+		adopted.Subscription, last.Waiting = sub, sub
+		kinds = g.reinstall(&adopted)
+	}
+	return append(kinds, just(append(deletePredecessors(p, last.Waiting != nil), last)...))
 }
 
 // deletePredecessors deletes the oldest first. In any other order one would be left in Replacing
@@ -125,7 +138,7 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 			same = g.startAgain(again)
 		}
 	case lifecycle.PlanFailed:
-		if len(g.Migrations(g.State, g.inCatalog(again))) > 0 {
+		if len(g.Migrations(g.State, g.inCatalog(again))) > 0 || g.mayBeBystander(csv) {
 			same = g.startAgain(again)
 		}
 	}
@@ -137,8 +150,20 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 		}
 		return []alternatives{same, slices.Concat(g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription)))}
 	}
-	again.At, again.Avoid = p.Predecessors[len(p.Predecessors)-1].Bundle, again.CSVs[1]
-	return []alternatives{slices.Concat(g.startAgain(again), g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription))), same}
+	oldest := p.Predecessors[len(p.Predecessors)-1]
+	again.At, again.Avoid = oldest.Bundle, again.CSVs[1]
+	var back alternatives
+	if !oldest.Fault.OnlyReported() { // It would fail again, and the lifecycle would not see that.
+		back = g.startAgain(again)
+	}
+	return []alternatives{slices.Concat(back, g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription))), same}
+}
+
+// mayBeBystander reports whether a CSV's plan may have failed on another of its bundles.
+func (g suggester) mayBeBystander(csv *lifecycle.CSV) bool {
+	return csv.Fault.OnlyReported() && slices.ContainsFunc(g.Namespace.Plans, func(plan *lifecycle.Plan) bool {
+		return plan.Failed() && len(plan.Bundles) > 1 && slices.Contains(plan.Bundles, csv.Name()) && plan.Fault.Message == csv.Fault.Message
+	})
 }
 
 // inCatalog returns the release that OLM would install for an edit, which has its manifests if any has.

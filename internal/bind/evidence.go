@@ -185,9 +185,16 @@ func failure(c cluster.Condition) lifecycle.Fault {
 // failedPlan looks for a failure of the plan that has created a CSV. An older plan for the same bundle does not count.
 func failedPlan(ns *lifecycle.Namespace, csv *lifecycle.CSV) (_ lifecycle.Fault, failed bool) {
 	sub := ns.SubscriptionOf(csv.Name())
+	var creator string
+	if sub != nil && sub.Status != nil && sub.Current == csv.Name() {
+		creator = sub.Status.InstallPlan
+	}
+	// A Subscription goes on naming its waiting plan when a later one, for more bundles, is approved.
+	if slices.ContainsFunc(ns.Plans, func(p *lifecycle.Plan) bool { return p.Name == creator && p.Waiting() }) {
+		creator = ""
+	}
 	for _, plan := range ns.Plans {
-		superseded := sub != nil && sub.Status != nil && sub.Current == csv.Name() && cmp.Or(sub.Status.InstallPlan, plan.Name) != plan.Name
-		if plan.Failed() && !superseded && slices.Contains(plan.Bundles, csv.Name()) {
+		if plan.Failed() && cmp.Or(creator, plan.Name) == plan.Name && slices.Contains(plan.Bundles, csv.Name()) {
 			return plan.Fault, true
 		}
 	}

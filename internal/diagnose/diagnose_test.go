@@ -123,6 +123,27 @@ var states = []struct {
 		want: "error replaced-csv-not-running: delete the CSV kiln.v1.0.0", commands: []string{"delete csv kiln.v1.0.0", "delete csv kiln.v2.0.0"},
 	},
 	{
+		name: "a failed upgrade whose Subscription was made anew",
+		profile: usual + "subscriptions: [" + kiln + ", status: {}}]\ninstalled: [" + kiln1 + ", phase: Replacing, orphan: true}, " +
+			kiln2 + ", replaces: kiln.v1.0.0, phase: Failed, reason: InstallComponentFailed, orphan: true}]",
+		want: "error install-failed: start again", commands: []string{`"startingCSV":"kiln.v1.0.0","installPlanApproval":"Manual"`},
+	},
+	{
+		name: "a plan that may have failed on another bundle",
+		profile: usual + "installed: [" + kiln1 + ", phase: Pending, reason: RequirementsNotMet}]\n" +
+			"subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0, installPlan: first}}]\n" +
+			"installPlans: [{name: first, namespace: shop, phase: RequiresApproval, bundles: [kiln.v1.0.0]}, " +
+			"{name: second, namespace: shop, phase: Failed, bundles: [clay.v1.0.0, kiln.v1.0.0]}]",
+		want: "error plan-failed: start again: delete the CSV kiln.v1.0.0 and make the Subscription anew, with startingCSV kiln.v1.0.0",
+	},
+	{
+		name: "no going back to a release that has failed too",
+		profile: usual + subscribed + "installed: [" + kiln1 + ", phase: Failed, reason: InstallComponentFailed, orphan: true}, " +
+			kiln2 + ", replaces: kiln.v1.0.0, phase: Pending, reason: RequirementsNotMet}]\n" +
+			"installPlans: [{name: p, namespace: shop, phase: Failed, bundles: [kiln.v2.0.0]}]",
+		want: "error plan-failed: uninstall kiln",
+	},
+	{
 		name: "a CSV on which OLM crashes", profile: failsForward + "installed: [" + kiln1 + ", phase: Replacing}]",
 		want: "error olm-operator-crash: set the upgradeStrategy", commands: []string{`"upgradeStrategy":"Default"`},
 	},
