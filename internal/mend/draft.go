@@ -106,7 +106,6 @@ func (s *state) view(ref channelRef) view {
 	return view{l, s.order(l, l.pkg.Channel(ref.name))}
 }
 
-func (v view) ref() channelRef              { return channelRef{v.number, v.Channel.Name} }
 func (v view) place(e *catalog.Entry) place { return place{v.listing, v.Channel, e} }
 
 // A site is a channel, and where a finding holds in it.

@@ -95,13 +95,13 @@ func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 
 func TestRenameAndRemove(t *testing.T) {
 	edit := func(d *Document, entry *yaml.Node) {
-		d.Rename(entry, "nmae", "name")
+		d.Rename(entry, "title", "name")
 		d.Remove(entry, Member(entry, "old"))
 	}
 	for before, want := range map[string]string{
-		"entries:\n- nmae: a # stays\n  old:\n  - 1 # goes\n  z: 1\n": "entries:\n- name: a # stays\n  z: 1\n",
-		"entries:\n- old: 1\n  nmae: a\n":                             "entries:\n- name: a\n",
-		`{"entries": [{"nmae": "a", "old": [1]}]}`:                    `{"entries": [{"name": "a"}]}`,
+		"entries:\n- title: a # stays\n  old:\n  - 1 # goes\n  z: 1\n": "entries:\n- name: a # stays\n  z: 1\n",
+		"entries:\n- old: 1\n  title: a\n":                             "entries:\n- name: a\n",
+		`{"entries": [{"title": "a", "old": [1]}]}`:                    `{"entries": [{"name": "a"}]}`,
 	} {
 		if got := edited(before, edit); got != want {
 			t.Errorf("got  %q\nwant %q", got, want)
