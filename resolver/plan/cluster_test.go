@@ -36,8 +36,11 @@ const (
 	waitsForA2 = "installed: [" + a1 + "}]\ninstallPlans: [{name: p, namespace: shop, phase: RequiresApproval, bundles: [a.v2.0.0]}]\n" +
 		"subscriptions: [{package: a, channel: s, namespace: shop, approval: Manual, " +
 		"status: {state: UpgradePending, currentCSV: a.v2.0.0, installedCSV: a.v1.0.0, installPlan: p}}]\n"
-	upgrading = inShop + "installed: [" + a1 + ", phase: Replacing, orphan: true}, {bundle: a.v2.0.0, namespace: shop, replaces: a.v1.0.0, "
-	forward   = "operatorGroups: [{name: og, namespace: shop, targets: [shop], unsafeFailForward: true}]\n"
+	upgrading      = inShop + "installed: [" + a1 + ", phase: Replacing, orphan: true}, {bundle: a.v2.0.0, namespace: shop, replaces: a.v1.0.0, "
+	reportsFailure = "subscriptions: [{package: a, channel: s, namespace: shop, status: {state: AtLatestKnown, currentCSV: a.v2.0.0, installedCSV: a.v2.0.0, " +
+		"failures: [{type: ResolutionFailed, reason: ConstraintsNotSatisfiable, message: failed}]}}]\n" +
+		"installed: [" + a1 + ", phase: Replacing, orphan: true}, {bundle: a.v2.0.0, namespace: shop, replaces: a.v1.0.0, phase: Pending}]"
+	forward = "operatorGroups: [{name: og, namespace: shop, targets: [shop], unsafeFailForward: true}]\n"
 )
 
 func TestPlansForClustersAsTheyAre(t *testing.T) {
@@ -49,6 +52,7 @@ func TestPlansForClustersAsTheyAre(t *testing.T) {
 		{"stuck", "a/s: 1.0.0 2.0.0 3.0.0\na 2.0.0: kube 1.31.0", upgrading + "phase: Pending}]", "", "NO", "error:min-kube-version", "stuck"},
 		{"the cluster's upgrade frees it", "a/s: 1.0.0 2.0.0 3.0.0\na 2.0.0: kube 1.31.0", upgrading + "phase: Pending}]", "1.31",
 			"1.31 a.v3", "-error:min-kube-version", ""},
+		{"what OLM has reported ends with the upgrade", "a/s: 1.0.0 2.0.0\na 2.0.0: kube 1.31.0", reportsFailure, "1.31", "1.31", "-error:min-kube-version", "resolves again later"},
 		{"fails forward", "a/s: 1.0.0 2.0.0 3.0.0", forward + upgrading + "phase: Failed, reason: InstallCheckFailed}]", "", "a.v3", "-error:pod-unavailable", ""},
 		{"no OperatorGroup", "a/s: 1.0.0 2.0.0", inShop + "installed: [" + a1 + "}]\nlisted: [{kinds: [OperatorGroup]}]", "",
 			"NO", "error:operator-group-missing", "no OperatorGroup"},

@@ -167,6 +167,9 @@ func (w *writer) explainHalt(t *search.Track, end *search.Moment) {
 	}
 	if !slices.ContainsFunc(w.plan.Explanation, told) {
 		note.Lines = slices.Insert(note.Lines, 0, note.Headline)
+		if !w.halted(t.Last()) {
+			note.Lines, note.Remedies = append(note.Lines, "It resolves again later in the plan."), nil
+		}
 		note.Headline = w.onStage(end.Stage, "resolution fails: what is installed keeps running, and gets no upgrades.")
 		w.note(note)
 	}

@@ -49,6 +49,7 @@ func TestPlans(t *testing.T) {
 		{"another is in the way", "a/s: 1.0.0 2.0.0\na 1.0.0: " + until416 + "\nb/s: 1.0.0 2.0.0\nb 2.0.0: kube 1.30.0",
 			"a/s b/s +a.v1.0.0 +b.v1.0.0 4.16..4.17", "Switch NO", "comes in one InstallPlan with b.v2.0.0"},
 
+		{"from a numbered channel to another", "a/s: 1.0.0 1.1.0\na/s-1: 1.0.0\na/s-2: 1.0.0 1.1.0\na 1.0.0: " + until416, "a/s-1 +a.v1.0.0 4.16..4.17", "a/s-2 a.v1.1.0 4.17", ""},
 		{"the smallest jumps", "a/s-1: 1.0.0\na/s-2: 1.0.0 1.1.0\na/s-3: 1.0.0 1.2.0\na 1.0.0: " + until416, "a/s-1 +a.v1.0.0 4.16..4.17", "a/s-2 a.v1.1.0 4.17", ""},
 		{"a minor at a time", "a/s-1: 1.0.0\na/s-2: 1.0.0 1.1.0\na/s-3: 1.1.0 1.2.0\na/s-3 1.2.0: range <1.2.0\na 1.0.0 1.1.0: " + until416,
 			"a/s-1 +a.v1.0.0 4.16..4.17", "a/s-2 a.v1.1.0 a/s-3 a.v1.2.0 4.17", ""},

@@ -17,7 +17,7 @@ const (
 	heldBack
 	// unsupported counts the times that a release meets or leaves a stage on which its maker does not support it.
 	unsupported
-	// oddChannels counts the changes to a channel that is deprecated, or of another kind.
+	// oddChannels weighs the changes to a channel that is deprecated, or of another kind.
 	oddChannels
 	// jumps adds up the square of the minors that each change of channel moves an operator by.
 	jumps

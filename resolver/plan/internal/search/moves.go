@@ -92,6 +92,16 @@ func ChannelKind(channel string) string {
 	return strings.TrimRight(strings.TrimSuffix(unnumbered, "-v"), "-")
 }
 
+// oddness says how unlike a channel is to the one before it. Someone on stable-4.16 has chosen to
+// stay on a minor, so stable-4.17 suits them better than stable does.
+func oddness(from string, to channelOption) int32 {
+	numbered := func(channel string) bool { return channel != ChannelKind(channel) }
+	if ChannelKind(to.name) != ChannelKind(from) {
+		return 2 + 2*oneIf(to.deprecated)
+	}
+	return oneIf(numbered(from) != numbered(to.name)) + 2*oneIf(to.deprecated)
+}
+
 // channelMoves returns the changes of channel that are open at a node.
 func (s *pathSearch) channelMoves(n *node) []editOption {
 	var moves []editOption
@@ -151,7 +161,7 @@ func (s *pathSearch) change(at *situation, o Operator, to channelOption) editOpt
 	} else {
 		c[mistimed] = int32(s.target - at.stage)
 		c[heldBack] = oneIf(to.parks)
-		c[oddChannels] = oneIf(to.deprecated) + oneIf(ChannelKind(to.name) != ChannelKind(o.Channel()))
+		c[oddChannels] = oddness(o.Channel(), to)
 		c[jumps] = to.jump * to.jump
 	}
 	return editOption{[]Edit{{Package: o.Package, Channel: to.name}}, c}

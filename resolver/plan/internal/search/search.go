@@ -91,6 +91,10 @@ func (p *Planner) Upgraded(s *lifecycle.State, stage int) *lifecycle.State {
 			// The solver remembers verdicts by cluster, so all states share one for each stage.
 			s.Edit(ns.Name).Cluster = p.Cluster(ns.Name, stage)
 		}
+		// What OLM has reported was about the old cluster, unless nothing that is known accounts for it.
+		if !p.Halted[ns.Name] {
+			s.Wake(ns.Name)
+		}
 	}
 	return s
 }
