@@ -101,7 +101,8 @@ func (in *installation) checkAdmission(webhook v1alpha1.WebhookDescription, at p
 	}
 	in.refuseName(CSVFails, at.child("generateName"), name, complaints)
 
-	refuseOther(in, CSVFails, at.child("sideEffects"), webhook.SideEffects, admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
+	refuseOther(in, CSVFails, at.child("sideEffects"), webhook.SideEffects,
+		admissionv1.SideEffectClassNone, admissionv1.SideEffectClassNoneOnDryRun)
 	refuseOther(in, CSVFails, at.child("failurePolicy"), webhook.FailurePolicy, admissionv1.Fail, admissionv1.Ignore)
 	refuseOther(in, CSVFails, at.child("matchPolicy"), webhook.MatchPolicy, admissionv1.Exact, admissionv1.Equivalent)
 	if webhook.Type == v1alpha1.MutatingAdmissionWebhook {

@@ -49,7 +49,8 @@ var (
 			"or that has no install strategy, no supported install mode, or an APIService without its Deployment.")
 
 	invalidWebhook = installRule(fit.InvalidWebhook, Error,
-		"A webhook that OLM or the API server refuses: for its name, its Deployment, a port, a path or a policy, rules that are incomplete, on every group or on OLM's own, "+
+		"A webhook that OLM or the API server refuses: for its name, its Deployment, a port, a path or a policy, "+
+			"rules that are incomplete, on every group or on OLM's own, "+
 			"or a conversion beside any install mode but AllNamespaces.")
 
 	requiredCRDUnlisted = installRule(fit.RequiredCRDUnlisted, Warning,

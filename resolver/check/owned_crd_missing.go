@@ -9,9 +9,10 @@ import (
 )
 
 var ownedCRDMissing = &Rule{
-	ID:         finding.RuleID(fit.OwnedCRDMissing),
-	Severity:   Error,
-	Doc:        "A CSV that owns a CRD which the bundle lacks, or a version that is not served. In a bundle directory, also a kind that is not the CRD's.",
+	ID:       finding.RuleID(fit.OwnedCRDMissing),
+	Severity: Error,
+	Doc: "A CSV that owns a CRD which the bundle lacks, or a version that is not served. " +
+		"In a bundle directory, also a kind that is not the CRD's.",
 	needs:      []*need{needsManifests},
 	perRelease: true,
 	run: func(p *pass) {
