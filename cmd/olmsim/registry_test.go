@@ -1,15 +1,23 @@
 package main
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/base64"
 	"encoding/pem"
+	"errors"
 	"fmt"
+	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
@@ -146,6 +154,9 @@ func TestLoginsAtARealRegistry(t *testing.T) {
 		{"REGISTRY_AUTH_FILE", "pull-secret.json", auths(host, "right"), read},
 		{"credential-helpers", registriesConf, `credential-helpers = ["test"]`, read},
 		{"Docker's file", docker, auths(host, "right"), read},
+		{"Docker's credHelpers", docker, fmt.Sprintf(`{"credHelpers": {%q: "test"}}`, host), read},
+		{"DOCKER_CONFIG", "elsewhere/config.json", auths(host, "right"), read},
+		{".dockercfg", ".dockercfg", strings.TrimSuffix(strings.TrimPrefix(auths(host, "right"), `{"auths": `), "}"), read},
 		{"Docker's credsStore", docker, `{"credsStore": "test"}`, read},
 		{"another namespace", podman, auths(host+"/other", "right"), "no login for it was found"},
 		{"a wrong password", podman, auths(host, "wrong"), "the password is wrong"},
@@ -154,8 +165,11 @@ func TestLoginsAtARealRegistry(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			home := imagetest.Isolate(t)
 			writeBelow(t, home, docker, "{}")
-			if file := writeBelow(t, home, c.file, c.text); c.name == "REGISTRY_AUTH_FILE" {
+			switch file := writeBelow(t, home, c.file, c.text); c.name {
+			case "REGISTRY_AUTH_FILE":
 				t.Setenv(c.name, file)
+			case "DOCKER_CONFIG":
+				t.Setenv(c.name, filepath.Dir(file))
 			}
 			expectGraph(t, c.want, host+"/team/index:v1")
 		})
@@ -184,4 +198,36 @@ func TestCertificatesOfARealRegistry(t *testing.T) {
 			expectGraph(t, c.want, host+"/index:v1")
 		})
 	}
+}
+
+func TestAClientCertificateAtARealRegistry(t *testing.T) {
+	// One certificate is the authority's, the server's and the client's.
+	public, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour),
+		IsCA: true, BasicConstraintsValid: true,
+	}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	plainKey, keyErr := x509.MarshalPKCS8PrivateKey(private)
+	if err := errors.Join(err, keyErr); err != nil {
+		t.Fatal(err)
+	}
+	certificate := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}))
+	key := string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: plainKey}))
+	dir := t.TempDir()
+	host := configuredRegistry(t, fmt.Sprintf("tls: {certificate: %q, key: %q, clientcas: [%[1]q]}",
+		writeBelow(t, dir, "tls.crt", certificate), writeBelow(t, dir, "tls.key", key)), "")
+	own := &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{{Certificate: [][]byte{signed}, PrivateKey: private}}}
+	own.RootCAs.AppendCertsFromPEM([]byte(certificate))
+	pushPackage(t, host+"/index:v1", "mutual", remote.WithTransport(&http.Transport{TLSClientConfig: own}))
+
+	certs := filepath.Join(imagetest.Isolate(t), ".config/containers/certs.d", host)
+	writeBelow(t, certs, "ca.crt", certificate)
+	expectGraph(t, "cannot reach "+host, host+"/index:v1")
+	writeBelow(t, certs, "client.cert", certificate)
+	writeBelow(t, certs, "client.key", key)
+	expectGraph(t, "mutual / stable", host+"/index:v1")
 }

@@ -180,6 +180,9 @@ func explain(ref name.Reference, login authn.Authenticator, err error) error {
 		return fmt.Errorf("the certificate of %s is not trusted (%w): give its authority with --ca-file, or put it in ~/.config/containers/certs.d/%[1]s/ca.crt", registry, untrusted.Err)
 	}
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		if failed.Op == "remote error" { // That is how crypto/tls gives the server's alert.
+			return fmt.Errorf("cannot reach %s: it answers %w; if it wants a client certificate, put client.cert and client.key in ~/.config/containers/certs.d/%[1]s", registry, failed.Err)
+		}
 		return fmt.Errorf("cannot reach %s: %w", registry, failed.Err)
 	}
 	return err
