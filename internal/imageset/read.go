@@ -183,7 +183,7 @@ func (r *reader) readSet(n node) {
 	others := []string{"platform", "additionalImages", "blockedImages", "helm", "samples"}
 	r.checkFields(mirror, append(others, "operators")...)
 	for _, name := range others {
-		if content := string(mirror.Field(name).JSON()); !slices.Contains([]string{"", "null", "{}", "[]"}, content) {
+		if content := string(mirror.Field(name).JSON()); !slices.Contains([]string{"", "null", "{}", "[]"}, content) && !isPlainImageList(name, mirror.Field(name)) {
 			r.Unread = append(r.Unread, "mirror."+name)
 		}
 	}
@@ -201,6 +201,13 @@ func (r *reader) readSet(n node) {
 		first[key] = o
 		r.Operators = append(r.Operators, o)
 	}
+}
+
+// isPlainImageList reports whether a part of mirror only names more images, and so has nothing to check.
+func isPlainImageList(key string, part document.Value) bool {
+	items, err := part.Items()
+	saysMore := func(item document.Value) bool { return len(item.Fields()) != 1 || !item.Field("name").IsText() }
+	return key == "additionalImages" && err == nil && !slices.ContainsFunc(items, saysMore)
 }
 
 func (r *reader) readOperator(n node) *Operator {

@@ -54,7 +54,8 @@ func (q Question) Unchecked() []check.Unchecked {
 		all = append(all, check.Unchecked{Rules: ofClusters, Reason: "no profile with operators was given", Lacking: "a profile"})
 	}
 	if unread := q.Set.Unread; len(unread) > 0 {
-		all = append(all, check.Unchecked{Rules: []string{check.ImageSetRefused}, Reason: "olmsim does not read " + phrase.Or(unread)})
+		reason, lacking := "olmsim does not read "+phrase.Or(unread), "a schema for "+phrase.And(unread)
+		all = append(all, check.Unchecked{Rules: []string{check.ImageSetRefused}, Reason: reason, Lacking: lacking})
 	}
 	return all
 }
