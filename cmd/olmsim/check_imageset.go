@@ -52,7 +52,7 @@ func (f *checkFlags) runOnImageSet(c *console, config *check.Config, paths []str
 	if len(q.Set.Unread) > 0 {
 		c.notes([]string{phrase.And(q.Set.Unread) + phrase.Agree(len(q.Set.Unread), " is", " are") + " not checked"})
 	}
-	if imageset.FirstFatal(q.Set.Problems) == nil {
+	if !q.Set.Refused() {
 		if err := f.loadViews(c, &q); err != nil {
 			return run, err
 		}

@@ -50,7 +50,7 @@ func (b Bounds) editsFrom(old Bounds, subject string, at Place) []Edit {
 func (p Place) is(other Place) bool { return p.Path != nil && slices.Equal(p.Path, other.Path) }
 
 func (c *Channel) describe() string {
-	return c.Name + phrase.If(!c.IsZero(), " ("+c.Bounds.String()+")")
+	return c.Name + phrase.If(!c.IsZero(), " ("+c.String()+")")
 }
 
 func describeChannels(channels []*Channel) string {

@@ -115,6 +115,9 @@ const (
 // Fatal reports whether there is then no mirror to answer for.
 func (k ProblemKind) Fatal() bool { return k == Refused || k == Invalid }
 
+// Refused reports whether oc-mirror stops at the file itself, whatever the catalogs.
+func (s *Set) Refused() bool { return FirstFatal(s.Problems) != nil }
+
 // Problem is something wrong at one place in a set.
 type Problem struct {
 	Kind     ProblemKind

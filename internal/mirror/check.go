@@ -47,7 +47,7 @@ type Question struct {
 func (q Question) Unchecked() []check.Unchecked {
 	ofClusters := []string{check.ImageSetStranded, check.ImageSetBlockedUpgrade}
 	var all []check.Unchecked
-	if imageset.FirstFatal(q.Set.Problems) != nil {
+	if q.Set.Refused() {
 		rules := append([]string{check.ImageSetInvalid, check.ImageSetUnknownName, check.ImageSetDependency}, ofClusters...)
 		all = append(all, check.Unchecked{Rules: rules, Reason: "oc-mirror refuses the file", Lacking: "a file that oc-mirror accepts"})
 	} else if len(q.Clusters) == 0 {
@@ -81,7 +81,7 @@ func Check(ctx context.Context, q Question) ([]Finding, error) {
 	for _, p := range q.Set.Problems {
 		c.report(problemFinding(p)).Edits = p.Edits
 	}
-	if imageset.FirstFatal(q.Set.Problems) != nil {
+	if q.Set.Refused() {
 		return c.findings(), nil
 	}
 	mirrorable := true
