@@ -27,6 +27,7 @@ type Set struct {
 // Forbidden is a release that OLM offers to a cluster which has to stay on the bundle From.
 type Forbidden struct {
 	Cluster       *Cluster
+	Stage         int
 	From, Release *catalog.Bundle
 	// KeptOut is set if the mirror has nothing to offer in its place either.
 	KeptOut bool
@@ -169,7 +170,7 @@ func (c *Cluster) forbidden(mirrored plan.Input) []Forbidden {
 				inWhole := c.wayOut(c.catalogAt(s), channel.Name, from)
 				onMirror := c.wayOut(mirrored.Stages[s.stage].Catalogs[s.catalog], channel.Name, from)
 				if inWhole != nil {
-					all = append(all, Forbidden{c, from, cmp.Or(onMirror, inWhole).Bundle, onMirror == nil})
+					all = append(all, Forbidden{c, s.stage, from, cmp.Or(onMirror, inWhole).Bundle, onMirror == nil})
 				}
 			}
 		}

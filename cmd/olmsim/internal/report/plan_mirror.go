@@ -31,7 +31,7 @@ func ImageSetNotes(set *mirror.Set, needed mirror.Images, clusters int) []string
 	}
 	notes := []string{size}
 	for _, f := range group.Filter(set.Forbidden, func(f mirror.Forbidden) bool { return f.KeptOut }) {
-		notes = append(notes, fmt.Sprintf("%s%s must not be installed after %s, and the set keeps it out", f.Cluster.Prefix(), f.Release.Name, f.From.Name))
+		notes = append(notes, forbidding(f)+", and the set keeps it out")
 	}
 	return append(notes, ImageNotes(set.Held)...)
 }
@@ -43,8 +43,13 @@ func ImageSetWarnings(set *mirror.Set) []string {
 		warnings = append(warnings, c.Prefix()+"no set was found on which the plan comes out the same; plan --imageset shows what this one gives")
 	}
 	for _, f := range group.Filter(set.Forbidden, func(f mirror.Forbidden) bool { return !f.KeptOut }) {
-		warnings = append(warnings, fmt.Sprintf("%s%s must not be installed after %s, and the set cannot keep it out: hold it back as the plan says",
-			f.Cluster.Prefix(), f.Release.Name, f.From.Name))
+		warnings = append(warnings, forbidding(f)+", and the set cannot keep it out: hold it back as the plan says")
 	}
 	return group.Distinct(warnings)
+}
+
+func forbidding(f mirror.Forbidden) string {
+	clusters := f.Cluster.Plan.Clusters
+	when := phrase.If(len(clusters) > 1, fmt.Sprint(" on ", clusters[f.Stage]))
+	return fmt.Sprintf("%s%s must not be installed after %s%s", f.Cluster.Prefix(), f.Release.Name, f.From.Name, when)
 }
