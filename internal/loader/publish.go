@@ -217,17 +217,7 @@ func generatedChannel(pkg *catalog.Package, name string, b *catalog.Bundle) stri
 }
 
 func describeEdges(e catalog.Entry) string {
-	var parts []string
-	if e.Replaces != "" {
-		parts = append(parts, "replaces "+e.Replaces)
-	}
-	if len(e.Skips) > 0 {
-		parts = append(parts, "skips "+strings.Join(e.Skips, ", "))
-	}
-	if e.SkipRange.String() != "" {
-		parts = append(parts, "skipRange "+e.SkipRange.String())
-	}
-	return cmp.Or(strings.Join(parts, "; "), "no edges")
+	return cmp.Or(phrase.Edges(e.Replaces, e.Skips, e.SkipRange.String()), "no edges")
 }
 
 // FillEntries gives the channel entries that lack their bundle the one of that name in some bundle

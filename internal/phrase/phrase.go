@@ -69,3 +69,18 @@ func Capital(s string) string {
 	}
 	return strings.ToUpper(s[:1]) + s[1:]
 }
+
+// Edges lists what a channel's entry declares. It is empty if that is nothing.
+func Edges(replaces string, skips []string, skipRange string) string {
+	var parts []string
+	if replaces != "" {
+		parts = append(parts, "replaces "+replaces)
+	}
+	if len(skips) > 0 {
+		parts = append(parts, "skips "+strings.Join(skips, ", "))
+	}
+	if skipRange != "" {
+		parts = append(parts, "skipRange "+skipRange)
+	}
+	return strings.Join(parts, "; ")
+}

@@ -37,6 +37,8 @@ type item struct {
 
 	// declaresPackage is set for a catalog that has an olm.package, without which it can only be a piece of one.
 	declaresPackage bool
+	// inOwnDirectory is set if it lies in a directory that is named after that package, or is that directory.
+	inOwnDirectory bool
 	// closed is set for a catalog that is not a piece of one in the directory above.
 	closed bool
 
@@ -169,8 +171,8 @@ func (e entry) isPiece(minor string) bool {
 }
 
 // joinCatalog takes the pieces of one catalog out of some entries, and returns them as one item.
-// Directories that each declare packages stay apart, unless the name of theirs says that it is a
-// catalog: they may be the same packages for different audiences.
+// Directories that each declare packages stay apart, since they may be the same packages for different
+// audiences, unless they are named after their packages or the name of theirs says that it is a catalog.
 func (s search) joinCatalog(dir, minor string, entries []entry) []item {
 	at := s.root.Join(dir)
 	joined := item{kind: catalogItem, path: dir, minor: minor}
@@ -185,7 +187,9 @@ func (s search) joinCatalog(dir, minor string, entries []entry) []item {
 		declares := slices.ContainsFunc(e.items, func(f item) bool { return f.declaresPackage })
 		joined.parts = append(joined.parts, e.name)
 		joined.declaresPackage = joined.declaresPackage || declares
-		mustJoin = mustJoin || e.isFile || !declares
+		ofOnePackage := slices.ContainsFunc(e.items, func(f item) bool { return f.inOwnDirectory })
+		joined.inOwnDirectory = joined.inOwnDirectory || e.isFile && ofOnePackage
+		mustJoin = mustJoin || e.isFile || !declares || ofOnePackage
 	}
 	if joined.parts == nil || !mustJoin {
 		return nil

@@ -37,6 +37,7 @@ func (s search) file(path, minor string) []item {
 		found.kind = draftItem
 	case has("olm.package"):
 		found.declaresPackage, found.closed = true, audienceName.MatchString(stem(path))
+		found.inOwnDirectory = hasValue(text, filepath.Base(filepath.Dir(path)))
 	case has("olm.channel", "olm.bundle", "olm.deprecations"):
 	case isFailedRender(path, minor, text):
 		found.declaresPackage = true
@@ -44,6 +45,12 @@ func (s search) file(path, minor string) []item {
 		return nil
 	}
 	return []item{found}
+}
+
+// hasValue reports whether YAML or JSON has a word as a whole value, in the forms that opm writes.
+func hasValue(text []byte, word string) bool {
+	forms := []string{`"` + word + `"`, ": " + word + "\n", ": " + word + "\r"}
+	return slices.ContainsFunc(forms, func(form string) bool { return bytes.Contains(text, []byte(form)) })
 }
 
 // variable matches a name or an image that a script fills in before opm sees it.

@@ -57,6 +57,8 @@ func TestWhatIsFoundAtARoot(t *testing.T) {
 		"ci.yaml 1.0.0/BUNDLE":   "1 package directory",
 		"bundle/BUNDLE bundle-community/BUNDLE config/configmap.yaml":     "2 bundles",
 		"bundle/BUNDLE catalog/c.json test/catalog/c.json .github/c.json": "1 catalog (catalog) and 1 bundle (bundle)",
+		"lamp/c.json shade/c.json README.md":                              "1 catalog",
+		"east/c.json west/c.json":                                         "2 catalogs",
 		"prod/c.json stage/c.json":                                        "2 catalogs",
 		"fbc/packages/c.json fbc/channels/channel.yaml":                   "1 catalog (fbc)",
 		"c.json more/channel.yaml README.md":                              "1 catalog",

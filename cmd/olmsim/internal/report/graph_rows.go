@@ -91,18 +91,8 @@ func (p *Page) rows(g *graph.Graph, c *graph.Channel, edges bool) {
 }
 
 func (p *Page) declaredEdges(e *catalog.Entry, column int) {
-	var parts []string
-	if e.Replaces != "" {
-		parts = append(parts, "replaces "+e.Replaces)
-	}
-	if len(e.Skips) > 0 {
-		parts = append(parts, "skips "+strings.Join(e.Skips, ", "))
-	}
-	if e.SkipRange.String() != "" {
-		parts = append(parts, "skipRange "+e.SkipRange.String())
-	}
-	if len(parts) > 0 {
-		p.row(plain, "    "+pad("", column+1), faint, strings.Join(parts, "; "))
+	if edges := phrase.Edges(e.Replaces, e.Skips, e.SkipRange.String()); edges != "" {
+		p.row(plain, "    "+pad("", column+1), faint, edges)
 	}
 }
 
