@@ -138,7 +138,7 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 			same = g.startAgain(again)
 		}
 	case lifecycle.PlanFailed:
-		if len(g.Migrations(g.State, g.inCatalog(again))) > 0 || g.mayBeBystander(csv) {
+		if len(g.Migrations(g.State, g.inCatalog(again))) > 0 || csv.Bystander() {
 			same = g.startAgain(again)
 		}
 	}
@@ -157,13 +157,6 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 		back = g.startAgain(again)
 	}
 	return []alternatives{slices.Concat(back, g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription))), same}
-}
-
-// mayBeBystander reports whether a CSV's plan may have failed on another of its bundles.
-func (g suggester) mayBeBystander(csv *lifecycle.CSV) bool {
-	return csv.Fault.OnlyReported() && slices.ContainsFunc(g.Namespace.Plans, func(plan *lifecycle.Plan) bool {
-		return plan.Failed() && len(plan.Bundles) > 1 && slices.Contains(plan.Bundles, csv.Name()) && plan.Fault.Message == csv.Fault.Message
-	})
 }
 
 // inCatalog returns the release that OLM would install for an edit, which has its manifests if any has.

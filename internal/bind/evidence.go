@@ -103,7 +103,7 @@ func unreachable(profile *cluster.Profile, c cluster.Catalog) bool {
 func planOf(read cluster.InstallPlan) *lifecycle.Plan {
 	plan := &lifecycle.Plan{Name: read.Name, Phase: read.Phase, Bundles: read.Bundles}
 	if read.Phase == v1alpha1.InstallPlanPhaseFailed || read.Message != "" {
-		plan.Fault = lifecycle.Fault{Cause: lifecycle.PlanFailed, Message: read.Message}
+		plan.Fault = lifecycle.Fault{Cause: lifecycle.PlanFailed, FailedOn: read.FailedOn, Message: read.Message}
 	}
 	return plan
 }

@@ -129,11 +129,11 @@ var states = []struct {
 		want: "error install-failed: start again", commands: []string{`"startingCSV":"kiln.v1.0.0","installPlanApproval":"Manual"`},
 	},
 	{
-		name: "a plan that may have failed on another bundle",
+		name: "a plan that has failed on another bundle",
 		profile: usual + "installed: [" + kiln1 + ", phase: Pending, reason: RequirementsNotMet}]\n" +
 			"subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0, installPlan: first}}]\n" +
 			"installPlans: [{name: first, namespace: shop, phase: RequiresApproval, bundles: [kiln.v1.0.0]}, " +
-			"{name: second, namespace: shop, phase: Failed, bundles: [clay.v1.0.0, kiln.v1.0.0]}]",
+			"{name: second, namespace: shop, phase: Failed, bundles: [clay.v1.0.0, kiln.v1.0.0], failedOn: clay.v1.0.0}]",
 		want: "error plan-failed: start again: delete the CSV kiln.v1.0.0 and make the Subscription anew, with startingCSV kiln.v1.0.0",
 	},
 	{

@@ -80,6 +80,8 @@ type Fault struct {
 	Rival *Rival
 	// Bundle is set where a plan has failed because of another of its bundles.
 	Bundle *catalog.Bundle
+	// FailedOn names the bundle at which OLM was seen to fail a plan of several.
+	FailedOn string
 	// Message is what OLM itself has reported.
 	Message string
 }

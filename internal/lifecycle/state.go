@@ -177,6 +177,9 @@ func (c CSV) Running() bool {
 	return c.Phase == v1alpha1.CSVPhaseSucceeded || c.Phase == v1alpha1.CSVPhaseReplacing
 }
 
+// Bystander reports whether the CSV's plan was seen to fail on another bundle.
+func (c CSV) Bystander() bool { return c.Fault.FailedOn != "" && c.Fault.FailedOn != c.Name() }
+
 // Plan is an InstallPlan.
 type Plan struct {
 	// Name is empty for a plan that OLM has yet to make.

@@ -317,6 +317,9 @@ func Fault(csv *lifecycle.CSV, predecessors []*lifecycle.CSV) string {
 	case lifecycle.SelectorChanged:
 		return fmt.Sprintf("changes the selector of the Deployment %s, which the API server refuses", phrase.And(f.Deployments))
 	}
+	if csv.Bystander() {
+		return "is in an InstallPlan that has failed on " + f.FailedOn
+	}
 	if f.Bundle != nil && f.Bundle != csv.Bundle {
 		return "is in an InstallPlan that fails on " + f.Bundle.Name + ", which " + verdict(f, f.Bundle)
 	}
@@ -452,7 +455,7 @@ func failingHints(p *problem.Problem, a advice.Advice) []string {
 	if fault.Cause == lifecycle.NoTargets {
 		out = append(out, "it also runs once a namespace has the labels that the OperatorGroup selects")
 	}
-	if fault.Cause == lifecycle.PlanFailed && fault.OnlyReported() {
+	if fault.Cause == lifecycle.PlanFailed && fault.OnlyReported() && !p.Failing.Bystander() {
 		out = append(out, "if the plan has failed on something that you can mend, "+p.Failing.Name()+" still installs only by starting again: deleting the plan is not enough")
 	}
 	if p.Subscription != nil && p.Subscription.NotLoaded && a.OnlyUninstalls() {

@@ -55,6 +55,8 @@ type InstallPlan struct {
 	Bundles []string `json:"bundles,omitempty"`
 	// Message says why the plan failed, or why its last attempt did.
 	Message string `json:"message,omitempty"`
+	// FailedOn is the bundle at whose manifest a plan of several has failed.
+	FailedOn string `json:"failedOn,omitempty"`
 	// UnpackFailed is set where OLM could not unpack one of the bundles.
 	UnpackFailed bool `json:"unpackFailed,omitzero"`
 }

@@ -15,8 +15,11 @@ import (
 	"github.com/olmsim/olmsim/scenarios/conformance/internal/olmtest"
 )
 
+// dozen has stories that end stuck in different ways, and in none of which OLM was seen to race.
+const dozen = "1,2,9,10,37,62,82,89,93,147,189,193"
+
 var (
-	storySeeds = flag.String("stories", "1-12", "the seeds of the stories to play on a running OLM, such as 1-200 or 3,17")
+	storySeeds = flag.String("stories", dozen, "the seeds of the stories to play on a running OLM, such as 1-200 or 3,17")
 	remedies   = flag.Bool("remedies", true, "follow the advice of diagnose where a story ends stuck")
 	record     = flag.Bool("record", false, "keep each transcript that is not yet among the recordings")
 )

@@ -103,6 +103,11 @@ func TestEvidence(t *testing.T) {
 			},
 			[]string{"phase: Failed, bundles: [a, b], message: why}", "message: late, unpackFailed: true"},
 		},
+		"the bundle that has failed a plan": {
+			[]string{"InstallPlan a/p spec: {clusterServiceVersionNames: [a, b]}, status: {phase: Failed, " +
+				"plan: [{resolving: a, status: Created}, {resolving: b, status: Unknown}, {resolving: a, status: Unknown}]}"},
+			[]string{"failedOn: b"},
+		},
 		"catalogs of one name": {
 			[]string{readyMain, "CatalogSource a/main status: {message: no pod, connectionState: {lastObservedState: TRANSIENT_FAILURE}}",
 				"Subscription b/app spec: {name: app, source: main, sourceNamespace: b}"},

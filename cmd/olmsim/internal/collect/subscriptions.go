@@ -172,7 +172,24 @@ type installPlan struct {
 		BundleLookups []struct {
 			Conditions []condition `json:"conditions"`
 		} `json:"bundleLookups"`
+		Steps []struct {
+			Bundle string              `json:"resolving"`
+			Status v1alpha1.StepStatus `json:"status"`
+		} `json:"plan"`
 	} `json:"status"`
+}
+
+// failedOn returns the bundle at which a plan of several has failed, or "". OLM takes the steps in order.
+func (plan installPlan) failedOn() string {
+	if plan.Status.Phase != v1alpha1.InstallPlanPhaseFailed || len(sortedSet(plan.Spec.Bundles)) < 2 {
+		return ""
+	}
+	for _, step := range plan.Status.Steps {
+		if step.Status == v1alpha1.StepStatusUnknown || step.Status == v1alpha1.StepStatusUnsupportedResource {
+			return step.Bundle
+		}
+	}
+	return ""
 }
 
 func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
@@ -185,6 +202,7 @@ func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
 			Namespace: plan.Metadata.Namespace,
 			Phase:     plan.Status.Phase,
 			Bundles:   sortedSet(plan.Spec.Bundles),
+			FailedOn:  plan.failedOn(),
 		}
 		message := plan.Status.Message
 		for _, c := range plan.Status.Conditions {
