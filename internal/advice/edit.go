@@ -319,6 +319,7 @@ func (e StartAgain) apply(t target) {
 	for _, name := range e.CSVs {
 		t.state.DeleteCSV(t.namespace, name)
 	}
+	t.state.AssumeOnlyVersionsOf(e.At)
 	sub := t.subscription(e.Subscription)
 	sub.StartingCSV = e.At.Name
 	sub.Current, sub.Installed, sub.Plan, sub.Status = "", "", nil, nil

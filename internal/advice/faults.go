@@ -148,7 +148,7 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 		if csv.Fault.Cause == lifecycle.PodUnavailable { // Nothing says that another release would do better.
 			return nil
 		}
-		return []alternatives{same, slices.Concat(g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription)))}
+		return []alternatives{same, slices.Concat(g.startAgainElsewhere(again), g.uninstall(p))}
 	}
 	oldest := p.Predecessors[len(p.Predecessors)-1]
 	again.At, again.Avoid = oldest.Bundle, again.CSVs[1]
@@ -156,7 +156,18 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 	if !oldest.Fault.OnlyReported() { // It would fail again, and the lifecycle would not see that.
 		back = g.startAgain(again)
 	}
-	return []alternatives{slices.Concat(back, g.startAgainElsewhere(again), just(g.unsubscribe(*p.Subscription))), same}
+	return []alternatives{slices.Concat(back, g.startAgainElsewhere(again), g.uninstall(p)), same}
+}
+
+// uninstall deletes a failing CSV with its predecessors, and every Subscription to its package.
+func (g suggester) uninstall(p *problem.Problem) alternatives {
+	var edits []Edit
+	for _, other := range g.Namespace.Subscriptions {
+		if other.Package == p.Subscription.Package && !sameAs(*p.Subscription)(other) {
+			edits = append(edits, Unsubscribe{Subscription: other})
+		}
+	}
+	return just(append(edits, Unsubscribe{Subscription: *p.Subscription, CSVs: chainOf(g.Namespace, p.Failing)})...)
 }
 
 // inCatalog returns the release that OLM would install for an edit, which has its manifests if any has.

@@ -25,6 +25,7 @@ listed: [{kinds: [CatalogSource, ClusterServiceVersion, CustomResourceDefinition
 	subscribed  = "subscriptions: [" + kiln + "}]\n"
 	kiln1       = "{bundle: kiln.v1.0.0, namespace: shop, package: kiln, version: 1.0.0, provides: []"
 	kiln2       = "{bundle: kiln.v2.0.0, namespace: shop, package: kiln, version: 2.0.0, provides: []"
+	atKiln1     = "status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0}"
 	running     = "installed: [" + kiln1 + ", phase: Succeeded}]\n"
 	// upgrading is followed by the status of the new CSV.
 	upgrading    = usual + subscribed + "installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0, "
@@ -142,6 +143,28 @@ var states = []struct {
 			kiln2 + ", replaces: kiln.v1.0.0, phase: Pending, reason: RequirementsNotMet}]\n" +
 			"installPlans: [{name: p, namespace: shop, phase: Failed, bundles: [kiln.v2.0.0]}]",
 		want: "error plan-failed: uninstall kiln",
+	},
+	{
+		name: "no going back that takes a version from another namespace",
+		profile: mainCatalog + subscribed + "operatorGroups: [{name: og, namespace: shop, targets: [shop]}, {name: og, namespace: lab, targets: [lab]}]\n" +
+			"installed: [{bundle: kiln.v1.0.0, namespace: shop, package: kiln, version: 1.0.0, provides: [example.com/v0/Widget], phase: Pending, reason: RequirementsNotMet}, " +
+			"{bundle: kiln.v2.0.0, namespace: lab, phase: Succeeded, provides: [" + widget + "]}]\n" +
+			"installPlans: [{name: p, namespace: shop, phase: Failed, bundles: [kiln.v1.0.0]}]\n" +
+			"crds: [{name: widgets.example.com, kind: Widget, served: [v0, v1], stored: [v0, v1]}]",
+		want: "error plan-failed: uninstall kiln",
+	},
+	{
+		name: "an old CSV that comes back as a copy",
+		profile: mainCatalog + subscribed + "operatorGroups: [{name: og, namespace: shop, targets: [shop]}, {name: og, namespace: lab, targets: [shop]}]\n" +
+			"installed: [{bundle: kiln.v1.0.0, namespace: lab, phase: Succeeded, provides: []}, " + kiln1 + ", phase: Replacing, orphan: true}, " +
+			kiln2 + ", replaces: kiln.v1.0.0, phase: Pending, reason: OperatorConditionNotUpgradeable}]",
+		want: "error not-upgradeable: wait", commands: []string{"wait csv --field-selector=metadata.name=kiln.v1.0.0 '--selector=!olm.copiedFrom'"},
+	},
+	{
+		name: "two Subscriptions on a CSV that cannot be installed",
+		profile: usual + "installed: [" + kiln1 + ", phase: Failed, reason: InstallComponentFailed}]\n" +
+			"subscriptions: [" + kiln + ", " + atKiln1 + "}, " + kiln + ", name: again, " + atKiln1 + "}]",
+		want: "error install-failed: remove the subscription", commands: []string{"delete subscription", "delete subscription", "csv/kiln.v1.0.0"},
 	},
 	{
 		name: "a CSV on which OLM crashes", profile: failsForward + "installed: [" + kiln1 + ", phase: Replacing}]",

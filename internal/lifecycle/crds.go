@@ -122,6 +122,24 @@ func (s *State) assumeServed(apis []catalog.API) {
 	}
 }
 
+// AssumeOnlyVersionsOf stands in for the CRDs of a release to go back to, whose manifests are not at hand.
+// They are taken to serve no version that it does not provide, which another namespace may need.
+func (s *State) AssumeOnlyVersionsOf(b *catalog.Bundle) {
+	if fit.HasManifests(b) {
+		return
+	}
+	for _, api := range b.APIs {
+		if old := s.CRDOf(api); old != nil {
+			updated := *old
+			updated.Storage = old.StorageVersion()
+			updated.Served = group.Filter(old.Served, func(version string) bool {
+				return slices.Contains(b.APIs, catalog.API{Group: api.Group, Version: version, Kind: api.Kind})
+			})
+			s.PutCRD(updated)
+		}
+	}
+}
+
 // assumeCRDs adds what an installed bundle's manifests say of the CRDs whose stored versions were not read.
 // Home is the bundle's package in a catalog, or nil.
 func (e *Engine) assumeCRDs(s *State, b *catalog.Bundle, home *catalog.Package) {

@@ -248,9 +248,7 @@ func (s *script) wake() {
 	if i < 0 {
 		return
 	}
-	if replaced := s.replacedByOLM(); len(replaced) > 0 {
-		s.add(kubectl.WaitUntilGone(s.Namespace, csvObjects(replaced...)...))
-	}
+	s.awaitReplacement()
 	gone := func(csv lifecycle.CSV) bool { return after.CSV(csv.Name()) == nil }
 	sleeps := slices.ContainsFunc(before.CSVs, gone) || slices.ContainsFunc(s.Edits, func(e advice.Edit) bool {
 		switch e.(type) {
@@ -261,6 +259,21 @@ func (s *script) wake() {
 	})
 	if sleeps {
 		s.add(kubectl.Wake(s.Namespace, after.Subscriptions[i].ObjectName()))
+	}
+}
+
+// awaitReplacement waits until OLM has deleted the old CSVs. Where another namespace has one of the same name, a copy takes its place.
+func (s *script) awaitReplacement() {
+	var gone []string
+	for _, name := range s.replacedByOLM() {
+		if _, copied := s.After.CopiedFrom(s.After.Namespace(s.Namespace), name); copied {
+			s.add(kubectl.WaitUntilOriginalGone(s.Namespace, name))
+		} else {
+			gone = append(gone, name)
+		}
+	}
+	if len(gone) > 0 {
+		s.add(kubectl.WaitUntilGone(s.Namespace, csvObjects(gone...)...))
 	}
 }
 

@@ -106,7 +106,8 @@ func (a administrator) keepEvidence(namespace string) {
 	}
 }
 
-// recoverFrom applies a problem's first remedy, and checks that the problem is gone without OLM's resync.
+// recoverFrom applies a problem's first remedy, and checks that the problem is gone without OLM's resync,
+// and that the namespaces which worked still do.
 func (a administrator) recoverFrom(p diagnosed) (code string) {
 	a.t.Logf("%s\n%s, %s: %s", a.state(), p.Code, p.Object, p.Message)
 	if len(p.Remedies) == 0 {
@@ -114,6 +115,7 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 	}
 	first := p.Remedies[0]
 	a.t.Logf("remedy: %s\n%s", first.Text, strings.Join(first.Commands, "\n"))
+	working := slices.DeleteFunc(slices.Clone(a.story.Namespaces), a.stuck)
 	before := a.player.Outcome(p.Namespace)
 	a.doByHand(p.Namespace, first.Text)
 	choices := []string{"WATCHED_NAMESPACE=" + elsewhere(p.Namespace), "CHANNEL=" + a.catalogOf(p.Namespace)[0].Channels[0]}
@@ -128,6 +130,11 @@ func (a administrator) recoverFrom(p diagnosed) (code string) {
 		a.t.Error("the namespace has recovered only at OLM's next resync")
 	case a.stuck(p.Namespace) && slices.ContainsFunc(a.errorsIn(nil, p.Namespace), same):
 		a.t.Fatalf("the problem is still there:\n%s", a.state())
+	}
+	for _, namespace := range working {
+		if a.stuck(namespace) {
+			a.t.Errorf("the remedy has broken %s", namespace)
+		}
 	}
 	a.t.Logf("afterwards:\n%s", a.state())
 	return p.Code

@@ -56,6 +56,11 @@ func Wake(namespace, subscription string) string {
 	return Command(namespace, "annotate", Object{Subscription, subscription}.String(), "--overwrite") + ` "olmsim/woken=$(date +%s)"`
 }
 
+// WaitUntilOriginalGone returns a command that waits until a CSV no longer exists, or only as a copy.
+func WaitUntilOriginalGone(namespace, csv string) string {
+	return Command(namespace, "wait", CSV, "--field-selector=metadata.name="+csv, "--selector=!olm.copiedFrom", "--for=delete", timeout)
+}
+
 // Approve returns commands that wait for the plan which gives a Subscription a CSV, and approve that.
 func Approve(namespace, subscription, csv string) []string {
 	object := Object{Subscription, subscription}
