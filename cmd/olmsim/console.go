@@ -76,12 +76,16 @@ func (c *console) run(ctx context.Context, args []string) int {
 	defer c.clock.Stop()
 
 	c.stdin = &interruptibleReader{ctx: c.ctx, source: c.stdin}
-	root, ended := rootCommand(c), make(chan error, 1)
+	root, ended := rootCommand(c), make(chan struct{})
 	root.SetArgs(args)
-	go func() { ended <- root.ExecuteContext(c.ctx) }()
-	var err error
+	var err, commandErr error
+	go func() {
+		defer close(ended)
+		commandErr = root.ExecuteContext(c.ctx)
+	}()
 	select {
-	case err = <-ended:
+	case <-ended:
+		err = commandErr
 	case <-c.ctx.Done():
 		select {
 		case <-ended:

@@ -80,11 +80,13 @@ func opmDocuments(piece document.Piece) (documents [][]byte, err error) {
 // cannot read is null, at the line where it starts.
 func inPlace(piece document.Piece, theirs [][]byte) []document.Value {
 	var docs []document.Value
-	collect := func(doc document.Value) error {
-		docs = append(docs, doc.Detached())
-		return nil
+	collect := func(from document.Piece) error {
+		return from.Each(func(doc document.Value) error {
+			docs = append(docs, doc.Detached())
+			return nil
+		})
 	}
-	if piece.Each(collect) == nil && len(docs) == len(theirs) {
+	if collect(piece) == nil && len(docs) == len(theirs) {
 		return docs
 	}
 	// opm splits at every line that starts with "---", and parses each run by itself.
@@ -93,7 +95,7 @@ func inPlace(piece document.Piece, theirs [][]byte) []document.Value {
 	endRun := func() {
 		before := len(docs)
 		run.Text = bytes.TrimPrefix(run.Text, []byte("\ufeff"))
-		if len(run.Text) > 0 && (run.Each(collect) != nil || len(docs) != before+1) {
+		if len(run.Text) > 0 && (collect(run) != nil || len(docs) != before+1) {
 			docs = append(docs[:before], document.Of(run.File, run.Line, nil))
 		}
 	}

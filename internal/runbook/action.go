@@ -111,7 +111,7 @@ type UpgradeCluster struct {
 	// From and To are minors. First and Last are those on which the whole plan starts and ends.
 	From, To, First, Last string
 	// ClusterVersion is what the profile says of the update channel and of Upgradeable, on First.
-	ClusterVersion cluster.ClusterVersion
+	ClusterVersion cluster.UpgradeState
 	// Catalogs has those that the cluster itself moves to the image for To.
 	Catalogs []SwitchCatalog
 }

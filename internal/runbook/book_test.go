@@ -38,7 +38,7 @@ func oneOfEach(text, name string) []Action {
 	managed := Subscription{Namespace: name, Name: name, Package: "other", ManagedBy: cluster.Manager{Tool: cluster.Flux, Kind: "Kustomization", Name: text}}
 	bundle := Bundle{CSV: name + "2", Replaces: name, Subscription: sub, Deployments: []string{name}, DeleteReplaced: true}
 	next := ExtensionBundle{Extension: extension, Name: name + "2", Replaces: name, Version: text, Pinned: true, Deployments: []string{name}}
-	eus := cluster.ClusterVersion{Channel: "eus-4.18"}
+	eus := cluster.UpgradeState{Channel: "eus-4.18"}
 	return []Action{
 		Subscribe{Subscription: sub, Channel: text, StartingCSV: text, Source: name, Approval: cluster.Manual},
 		SetApproval{managed, cluster.Manual},
@@ -169,7 +169,7 @@ func TestUpdateChannels(t *testing.T) {
 		{"eus-4.18", "4.20", "4.21", "4.21", "eus-4.22", false},
 		{"eus-4.22", "4.22", "5.0", "5.1", "stable-5.0", false},
 	} {
-		u := UpgradeCluster{OpenShift: true, From: c.from, To: c.to, Last: c.last, ClusterVersion: cluster.ClusterVersion{Channel: c.channel}}
+		u := UpgradeCluster{OpenShift: true, From: c.from, To: c.to, Last: c.last, ClusterVersion: cluster.UpgradeState{Channel: c.channel}}
 		if u.channel() != c.want || u.startsEUSUpgrade() != c.pauses {
 			t.Errorf("%+v: got %s, pausing %t", c, u.channel(), u.startsEUSUpgrade())
 		}

@@ -42,7 +42,7 @@ func (c Cluster) Originals(image string) []string {
 	for _, rule := range c.Mirrors {
 		for _, mirror := range rule.Mirrors {
 			rest, ok := strings.CutPrefix(image, mirror)
-			if !ok || rest == "" || !strings.Contains("/:@", rest[:1]) || len(mirror) < longest || strings.HasPrefix(rule.Source, "*") {
+			if !ok || rest == "" || !strings.ContainsAny(rest[:1], "/:@") || len(mirror) < longest || strings.HasPrefix(rule.Source, "*") {
 				continue
 			}
 			if len(mirror) > longest {

@@ -111,13 +111,13 @@ func (g *generator) spoilAnyhow(r *Release) {
 }
 
 func (g *generator) spoilCRD(r *Release) {
-	switch lot := g.random.IntN(4); {
-	case lot == 0:
+	switch g.random.IntN(4) {
+	case 0:
 		r.Owns.ClusterScoped = true
-	case lot == 1:
+	case 1:
 		g.do(CreateResource{g.home, r.Owns.API(r.Owns.Storage)})
 		r.Owns.Narrowed = true
-	case lot == 2:
+	case 2:
 		r.Flaw = ConversionWebhook
 	default:
 		r.Owns.Versions, r.Owns.Storage = []string{"v2"}, "v2"

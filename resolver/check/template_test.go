@@ -26,10 +26,10 @@ func (e example) loadFiles(known []*catalog.Catalog) *catalog.Catalog {
 	return must(load.Source(context.Background(), source, load.Options{Known: known}))
 }
 
-// basicTemplate has some entries in one channel. An image is given by its tag, or by the digit that its digest repeats.
-func basicTemplate(entries string, images ...string) map[string]string {
+// basicTemplate has two entries in one channel. An image is given by its tag, or by the digit that its digest repeats.
+func basicTemplate(images ...string) map[string]string {
 	text := "schema: olm.template.basic\nentries:\n- {schema: olm.package, name: a, defaultChannel: s}\n" +
-		"- {schema: olm.channel, package: a, name: s, entries: [" + entries + "]}\n"
+		"- {schema: olm.channel, package: a, name: s, entries: [" + twoEntries + "]}\n"
 	for _, image := range images {
 		suffix := ":" + image
 		if len(image) == 1 {
@@ -54,19 +54,19 @@ func packageDir(pairs ...string) map[string]string {
 const twoEntries = "{name: a.v1.0.0}, {name: a.v2.0.0, replaces: a.v1.0.0}"
 
 var templateExamples = []example{
-	{rule: "template-images", files: basicTemplate(twoEntries, "1", "2")},
-	{rule: "template-images", files: basicTemplate(twoEntries, "1.0.0", "2")},
-	{rule: "template-images", files: basicTemplate(twoEntries, "1"), want: "error - list 2 bundles, and it has 1 image"},
-	{rule: "template-images", files: basicTemplate(twoEntries, "1.0.0", "2", "3"), want: "error - the rest are in no channel"},
-	{rule: "template-images", files: basicTemplate(twoEntries, "1", "2", "1"), want: "error - twice"},
-	{rule: "invalid-catalog", files: basicTemplate(twoEntries, "1.0.0"), want: "error a.v2.0.0 has no such bundle"},
+	{rule: "template-images", files: basicTemplate("1", "2")},
+	{rule: "template-images", files: basicTemplate("1.0.0", "2")},
+	{rule: "template-images", files: basicTemplate("1"), want: "error - list 2 bundles, and it has 1 image"},
+	{rule: "template-images", files: basicTemplate("1.0.0", "2", "3"), want: "error - the rest are in no channel"},
+	{rule: "template-images", files: basicTemplate("1", "2", "1"), want: "error - twice"},
+	{rule: "invalid-catalog", files: basicTemplate("1.0.0"), want: "error a.v2.0.0 has no such bundle"},
 
-	{rule: "template-drift", spec: two, files: basicTemplate(twoEntries, "1", "2")},
+	{rule: "template-drift", spec: two, files: basicTemplate("1", "2")},
 	{rule: "template-drift", spec: two, files: packageDir("1.0.0", "0.1.0")},
-	{rule: "template-drift", spec: "a/s: 1.0.0", files: basicTemplate(twoEntries, "1", "2"), want: "warning - it lacks a.v2.0.0"},
-	{rule: "template-drift", spec: three + "a/t: 3.0.0", files: basicTemplate(twoEntries, "1", "2"), want: "warning - it also has channel t; it also has a.v3.0.0"},
-	{rule: "template-drift", spec: two + "a/s 2.0.0: range <2.0.0", files: basicTemplate(twoEntries, "1", "2"), want: `warning - has the skipRange "<2.0.0", not ""`},
-	{rule: "template-drift", spec: two, files: basicTemplate(twoEntries, "1.0.0", "2"), want: "warning - a.v1.0.0 has another image"},
+	{rule: "template-drift", spec: "a/s: 1.0.0", files: basicTemplate("1", "2"), want: "warning - it lacks a.v2.0.0"},
+	{rule: "template-drift", spec: three + "a/t: 3.0.0", files: basicTemplate("1", "2"), want: "warning - it also has channel t; it also has a.v3.0.0"},
+	{rule: "template-drift", spec: two + "a/s 2.0.0: range <2.0.0", files: basicTemplate("1", "2"), want: `warning - has the skipRange "<2.0.0", not ""`},
+	{rule: "template-drift", spec: two, files: basicTemplate("1.0.0", "2"), want: "warning - a.v1.0.0 has another image"},
 
 	{rule: "replaces-unknown", files: packageDir("1.0.0", "0.1.0", "2.0.0", "1.0.0")},
 	{rule: "replaces-unknown", files: packageDir("1.0.0", "0.1.0", "2.0.0", "1.0.1"), want: "error a.v1.0.0 replaces a.v1.0.1, which the package does not have"},

@@ -16,7 +16,7 @@ type Profile struct {
 	KubeVersion      KubeVersion      `json:"kubeVersion,omitzero"`
 	OpenShiftVersion OpenShiftVersion `json:"openshiftVersion,omitzero"`
 	// ClusterVersion and OperatorHub hold what OpenShift's objects of those kinds say about an upgrade.
-	ClusterVersion ClusterVersion `json:"clusterVersion,omitzero"`
+	ClusterVersion UpgradeState `json:"clusterVersion,omitzero"`
 	OperatorHub    OperatorHub    `json:"operatorHub,omitzero"`
 	Architectures  []string       `json:"architectures,omitempty"`
 	// APIs are served in addition to the built-in ones of the version.

@@ -1,7 +1,7 @@
 package cluster
 
-// ClusterVersion is the state of OpenShift's own upgrades.
-type ClusterVersion struct {
+// UpgradeState is what OpenShift's ClusterVersion says of the cluster's own upgrades.
+type UpgradeState struct {
 	// Channel is spec.channel, such as eus-4.18.
 	Channel string `json:"channel,omitempty"`
 	// NotUpgradeable is the condition Upgradeable, where it is False. It blocks a minor upgrade.

@@ -34,7 +34,8 @@ func (w *writer) explain() {
 			end := last(moments)
 			// A round that waits over several stages is told of once, and again if it outlasts the plan.
 			toldAlready := previous != nil && end != t.Last() && slices.Equal(wording.BundleNames(previous.Next.Installs), wording.BundleNames(end.Next.Installs))
-			if !toldAlready && !(w.in.Stock && didHarm(t)) {
+			endsInHarm := w.in.Stock && didHarm(t)
+			if !toldAlready && !endsInHarm {
 				for _, offer := range offers(end) {
 					w.explainUntaken(t, end, offer)
 				}

@@ -133,7 +133,8 @@ func profileOfPath(path string) (*cluster.Profile, error) {
 
 func TestAListCutAnywhereIsNoticed(t *testing.T) {
 	whole := listOf(subscriptionItem, csvItem)
-	for _, dump := range []string{whole[:strings.Index(whole, "\nmetadata")], strings.TrimSpace(indentedJSON(whole))} {
+	withoutMetadata, _, _ := strings.Cut(whole, "\nmetadata")
+	for _, dump := range []string{withoutMetadata, strings.TrimSpace(indentedJSON(whole))} {
 		for end := strings.Index(dump, "coreos.com/v1") + len("coreos.com/v1"); end < len(dump); end++ {
 			var s Snapshot
 			if _, err := s.readFile("cut", strings.NewReader(dump[:end]), true); err != nil {
@@ -218,7 +219,7 @@ func TestArchiveGivesWhatItsDirectoryGives(t *testing.T) {
 	if got := profileText(t, snapshotOf(t, string(gzipped(archive.Bytes())))); got != want {
 		t.Errorf("got:\n%s", got)
 	}
-	cut := archive.String()[:strings.Index(archive.String(), "Succeeded")]
+	cut, _, _ := strings.Cut(archive.String(), "Succeeded")
 	expectLines(t, profileText(t, snapshotOf(t, cut)), "subscriptions:", "dump/b/csvs.json", "cut short")
 }
 
