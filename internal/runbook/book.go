@@ -43,14 +43,25 @@ type Instruction struct {
 	Sample []string
 }
 
-// Write returns the book for the actions of a whole plan, in order, and the cluster on which that starts.
-// An action may be nil, and so may the cluster.
-func Write(on *cluster.Cluster, actions []Action) Book {
+// Subject is what a plan is made for.
+type Subject struct {
+	// Cluster is the one on which the plan starts, or nil.
+	Cluster *cluster.Cluster
+	V1      bool
+	// Operators has those that are installed at the end.
+	Operators []Operator
+}
+
+// Operator is an operator, and the name of the bundle on which it ends.
+type Operator struct{ Namespace, Package, Bundle string }
+
+// Write returns the book for the actions of a whole plan, in order. An action may be nil.
+func Write(subject Subject, actions []Action) Book {
 	if len(actions) == 0 {
 		return Book{}
 	}
 	routes := routesOf(actions)
-	book := Book{Start: startChecks(on, routes)}
+	book := Book{Start: subject.checks(routes)}
 	calls := slices.Clone(book.Start)
 	for i := range actions {
 		w := writer{actions: actions, at: i}

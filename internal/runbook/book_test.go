@@ -19,7 +19,7 @@ const hostile = `a b'"; touch pwned #$(touch pwned)` + "`touch pwned`" + `\ * {{
 
 // script returns the book as one script, which ends with 3 where a person must act.
 func script(actions ...Action) string {
-	book := Write(nil, actions)
+	book := Write(Subject{}, actions)
 	lines := []string{"#!/bin/sh", "# shellcheck disable=SC2016,SC1003", book.Setup, strings.Join(book.Start, " && ") + " || exit"}
 	for _, task := range book.Tasks {
 		if task.Check != "" {
@@ -50,7 +50,7 @@ func oneOfEach(text, name string) []Action {
 		Round{Namespace: name, Bundles: []Bundle{bundle}, NeedsApproval: true},
 		Repair{name, bundle},
 		Round{Namespace: name, Bundles: []Bundle{{CSV: name + "3", Replaces: name + "2", Subscription: sub}}},
-		UpgradeCluster{From: "1.30", To: "1.31"},
+		UpgradeCluster{From: "1.30", To: "1.31", Catalogs: []SwitchCatalog{{Namespace: name, Name: name}}},
 		UpgradeCluster{OpenShift: true, From: "4.18", To: "4.19", Last: "4.20", ClusterVersion: eus},
 		UpgradeCluster{OpenShift: true, From: "4.19", To: "4.20", Last: "4.20", ClusterVersion: eus},
 		SwitchCatalog{Namespace: name, Name: name, Minor: "4.20"},
@@ -87,9 +87,9 @@ func TestEveryShellFunctionIsUsed(t *testing.T) {
 	var setups string
 	for _, upgrade := range []UpgradeCluster{{To: "1.31"}, {OpenShift: true, To: "4.19"}} {
 		sub := Subscription{Package: "app"}
-		setups += Write(nil, []Action{SetApproval{sub, cluster.Manual}, upgrade, SetApproval{sub, cluster.Automatic}}).Setup
+		setups += Write(Subject{}, []Action{SetApproval{sub, cluster.Manual}, upgrade, SetApproval{sub, cluster.Automatic}}).Setup
 	}
-	setups += Write(nil, oneOfEach("text", "app")).Setup + Write(nil, oneOfEach("text", hostile)).Setup
+	setups += Write(Subject{}, oneOfEach("text", "app")).Setup + Write(Subject{}, oneOfEach("text", hostile)).Setup
 	for _, f := range functions() {
 		if !strings.Contains(setups, f.text) {
 			t.Errorf("nothing calls %s", f.name)
@@ -103,7 +103,7 @@ func TestHostileNamesStayText(t *testing.T) {
 		t.Skip("needs sh")
 	}
 	for _, actions := range [][]Action{oneOfEach(hostile, "app"), oneOfEach(hostile, hostile), oneOfEach("a\ntouch pwned", "a\ntouch pwned")} {
-		book := Write(nil, actions)
+		book := Write(Subject{}, actions)
 		lines := []string{"kubectl() { :; }; oc() { :; }; sleep() { :; }; seq() { echo 1; }; OLMSIM_TIMEOUT=0 OLMSIM_CLUSTER_TIMEOUT=0", book.Setup}
 		lines = append(lines, book.Start...)
 		for i, task := range book.Tasks {
@@ -187,7 +187,7 @@ func TestManagedObjectsAreChangedInGit(t *testing.T) {
 		{SetApproval{Subscription{Package: "a", ManagedBy: policy}, cluster.Manual}, `spec:|  upgradeApproval: "None"`},
 		{SwitchCatalog{Name: "c", Image: "i", ManagedBy: cluster.Manager{Tool: cluster.Flux}}, `spec:|  image: "i"`},
 	} {
-		task := Write(nil, []Action{c.action}).Tasks[0]
+		task := Write(Subject{}, []Action{c.action}).Tasks[0]
 		if got := strings.Join(task.ByPerson[0].Sample, "|"); got != c.want {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
@@ -199,7 +199,7 @@ func TestManagedObjectsAreChangedInGit(t *testing.T) {
 
 func TestARoundNamesTheVersionsOfAnOperatorPolicy(t *testing.T) {
 	sub := Subscription{Name: "a", ManagedBy: cluster.Manager{Tool: cluster.ACM, Kind: "OperatorPolicy", Namespace: "hub", Name: "ops"}}
-	task := Write(nil, []Action{Round{Bundles: []Bundle{{CSV: "a.v2", Subscription: sub}, {CSV: "b.v2"}}}}).Tasks[0]
+	task := Write(Subject{}, []Action{Round{Bundles: []Bundle{{CSV: "a.v2", Subscription: sub}, {CSV: "b.v2"}}}}).Tasks[0]
 	const want = "ACM (OperatorPolicy hub/ops) manages the Subscription a. If that policy has spec.versions, add a.v2 to them in git."
 	if len(task.Afterwards) != 1 || task.Afterwards[0].Text != want {
 		t.Errorf("got %v", task.Afterwards)
@@ -281,7 +281,7 @@ func testStart(s server) {
 		if err != nil {
 			s.Fatal(err)
 		}
-		book := Write(new(cluster.Cluster).At(kube), []Action{nil})
+		book := Write(Subject{Cluster: new(cluster.Cluster).At(kube)}, []Action{nil})
 		out := s.sh(book.Setup + "\n" + book.Start[0] + " || :")
 		if !strings.Contains(out, want) || strings.Contains(out, "Stopped") != (version == "1.99") {
 			s.Errorf("for %s, want %q:\n%s", version, want, out)
@@ -346,13 +346,15 @@ func testMirror(s server) {
 	unknown := SwitchCatalog{Name: "main", Minor: "4.19"}
 	s.run(3, "expects one for 4.19", unknown)
 	known := SwitchCatalog{Name: "main", Minor: "4.19", Image: "mirror.example.com/index:v4.19"}
+	following := UpgradeCluster{From: "4.1", To: "1.9", Catalogs: []SwitchCatalog{unknown}}
+	s.run(1, "Its image is still mirror.example.com/index:v4.1.", following)
 	s.run(1, "waited 0 seconds for the catalog main", known) // The old pod still serves.
 	s.expect("catsrc/main", "spec.image", known.Image)
 	s.sh("kubectl set image pod/main c=" + known.Image)
 	setReady("False")
 	s.run(1, "waited 0 seconds for the catalog main", known)
 	setReady("True")
-	s.run(0, "", known, unknown)
+	s.run(0, "", following, known, unknown)
 	s.run(3, "expects one for 4.1.", SwitchCatalog{Name: "main", Minor: "4.1"})
 }
 

@@ -84,8 +84,7 @@ func (w *writer) deletePlan(d DeletePlan) Task {
 	if d.Name == "" {
 		return Task{Commands: []string{w.inNamespace("delete_waiting_plans", d.Namespace, d.Bundles...)}}
 	}
-	w.names(d.Namespace, d.Name)
-	return Task{Commands: d.commands()}
+	return Task{Commands: []string{w.inNamespace("delete_plan", d.Namespace, d.Name)}}
 }
 
 func (w *writer) migrate(m MigrateCRD) Task {

@@ -2,11 +2,11 @@ package runbook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // A route has the bundles that one operator passes through. By these the shell functions know that
@@ -20,6 +20,8 @@ type route struct {
 	installed string
 	later     []string
 }
+
+func (r route) operator() [2]string { return [2]string{r.namespace, r.pkg} }
 
 func routesOf(actions []Action) []route {
 	var hops []route
@@ -35,8 +37,7 @@ func routesOf(actions []Action) []route {
 			}
 		}
 	}
-	byOperator := group.By(hops, func(r route) [2]string { return [2]string{r.namespace, r.pkg} })
-	return group.Map(byOperator, func(hops []route) route {
+	return group.Map(group.By(hops, route.operator), func(hops []route) route {
 		whole := hops[0]
 		whole.later = group.Map(hops, func(hop route) string { return hop.later[0] })
 		return whole
@@ -58,12 +59,15 @@ func (r route) String() string {
 
 func isName(text string) bool { return text != "" && plainName.MatchString(text) }
 
-// startChecks looks at every operator that is to move, since a step such as a change of channel
-// would otherwise set OLM going from a release for which nothing was checked.
-func startChecks(on *cluster.Cluster, routes []route) []string {
-	minor := phrase.If(on.KubeMinor() > 0, fmt.Sprintf("1.%d", on.KubeMinor()))
+// checks looks at every operator before the first step. A change of channel or an upgrade of the
+// cluster would otherwise go ahead from a release for which nothing was judged.
+func (s Subject) checks(routes []route) []string {
+	minor := phrase.If(s.Cluster.KubeMinor() > 0, fmt.Sprintf("1.%d", s.Cluster.KubeMinor()))
 	checks := []string{call("expect_cluster", minor)}
-	installed := group.Filter(routes, func(r route) bool { return r.installed != "" })
+	// An operator that does not move has a route of one bundle.
+	all := slices.Concat(routes, group.Map(s.Operators, s.routeOf))
+	installed := group.Map(group.By(all, route.operator), func(same []route) route { return same[0] })
+	installed = group.Filter(installed, func(r route) bool { return r.installed != "" })
 	for _, together := range group.By(installed, func(r route) string { return r.namespace }) {
 		var w writer
 		checks = append(checks, w.orRefusal(w.expectInstalled(together)).Commands...)
@@ -78,4 +82,11 @@ func (w *writer) expectInstalled(routes []route) Task {
 	}
 	csvs := group.Map(routes, func(r route) string { return r.installed })
 	return Task{Commands: []string{w.inNamespace("expect_csv", routes[0].namespace, csvs...)}}
+}
+
+func (s Subject) routeOf(o Operator) route {
+	if s.V1 {
+		return route{extension: &Extension{Package: o.Package}, pkg: o.Package, installed: o.Bundle}
+	}
+	return route{namespace: o.Namespace, pkg: o.Package, installed: o.Bundle}
 }

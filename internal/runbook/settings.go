@@ -147,6 +147,9 @@ func (w *writer) apply(settings []setting) Task {
 func (w *writer) onField(function string, s setting, values ...string) string {
 	later, passed := w.signsOfPassing(s)
 	values = group.Distinct(slices.Concat(values, []string{s.value}, later))
+	if function == "set_field" && len(values) > 1 {
+		values = slices.Insert(values, 1, "unless")
+	}
 	return unless(passed, call(function, s.namespace)+" "+w.object(s.target)+" "+call(s.field, w.texts(values...)...))
 }
 

@@ -16,12 +16,12 @@ func (w *writer) upgradeCluster(u UpgradeCluster) Task {
 	w.names(u.To)
 	if !u.OpenShift {
 		text := fmt.Sprintf("Upgrade the control plane to Kubernetes %s with the tool that made the cluster, and then the nodes.", u.To)
-		return Task{ByPerson: []Instruction{{Text: text}}, Check: call("expect_kubernetes", u.To), Commands: w.awaitCatalogs(u.Catalogs...)}
+		return Task{ByPerson: append(w.mirrorFirst(), Instruction{Text: text}), Check: call("expect_kubernetes", u.To), Commands: w.awaitSwitches(u)}
 	}
 	task := Task{
-		ByPerson: u.instructions(),
+		ByPerson: append(w.mirrorFirst(), u.instructions()...),
 		Check:    call("expect_openshift_upgrade", u.To),
-		Commands: append([]string{call("await_openshift", u.To)}, w.awaitCatalogs(u.Catalogs...)...),
+		Commands: append([]string{call("await_openshift", u.To)}, w.awaitSwitches(u)...),
 	}
 	if u.reachesEUS() { // An earlier plan may have had the pools paused.
 		task.Commands = append(task.Commands, "name_paused_pools")
@@ -140,53 +140,4 @@ func (w *writer) endsEUSUpgrade(u UpgradeCluster) bool {
 		before, ok := action.(UpgradeCluster)
 		return ok && before.To == u.From && before.startsEUSUpgrade()
 	})
-}
-
-func (s SwitchCatalog) imageField() string {
-	if s.V1 {
-		return "spec.source.image.ref"
-	}
-	return "spec.image"
-}
-
-func (w *writer) switchCatalog(s SwitchCatalog) Task {
-	task := w.apply(settingsOf(s))
-	if s.Image == "" {
-		task = w.switchToUnknownImage(s)
-	}
-	task.Commands = append(task.Commands, w.awaitCatalogs(s)...)
-	return task
-}
-
-// switchToUnknownImage can tell that the catalog has been switched only by the minor in its image.
-func (w *writer) switchToUnknownImage(s SwitchCatalog) Task {
-	var minors []string
-	for _, action := range w.actions[w.at:] {
-		if later, ok := action.(SwitchCatalog); ok && later.target().is(s.target()) {
-			minors = append(minors, later.Minor)
-		}
-	}
-	placeholder := setting{target: s.target(), field: s.imageField(), value: "IMAGE-FOR-" + s.Minor}
-	change := Instruction{Text: "Set it:", Sample: s.commands()}
-	if s.ManagedBy.Tool != "" {
-		change = placeholder.inGit()
-	}
-	unknown := fmt.Sprintf("The image of %s for %s is not known. If its name does not hold that minor, plan again with --catalog-image. ", s.target(), s.Minor)
-	change.Text = unknown + change.Text
-	return Task{
-		ByPerson: []Instruction{change},
-		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.imageField(), w.names(minors...)...),
-	}
-}
-
-func (w *writer) awaitCatalogs(catalogs ...SwitchCatalog) []string {
-	var commands []string
-	for _, c := range catalogs {
-		if c.V1 {
-			commands = append(commands, call("await_cluster_catalog", w.names(c.Name)...))
-		} else {
-			commands = append(commands, w.inNamespace("await_catalog", c.Namespace, c.Name))
-		}
-	}
-	return commands
 }

@@ -39,20 +39,37 @@ expect_image_for() (
   stop "the image is $actual, and the plan expects one for $1."
 )
 
-# set_field NAMESPACE OBJECT FIELD VALUE [LATER...] sets a field, unless it has that value or one
+# await_new_image NAMESPACE OBJECT FIELD MINOR waits until the cluster has moved a catalog off the image for a minor.
+await_new_image() (
+  await "the cluster to switch $2" explain_image poll_image "$@"
+)
+
+poll_image() {
+  field_is "$1" "$2" "$3" || :
+  case $actual in *:"$4" | *:v"$4") return 2 ;; esac
+}
+
+explain_image() {
+  printf 'Its image is still %s. If it does not switch with the cluster, set the image yourself, or plan with --catalog-switch NAME=manual.\n' "$actual"
+}
+
+# set_field NAMESPACE OBJECT FIELD VALUE [unless LATER...] sets a field, unless it has that value or one
 # that a later step gives it. An empty value removes the field. A list of channels is given as JSON.
 set_field() (
-  if field_is "$@"; then exit 0; fi
-  case $3:$4 in
-  *:) patch=null ;;
-  *.channels:*) patch=$4 ;;
-  *) patch=\"$(printf '%s\n' "$4" | sed 's/["\]/\\&/g')\" ;;
+  where=$1 object=$2 field=$3 wanted=$4
+  shift $(($# > 4 ? 5 : 4))
+  if field_is "$where" "$object" "$field" "$wanted" "$@"; then exit 0; fi
+  case $field:$wanted in
+  "$field":) patch=null ;;
+  spec.source.catalog.channels:*) patch=$wanted ;;
+  *) patch=\"$(printf '%s\n' "$wanted" | sed 's/["\]/\\&/g')\" ;;
   esac
-  path=.$3
+  path=.$field
   while [ -n "$path" ]; do
     patch="{\"${path##*.}\":$patch}" path=${path%.*}
   done
-  kube "$1" patch "$2" --type merge --patch "$patch"
+  printf "Changing %s from '%s' to '%s'\n" "$field" "$actual" "$wanted"
+  kube "$where" patch "$object" --type merge --patch "$patch"
 )
 
 # migrate_crd CRD STORAGE VERSION... takes versions out of a CRD's storedVersions. It first rewrites

@@ -107,7 +107,7 @@ poll_plan() {
     if [ -z "$due" ] && [ "$deletions" -ge 4 ]; then
       show explain_namespace
       [ "$role" = approve ] || stop "OLM asks for approval, and the plan expects it to install $* by itself. Plan again."
-      stop "OLM keeps offering something else than $*. The catalog or the cluster has changed: plan again."
+      stop "OLM keeps offering something else than $*. If a catalog has just changed, try again in five minutes; otherwise plan again."
     fi
     deletions=$((deletions + 1))
     next_deletion=$((polls + 5 * deletions))
@@ -167,6 +167,12 @@ delete_waiting_plans() (
   done
 )
 
+# delete_plan NAMESPACE NAME deletes an InstallPlan, if that still waits for approval.
+delete_plan() (
+  approved=$(kube "$1" get "installplan/$2" --ignore-not-found -o go-template='{{.spec.approved}}') || exit
+  [ "$approved" != false ] || kube "$1" delete "installplan/$2" --ignore-not-found
+)
+
 # delete_old_deployment NAMESPACE OLD_CSV DEPLOYMENT... deletes Deployments that still belong to the
 # old CSV. It waits until that is Replacing, since before then OLM would put them back as they were.
 delete_old_deployment() (
@@ -218,8 +224,10 @@ explain_namespace() {
       {{- if and $failure (ne $phase "Failed")}}  Its last failure: {{$failure}}{{"\n"}}{{end}}
     {{- end}}{{end}}' || :
   kube "$namespace" get installplan -o go-template='{{range .items}}{{$phase := or .status.phase "Planning"}}
-    {{- if ne $phase "Complete"}}InstallPlan {{.metadata.name}} of {{.spec.clusterServiceVersionNames}} is {{$phase}}. {{or .status.message ""}}
-      {{- range .status.conditions}}{{or .message ""}}{{end}}{{"\n"}}{{end}}{{end}}' || :
+    {{- if ne $phase "Complete"}}InstallPlan {{.metadata.name}} of {{.spec.clusterServiceVersionNames}} is {{$phase}}.
+      {{- $message := .status.message}}{{range .status.conditions}}{{$message = or .message $message}}{{end}} {{or $message ""}}{{"\n"}}
+      {{- range .status.plan}}{{if eq .status "UnsupportedResource"}}  OLM cannot create the {{.resource.kind}} {{.resource.name}}.{{"\n"}}{{end}}{{end}}
+    {{- end}}{{end}}' || :
   kube "$namespace" get subscription.operators.coreos.com -o go-template='{{range .items}}{{$name := .metadata.name}}
     {{- range .status.conditions}}{{if eq .status "True"}}Subscription {{$name}}: {{.type}}: {{or .message .reason}}{{"\n"}}{{end}}{{end}}{{end}}' || :
   kube "$namespace" get operatorgroup -o go-template='

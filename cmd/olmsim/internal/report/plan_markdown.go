@@ -3,9 +3,11 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
@@ -34,7 +36,9 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	if book.Setup != "" {
 		out.WriteString("\n## Before you start\n\n" + howToPaste + "\n\n<details><summary>The functions</summary>\n")
 		codeBlock(out, "", strings.Split(book.Setup, "\n")...)
-		out.WriteString("\n</details>\n\nCheck that kubectl's context is the cluster that the plan is for:\n")
+		out.WriteString("\n</details>\n\nCheck that kubectl's context is the cluster that the plan is for")
+		unnamed := slices.ContainsFunc(p.Operators, func(o *plan.Operator) bool { return o.Namespace == "" })
+		out.WriteString(phrase.If(unnamed && !p.V1, ". In these commands, `''` stands for that context's namespace") + ":\n")
 		codeBlock(out, "", strings.Split(commandList(book.Start), "\n")...)
 	}
 	for i, s := range p.Steps {

@@ -9,6 +9,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
@@ -31,13 +32,13 @@ ask_person() {
 `
 
 func bookOf(p *plan.Plan) runbook.Book {
-	book := runbook.Write(p.Clusters[0], group.Map(p.Steps, func(s plan.Step) runbook.Action { return s.Action }))
-	for i, s := range p.Steps {
-		if s.Action == nil {
-			book.Tasks[i].Commands = s.Commands
+	subject := runbook.Subject{Cluster: p.Clusters[0], V1: p.V1}
+	for _, o := range p.Operators {
+		if o.Bundle != nil {
+			subject.Operators = append(subject.Operators, runbook.Operator{Namespace: o.Namespace, Package: o.Package, Bundle: o.Bundle.Name})
 		}
 	}
-	return book
+	return runbook.Write(subject, group.Map(p.Steps, func(s plan.Step) runbook.Action { return s.Action }))
 }
 
 // commandList joins commands so that each runs only if the one before has succeeded.
@@ -72,7 +73,7 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 		fmt.Fprintf(out, "\n%s || exit\n", commandList(book.Start))
 	}
 	for i, s := range p.Steps {
-		fmt.Fprintf(out, "\n%s\n", printLine(fmt.Sprintf("Step %d of %d: %s", i+1, len(p.Steps), within(p, s.Namespace, s.Text))))
+		fmt.Fprintf(out, "\n%s\n", printLine(fmt.Sprintf("Step %d of %d: %s", i+1, len(p.Steps), within(p, s.Namespace, stepTitle(s)))))
 		scriptTask(out, book.Tasks[i])
 	}
 	if p.Feasible {
@@ -80,6 +81,14 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 	} else {
 		fmt.Fprintf(out, "\n%s >&2\nfalse\n", printLine("Stopped: no further step can be taken. "+PlanHeadline(p)))
 	}
+}
+
+// stepTitle completes the text of a round with its bundles.
+func stepTitle(s plan.Step) string {
+	if len(s.Hops) == 0 {
+		return s.Text
+	}
+	return s.Text + " " + phrase.And(group.Map(s.Hops, func(h plan.Hop) string { return h.Bundle.Name }))
 }
 
 func scriptTask(out *bytes.Buffer, task runbook.Task) {
