@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -95,24 +96,27 @@ func TestCorpusBundles(t *testing.T) {
 	root := shared.Path(t, "corpus/bundles")
 	text, stderr, code := olmsim(t, "check", root, "--enable", "rollback-unsafe", "-o", "json")
 	var report struct {
-		Findings []struct{ Rule, Severity, Bundle string }
+		Findings []struct{ Rule, Severity, Package, Bundle string }
 	}
 	if err := json.Unmarshal([]byte(text), &report); err != nil || code != exitBad {
 		t.Fatal(err, code, stderr)
 	}
-	var errors []string
+	var found []string
 	for _, f := range report.Findings {
-		if f.Severity == "error" {
-			errors = append(errors, f.Rule+" "+f.Bundle)
-			// These operators were published, and install.
-			if f.Rule != "deployment-selector-changed" && f.Rule != "crd-stored-version-removed" {
-				t.Errorf("a false alarm? %+v", f)
-			}
+		found = append(found, f.Severity+" "+f.Rule+" "+cmp.Or(f.Bundle, f.Package))
+		// These operators were published, and install. One template lists six entries and four images.
+		shortTemplate := f.Rule == "template-images" && f.Package == "ecr-secret-operator"
+		if f.Severity == "error" && f.Rule != "deployment-selector-changed" && !shortTemplate {
+			t.Errorf("a false alarm? %+v", f)
 		}
 	}
-	for _, want := range []string{"crd-stored-version-removed datadog-operator.v1.8.0", "deployment-selector-changed cert-utils-operator.v1.0.6"} {
-		if !slices.Contains(errors, want) {
-			t.Errorf("%s is not among %q", want, errors)
+	for _, want := range []string{
+		"warning crd-stored-version-removed datadog-operator.v1.8.0",
+		"error deployment-selector-changed cert-utils-operator.v1.0.6",
+		"error template-images ecr-secret-operator",
+	} {
+		if !slices.Contains(found, want) {
+			t.Errorf("%s is not among %q", want, found)
 		}
 	}
 	if again, _, _ := olmsim(t, "check", root, "--enable", "rollback-unsafe", "-o", "json"); again != text {

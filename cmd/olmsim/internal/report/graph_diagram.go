@@ -153,7 +153,8 @@ func GraphDOT(out *bytes.Buffer, g *graph.Graph) {
 		if x.onRoute {
 			look = `style=bold, color="#b23a00"`
 		}
-		fmt.Fprintf(out, "  %s -> %s [label=%q, %s, constraint=false];\n", x.from, x.to, crossingLabel, look)
+		// A label takes part in the ranking, which Graphviz then fails on between clusters. An xlabel does not.
+		fmt.Fprintf(out, "  %s -> %s [xlabel=%q, %s, constraint=false];\n", x.from, x.to, crossingLabel, look)
 	}
 	out.WriteString("}\n")
 }
