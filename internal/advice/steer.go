@@ -75,6 +75,14 @@ func Pinned(v *problem.Survey) (_ *lifecycle.State, ok bool) {
 	return found.state, ok
 }
 
+// PinnedUnproved returns the state with a pin for each first install on which stock OLM differs. Unlike
+// Pinned it does not try the round, so that suits a caller who would repair what else goes wrong in it.
+func PinnedUnproved(v *problem.Survey) (_ *lifecycle.State, ok bool) {
+	stock := v.StockRound()
+	pinned, pins := pin(v.State, v.Namespace.Name, group.Filter(v.Round.Picks, func(p solve.Pick) bool { return !stock.Has(p) }))
+	return pinned, len(pins) > 0
+}
+
 // steer looks for settings under which stock OLM does as well as the survey's round, which is a
 // satisfiable one of the default behaviour. With mayHoldAll, it is enough that what is installed stays.
 func steer(v *problem.Survey, mayHoldAll bool) (way, bool) {

@@ -119,7 +119,11 @@ func (p *part) pinned(at *situation, refused *Trial) ([]Edit, *Trial) {
 		return nil, nil
 	}
 	e := p.Stages[at.stage].Engine
-	advised, ok := advice.Pinned(problem.Look(e, at.state, p.name, false))
+	survey := problem.Look(e, at.state, p.name, false)
+	advised, ok := advice.Pinned(survey)
+	if !ok && len(refused.Repairs)+len(refused.Migrations) > 0 {
+		advised, ok = advice.PinnedUnproved(survey)
+	}
 	if !ok {
 		return nil, nil
 	}
