@@ -85,6 +85,15 @@ var manualSteps = []situation{
 		r.upgradeAhead(app)
 		return ""
 	}},
+	{name: "fail-forward", calls: []string{"approve_plan"}, arrange: func(r *scriptRun) string {
+		app := chain("app", 3)
+		app[1].Flaw = story.Crashes
+		r.Play(story.SetGroup{In: r.in, Name: "group", Targets: []string{r.in.Where()}, UnsafeFailForward: true})
+		r.upgradeAhead(app[:2])
+		r.Play(story.Approve{In: r.in})
+		r.publish(app)
+		return ""
+	}},
 	{name: "stale-plan", calls: []string{"delete_plan"}, arrange: func(r *scriptRun) string {
 		app := chain("app", 3)
 		skip(app, 1)

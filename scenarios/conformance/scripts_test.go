@@ -90,9 +90,10 @@ type scriptRun struct {
 	dir string
 	// dumped has further arguments of kubectl get, for what belongs in the profile.
 	dumped []string
-	plan   struct {
-		Feasible bool
-		Steps    []struct {
+	// finalStatus is the exit code of olmsim plan, with which the script must end too.
+	finalStatus int
+	plan        struct {
+		Steps []struct {
 			Before []commandList
 			commandList
 		}
@@ -176,9 +177,11 @@ func (r *scriptRun) makePlan(arguments string) {
 	}
 	script += "olmsim profile dump > profile.yaml\n"
 	for format, file := range map[string]string{"json": "plan.json", "script": "plan.sh", "markdown": "plan.md"} {
-		script += fmt.Sprintf("olmsim plan %s --profile profile.yaml -n %s -o %s > %s || [ $? = 1 ]\n", arguments, r.in, format, file)
+		script += fmt.Sprintf("olmsim plan %s --profile profile.yaml -n %s -o %s > %s || { [ $? = 1 ] && status=1; }\n", arguments, r.in, format, file)
 	}
-	r.expect(0, script)
+	if strings.HasSuffix(r.expect(0, script+`echo "status ${status:-0}"`), "status 1\n") {
+		r.finalStatus = 1
+	}
 	if err := json.Unmarshal([]byte(r.read("plan.json")), &r.plan); err != nil {
 		r.t.Fatal(err)
 	}
@@ -187,24 +190,17 @@ func (r *scriptRun) makePlan(arguments string) {
 	}
 }
 
-func (r *scriptRun) finalStatus() int {
-	if r.plan.Feasible {
-		return 0
-	}
-	return 1
-}
-
 // change matches what kubectl prints when it has changed something.
 var change = regexp.MustCompile(`(?m) (patched|created|deleted( from .* namespace)?)$`)
 
 // whole runs the script, and once more to see that nothing is left to do.
 func (r *scriptRun) whole() {
-	r.t.Log(r.expect(r.finalStatus(), "sh plan.sh"))
+	r.t.Log(r.expect(r.finalStatus, "sh plan.sh"))
 	r.expectNothingLeft()
 }
 
 func (r *scriptRun) expectNothingLeft() {
-	if again := r.expect(r.finalStatus(), "sh plan.sh"); change.MatchString(again) {
+	if again := r.expect(r.finalStatus, "sh plan.sh"); change.MatchString(again) {
 		r.t.Errorf("a second run changes something:\n%s", again)
 	}
 }
@@ -230,7 +226,7 @@ func (r *scriptRun) interrupted() {
 		}
 		if err := cmd.Wait(); !cmd.ProcessState.Exited() {
 			continue
-		} else if cmd.ProcessState.ExitCode() != r.finalStatus() {
+		} else if cmd.ProcessState.ExitCode() != r.finalStatus {
 			r.t.Fatalf("after %d interruptions: %v\n%s", run, err, &out)
 		}
 		r.t.Logf("interrupted %d times", run)

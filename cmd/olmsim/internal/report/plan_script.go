@@ -76,7 +76,7 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 		fmt.Fprintf(out, "\n%s\n", printLine(fmt.Sprintf("Step %d of %d: %s", i+1, len(p.Steps), within(p, s.Namespace, stepTitle(s)))))
 		scriptTask(out, book.Tasks[i])
 	}
-	if p.Feasible {
+	if p.Feasible && errorsLeft(p) == 0 {
 		fmt.Fprintf(out, "\n%s\n", printLine("Done."))
 	} else {
 		fmt.Fprintf(out, "\n%s >&2\nfalse\n", printLine("Stopped: no further step can be taken. "+PlanHeadline(p)))

@@ -82,8 +82,12 @@ func remedyLead(r resolver.Remedy) string {
 
 // PlanHeadline is the answer in a sentence or two.
 func PlanHeadline(p *plan.Plan) string {
-	left := len(group.Filter(p.Problems, func(each plan.Problem) bool { return !each.Removed && each.IsError() }))
+	left := errorsLeft(p)
 	return planOutcome(p) + phrase.If(p.Feasible && left > 0, fmt.Sprintf(" No step removes %s on the cluster.", phrase.Count(left, "error")))
+}
+
+func errorsLeft(p *plan.Plan) int {
+	return len(group.Filter(p.Problems, func(each plan.Problem) bool { return !each.Removed && each.IsError() }))
 }
 
 func planOutcome(p *plan.Plan) string {
