@@ -84,7 +84,8 @@ func (w *writer) deletePlan(d DeletePlan) Task {
 	if d.Name == "" {
 		return Task{Commands: []string{w.inNamespace("delete_waiting_plans", d.Namespace, d.Bundles...)}}
 	}
-	return Task{Commands: []string{w.inNamespace("delete_plan", d.Namespace, d.Name)}}
+	remove := w.inNamespace("if_waiting", d.Namespace, d.Name, "delete", "installplan", d.Name) + " --ignore-not-found"
+	return Task{Commands: []string{remove}}
 }
 
 func (w *writer) migrate(m MigrateCRD) Task {

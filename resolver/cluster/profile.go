@@ -17,8 +17,8 @@ type Profile struct {
 	OpenShiftVersion OpenShiftVersion `json:"openshiftVersion,omitzero"`
 	// ClusterVersion and OperatorHub hold what OpenShift's objects of those kinds say about an upgrade.
 	ClusterVersion UpgradeState `json:"clusterVersion,omitzero"`
-	OperatorHub    OperatorHub    `json:"operatorHub,omitzero"`
-	Architectures  []string       `json:"architectures,omitempty"`
+	OperatorHub    OperatorHub  `json:"operatorHub,omitzero"`
+	Architectures  []string     `json:"architectures,omitempty"`
 	// APIs are served in addition to the built-in ones of the version.
 	APIs []catalog.API `json:"apis,omitempty"`
 	// APIVersions are served groups and versions whose kinds are not known. Any kind counts as served.

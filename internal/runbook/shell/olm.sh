@@ -167,10 +167,12 @@ delete_waiting_plans() (
   done
 )
 
-# delete_plan NAMESPACE NAME deletes an InstallPlan, if that still waits for approval.
-delete_plan() (
-  approved=$(kube "$1" get "installplan/$2" --ignore-not-found -o go-template='{{.spec.approved}}') || exit
-  [ "$approved" != false ] || kube "$1" delete "installplan/$2" --ignore-not-found
+# if_waiting NAMESPACE PLAN ARGUMENT... runs kubectl, if an InstallPlan still waits for approval.
+if_waiting() (
+  namespace=$1 plan=$2
+  shift 2
+  approved=$(kube "$namespace" get "installplan/$plan" --ignore-not-found -o go-template='{{.spec.approved}}') || exit
+  [ "$approved" != false ] || kube "$namespace" "$@"
 )
 
 # delete_old_deployment NAMESPACE OLD_CSV DEPLOYMENT... deletes Deployments that still belong to the
