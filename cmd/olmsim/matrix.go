@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -46,9 +47,12 @@ to those that it has catalogs for.`,
 		if err != nil {
 			return err
 		}
+		var catalogs []*catalog.Catalog
 		for i := range columns {
 			columns[i].Support = support
+			catalogs = append(catalogs, columns[i].Catalogs...)
 		}
+		warnOfUnusedLifecycles(c, support, catalogs)
 		m, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/loader"
@@ -146,12 +147,17 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 	}
 	f.catalogs.sets = new(memo.Map[string, *sources.Set])
 	needs := loader.Options{Manifests: true, Packages: packagesOf(clusters)}
+	var catalogs []*catalog.Catalog
 	for i, each := range clusters {
 		f.whole = wholes[i]
 		if err := f.addStages(c, args, needs, each.profile, &inputs[i]); err != nil {
 			return nil, each.wrap(err, f.cluster.several())
 		}
+		for _, stage := range inputs[i].Stages {
+			catalogs = append(catalogs, stage.Catalogs...)
+		}
 	}
+	warnOfUnusedLifecycles(c, support, catalogs)
 	return inputs, f.wishes.addTo(inputs)
 }
 

@@ -43,6 +43,25 @@ func (f *lifecycleFlag) read() (map[string][]catalog.Support, error) {
 	return all, nil
 }
 
+// warnOfUnusedLifecycles tells of a mistyped package, and of files that have no effect at all.
+// It is usual for a file to speak of more packages than the catalogs have.
+func warnOfUnusedLifecycles(c *console, given map[string][]catalog.Support, catalogs []*catalog.Catalog) {
+	var known []string
+	for _, each := range group.Distinct(catalogs) {
+		known = append(known, group.Map(each.Packages, func(p *catalog.Package) string { return p.Name })...)
+	}
+	known = group.Distinct(known)
+	unknown := group.Filter(slices.Sorted(maps.Keys(given)), func(name string) bool { return !slices.Contains(known, name) })
+	for _, name := range unknown {
+		if meant := phrase.Mistyped(name, known); meant != "" && given[meant] == nil {
+			c.tell("warning", "--lifecycle: no catalog has the package %q; the nearest is %q", name, meant)
+		}
+	}
+	if len(unknown) > 0 && len(unknown) == len(given) {
+		c.tell("warning", "--lifecycle has no effect: it speaks only of %s", phrase.And(phrase.Few(unknown, 3)))
+	}
+}
+
 // wishFlags are what a person asks of a plan for single operators.
 type wishFlags struct{ holds, channels []string }
 
