@@ -143,6 +143,11 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 		if err := f.addTo(each.profile); err != nil {
 			return nil, each.wrap(err, f.cluster.several())
 		}
+		for _, asked := range askedChannels(each.profile, current) {
+			if asked.name == "" {
+				asked.undo()
+			}
+		}
 		wholes[i] = f.whole
 	}
 	f.catalogs.sets = new(memo.Map[string, *sources.Set])
@@ -163,7 +168,9 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 
 func (f *planFlags) addStages(c *console, args []string, needs loader.Options, profile *cluster.Profile, in *plan.Input) (err error) {
 	profiles := []*cluster.Profile{profile}
-	if f.to != "" {
+	if f.cluster.several() && isPast(profile, f.to) {
+		c.notes([]string{"a cluster that is past " + f.to + " stays on its version"})
+	} else if f.to != "" {
 		if profiles, err = profile.Towards(f.to); err != nil {
 			return fmt.Errorf("--to %s: %w", f.to, err)
 		}
@@ -176,11 +183,25 @@ func (f *planFlags) addStages(c *console, args []string, needs loader.Options, p
 	for i, p := range profiles {
 		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded[i].Catalogs})
 	}
+	if len(profiles) > 1 && !in.Stock {
+		deferChannels(in)
+	}
 	if in.Requests, err = f.bind(c, loaded[0].Catalogs, profile); err != nil {
 		return err
 	}
 	in.Sources, err = f.planSources(loaded[0].Sources, profiles, in.Requests)
 	return err
+}
+
+// isPast reports whether a cluster is on a later minor than a target, which may be empty.
+func isPast(p *cluster.Profile, target string) bool {
+	here := p.Cluster("")
+	kube, openShift := target, ""
+	if here.IsOpenShift() {
+		kube, openShift = "", target
+	}
+	there, err := p.Range(kube, openShift)
+	return err == nil && len(there) == 1 && here.KubeMinor() > there[0].Cluster("").KubeMinor()
 }
 
 // defaultCatalogs are those that OpenShift moves to the next minor's image as it upgrades.

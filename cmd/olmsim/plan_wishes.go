@@ -15,6 +15,7 @@ import (
 	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
@@ -65,6 +66,48 @@ func warnOfUnusedLifecycles(c *console, given map[string][]catalog.Support, cata
 // wishFlags are what a person asks of a plan for single operators.
 type wishFlags struct{ holds, channels []string }
 
+// An askedChannel is one that --subscribe has put in place of that of a Subscription or an extension.
+type askedChannel struct {
+	// name is empty where --subscribe names none.
+	namespace, pkg, name string
+	undo                 func()
+}
+
+// askedChannels compares a profile with what it was before --subscribe.
+func askedChannels(p, current *cluster.Profile) []askedChannel {
+	var all []askedChannel
+	for i, sub := range p.Subscriptions {
+		same := group.Filter(current.Subscriptions, func(old cluster.Subscription) bool {
+			return old.Namespace == sub.Namespace && old.Package == sub.Package
+		})
+		if len(same) == 1 && same[0].Channel != sub.Channel {
+			all = append(all, askedChannel{sub.Namespace, sub.Package, sub.Channel, func() { p.Subscriptions[i].Channel = same[0].Channel }})
+		}
+	}
+	for i, e := range p.Extensions {
+		same := group.Filter(current.Extensions, func(old cluster.Extension) bool { return old.Package == e.Package })
+		if len(same) == 1 && len(e.Channels) <= 1 && !slices.Equal(same[0].Channels, e.Channels) {
+			all = append(all, askedChannel{e.Namespace, e.Package, strings.Join(e.Channels, ""), func() { p.Extensions[i].Channels = same[0].Channels }})
+		}
+	}
+	return all
+}
+
+// deferChannels makes a wish of each channel that --subscribe asks for and today's catalogs lack.
+// To change to it at once would stop the namespace from resolving.
+func deferChannels(in *plan.Input) {
+	today := in.Stages[0]
+	for _, asked := range askedChannels(today.Profile, in.Current) {
+		if !slices.ContainsFunc(today.Catalogs, func(c *catalog.Catalog) bool {
+			pkg := c.Package(asked.pkg)
+			return pkg != nil && pkg.Channel(asked.name) != nil
+		}) {
+			asked.undo()
+			in.Wishes = append(in.Wishes, plan.Wish{Namespace: asked.namespace, Package: asked.pkg, Channel: asked.name})
+		}
+	}
+}
+
 func (f *wishFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.holds, "hold", nil, "an operator that must stay on its release, as `[NAMESPACE/]PKG`")
 	cmd.Flags().StringArrayVar(&f.channels, "channel", nil, "the channel that an operator must end on, as `[NAMESPACE/]PKG=CHANNEL`")
@@ -80,7 +123,11 @@ func (f *wishFlags) addTo(inputs []plan.Input) error {
 			return fmt.Errorf("--hold %s: %w", text, err)
 		}
 	}
-	for _, text := range f.channels {
+	for i, text := range f.channels {
+		operator, _, _ := strings.Cut(text, "=")
+		if slices.ContainsFunc(f.channels[:i], func(other string) bool { return other != text && strings.HasPrefix(other, operator+"=") }) {
+			return fmt.Errorf("--channel names two channels for %s", operator)
+		}
 		if err := addChannelWish(inputs, text); err != nil {
 			return fmt.Errorf("--channel %s: %w", text, err)
 		}

@@ -83,7 +83,7 @@ func (w *writer) explainUnmet(t *search.Track) {
 		}
 		if wanted := w.Wishes[search.Subject{Namespace: t.Namespace, Package: o.Package}].Channel; wanted != "" && wanted != o.Channel() {
 			w.fail(Note{Namespace: t.Namespace, Headline: fmt.Sprintf("%s does not get onto the channel %s.", o.Package, wanted),
-				Lines: []string{"No catalog on the way has that channel, or nothing is installed whose channel could change."}})
+				Lines: []string{w.whyNotOn(wanted, end.Stage, o)}})
 		}
 		reasons, requirements := w.RefusedByV1(t.Namespace, end.Stage, o)
 		var lines []string
@@ -104,6 +104,18 @@ func (w *writer) explainUnmet(t *search.Track) {
 	default:
 		w.fail(w.uninstalledNote(end, missing))
 	}
+}
+
+// whyNotOn says what keeps an operator from a channel up to a stage.
+func (w *writer) whyNotOn(channel string, stage int, o search.Operator) string {
+	o.Channels = []string{channel}
+	switch {
+	case o.Installed == nil:
+		return "Nothing is installed whose channel could change."
+	case w.Stages[stage].Head(o.Selection, o.Installed) == nil:
+		return w.onStage(stage, "the catalog lacks it: "+w.absence(stage, o)+".")
+	}
+	return "No order of steps was found that ends on that channel."
 }
 
 func (w *writer) uninstalledNote(m *search.Moment, missing []string) Note {
@@ -191,8 +203,12 @@ func (w *writer) explainUntaken(t *search.Track, end *search.Moment, offer []sol
 	case !trial.Sound():
 		note.Headline = "the plan stops before " + names(offer) + ", which OLM offers next."
 		note.Lines = group.Map(trial.Refusals, refusalSentence)
-		if harm := wording.Harm(harmOf(trial)); harm != "" {
-			note.Lines = append(note.Lines, "If that is installed, "+harm+".")
+		switch harm := harmOf(trial); harm {
+		case lifecycle.Stuck:
+			note.Lines = append(note.Lines, "If that is installed, "+wording.Harm(harm)+".")
+		case lifecycle.BlocksOnUpgrade:
+			note.Lines = append(note.Lines, "It would never start, and its next upgrade would block the whole namespace.")
+		case lifecycle.Harmless:
 		}
 	case t.Loops(end, trial):
 		note.Headline = "the upgrades go round in a loop: OLM offers " + names(offer) + " again."

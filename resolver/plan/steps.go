@@ -88,6 +88,18 @@ func (p *place) installs(pkg string) bool {
 	return search.Find(p.track.Last().Operators, pkg).Installed != nil
 }
 
+// holds reports whether a person has asked to keep a package on its release.
+func (p *place) holds(pkg string) bool {
+	return p.Wishes[search.Subject{Namespace: p.track.Namespace, Package: pkg}].Hold
+}
+
+// onlyBreaks reports whether all that comes of the settings behind a gate is that OLM does not resolve.
+// Nobody should be told to make them.
+func (p *place) onlyBreaks(g *gate) bool {
+	first := p.track.Moments[0]
+	return p.course.Furthest == 0 && !first.Next.Satisfiable && p.halted(p.track.Last()) && p.after(first, g) == nil
+}
+
 func (p *place) addChannelChange(pkg, from, to string, action runbook.Action) {
 	text := fmt.Sprintf("Change the channel of %s from %s to %s", pkg, from, to)
 	if from == "" {

@@ -53,7 +53,9 @@ func (b *subscriptionSteps) begin() {
 	b.gate.closed = b.start().Manual()
 	b.prepare(b.now)
 	for _, change := range b.changedSettings(b.start()) {
-		b.resubscribe(change)
+		if !b.onlyBreaks(b.gate) {
+			b.resubscribe(change)
+		}
 	}
 
 	// A Subscription that is yet to be created gets its first pin at once.
@@ -219,7 +221,8 @@ func (b *subscriptionSteps) round(to *search.Moment) {
 }
 
 func (b *subscriptionSteps) end() {
-	if b.keeper != "" && len(b.now.Next.Installs) == 0 {
+	holds := slices.ContainsFunc(b.now.Operators, func(o search.Operator) bool { return b.holds(o.Package) })
+	if b.keeper != "" && len(b.now.Next.Installs) == 0 && !holds {
 		b.add(Setting, "Switch "+b.keeper+" back to Automatic approval, if you wish",
 			runbook.SetApproval{Subscription: b.target(b.keeper), Approval: cluster.Automatic})
 	}

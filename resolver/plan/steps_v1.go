@@ -50,6 +50,9 @@ func (b *extensionSteps) gateOf(pkg string) *gate {
 func (b *extensionSteps) begin() {
 	b.prepare(b.now)
 	for _, change := range b.changedSettings(b.Start.Namespace(b.track.Namespace)) {
+		if b.onlyBreaks(b.gateOf(change.pkg)) {
+			continue
+		}
 		e := b.asked(change.pkg)
 		if change.channel {
 			b.changeChannels(change.pkg, change.oldChannel, strings.Join(e.Channels, ","))
@@ -134,7 +137,7 @@ func (b *extensionSteps) create(first runbook.ExtensionBundle, g *gate) {
 
 func (b *extensionSteps) end() {
 	for _, g := range b.gates {
-		if g.closed && b.installs(g.pkg) && len(g.offer(b.now)) == 0 {
+		if g.closed && b.installs(g.pkg) && len(g.offer(b.now)) == 0 && !b.holds(g.pkg) {
 			b.add(Setting, "Lift the pin on "+g.pkg+", if it is to follow its channel again",
 				runbook.SetExtensionVersion{Extension: b.target(g.pkg), Version: b.asked(g.pkg).Version})
 		}

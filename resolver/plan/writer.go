@@ -110,6 +110,9 @@ func (w *writer) write() *Plan {
 		w.addWarnings(t)
 		w.addProblems(t)
 	}
+	w.addUnfit()
+	w.addNotUpgradeable()
+	w.addUnplanned()
 	p.Mirror = w.holdings()
 	p.Warnings = group.Distinct(p.Warnings)
 	p.Proved = !w.Incomplete
