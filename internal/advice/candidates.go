@@ -57,7 +57,7 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 	case problem.CSVCopied:
 		return []alternatives{just(Unsubscribe{Subscription: *p.Subscription})}
 	case problem.ReplacesCopy:
-		return []alternatives{just(RemoveReplaces{p.CSV.Name()})}
+		return []alternatives{just(RemoveReplaces{CSV: p.CSV.Name()})}
 	case problem.CrashesOLM:
 		return []alternatives{just(EndFailForward{g.onlyGroup()})}
 	case problem.OrphanConflict:

@@ -130,7 +130,12 @@ func (e RemoveMinKubeVersion) apply(t target) {
 }
 
 // RemoveReplaces edits a CSV on the cluster whose spec.replaces names a copy.
-type RemoveReplaces struct{ CSV string }
+type RemoveReplaces struct {
+	CSV string
+	// Afterwards is set where it must wait for what OLM does after the other edits: delete the CSV
+	// whose place the copy takes, or install this one afresh.
+	Afterwards bool
+}
 
 func (RemoveReplaces) harm() harm       { return changesSettings }
 func (e RemoveReplaces) apply(t target) { t.edit().CSV(e.CSV).Replaces = "" }

@@ -36,7 +36,7 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 	case lifecycle.PredecessorNotRunning:
 		kinds = []alternatives{just(deletePredecessors(p, true)...)}
 	case lifecycle.ReplacesCopy:
-		kinds = []alternatives{just(RemoveReplaces{csv.Name()})}
+		kinds = []alternatives{just(RemoveReplaces{CSV: csv.Name()})}
 	case lifecycle.SelectorChanged:
 		kinds = []alternatives{just(DeleteDeployments{CSV: csv.Name(), Names: fault.Deployments})}
 	case lifecycle.PodUnavailable:
@@ -218,6 +218,9 @@ func (g suggester) startAgainElsewhere(again StartAgain) alternatives {
 func (g suggester) againstForecast(p *problem.Problem) []alternatives {
 	var kinds []alternatives
 	culprit := p.Culprit()
+	if p.CSV != nil && replacesCopy(g.State, g.Namespace, g.Namespace.CSV(p.CSV.Name())) {
+		return []alternatives{just(RemoveReplaces{CSV: p.CSV.Name()})}
+	}
 	if p.Failing != nil {
 		switch fault := p.Failing.Fault; fault.Cause {
 		case lifecycle.KubeVersion:

@@ -57,6 +57,7 @@ func (p *prover) try(edits []Edit) trial {
 	}
 	e.Reconcile(after, p.namespace())
 	after.Wake(p.namespace())
+	unlinks := p.unlinkCopies(after, edits)
 
 	t := trial{edits: edits, survey: problem.Look(e, after, p.namespace(), false)}
 	if len(problem.NewlyFailing(before, after)) > 0 {
@@ -83,10 +84,16 @@ func (p *prover) try(edits []Edit) trial {
 			}
 			return t
 		}
+		if way.holdsBackCopy(p.namespace()) {
+			return t
+		}
 		remedy = way.remedy(t.survey, before, edits)
 	}
 	if len(remedy.Edits)+remedy.Steering.size() > 0 {
+		remedy.Edits = slices.Concat(remedy.Edits, unlinks)
 		remedy.Unknowns = p.unknowns(remedy)
+		remedy.Leaves = p.leaves(remedy, t.survey)
+		remedy.GoesOnUnchecked = p.problem.Stuck() && !t.survey.Namespace.CatalogsLoaded() && !t.survey.Namespace.Manual()
 		t.remedy = &remedy
 	}
 	return t
@@ -103,6 +110,28 @@ func (p *prover) remaining(after *problem.Survey) *problem.Problem {
 		}
 	}
 	return nil
+}
+
+// leaves returns the other errors that outlast a remedy, whose edits have led to the survey.
+func (p *prover) leaves(r Remedy, after *problem.Survey) []*problem.Problem {
+	left := group.Filter(after.Problems, func(other *problem.Problem) bool {
+		replaced := slices.ContainsFunc(r.Installs, func(pick solve.Pick) bool { return slices.Contains(other.Packages(), pick.Bundle.Package) })
+		return other.Severity == problem.Error && !replaced
+	})
+	// Without the catalog, a trial forgets what OLM has found lacking in it. OLM will find that again.
+	for _, other := range p.start.Problems {
+		if other.Report.Lacks == lifecycle.LacksNothing || other.Same(p.problem) || after.Namespace.CatalogsLoaded() {
+			continue
+		}
+		was := other.Subscription
+		unchanged := func(sub lifecycle.Subscription) bool {
+			return sameAs(*was)(sub) && sub.Catalog == was.Catalog && sub.Channel == was.Channel && sub.StartingCSV == was.StartingCSV
+		}
+		if slices.ContainsFunc(after.Namespace.Subscriptions, unchanged) && !slices.Contains(r.Unknowns, WhichChannel) {
+			left = append(left, other)
+		}
+	}
+	return left
 }
 
 func (p *prover) stillAhead(after *lifecycle.State) bool {
@@ -214,13 +243,25 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 		}
 		if _, b := reinstalls(edit); b != nil {
 			unknowns = appendIf(unknowns, !loaded, CatalogHasRelease)
+			unknowns = appendIf(unknowns, !loaded && holdsCopyOf(r.After, r.Namespace, b.Package), MeetsCopy)
 		}
 		if again, ok := edit.(StartAgain); ok {
 			unknowns = appendIf(unknowns, !knowsStoredVersions(r.Before, again), StoredVersions)
 			unknowns = appendIf(unknowns, p.mayFailAlike(again), SameFailure)
 		}
 	}
-	return group.Distinct(unknowns)
+	return group.Distinct(appendIf(unknowns, passesHiddenUpgrade(r), HiddenFault))
+}
+
+// passesHiddenUpgrade reports whether a remedy counts on an upgrade that was unfinished before the
+// number of OperatorGroups went wrong. That failure has overwritten the status which told why.
+func passesHiddenUpgrade(r Remedy) bool {
+	before, after := r.Before.Namespace(r.Namespace), r.After.Namespace(r.Namespace)
+	return slices.ContainsFunc(before.CSVs, func(csv lifecycle.CSV) bool {
+		hidden := csv.Fault.Cause == lifecycle.NoOperatorGroup || csv.Fault.Cause == lifecycle.TooManyOperatorGroups
+		now := after.CSV(csv.Name())
+		return hidden && len(before.Predecessors(&csv)) > 0 && now != nil && now.Running()
+	})
 }
 
 // mayFailAlike reports whether nothing shows that the release to start again at is free of the problem's cause.

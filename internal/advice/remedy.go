@@ -40,6 +40,10 @@ type Remedy struct {
 	Installs []solve.Pick
 	// Unknowns has what the lifecycle could not prove. With none, the remedy works.
 	Unknowns []Unknown
+	// Leaves has the namespace's other errors, which need remedies of their own.
+	Leaves []*problem.Problem
+	// GoesOnUnchecked is set where OLM is then free to upgrade from catalogs that were not given.
+	GoesOnUnchecked bool
 }
 
 func (r Remedy) harm() harm {
@@ -85,6 +89,10 @@ const (
 	SameFailure
 	// Subscribed is whether a Subscription, which was not read, names a CSV that is deleted.
 	Subscribed
+	// MeetsCopy is whether a release that OLM then chooses is, or replaces, a CSV that is copied into the namespace.
+	MeetsCopy
+	// HiddenFault is whether an unfinished upgrade has a fault that the failure of its OperatorGroup hides.
+	HiddenFault
 )
 
 // Hints are what may help, and is no remedy.

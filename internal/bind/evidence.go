@@ -127,6 +127,10 @@ func (r reader) readCSV(ns *lifecycle.Namespace, csv *lifecycle.CSV) {
 		csv.Phase = v1alpha1.CSVPhaseSucceeded
 	case !csv.Running():
 		csv.Defect = r.faultOf(ns, csv, evidence)
+		// A failure of the OperatorGroup overwrites the reason, and leaves the requirementStatus.
+		if fault, failed := failedPlan(ns, csv); failed && csv.Defect.Cause.OfGroup() && len(evidence.Unmet) > 0 {
+			csv.Hidden = fault
+		}
 	}
 }
 

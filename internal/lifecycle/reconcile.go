@@ -100,9 +100,11 @@ func (ns *Namespace) Superseded(csv *CSV) bool {
 // faultsOf returns all that keeps a CSV from succeeding, in the order in which OLM comes to it.
 func (e *Engine) faultsOf(s *State, ns *Namespace, csv *CSV) []Fault {
 	faults := group.Filter(e.impliedFaults(s, ns, csv), func(f Fault) bool { return !slices.Contains(csv.Excused, f.Cause) })
-	if csv.Defect.Cause != NoCause {
-		faults = append(faults, csv.Defect)
-		slices.SortStableFunc(faults, func(a, b Fault) int { return int(a.Cause - b.Cause) })
+	for _, fault := range [...]Fault{csv.Defect, csv.Hidden} {
+		if fault.Cause != NoCause {
+			faults = append(faults, fault)
+			slices.SortStableFunc(faults, func(a, b Fault) int { return int(a.Cause - b.Cause) })
+		}
 	}
 	return faults
 }

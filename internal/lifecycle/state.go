@@ -156,6 +156,8 @@ type CSV struct {
 	Needs []Need
 	// Defect is a fault that the rest of the state does not imply. It lasts until a change removes it.
 	Defect Fault
+	// Hidden is a fault that the evidence shows behind a failure of its OperatorGroup, and that outlasts that.
+	Hidden Fault
 	// Excused has the causes that the state implies, and in spite of which the CSV was seen to get on.
 	Excused []Cause
 	// NotUpgradeable is set while its OperatorCondition holds back its successor.

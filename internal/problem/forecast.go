@@ -43,6 +43,12 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 			sub := ns.Subscription(pick.Bundle.Package)
 			problems = append(problems, &Problem{Code: CSVCopied, Severity: Error, Namespace: ns.Name, Object: objectOf(sub), Subscription: sub, Original: original})
 		}
+		if pick.From == nil || ns.CSV(pick.From.Name) == nil {
+			continue
+		}
+		if p := replacingCopy(after, ns, ns.CSV(pick.From.Name)); p != nil && p.Blocks {
+			problems = append(problems, p)
+		}
 	}
 	for _, p := range problems {
 		p.Forecast = forecast
@@ -98,6 +104,10 @@ func inBundleAlone(s *lifecycle.State, fault lifecycle.Fault) bool {
 func (p *Problem) Culprit() solve.Pick {
 	for _, pick := range p.Forecast.Installs {
 		switch {
+		case p.CSV != nil:
+			if pick.From != nil && pick.From.Name == p.CSV.Name() {
+				return pick
+			}
 		case p.Failing == nil:
 			if pick.Bundle.Package == p.Subscription.Package {
 				return pick

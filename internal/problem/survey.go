@@ -129,14 +129,29 @@ func (v *Survey) findLingeringCSVs() {
 		if ns.CrashesOLM(csv) && csv.Seen.Reason != string(v1alpha1.CSVReasonReplaced) {
 			v.add(CrashesOLM, Error, Object{KindCSV, csv.Name()}).CSV = csv
 		}
-		if !ns.Superseded(csv) {
-			continue
-		}
-		if original, copied := v.State.CopiedFrom(ns, csv.Replaces); copied {
-			p := v.addBlocking(ReplacesCopy, Object{KindCSV, csv.Name()})
-			p.CSV, p.Original = csv, original
+		if p := replacingCopy(v.State, ns, csv); p != nil {
+			v.Problems = append(v.Problems, p)
 		}
 	}
+}
+
+// replacingCopy returns the problem of a running CSV whose spec.replaces names a copy, or nil.
+// OLM never deletes such a CSV. That is a warning until it is upgraded, and then blocks the namespace.
+func replacingCopy(s *lifecycle.State, ns *lifecycle.Namespace, csv *lifecycle.CSV) *Problem {
+	sub := ns.SubscriptionOf(csv.Name())
+	superseded := ns.Superseded(csv)
+	if !superseded && (csv.Phase != v1alpha1.CSVPhaseSucceeded || sub == nil) {
+		return nil
+	}
+	original, copied := s.CopiedFrom(ns, csv.Replaces)
+	if !copied {
+		return nil
+	}
+	p := &Problem{Code: ReplacesCopy, Severity: Warning, Namespace: ns.Name, Object: Object{KindCSV, csv.Name()}, CSV: csv, Original: original}
+	if superseded {
+		p.Severity, p.Blocks = Error, true
+	}
+	return p
 }
 
 // failing returns the problem of a CSV that does not succeed.

@@ -34,6 +34,7 @@ func commandsOf(r advice.Remedy) []string {
 	}
 	s.wake()
 	s.approve()
+	s.unlinkReinstalled()
 	return s.commands
 }
 
@@ -106,7 +107,9 @@ func (s *script) edit(edit advice.Edit) {
 	case advice.RemoveMinKubeVersion:
 		s.add(kubectl.Merge(ns, csvObjects(e.CSV)[0], `{"spec":{"minKubeVersion":null}}`))
 	case advice.RemoveReplaces:
-		s.add(kubectl.Merge(ns, csvObjects(e.CSV)[0], `{"spec":{"replaces":null}}`))
+		if !e.Afterwards {
+			s.removeReplaces(e.CSV)
+		}
 	case advice.MigrateCRD:
 		s.add(kubectl.Migrate(e.CRD, e.Storage, e.Keep)...)
 	case advice.SetGroup:
@@ -119,7 +122,7 @@ func (s *script) edit(edit advice.Edit) {
 		s.add(kubectl.Merge(ns, kubectl.Object{Resource: "operatorgroup", Name: e.Group.Name}, `{"spec":{"upgradeStrategy":"Default"}}`))
 	case advice.ApprovePlan:
 		s.add(kubectl.Merge(ns, kubectl.Object{Resource: kubectl.InstallPlan, Name: e.Plan.Name}, `{"spec":{"approved":true}}`))
-		s.add(kubectl.Command(ns, "wait", csvObjects(e.Successor.Bundle.Name)[0].String(), "--for=create", "--timeout=10m"))
+		s.awaitCSV(e.Successor.Bundle.Name)
 	case advice.DeleteGroups:
 		s.add(kubectl.Delete(ns, group.Map(groupNames(e.Delete), func(name string) kubectl.Object { return kubectl.Object{Resource: "operatorgroup", Name: name} })...))
 	case advice.RepairCatalog:
@@ -249,6 +252,7 @@ func (s *script) wake() {
 		return
 	}
 	s.awaitReplacement()
+	s.unlinkUpgraded()
 	gone := func(csv lifecycle.CSV) bool { return after.CSV(csv.Name()) == nil }
 	sleeps := slices.ContainsFunc(before.CSVs, gone) || slices.ContainsFunc(s.Edits, func(e advice.Edit) bool {
 		switch e.(type) {
@@ -274,6 +278,42 @@ func (s *script) awaitReplacement() {
 	}
 	if len(gone) > 0 {
 		s.add(kubectl.WaitUntilGone(s.Namespace, csvObjects(gone...)...))
+	}
+}
+
+func (s *script) awaitCSV(name string) {
+	s.add(kubectl.Command(s.Namespace, "wait", csvObjects(name)[0].String(), "--for=create", "--timeout=10m"))
+}
+
+func (s *script) removeReplaces(csv string) {
+	s.add(kubectl.Merge(s.Namespace, csvObjects(csv)[0], `{"spec":{"replaces":null}}`))
+}
+
+// unlinked names the CSVs that lose their spec.replaces after the other edits: those that are installed afresh, or those that stay.
+func (s *script) unlinked(afresh bool) []string {
+	var names []string
+	for _, edit := range s.Edits {
+		if e, ok := edit.(advice.RemoveReplaces); ok && e.Afterwards && s.deletes(e.CSV) == afresh {
+			names = append(names, e.CSV)
+		}
+	}
+	return names
+}
+
+// unlinkUpgraded waits for the real predecessor to go first, since that would be left in Replacing with no successor.
+func (s *script) unlinkUpgraded() {
+	for _, name := range s.unlinked(false) {
+		if csv := s.Before.Namespace(s.Namespace).CSV(name); csv != nil && !slices.Contains(s.replacedByOLM(), csv.Replaces) && !s.deletes(csv.Replaces) {
+			s.add(kubectl.WaitUntilOriginalGone(s.Namespace, csv.Replaces))
+		}
+		s.removeReplaces(name)
+	}
+}
+
+func (s *script) unlinkReinstalled() {
+	for _, name := range s.unlinked(true) {
+		s.awaitCSV(name)
+		s.removeReplaces(name)
 	}
 }
 

@@ -185,11 +185,10 @@ func csvLines(p *problem.Problem) []string {
 			blocksNamespace,
 		}
 	case problem.ReplacesCopy:
-		return []string{
-			fmt.Sprintf("The CSV %s stays in Replacing, although its successor has succeeded.", name),
-			fmt.Sprintf("OLM would first delete %s, which it replaces, and that is here as a copy from %s.", p.CSV.Replaces, p.Original),
-			blocksNamespace,
+		if !p.Blocks {
+			return []string{fmt.Sprintf("The CSV %s runs, but its next upgrade will leave it in Replacing and block the namespace.", name), waitsForCopy(p)}
 		}
+		return []string{fmt.Sprintf("The CSV %s stays in Replacing, although its successor has succeeded.", name), waitsForCopy(p), blocksNamespace}
 	case problem.CrashesOLM:
 		return []string{
 			fmt.Sprintf("The CSV %s is in Replacing with no successor, under UnsafeFailForward.", name),
@@ -258,11 +257,21 @@ func failingLines(p *problem.Problem) []string {
 	return append(lines, "With two CSVs of one package, nothing in the namespace can install or upgrade, not even a fixed release.")
 }
 
+func waitsForCopy(p *problem.Problem) string {
+	return fmt.Sprintf("OLM would first delete %s, which it replaces, and that is here as a copy from %s.", p.CSV.Replaces, p.Original)
+}
+
 func forecastLines(p *problem.Problem) []string {
 	f, culprit := p.Forecast, p.Culprit().Bundle.Name
 	who := phrase.If(f.Stock, "Stock ") + "OLM"
 	when := phrase.If(f.Round > 1, fmt.Sprintf(", %d rounds from now,", f.Round))
 	switch {
+	case p.CSV != nil:
+		return []string{
+			fmt.Sprintf("%s%s will install %s, and leave %s in Replacing for good.", who, when, culprit, p.CSV.Name()),
+			waitsForCopy(p),
+			phrase.Capital(Harm(lifecycle.Stuck)) + ".",
+		}
 	case p.Failing == nil:
 		return []string{
 			fmt.Sprintf("%s%s will install nothing for %s: the namespace holds a copy of that CSV from %s.", who, when, culprit, p.Original),

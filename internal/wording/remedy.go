@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording/explain"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -45,6 +46,10 @@ func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	if cautions := cautionsOf(r); len(cautions) > 0 {
 		text += " (" + strings.Join(cautions, "; ") + ")"
 	}
+	if len(r.Leaves) > 0 {
+		left := group.Map(r.Leaves, func(p *problem.Problem) string { return fmt.Sprintf("%s (%s)", p.Code, p.Object.Name) })
+		text += ". Still to be mended then: " + phrase.And(phrase.Few(left, 3))
+	}
 	if len(r.Unknowns) > 0 {
 		text += ". Not known: " + phrase.And(group.Map(r.Unknowns, func(u advice.Unknown) string { return unknowns[u] }))
 	}
@@ -65,6 +70,8 @@ var unknowns = map[advice.Unknown]string{
 	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
 	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, OLM installs nothing until that is made anew)",
 	advice.SameFailure:       "whether the failure comes back, since only OLM has seen its cause",
+	advice.MeetsCopy:         "whether OLM then chooses a release that is, or replaces, the CSV which another namespace copies into this one",
+	advice.HiddenFault:       "why the upgrade here was unfinished, which the OperatorGroup's failure hides (diagnose again afterwards)",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
@@ -231,6 +238,9 @@ func extensionText(e advice.EditExtension) string {
 
 func cautionsOf(r advice.Remedy) []string {
 	cautions := group.Map(r.Edits, caution)
+	if r.GoesOnUnchecked && len(r.Unknowns) == 0 {
+		cautions = append(cautions, "OLM then goes on to any newer release, which only --with can check")
+	}
 	if slices.ContainsFunc(r.Edits, deletesCSV) {
 		cautions = append(cautions, "its CRDs and custom resources stay")
 	}
@@ -250,6 +260,8 @@ func caution(edit advice.Edit) string {
 		return phrase.If(e.Override, "the operator is then replaced although it was asked not to be")
 	case advice.DeleteDeployments:
 		return "the operator is down for a moment"
+	case advice.RemoveReplaces:
+		return phrase.If(e.Afterwards, "OLM would otherwise wait for ever on a copy of the CSV that it replaces")
 	case advice.RemoveMinKubeVersion:
 		return "it then runs on a cluster that its authors ruled out"
 	case advice.MigrateCRD:

@@ -123,7 +123,7 @@ type Installed struct {
 
 	// Message is OLM's explanation of the phase. It and the fields below are kept only for a CSV that is not Succeeded.
 	Message string `json:"message,omitempty"`
-	// Replaces is the CSV's spec.replaces.
+	// Replaces is the CSV's spec.replaces. It is kept for a Succeeded CSV too, if it names a copy.
 	Replaces string             `json:"replaces,omitempty"`
 	Unmet    []UnmetRequirement `json:"unmet,omitempty"`
 	// LastFailure is the last Failed condition since the CSV last succeeded. OLM retries some

@@ -255,6 +255,8 @@ func refusalPredicate(r search.Refusal) string {
 		return r.Reasons[0].Message
 	case r.Rebuild != nil:
 		return "leads on to " + r.Rebuild.Name + ", which fails: a pin ignores build metadata, so none keeps that out"
+	case p.CSV != nil:
+		return fmt.Sprintf("would leave %s in Replacing, since that replaces a CSV which is copied from %s", p.CSV.Name(), p.Original)
 	case p.Failing == nil:
 		return "would install nothing, since the namespace holds a copy of that CSV from " + p.Original
 	case p.Failing.Bundle != r.Bundle:

@@ -128,6 +128,10 @@ func TestEvidence(t *testing.T) {
 				"ClusterServiceVersion c/db.v1,labels:{olm.copiedFrom=z}", "ClusterServiceVersion d/db.v1,labels:{olm.copiedFrom=z}"},
 			[]string{"copiedCSVs: [{bundle: app.v1, namespace: b, from: a}, {bundle: db.v1, namespace: c, from: z}]", "!was not read"},
 		},
+		"a CSV that runs and replaces a copy": {
+			[]string{healthyCSV, "ClusterServiceVersion a/app.v0,labels:{olm.copiedFrom=z}"},
+			[]string{"replaces: app.v0"},
+		},
 		"copies turned off": {
 			[]string{"OLMConfig /cluster spec: {features: {disableCopiedCSVs: true}}"},
 			[]string{"disableCopiedCSVs: true"},

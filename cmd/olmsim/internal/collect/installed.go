@@ -163,6 +163,9 @@ func (s *Snapshot) installedEntry(c csv) (cluster.Installed, error) {
 	if !c.succeeded() {
 		s.setEvidence(&entry, c)
 	}
+	if _, copied := s.copies[key{c.Metadata.Namespace, c.Spec.Replaces}]; copied {
+		entry.Replaces = c.Spec.Replaces
+	}
 	return entry, nil
 }
 
