@@ -61,8 +61,10 @@ picture:
 
 # Measures olmsim beside operator-registry and OLM. BENCH picks among the benchmarks.
 BENCH ?= .
+RUNS ?= 5
 bench:
-	cd scenarios/conformance && go test -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 5x .
+	cd scenarios/conformance && go test -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime $(RUNS)x .
+	go test -run '^$$' -bench '$(BENCH)' ./resolver/...
 
 # Regenerates the table of built-in APIs.
 apis:
