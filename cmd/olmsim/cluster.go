@@ -92,12 +92,15 @@ func (f *clusterFlags) each(c *console) ([]namedProfile, error) {
 		if err != nil {
 			return nil, err
 		}
-		if p, err = f.overrideOne(c, p); err != nil {
-			return nil, err
-		}
 		name := filepath.Base(withoutExtension(file))
 		if namesakes[name] > 1 {
 			name = filepath.ToSlash(withoutExtension(file))
+		}
+		if f.several() {
+			p.Gaps = group.Map(p.Gaps, func(gap string) string { return name + ": " + gap })
+		}
+		if p, err = f.overrideOne(c, p); err != nil {
+			return nil, err
 		}
 		all = append(all, namedProfile{name, p})
 	}

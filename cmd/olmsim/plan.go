@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type planFlags struct {
 	to        string
 	switches  []string
 	strict    bool
+	// asGiven starts the plan from the cluster with all that the flags change, as a scenario does.
+	asGiven bool
 }
 
 func planCommand(c *console) *cobra.Command {
@@ -55,6 +58,10 @@ directory, there is a row for each cluster.`,
 		several := f.cluster.several()
 		if several && (format.value == "script" || format.value == "scenario") {
 			return fmt.Errorf("-o %s is for one cluster: give --profile one file", format.value)
+		}
+		f.asGiven = format.value == "scenario"
+		if f.asGiven && len(f.wishes.holds)+len(f.wishes.channels)+len(f.lifecycle.files) > 0 {
+			return errors.New("a scenario cannot hold --hold, --channel or --lifecycle: leave those out, or choose another format")
 		}
 		f.catalogs.unmirrored = format.value == "imageset"
 		clusters, err := f.cluster.each(c)
@@ -148,6 +155,9 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 				asked.undo()
 			}
 		}
+		if f.asGiven {
+			inputs[i].Current = nil
+		}
 		wholes[i] = f.whole
 	}
 	f.catalogs.sets = new(memo.Map[string, *sources.Set])
@@ -183,7 +193,7 @@ func (f *planFlags) addStages(c *console, args []string, needs loader.Options, p
 	for i, p := range profiles {
 		in.Stages = append(in.Stages, plan.Stage{Profile: p, Catalogs: loaded[i].Catalogs})
 	}
-	if len(profiles) > 1 && !in.Stock {
+	if len(profiles) > 1 && !in.Stock && !f.asGiven {
 		deferChannels(in)
 	}
 	if in.Requests, err = f.bind(c, loaded[0].Catalogs, profile); err != nil {

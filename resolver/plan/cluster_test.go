@@ -57,6 +57,11 @@ func TestPlansForClustersAsTheyAre(t *testing.T) {
 		{"no OperatorGroup", "a/s: 1.0.0 2.0.0", inShop + "installed: [" + a1 + "}]\nlisted: [{kinds: [OperatorGroup]}]", "",
 			"NO", "error:operator-group-missing", "no OperatorGroup"},
 		{"a problem that comes with the next catalog", "a/s: 1.0.0==b/s: 1.0.0", inShop + "installed: [" + a1 + "}]", "1.31", "1.31", "warning:resolution-failed", ""},
+		{"a problem that comes and goes", "a/s: 1.0.0==b/s: 1.0.0==a/s: 1.0.0", inShop + "installed: [" + a1 + "}]", "1.32",
+			"1.31 1.32", "warning:resolution-failed", "resolves again later"},
+		{"a dependency that would not start", "a/s: 1.0.0 2.0.0\nb/s: 1.0.0\nb 1.0.0: kube 1.31.0\n" +
+			`a 2.0.0: property olm.package.required {"packageName":"b","versionRange":">=1.0.0"}`, inShop + "installed: [" + a1 + "}]", "",
+			"Switch", "warning:min-kube-version", "It would never start, and its next upgrade would block the whole namespace."},
 		{"a problem that the plan keeps off", "a/s: 1.0.0 2.0.0\na 2.0.0: kube 1.31.0", inShop + "installed: [" + a1 + "}]", "", "Switch", "warning:min-kube-version", ""},
 		{
 			"an upgrade would stop an operator in another namespace",

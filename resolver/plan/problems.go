@@ -56,6 +56,15 @@ func (w *writer) addProblems(t *search.Track) {
 			each.Removed, each.Explained = false, true
 		}
 	}
+	// A namespace that stops resolving for a whole minor on the way has not been spared that.
+	stages := t.ByStage()
+	for i := 1; i < len(stages)-1 && !w.halted(t.Last()); i++ {
+		if end := last(stages[i]); w.halted(end) && !w.halted(last(stages[i-1])) {
+			v := w.survey(end)
+			each := add(v, v.Blocker())
+			each.Severity, each.Forecast, each.Removed, each.Explained = string(problem.Warning), true, false, true
+		}
+	}
 	for _, p := range left {
 		if p.Among(found) {
 			continue

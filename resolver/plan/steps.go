@@ -79,6 +79,9 @@ func (p *place) add(kind Kind, text string, action runbook.Action) *Step {
 // addStep returns the step, which may be changed until the next is added.
 func (w *writer) addStep(s Step) *Step {
 	s.Commands = runbook.Commands(s.Action)
+	for _, clause := range runbook.Managed(s.Action) {
+		w.warn("", "%s, so the plan's changes to it must be made in git", clause)
+	}
 	w.plan.Steps = append(w.plan.Steps, s)
 	return &w.plan.Steps[len(w.plan.Steps)-1]
 }

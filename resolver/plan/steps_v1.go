@@ -58,8 +58,11 @@ func (b *extensionSteps) begin() {
 			b.changeChannels(change.pkg, change.oldChannel, strings.Join(e.Channels, ","))
 		}
 		if change.pin && !b.gateOf(change.pkg).closed {
-			b.add(Setting, fmt.Sprintf("Set the version range of %s to %q", change.pkg, e.Version),
-				runbook.SetExtensionVersion{Extension: b.target(change.pkg), Version: e.Version})
+			text := fmt.Sprintf("Set the version range of %s to %q", change.pkg, e.Version)
+			if e.Version == "" {
+				text = "Remove the version range of " + change.pkg + ", since none was asked for"
+			}
+			b.add(Setting, text, runbook.SetExtensionVersion{Extension: b.target(change.pkg), Version: e.Version})
 		}
 	}
 }

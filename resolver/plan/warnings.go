@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan/internal/search"
 )
 
@@ -31,6 +32,19 @@ func (w *writer) addWarnings(t *search.Track) {
 	kept := solve.Step{Picks: group.Map(present, func(p solve.Pick) solve.Pick { return p.Kept(on) })}
 	for _, warning := range wording.Warnings(kept, on, nil) {
 		w.warn(t.Namespace, "%s", warning)
+	}
+}
+
+// warnOfOtherOLM tells of the operators of the generation that was not planned, where the plan upgrades the cluster under them.
+func (w *writer) warnOfOtherOLM() {
+	p := w.in.Stages[0].Profile
+	hasExtensions := slices.ContainsFunc(p.Extensions, func(e cluster.Extension) bool { return !e.Typed })
+	switch {
+	case w.course.Furthest == 0 || !hasExtensions:
+	case !w.plan.V1:
+		w.warn("", "the cluster's extensions can block its upgrade too, and were not looked at: plan with --olm v1 as well")
+	case len(p.Subscriptions) > 0:
+		w.warn("", "the cluster's subscriptions can block its upgrade too, and were not looked at: plan with --olm v0 as well")
 	}
 }
 

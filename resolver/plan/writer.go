@@ -113,6 +113,7 @@ func (w *writer) write() *Plan {
 	w.addUnfit()
 	w.addNotUpgradeable()
 	w.addUnplanned()
+	w.warnOfOtherOLM()
 	p.Mirror = w.holdings()
 	p.Warnings = group.Distinct(p.Warnings)
 	p.Proved = !w.Incomplete

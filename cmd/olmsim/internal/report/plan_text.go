@@ -97,5 +97,7 @@ func (p *Page) operators(pl *plan.Plan) {
 		return
 	}
 	p.table(operatorTable(pl), faintHeader)
-	p.text(faint, "  "+markLegend(pl))
+	if legend := markLegend(pl); legend != "" {
+		p.text(faint, "  "+legend)
+	}
 }
