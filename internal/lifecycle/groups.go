@@ -62,7 +62,8 @@ func (c CSV) member() bool { return !c.Fault.Cause.OfGroup() && !c.Defect.Cause.
 // CopiedFrom reports whether a namespace holds a copy of a CSV, and where the original is.
 // OLM copies a CSV into each namespace that its operator watches.
 func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied bool) {
-	if name == "" || ns.CSV(name) != nil {
+	alone := len(ns.Copies) == 0 && len(s.Namespaces) == 1 && s.Namespaces[0].Name == ns.Name
+	if alone || name == "" || ns.CSV(name) != nil {
 		return "", false
 	}
 	if known := first(ns.Copies, func(c *cluster.CopiedCSV) bool { return c.Bundle == name }); known != nil && s.Namespace(known.From) == nil {

@@ -125,8 +125,8 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 	// OLM looks at the predecessor only while the CSV is Pending.
 	pending := !csv.Running() && csv.Fault.Cause != PodUnavailable
 	var old *CSV
-	if predecessors := ns.Predecessors(csv); len(predecessors) > 0 && pending {
-		old = predecessors[0]
+	if pending && csv.Replaces != "" && csv.Replaces != csv.Name() {
+		old = ns.CSV(csv.Replaces)
 	}
 	if old != nil && old.NotUpgradeable != nil {
 		faults = append(faults, Fault{Cause: NotUpgradeable, Message: old.NotUpgradeable.Message})

@@ -261,7 +261,7 @@ func first[T any](items []T, matches func(*T) bool) *T {
 
 // CSV returns the CSV with the given name, or nil.
 func (ns *Namespace) CSV(name string) *CSV {
-	return first(ns.CSVs, func(c *CSV) bool { return c.Name() == name })
+	return first(ns.CSVs, func(c *CSV) bool { return c.Bundle.Name == name })
 }
 
 // Successor returns the CSV that replaces another, or nil.
