@@ -24,7 +24,9 @@ func TestOnePackageIsDrawnFromWhatItCanReach(t *testing.T) {
 		"app/a.json":   fbctest.JSON("app/s: 1.0.0 2.0.0 3.0.0\napp 2.0.0: uses Table\napp 3.0.0: needs absent >=1.0.0"),
 		"db/a.json":    fbctest.JSON("db/s: 1.0.0\ndb 1.0.0: owns Table; needs disk >=1.0.0"),
 		"disk/a.json":  fbctest.JSON("disk/s: 1.0.0\ndisk 1.0.0: kube 1.30.0"),
-		"other/a.json": fbctest.JSON("other/s: 1.0.0 +2.0.0") + strings.Repeat("\n", 8<<20),
+		"other/a.json": fbctest.JSON("other/s: 1.0.0 +2.0.0") + strings.Repeat("\n", 3<<20),
+		"spare/a.json": fbctest.JSON("spare/s: 1.0.0") + strings.Repeat("\n", 3<<20),
+		"third/a.json": fbctest.JSON("third/s: 1.0.0") + strings.Repeat("\n", 3<<20),
 	} {
 		write(t, filepath.Join(dir, name), text)
 	}
@@ -41,5 +43,15 @@ func TestOnePackageIsDrawnFromWhatItCanReach(t *testing.T) {
 	}
 	if _, message, _ := olmsim(t, "graph", dir, "--package", "othr", "--no-cache"); !strings.Contains(message, `the nearest is "other"`) {
 		t.Error(message)
+	}
+}
+
+func TestACatalogThatIsMostlyOneFileIsReadWhole(t *testing.T) {
+	dir := t.TempDir()
+	write(t, filepath.Join(dir, "all.json"), fbctest.JSON("app/s: 1.0.0")+strings.Repeat("\n", 8<<20))
+	write(t, filepath.Join(dir, "other.json"), fbctest.JSON("other/s: 1.0.0 +2.0.0"))
+	_, notes, code := olmsim(t, "graph", dir, "--package", "app", "--no-cache")
+	if code != 0 || !strings.Contains(notes, "2 heads") || strings.Contains(notes, "only app and") {
+		t.Errorf("exit %d: %s", code, notes)
 	}
 }

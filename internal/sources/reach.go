@@ -11,7 +11,8 @@ import (
 const smallestNarrowed = 8 << 20
 
 // FindReach returns what one package can come to depend on, for Spec.Change. It parses only the
-// files that may have to do with that. It returns nil if the catalogs are small, or lack the package.
+// files that may have to do with that. It returns nil if the catalogs are small, lie mostly in one
+// part, or lack the package.
 func (s *Set) FindReach(q Question, pkg string) (*Change, error) {
 	finder := &packageFinder{set: s, trees: map[locationKey]*tree{}, byName: map[string][]piece{}}
 	for _, on := range q.Clusters {
@@ -23,14 +24,17 @@ func (s *Set) FindReach(q Question, pkg string) (*Change, error) {
 			return nil, err
 		}
 	}
-	var size int64
+	var size, largest int64
 	for _, p := range finder.parts {
 		if p.Name == "" {
 			return nil, nil
 		}
 		size += p.size()
+		largest = max(largest, p.size())
 	}
-	if size < smallestNarrowed || len(finder.pieces(pkg)) == 0 {
+	// To search a part that has most of the packages, and then read it after all, costs more than to read everything.
+	mostlyOnePart := largest > size/2
+	if size < smallestNarrowed || mostlyOnePart || len(finder.pieces(pkg)) == 0 {
 		return nil, finder.err
 	}
 	finder.need(index.Closure([]string{pkg}, finder.dependencies))
