@@ -56,7 +56,7 @@ func checkResult(t *testing.T, id string, r *Resolver, req Request) Result {
 		t.Errorf("%s: not explained", id)
 	}
 	v := survey(r.engine, req)
-	for _, remedy := range advice.For(v, v.Cause()).Remedies {
+	for _, remedy := range advice.On(v).For(v.Cause()).Remedies {
 		after := remedy.After.Request(req.Namespace, true)
 		step := r.engine.Step(after)
 		runs := len(step.Unfit()) == 0 || remedy.Steering.Hold != nil

@@ -124,10 +124,11 @@ func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.
 		}
 		return []wording.Remedy{wording.DescribeRemedy(*comparison.Remedy, v.Catalogs)}
 	})
+	adviser := advice.On(v)
 	var described []Problem
 	for _, p := range problems {
 		if !p.OfUnfit() || steering() == nil {
-			described = append(described, wording.Describe(p, advice.For(v, p), v.Catalogs))
+			described = append(described, wording.Describe(p, adviser.For(p), v.Catalogs))
 			continue
 		}
 		unfit := wording.Describe(p, advice.Advice{}, v.Catalogs)

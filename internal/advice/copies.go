@@ -20,14 +20,14 @@ func replacesCopy(s *lifecycle.State, ns *lifecycle.Namespace, csv *lifecycle.CS
 }
 
 // unlinkCopies returns the edits that must follow some others, which have led to the state after, and applies them to that.
-func (p *prover) unlinkCopies(after *lifecycle.State, edits []Edit) []Edit {
+func (a *Adviser) unlinkCopies(after *lifecycle.State, edits []Edit) []Edit {
 	var unlinks []Edit
-	was, ns := p.start.Namespace, after.Namespace(p.namespace())
+	was, ns := a.start.Namespace, after.Namespace(a.namespace())
 	for _, csv := range ns.CSVs {
 		sub := ns.SubscriptionOf(csv.Name())
 		if csv.Running() && sub != nil && !sub.Typed && was.CSV(csv.Replaces) != nil && replacesCopy(after, ns, &csv) {
 			unlink := RemoveReplaces{CSV: csv.Name(), Afterwards: true}
-			unlink.apply(target{p.start.Engine, after, p.namespace()})
+			unlink.apply(target{a.start.Engine, after, a.namespace()})
 			unlinks = append(unlinks, unlink)
 		}
 	}

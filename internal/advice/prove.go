@@ -13,7 +13,7 @@ import (
 
 // A prover tries edits on the state in which a problem was found.
 type prover struct {
-	start   *problem.Survey
+	*Adviser
 	problem *problem.Problem
 }
 
@@ -47,20 +47,11 @@ func (t trial) comesBackInVain() bool {
 	})
 }
 
-func (p *prover) namespace() string { return p.start.Namespace.Name }
-
 func (p *prover) try(edits []Edit) trial {
-	e, before := p.start.Engine, p.start.State
-	after := before.Clone()
-	for _, edit := range edits {
-		edit.apply(target{e, after, p.namespace()})
-	}
-	e.Reconcile(after, p.namespace())
-	after.Wake(p.namespace())
-	unlinks := p.unlinkCopies(after, edits)
-
-	t := trial{edits: edits, survey: problem.Look(e, after, p.namespace(), false)}
-	if len(problem.NewlyFailing(before, after)) > 0 {
+	effect := p.effectOf(edits)
+	before, after := p.start.State, effect.survey.State
+	t := trial{edits: edits, survey: effect.survey}
+	if effect.breaksCSV {
 		return t
 	}
 	if t.next = p.remaining(t.survey); t.next != nil {
@@ -74,13 +65,13 @@ func (p *prover) try(edits []Edit) trial {
 		}
 	case len(ours.Picks) == 0 && p.problem.Code == problem.ResolutionFailed: // Removing everything is no remedy.
 		return t
-	case p.problem.Forecast != nil && len(edits) > 0 && p.stillAhead(after):
+	case p.problem.Forecast != nil && len(edits) > 0 && effect.hasProblemAhead(p.problem.Forecast):
 		return t
 	default:
-		way, ok := steer(t.survey, true)
+		way, ok := effect.steering()
 		if !ok {
 			if p.problem.Forecast == nil {
-				t.futile = &Futile{Edits: edits, Comparison: compare(t.survey, false)}
+				t.futile = &Futile{Edits: edits, Comparison: effect.comparison()}
 			}
 			return t
 		}
@@ -90,7 +81,7 @@ func (p *prover) try(edits []Edit) trial {
 		remedy = way.remedy(t.survey, before, edits)
 	}
 	if len(remedy.Edits)+remedy.Steering.size() > 0 {
-		remedy.Edits = slices.Concat(remedy.Edits, unlinks)
+		remedy.Edits = slices.Concat(remedy.Edits, effect.unlinks)
 		remedy.Unknowns = p.unknowns(remedy)
 		remedy.Leaves = p.leaves(remedy, t.survey)
 		remedy.GoesOnUnchecked = p.problem.Stuck() && !t.survey.Namespace.CatalogsLoaded() && !t.survey.Namespace.Manual()
@@ -132,12 +123,6 @@ func (p *prover) leaves(r Remedy, after *problem.Survey) []*problem.Problem {
 		}
 	}
 	return left
-}
-
-func (p *prover) stillAhead(after *lifecycle.State) bool {
-	forecast := p.problem.Forecast
-	options := lifecycle.Options{Stock: forecast.Stock, Rounds: forecast.Round}
-	return len(problem.Ahead(p.start.Engine, after, p.namespace(), options)) > 0
 }
 
 // reinstalls returns the release that an edit has OLM install afresh, and the Subscription that does so. Both may be nil.

@@ -1,7 +1,7 @@
 // Package advice answers what a person should do about a problem.
 //
 // A remedy is a list of typed edits (edit.go). Each problem suggests some (candidates.go), and
-// those are kept with which the lifecycle, run as stock OLM, leaves the problem behind (prove.go).
+// those are kept with which the lifecycle, run as stock OLM (effect.go), leaves the problem behind (prove.go).
 package advice
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -117,10 +118,23 @@ type Futile struct {
 // maxRemedies keeps the list short enough to choose from.
 const maxRemedies = 4
 
-// For returns the advice on one of a survey's problems, or on one that its next rounds bring.
-func For(v *problem.Survey, p *problem.Problem) Advice {
+// Adviser gives advice on the problems of one survey.
+type Adviser struct {
+	start *problem.Survey
+	// byClusterVersion has the effects of upgrades of the cluster, and under "" that of no edit.
+	byClusterVersion memo.Map[string, *effect]
+}
+
+// On returns the adviser for a survey.
+func On(v *problem.Survey) *Adviser { return &Adviser{start: v} }
+
+func (a *Adviser) namespace() string { return a.start.Namespace.Name }
+
+// For returns the advice on one of the survey's problems, or on one that its next rounds bring.
+func (a *Adviser) For(p *problem.Problem) Advice {
+	v := a.start
 	p.Explain(v.Solver)
-	prover := &prover{start: v, problem: p}
+	prover := &prover{Adviser: a, problem: p}
 	advice := Advice{Hints: hintsFor(v, p)}
 
 	var firstStep *trial

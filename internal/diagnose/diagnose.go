@@ -75,7 +75,8 @@ func Cluster(ctx context.Context, profile *cluster.Profile, catalogs []*catalog.
 // Namespace returns what is wrong in a namespace now, and what stock OLM will run into next.
 func Namespace(e *lifecycle.Engine, s *lifecycle.State, namespace string) []wording.Problem {
 	v, problems := Find(e, s, namespace)
-	return group.Map(problems, func(p *problem.Problem) wording.Problem { return wording.Describe(p, advice.For(v, p), e.Catalogs) })
+	adviser := advice.On(v)
+	return group.Map(problems, func(p *problem.Problem) wording.Problem { return wording.Describe(p, adviser.For(p), e.Catalogs) })
 }
 
 // Find is Namespace without the advice and the words.

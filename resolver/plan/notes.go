@@ -156,7 +156,7 @@ func (w *writer) haltNote(m *search.Moment) Note {
 
 func (w *writer) problemNote(v *problem.Survey, p *problem.Problem) Note {
 	w.explained = append(w.explained, p)
-	told := wording.Describe(p, advice.For(v, p), v.Catalogs)
+	told := wording.Describe(p, advice.On(v).For(p), v.Catalogs)
 	note := Note{Namespace: v.Namespace.Name, Headline: told.Lines[0], Lines: slices.Clone(told.Lines[1:])}
 	note.Remedies = group.Map(told.Remedies, func(r wording.Remedy) resolver.Remedy { return resolver.Remedy(r) })
 	for _, hint := range told.Hints {

@@ -6,6 +6,7 @@ import (
 	"github.com/olmsim/olmsim/internal/advice"
 	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
@@ -35,8 +36,10 @@ func (p *Plan) LeavesProblem() bool {
 func (w *writer) addProblems(t *search.Track) {
 	first, found := diagnose.Find(w.Stages[0].Engine, w.observed, t.Namespace)
 	final, left := diagnose.Find(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
+	var advisers memo.Map[*problem.Survey, *advice.Adviser]
 	add := func(v *problem.Survey, p *problem.Problem) *Problem {
-		each := Problem{Problem: wording.Describe(p, advice.For(v, p), v.Catalogs), Removed: !p.Among(left)}
+		adviser := advisers.Get(v, func() *advice.Adviser { return advice.On(v) })
+		each := Problem{Problem: wording.Describe(p, adviser.For(p), v.Catalogs), Removed: !p.Among(left)}
 		each.Explained = p.Forecast != nil || p.Among(w.explained) || w.in.Stock && didHarm(t) && p.Failing != nil
 		// The plan keeps OLM from the rounds that it does not take.
 		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
