@@ -5,8 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/shared"
 )
 
@@ -27,39 +29,49 @@ func build(b *testing.B) programs {
 	return p
 }
 
-// A cost is a median time in seconds, and a median peak of memory in MiB.
-type cost struct{ time, memory float64 }
+// A cost is a time and a CPU time in seconds, and a peak of memory in MiB.
+type cost struct{ time, cpu, memory float64 }
 
 func (p programs) once(b *testing.B, command []string) cost {
 	if p.beforeEach != nil {
 		p.beforeEach()
 	}
 	cmd := exec.CommandContext(b.Context(), filepath.Join(p.dir, "peak"), append([]string{filepath.Join(p.dir, command[0])}, command[1:]...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), os.Stderr
+	var messages strings.Builder
+	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), &messages
+	out, err := cmd.Output()
+	if err != nil {
+		b.Fatalf("%v: %s", err, &messages)
+	}
 	var c cost
-	must(fmt.Sscan(string(must(cmd.Output())), &c.time, &c.memory))
-	return cost{c.time / 1e9, c.memory / 1024}
+	must(fmt.Sscan(string(out), &c.time, &c.cpu, &c.memory))
+	return cost{c.time / 1e9, c.cpu / 1e9, c.memory / 1024}
 }
 
 // measure runs the commands in turn, so that a busy spell of the machine falls on them alike.
+// It returns the medians.
 func (p programs) measure(b *testing.B, commands ...[]string) []cost {
-	times, memories := make([][]float64, len(commands)), make([][]float64, len(commands))
+	runs := make([][]cost, len(commands))
 	for b.Loop() {
 		for i, command := range commands {
-			c := p.once(b, command)
-			times[i], memories[i] = append(times[i], c.time), append(memories[i], c.memory)
+			runs[i] = append(runs[i], p.once(b, command))
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	costs := make([]cost, len(commands))
-	for i := range costs {
-		costs[i] = cost{median(times[i]), median(memories[i])}
+	return group.Map(runs, medianCost)
+}
+
+func medianCost(runs []cost) cost {
+	return cost{
+		time:   median(group.Map(runs, func(c cost) float64 { return c.time })),
+		cpu:    median(group.Map(runs, func(c cost) float64 { return c.cpu })),
+		memory: median(group.Map(runs, func(c cost) float64 { return c.memory })),
 	}
-	return costs
 }
 
 func (c cost) report(b *testing.B, name string) {
 	b.ReportMetric(c.time*1000, name+"-ms")
+	b.ReportMetric(c.cpu*1000, name+"-cpu-ms")
 	b.ReportMetric(c.memory, name+"-MiB")
 }
 

@@ -1,7 +1,7 @@
 //go:build linux
 
-// Peak runs a command, and prints its nanoseconds and its peak memory in KiB. A process inherits the
-// peak of its parent, so the benchmark cannot start the command itself.
+// Peak runs a command, and prints its nanoseconds by the clock and on all cores, and its peak memory in KiB.
+// A process inherits the peak of its parent, so the benchmark cannot start the command itself.
 package main
 
 import (
@@ -21,5 +21,7 @@ func main() {
 	if err := cmd.Run(); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(time.Since(start).Nanoseconds(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	ended := cmd.ProcessState
+	cpu := ended.UserTime() + ended.SystemTime()
+	fmt.Println(time.Since(start).Nanoseconds(), cpu.Nanoseconds(), ended.SysUsage().(*syscall.Rusage).Maxrss)
 }
