@@ -17,9 +17,8 @@ type effect struct {
 	// breaksCSV is set if a CSV now fails that did not.
 	breaksCSV bool
 
-	steering   func() (way, bool)
-	comparison func() Comparison
-	ahead      memo.Map[lifecycle.Options, bool]
+	steering func() (way, bool)
+	ahead    memo.Map[lifecycle.Options, bool]
 }
 
 // effectOf runs some edits. Every unfit bundle suggests no edit at all and the same upgrades of the
@@ -46,11 +45,10 @@ func (a *Adviser) run(edits []Edit) *effect {
 
 	survey := problem.Look(e, after, a.namespace(), false)
 	return &effect{
-		survey:     survey,
-		unlinks:    unlinks,
-		breaksCSV:  len(problem.NewlyFailing(a.start.State, after)) > 0,
-		steering:   sync.OnceValues(func() (way, bool) { return steer(survey, true) }),
-		comparison: sync.OnceValue(func() Comparison { return compare(survey, false) }),
+		survey:    survey,
+		unlinks:   unlinks,
+		breaksCSV: len(problem.NewlyFailing(a.start.State, after)) > 0,
+		steering:  sync.OnceValues(func() (way, bool) { return steer(survey, true) }),
 	}
 }
 

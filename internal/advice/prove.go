@@ -71,7 +71,7 @@ func (p *prover) try(edits []Edit) trial {
 		way, ok := effect.steering()
 		if !ok {
 			if p.problem.Forecast == nil {
-				t.futile = &Futile{Edits: edits, Comparison: effect.comparison()}
+				t.futile = &Futile{Edits: edits, Comparison: compare(t.survey, false)}
 			}
 			return t
 		}

@@ -128,6 +128,9 @@ type Adviser struct {
 // On returns the adviser for a survey.
 func On(v *problem.Survey) *Adviser { return &Adviser{start: v} }
 
+// Catalogs returns those of the survey.
+func (a *Adviser) Catalogs() []*catalog.Catalog { return a.start.Catalogs }
+
 func (a *Adviser) namespace() string { return a.start.Namespace.Name }
 
 // For returns the advice on one of the survey's problems, or on one that its next rounds bring.

@@ -6,7 +6,6 @@ import (
 	"github.com/olmsim/olmsim/internal/advice"
 	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
@@ -36,10 +35,9 @@ func (p *Plan) LeavesProblem() bool {
 func (w *writer) addProblems(t *search.Track) {
 	first, found := diagnose.Find(w.Stages[0].Engine, w.observed, t.Namespace)
 	final, left := diagnose.Find(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
-	var advisers memo.Map[*problem.Survey, *advice.Adviser]
-	add := func(v *problem.Survey, p *problem.Problem) *Problem {
-		adviser := advisers.Get(v, func() *advice.Adviser { return advice.On(v) })
-		each := Problem{Problem: wording.Describe(p, adviser.For(p), v.Catalogs), Removed: !p.Among(left)}
+	onFirst, onFinal := advice.On(first), advice.On(final)
+	add := func(adviser *advice.Adviser, p *problem.Problem) *Problem {
+		each := Problem{Problem: wording.Describe(p, adviser.For(p), adviser.Catalogs()), Removed: !p.Among(left)}
 		each.Explained = p.Forecast != nil || p.Among(w.explained) || w.in.Stock && didHarm(t) && p.Failing != nil
 		// The plan keeps OLM from the rounds that it does not take.
 		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
@@ -49,7 +47,7 @@ func (w *writer) addProblems(t *search.Track) {
 		return &w.plan.Problems[len(w.plan.Problems)-1]
 	}
 	for _, p := range found {
-		each := add(first, p)
+		each := add(onFirst, p)
 		// The course starts without the plans that wait, but in a namespace that stays blocked no step deletes them.
 		if p.Plan != nil && p.Plan.Waiting() && !slices.ContainsFunc(t.Moments, w.resolves) {
 			each.Removed = false
@@ -64,7 +62,7 @@ func (w *writer) addProblems(t *search.Track) {
 	for i := 1; i < len(stages)-1 && !w.halted(t.Last()); i++ {
 		if end := last(stages[i]); w.halted(end) && !w.halted(last(stages[i-1])) {
 			v := w.survey(end)
-			each := add(v, v.Blocker())
+			each := add(advice.On(v), v.Blocker())
 			each.Severity, each.Forecast, each.Removed, each.Explained = string(problem.Warning), true, false, true
 		}
 	}
@@ -73,7 +71,7 @@ func (w *writer) addProblems(t *search.Track) {
 			continue
 		}
 		// Whether such an end will do is for Feasible to say.
-		each := add(final, p)
+		each := add(onFinal, p)
 		each.Forecast = true
 		if each.IsError() && w.plan.Feasible {
 			each.Severity = string(problem.Warning)
