@@ -8,9 +8,8 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/load/image"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
-	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
@@ -18,17 +17,8 @@ import (
 
 // newSet returns what loads each source once for all scenarios whose clusters have the same mirrors.
 func newSet(ctx context.Context, options load.Options, mirrors []cluster.ImageMirror) *sources.Set {
-	return sources.New(ctx, sources.Options{Known: options.Known, Options: loader.Options{
-		Mirrors:   group.Map(mirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) }),
-		Manifests: options.Manifests,
-		Bundles:   options.Bundles,
-		Pull:      options.Pull,
-		Packages:  options.Packages,
-		Only:      options.Only,
-		CAFile:    options.CAFile,
-		CacheDir:  options.CacheDir,
-		Progress:  loader.ProgressTo(options.Progress),
-	}})
+	options.Mirrors = group.Map(mirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
+	return sources.New(ctx, sources.Options{Options: options})
 }
 
 func (s *Scenario) beside(path string) string { return sources.Beside(s.Position.File, path) }
@@ -120,7 +110,7 @@ func (t *trial) changeCatalogs(step format.Step) (err error) {
 		}
 	}
 	if step.PublishBundle != "" {
-		if t.catalogs, _, err = t.sources.Add(t.catalogs, t.beside(step.PublishBundle), loader.Placement{}); err != nil {
+		if t.catalogs, _, err = t.sources.Add(t.catalogs, t.beside(step.PublishBundle), load.Placement{}); err != nil {
 			return fmt.Errorf("%s:%d: %w", t.Position.File, step.Line, err)
 		}
 	}
@@ -130,7 +120,7 @@ func (t *trial) changeCatalogs(step format.Step) (err error) {
 // publish adds entries to the channels of one package.
 func (t *trial) publish(channels format.Channels) error {
 	name := channels[0].Package
-	i := loader.Destination(t.catalogs, name)
+	i := load.Destination(t.catalogs, name)
 	was := t.catalogs[i].Package(name)
 	source := sources.Source{Name: name, Location: t.inline(channels.After(was))}
 	loaded, err := t.sources.Load(sources.Spec{Sources: []sources.Source{source}}, sources.Cluster{})
@@ -143,6 +133,6 @@ func (t *trial) publish(channels format.Channels) error {
 		return was != nil && was.Bundle(b.Name) != nil && !channels.HasFacts(b.Name)
 	})
 	t.catalogs = slices.Clone(t.catalogs)
-	t.catalogs[i] = loader.Publish(t.catalogs[i], &added)
+	t.catalogs[i] = load.Publish(t.catalogs[i], &added)
 	return nil
 }

@@ -173,7 +173,7 @@ func TestCache(t *testing.T) {
 	digest, _ := first.Digest()
 	imagetest.Push(t, r.direct+"/cc:v1", first)
 	var received atomic.Int64
-	expect(t, front+"/cc:v1", load.Options{CacheDir: options.CacheDir, Progress: received.Store}, "packages a.")
+	expect(t, front+"/cc:v1", load.Options{CacheDir: options.CacheDir, Progress: func(string) (func(int64), func()) { return received.Store, func() {} }}, "packages a.")
 	if received.Load() == 0 {
 		t.Error("no progress was reported")
 	}

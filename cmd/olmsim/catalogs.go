@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/load/image"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/loader"
-	"github.com/olmsim/olmsim/internal/loader/image"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
@@ -33,7 +33,7 @@ type catalogFlags struct {
 	unmirrored bool
 	// add is a bundle directory to publish, at placement.
 	add       string
-	placement loader.Placement
+	placement load.Placement
 	// defaultsToRoot is set for a command that, given nothing, looks under the current directory.
 	defaultsToRoot bool
 	// sets is by the clusters' mirror rules. It is nil unless several clusters are to share their catalogs.
@@ -57,7 +57,7 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 }
 
 // newSet adds the flags, and a cluster's mirrors, to what a command needs loaded.
-func (f *catalogFlags) newSet(c *console, needs loader.Options, p *cluster.Profile) *sources.Set {
+func (f *catalogFlags) newSet(c *console, needs load.Options, p *cluster.Profile) *sources.Set {
 	if !f.unmirrored && f.imageSet == "" {
 		needs.Mirrors = group.Map(p.ImageMirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
 	}
@@ -129,7 +129,7 @@ type catalogQuery struct {
 }
 
 // query reads the arguments. With none it takes the images of the profile's catalogs.
-func (f *catalogFlags) query(c *console, args []string, needs loader.Options, p *cluster.Profile, v1 bool, namespace string) (*catalogQuery, error) {
+func (f *catalogFlags) query(c *console, args []string, needs load.Options, p *cluster.Profile, v1 bool, namespace string) (*catalogQuery, error) {
 	given, err := sources.ParseAll(args)
 	if err != nil {
 		return nil, err

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -58,7 +58,7 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1 bool) ([]check.Target, error) {
 	defer c.pauseClock()()
 	anyCluster := new(cluster.Profile)
-	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
+	set := f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
 	spec := sources.Spec{Sources: []sources.Source{{Name: "around", Location: sources.Location{Path: root}}}, Templates: true}
 	repository, err := set.FindRoots(&spec)
 	if err != nil || repository.Summary == "" {

@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/mend"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/patch"
@@ -93,7 +93,7 @@ func (f *checkFlags) loadViews(c *console, q *mirror.Question) error {
 		return err
 	}
 	v := &viewLoader{console: c, question: q}
-	v.set = f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true}, &cluster.Profile{})
+	v.set = f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true}, &cluster.Profile{})
 	if v.spec, err = f.catalogs.spec(given, nil); err != nil {
 		return err
 	}

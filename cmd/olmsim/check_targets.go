@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -28,7 +28,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	if err != nil {
 		return err
 	}
-	set := f.catalogs.newSet(c, loader.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages}, given[0])
+	set := f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages}, given[0])
 	spec, err := f.spec(paths)
 	if err != nil {
 		return err

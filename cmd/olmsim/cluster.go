@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -133,7 +133,7 @@ func profileFiles(paths []string) ([]string, error) {
 			files = append(files, path)
 			continue
 		}
-		entries = group.Filter(entries, func(e os.DirEntry) bool { return !e.IsDir() && loader.IsDataFile(e.Name()) })
+		entries = group.Filter(entries, func(e os.DirEntry) bool { return !e.IsDir() && load.IsDataFile(e.Name()) })
 		if len(entries) == 0 {
 			return nil, fmt.Errorf("--profile %s: the directory has no YAML or JSON file", path)
 		}

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/diagnose"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -45,7 +45,7 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 		}
 		several := f.source.cluster.several()
 		f.catalogs.sets = new(memo.Map[string, *sources.Set])
-		needs := loader.Options{Manifests: true, Packages: packagesOf(clusters)}
+		needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
 		var fleet []report.ClusterDiagnosis
 		for _, each := range clusters {
 			found, err := f.diagnose(c, each.profile, needs)
@@ -80,7 +80,7 @@ func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string)
 	return []namedProfile{{"", profile}}, err
 }
 
-func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs loader.Options) (diagnose.Report, error) {
+func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs load.Options) (diagnose.Report, error) {
 	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
 		return diagnose.Report{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
 	}
@@ -94,7 +94,7 @@ func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs loa
 }
 
 // load returns the catalogs of --with, or none.
-func (f *diagnoseFlags) load(c *console, profile *cluster.Profile, needs loader.Options) ([]*catalog.Catalog, error) {
+func (f *diagnoseFlags) load(c *console, profile *cluster.Profile, needs load.Options) ([]*catalog.Catalog, error) {
 	if len(f.with) == 0 {
 		return nil, nil
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -45,7 +45,7 @@ func (f *graphFlags) query(c *console, args []string, p *cluster.Profile) (*cata
 		return nil, fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 	}
 	f.options.Stock, f.options.V1 = f.behaviour.stock, f.behaviour.v1()
-	needs := loader.Options{Packages: strings.Fields(f.options.Package), Manifests: f.forPage, Compress: f.forPage}
+	needs := load.Options{Packages: strings.Fields(f.options.Package), Manifests: f.forPage, Compress: f.forPage}
 	// With one catalog, it alone tells which packages bear on another.
 	namesBundles := f.options.From != "" || len(f.options.Installed) > 0
 	addsBundles := f.catalogs.add != "" || f.catalogs.pull || len(f.catalogs.bundles) > 0

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/sources"
@@ -161,7 +161,7 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 		wholes[i] = f.whole
 	}
 	f.catalogs.sets = new(memo.Map[string, *sources.Set])
-	needs := loader.Options{Manifests: true, Packages: packagesOf(clusters)}
+	needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
 	var catalogs []*catalog.Catalog
 	for i, each := range clusters {
 		f.whole = wholes[i]
@@ -176,7 +176,7 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 	return inputs, f.wishes.addTo(inputs)
 }
 
-func (f *planFlags) addStages(c *console, args []string, needs loader.Options, profile *cluster.Profile, in *plan.Input) (err error) {
+func (f *planFlags) addStages(c *console, args []string, needs load.Options, profile *cluster.Profile, in *plan.Input) (err error) {
 	profiles := []*cluster.Profile{profile}
 	if f.cluster.several() && isPast(profile, f.to) {
 		c.notes([]string{"a cluster that is past " + f.to + " stays on its version"})
@@ -235,7 +235,7 @@ func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Prof
 	for _, a := range given {
 		s := plan.Source{Name: a.Name, Object: objectOf(a.Name, profiles[0], requests, f.behaviour.v1())}
 		image := sources.ImageForEachMinor(s.Object.Image, profiles[0].Cluster("").Minor())
-		if reference, ok := loader.Reference(a.Path); ok {
+		if reference, ok := load.Reference(a.Path); ok {
 			image = reference
 		}
 		if a.Image != "" {

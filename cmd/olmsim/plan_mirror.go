@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -42,7 +42,7 @@ func sourceImage(image string, given bool, object cluster.Catalog, on sources.Cl
 // noteMirrored says which catalogs are read from the cluster's mirror, for a question that needs them whole.
 func noteMirrored(c *console, all []sources.Source, on sources.Cluster) {
 	for _, source := range all {
-		image, isImage := loader.Reference(sources.Expand(source.Path, on.Minor))
+		image, isImage := load.Reference(sources.Expand(source.Path, on.Minor))
 		if originals := on.Originals(image); isImage && len(originals) > 0 {
 			c.notes([]string{fmt.Sprintf("catalog %s is read from the cluster's mirror, which may lack much of what oc-mirror will read; give %[1]s=%s for the whole",
 				source.Name, originals[0])})

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -33,7 +33,7 @@ func (f *lifecycleFlag) read() (map[string][]catalog.Support, error) {
 	}
 	all := map[string][]catalog.Support{}
 	for _, file := range f.files {
-		byPackage, err := loader.ReadSupport(file)
+		byPackage, err := load.ReadSupport(file)
 		if err != nil {
 			return nil, fmt.Errorf("--lifecycle: %w", err)
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/readiness"
 )
 
@@ -35,7 +35,7 @@ which version of OpenShift it can. With no CATALOG, the profile's catalog images
 		if len(profile.Subscriptions)+len(profile.Installed)+len(profile.Extensions) == 0 {
 			return errors.New("no operators to answer for: give --profile with a file that olmsim profile has written")
 		}
-		q, err := catalogs.query(c, args, loader.Options{Manifests: true, Packages: profile.Packages()}, profile, false, "")
+		q, err := catalogs.query(c, args, load.Options{Manifests: true, Packages: profile.Packages()}, profile, false, "")
 		if err != nil {
 			return err
 		}

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
@@ -58,7 +58,7 @@ func (f *requestFlags) question(c *console, args []string) (q question, err erro
 	if q.Profile, err = f.profile(c); err != nil {
 		return q, err
 	}
-	loaded, err := f.load(c, args, loader.Options{Manifests: true, Packages: q.Profile.Packages()}, q.Profile)
+	loaded, err := f.load(c, args, load.Options{Manifests: true, Packages: q.Profile.Packages()}, q.Profile)
 	if err != nil {
 		return q, err
 	}
@@ -69,7 +69,7 @@ func (f *requestFlags) question(c *console, args []string) (q question, err erro
 }
 
 // load returns the catalogs for each version of the cluster.
-func (f *requestFlags) load(c *console, args []string, needs loader.Options, profiles ...*cluster.Profile) ([]sources.Loaded, error) {
+func (f *requestFlags) load(c *console, args []string, needs load.Options, profiles ...*cluster.Profile) ([]sources.Loaded, error) {
 	q, err := f.catalogs.query(c, args, needs, profiles[0], f.behaviour.v1(), f.namespace)
 	if err != nil {
 		return nil, err

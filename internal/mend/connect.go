@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/loader"
 )
 
 // connect adds edges until some bundles reach the head of a channel, and operator-registry accepts
@@ -192,7 +192,7 @@ func (d *draft) add(v view, o option, from *catalog.Bundle) error {
 	if o.kind == catalog.EdgeReplaces {
 		return d.redirectReplaces(v.place(o.to), from)
 	}
-	return d.edit(v.place(o.to), func(edges *loader.Edges) {
+	return d.edit(v.place(o.to), func(edges *load.Edges) {
 		if o.kind == catalog.EdgeSkipRange {
 			edges.SkipRange = union(edges.SkipRange, o.skipRange)
 		} else if !slices.Contains(edges.Skips, from.Name) {

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -54,7 +54,7 @@ func (d *draft) checkEditable(p place) error {
 }
 
 // edit changes the edges of an entry, and of those that must stay in step with it.
-func (d *draft) edit(p place, apply func(*loader.Edges)) error {
+func (d *draft) edit(p place, apply func(*load.Edges)) error {
 	if err := d.checkEditable(p); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (d *draft) edit(p place, apply func(*loader.Edges)) error {
 		s := d.start.sourceOf(twin)
 		if _, known := d.position[s]; !known {
 			d.position[s] = len(d.changes)
-			d.changes = append(d.changes, change{s, twin, loader.EdgesOf(twin.entry), loader.EdgesOf(twin.entry)})
+			d.changes = append(d.changes, change{s, twin, load.EdgesOf(twin.entry), load.EdgesOf(twin.entry)})
 		}
 		now := &d.changes[d.position[s]].now
 		now.Skips = slices.Clip(now.Skips)

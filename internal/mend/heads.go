@@ -10,8 +10,8 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 )
 
 func compareEntries(a, b *catalog.Entry) int { return catalog.CompareBundles(a.Bundle, b.Bundle) }
@@ -92,8 +92,8 @@ func declares(e *catalog.Entry, from *catalog.Bundle, kinds ...catalog.EdgeKind)
 	return csv != nil && slices.Contains(kinds, declaredBy(csv).On(e).EdgeFrom(from))
 }
 
-func declaredBy(csv *catalog.CSV) loader.Edges {
-	return loader.Edges{Replaces: csv.Replaces, Skips: csv.Skips, SkipRange: csv.SkipRange}
+func declaredBy(csv *catalog.CSV) load.Edges {
+	return load.Edges{Replaces: csv.Replaces, Skips: csv.Skips, SkipRange: csv.SkipRange}
 }
 
 // redirectReplaces has an entry replace a bundle. What it has replaced so far goes into its skips,
@@ -101,7 +101,7 @@ func declaredBy(csv *catalog.CSV) loader.Edges {
 func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
 	old := p.entry.Replaces
 	keep := old != "" && !slices.Contains(p.entry.Skips, old) && !d.start.isSlip(p, b)
-	return d.edit(p, func(edges *loader.Edges) {
+	return d.edit(p, func(edges *load.Edges) {
 		if edges.Replaces = b.Name; keep {
 			edges.Skips = append(edges.Skips, old)
 		}

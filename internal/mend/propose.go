@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -125,7 +125,7 @@ func (d *draft) correctRanges(s site) error {
 		if meant == e.SkipRange.String() {
 			continue
 		}
-		if err := d.edit(v.place(e), func(edges *loader.Edges) { edges.SkipRange = meant }); err != nil {
+		if err := d.edit(v.place(e), func(edges *load.Edges) { edges.SkipRange = meant }); err != nil {
 			return err
 		}
 	}
@@ -140,7 +140,7 @@ func (d *draft) copyDeclaredRanges(s site) error {
 		if e == nil || e.Bundle.CSV == nil {
 			continue
 		}
-		if err := d.edit(v.place(e), func(edges *loader.Edges) { edges.SkipRange = union(edges.SkipRange, e.Bundle.CSV.SkipRange) }); err != nil {
+		if err := d.edit(v.place(e), func(edges *load.Edges) { edges.SkipRange = union(edges.SkipRange, e.Bundle.CSV.SkipRange) }); err != nil {
 			return err
 		}
 	}
@@ -200,7 +200,7 @@ func (d *draft) leadRound(s site) error {
 			continue
 		}
 		d.links = append(d.links, l)
-		return d.edit(v.place(e), func(edges *loader.Edges) { edges.SkipRange = union(edges.SkipRange, rangeOf(froms, v.pkg.Bundles)) })
+		return d.edit(v.place(e), func(edges *load.Edges) { edges.SkipRange = union(edges.SkipRange, rangeOf(froms, v.pkg.Bundles)) })
 	}
 	return fmt.Errorf("channel %s has no release after %s that can run there", s.name, bad.Bundle.VersionString())
 }

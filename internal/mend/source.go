@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/splice"
 )
@@ -133,7 +133,7 @@ func (c change) writeIn(d *splice.Document) bool {
 	if edges == nil || rangeIn == nil && c.now.SkipRange != c.was.SkipRange {
 		return false
 	}
-	written := loader.Edges{
+	written := load.Edges{
 		Replaces:  splice.Text(splice.Member(edges, "replaces")),
 		Skips:     group.Map(splice.Items(splice.Member(edges, "skips")), splice.Text),
 		SkipRange: splice.Text(splice.Member(rangeIn, rangeKey)),

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -22,7 +22,7 @@ type change struct {
 	// at is one of the entries that the source gives.
 	at place
 	// was is what the text has.
-	was, now loader.Edges
+	was, now load.Edges
 }
 
 func (c change) addedSkips() []string { return c.now.Skips[len(c.was.Skips):] }
@@ -66,7 +66,7 @@ func (m *Mender) newState(name string) *state {
 
 func (s *subject) with(changes []change) *state {
 	var key strings.Builder
-	bySource := map[source]loader.Edges{}
+	bySource := map[source]load.Edges{}
 	for _, c := range changes {
 		bySource[c.source] = c.now
 		fmt.Fprintf(&key, "%v %q\n", c.source, c.now)
@@ -89,15 +89,15 @@ func (s *subject) with(changes []change) *state {
 	})
 }
 
-func (s *subject) rewire(c *catalog.Catalog, edges map[source]loader.Edges) *catalog.Catalog {
+func (s *subject) rewire(c *catalog.Catalog, edges map[source]load.Edges) *catalog.Catalog {
 	if len(edges) == 0 || len(c.Package(s.name).Channels) == 0 {
 		return c
 	}
-	return loader.Rewire(c, s.name, func(channel *catalog.Channel, e *catalog.Entry) loader.Edges {
+	return load.Rewire(c, s.name, func(channel *catalog.Channel, e *catalog.Entry) load.Edges {
 		if changed, ok := edges[s.sourceOf(place{channel: channel, entry: e})]; ok {
 			return changed
 		}
-		return loader.EdgesOf(e)
+		return load.EdgesOf(e)
 	})
 }
 
@@ -129,7 +129,7 @@ func (s *state) findTwins() map[source][]place {
 	}
 	var inStep group.Partition[source]
 	for _, alike := range group.By(places, func(p place) string {
-		return fmt.Sprintf("%q %q %q", p.channel.Name, p.entry.Name, loader.EdgesOf(p.entry))
+		return fmt.Sprintf("%q %q %q", p.channel.Name, p.entry.Name, load.EdgesOf(p.entry))
 	}) {
 		for _, template := range group.Filter(alike, func(p place) bool { return p.pkg.Template != "" }) {
 			for _, p := range alike {

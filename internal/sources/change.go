@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 )
 
 // Change is what the difference from a base bears on, or the one package that is asked about.
@@ -156,7 +156,7 @@ func (p pair) markChanged() error {
 }
 
 func sameFiles(a, b *part) (bool, error) {
-	sameName := func(x, y loader.File) bool { return x.Relative == y.Relative }
+	sameName := func(x, y load.File) bool { return x.Relative == y.Relative }
 	if !a.listed || !b.listed || !slices.EqualFunc(a.Files, b.Files, sameName) {
 		return false, nil
 	}
@@ -175,12 +175,12 @@ func sameFiles(a, b *part) (bool, error) {
 	return true, nil
 }
 
-func isRegular(path loader.Path) bool {
+func isRegular(path load.Path) bool {
 	info, err := path.Stat()
 	return err == nil && info.Mode().IsRegular()
 }
 
-func sameContent(a, b loader.Path) (same bool, err error) {
+func sameContent(a, b load.Path) (same bool, err error) {
 	err = withContent(a, func(first []byte) error {
 		return withContent(b, func(second []byte) error {
 			same = bytes.Equal(first, second)
@@ -193,7 +193,7 @@ func sameContent(a, b loader.Path) (same bool, err error) {
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // withContent calls use with the bytes of a file, which are valid until it returns.
-func withContent(path loader.Path, use func([]byte) error) error {
+func withContent(path load.Path, use func([]byte) error) error {
 	info, err := path.Stat()
 	if err != nil {
 		return document.FileError(path.String(), err)

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/sources/wordset"
 )
 
@@ -28,7 +28,7 @@ type namedTree struct {
 
 // A part is parsed only once its words show that it may matter.
 type part struct {
-	loader.Part
+	load.Part
 	tree *tree
 	// listed is false if its files are not known, as in an image.
 	listed  bool
@@ -101,7 +101,7 @@ func (f *packageFinder) split(t *tree) error {
 	if t.at.Name != Stdin && t.text == "" {
 		parts, ok, err := f.set.loader.Parts(t.at)
 		if ok {
-			t.parts = group.Map(parts, func(p loader.Part) *part { return &part{Part: p, tree: t, listed: true} })
+			t.parts = group.Map(parts, func(p load.Part) *part { return &part{Part: p, tree: t, listed: true} })
 			return err
 		}
 	}
@@ -171,7 +171,7 @@ func (f *packageFinder) hasRelease() bool {
 		if t.found != nil || !t.judged || len(t.parts) == 0 {
 			continue
 		}
-		if _, isBundle := loader.BundleAt(t.at.Path); isBundle {
+		if _, isBundle := load.BundleAt(t.at.Path); isBundle {
 			return true
 		}
 		// Any part tells whether a directory holds plain manifests, which make a package with no name.
@@ -197,7 +197,7 @@ func (f *packageFinder) parse(wanted func(*part) bool) {
 		if err != nil {
 			return nil, err
 		}
-		return loader.PackagesOf(in), nil
+		return load.PackagesOf(in), nil
 	})
 	for i, p := range parts {
 		p.parsed, p.packages = true, contents[i]

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/loader"
+	"github.com/olmsim/olmsim/catalog/load"
 )
 
 type itemKind int
@@ -50,7 +50,7 @@ type item struct {
 var minorInName = regexp.MustCompile(`(?i)(?:^|[-_])(?:v|ocp|openshift)?(?:(4)[._-]([6-9]|[1-9]\d)|(5)[._-](\d\d?))($|[-_][a-z])`)
 
 func minorOf(name string) string {
-	if loader.IsDataFile(name) {
+	if load.IsDataFile(name) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	m := minorInName.FindStringSubmatch(name)
@@ -73,7 +73,7 @@ var (
 // A search walks one repository.
 type search struct {
 	ctx  context.Context
-	root loader.Path
+	root load.Path
 	// inLink is set below a link to a directory. No further one is followed, so that none can loop.
 	inLink bool
 }
@@ -91,7 +91,7 @@ func (s search) directory(dir, minor string) []item {
 	if s.ctx.Err() != nil {
 		return nil
 	}
-	if bundle, ok := loader.BundleAt(at); ok && bundle == at {
+	if bundle, ok := load.BundleAt(at); ok && bundle == at {
 		return []item{{kind: bundleItem, path: dir}}
 	}
 	listing := at.Entries()
@@ -103,7 +103,7 @@ func (s search) directory(dir, minor string) []item {
 	var entries []entry
 	for _, e := range listing {
 		path, ownMinor := filepath.Join(dir, e.Name()), cmp.Or(minorOf(e.Name()), minor)
-		_, isBundle := loader.BundleAt(s.root.Join(path))
+		_, isBundle := load.BundleAt(s.root.Join(path))
 		switch {
 		case isPackage && (isBundle || !e.IsDir() || e.Name() == "catalog-templates"):
 		case s.followsLink(e, path):
@@ -130,16 +130,16 @@ func (s search) followsLink(e fs.DirEntry, path string) bool {
 }
 
 // isPackageDir tells the releases of one operator from a project's bundle for each of its flavours.
-func isPackageDir(dir loader.Path, listing []fs.DirEntry) bool {
+func isPackageDir(dir load.Path, listing []fs.DirEntry) bool {
 	hasCI := dir.Join("ci.yaml").Exists()
 	isRelease := func(e fs.DirEntry) bool {
-		if !hasCI && (!loader.NamesRelease(e.Name()) || minorOf(e.Name()) != "") {
+		if !hasCI && (!load.NamesRelease(e.Name()) || minorOf(e.Name()) != "") {
 			return false
 		}
-		_, ok := loader.BundleAt(dir.Join(e.Name()))
+		_, ok := load.BundleAt(dir.Join(e.Name()))
 		return ok
 	}
-	return slices.ContainsFunc(listing, isRelease) || loader.AwaitsBundles(dir)
+	return slices.ContainsFunc(listing, isRelease) || load.AwaitsBundles(dir)
 }
 
 // joinPackages takes the package directories out of some entries, and returns them as one item.

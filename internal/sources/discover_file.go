@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/loader"
 )
 
 // schemaField matches a document's own schema in YAML, and any in JSON. It is tried where "chema" is found.
@@ -18,7 +18,7 @@ var schemaField = regexp.MustCompile(`^(?:(?:\n|\n?\{\s*|,\s*)[Ss]chema|.?"[Ss]c
 // file tells from the ends of a file whether it is a template, or holds objects of a catalog.
 // It does not parse, since a file that is broken must be found too.
 func (s search) file(path, minor string) []item {
-	if !loader.IsDataFile(path) {
+	if !load.IsDataFile(path) {
 		return nil
 	}
 	text := readEnds(s.root.Join(path))
@@ -107,7 +107,7 @@ const endSize = 32 << 10
 
 // readEnds returns the start and the end of a file, each on a new line. Writers put a document's
 // schema first, or sort it nearly last. A file that cannot be read has neither.
-func readEnds(file loader.Path) []byte {
+func readEnds(file load.Path) []byte {
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/sources/gitfs"
 )
 
@@ -19,7 +19,7 @@ var ErrNeedsVersion = errors.New(Placeholder + " needs --kube or --openshift")
 type located struct {
 	// Source has been given, or found under a root. Its placeholders are not filled in.
 	Source
-	at loader.Location
+	at load.Location
 	// text is that of a catalog that is not in a file of its own.
 	text string
 	// absent is set where the source has nothing: for this minor, or in the base.
@@ -27,12 +27,12 @@ type located struct {
 	// found is set for what lies under a root.
 	found *item
 	// bundles may be those that the catalog lists and lacks.
-	bundles []loader.Path
+	bundles []load.Path
 }
 
 // A locationKey tells locations apart.
 type locationKey struct {
-	path        loader.Path
+	path        load.Path
 	parts, text string
 }
 
@@ -103,7 +103,7 @@ func (s Source) locate(minor string) located {
 	if at.Text == "" {
 		at.Path = Expand(at.Path, minor)
 	}
-	return located{Source: s, at: loader.Location{Path: loader.Path{FS: s.files, Name: at.Path}}, text: at.Text}
+	return located{Source: s, at: load.Location{Path: load.Path{FS: s.files, Name: at.Path}}, text: at.Text}
 }
 
 // locateNeighbours returns what else lies in the repository of a standalone group, which may
@@ -135,7 +135,7 @@ func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string,
 	if isLocation(name) {
 		first := spec.Sources[0]
 		first.Location, first.ByMinor = Location{Path: name}, nil
-		first.Root = first.Root && (loader.Path{Name: name}).IsDir() && !loader.IsImage(name)
+		first.Root = first.Root && (load.Path{Name: name}).IsDir() && !load.IsImage(name)
 		found, err := s.locateAll(spec, []Source{first}, on)
 		return append(base, found...), nil, err
 	}
@@ -159,13 +159,13 @@ func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string,
 
 // isLocation tells a base that is a path or an image from one that can only be a git revision.
 func isLocation(base string) bool {
-	return (loader.Path{Name: base}).Exists() || base == Stdin || loader.IsImage(base)
+	return (load.Path{Name: base}).Exists() || base == Stdin || load.IsImage(base)
 }
 
 type revisionKey struct{ revision, dir string }
 
 // revision returns a revision of the repository that a path is in.
-func (s *Set) revision(revision string, path loader.Path) (loader.FileSystem, error) {
+func (s *Set) revision(revision string, path load.Path) (load.FileSystem, error) {
 	if !path.Exists() {
 		return nil, fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", revision, path)
 	}

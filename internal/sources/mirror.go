@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -19,7 +19,7 @@ import (
 // An image on one of the cluster's mirrors is followed by those that it mirrors.
 func (s Source) Images(on Cluster) []string {
 	image := s.Image
-	if reference, ok := loader.Reference(Expand(s.Path, on.Minor)); ok && image == "" {
+	if reference, ok := load.Reference(Expand(s.Path, on.Minor)); ok && image == "" {
 		image = reference
 	}
 	if namesake, ok := on.Catalog(s.Name); ok && image == "" {

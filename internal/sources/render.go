@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 )
 
 // rendered is the catalog of one source.
@@ -37,7 +37,7 @@ type catalogKey struct {
 	priority        int
 }
 
-func (s *Set) loaderOf(l located) *loader.Loader {
+func (s *Set) loaderOf(l located) *load.Loader {
 	if l.text != "" {
 		return s.inline
 	}
@@ -45,14 +45,14 @@ func (s *Set) loaderOf(l located) *loader.Loader {
 }
 
 // open reads a location, unless it has been read before.
-func (s *Set) open(l located) (loader.Input, error) {
+func (s *Set) open(l located) (load.Input, error) {
 	if err := context.Cause(s.ctx); err != nil {
 		return nil, err
 	}
 	if l.absent {
-		return loader.Nothing, nil
+		return load.Nothing, nil
 	}
-	return s.inputs.Get(l.key(), func() (loader.Input, error) {
+	return s.inputs.Get(l.key(), func() (load.Input, error) {
 		at := l.at
 		switch {
 		case l.text != "":
@@ -68,7 +68,7 @@ func (s *Set) open(l located) (loader.Input, error) {
 // looked up in the other catalogs, and then in those of also.
 func (s *Set) render(sources []located, on Cluster, also []rendered) ([]rendered, error) {
 	all := make([]rendered, len(sources))
-	inputs := make([]loader.Input, len(sources))
+	inputs := make([]load.Input, len(sources))
 	for i, l := range sources {
 		var err error
 		if inputs[i], err = s.open(l); err != nil {
@@ -81,7 +81,7 @@ func (s *Set) render(sources []located, on Cluster, also []rendered) ([]rendered
 			known = append(catalogsFromFiles(slices.Concat(all, also)), s.options.Known...)
 		}
 		for i, l := range sources {
-			variant := loader.VariantOf(inputs[i], on.openShiftMinor())
+			variant := load.VariantOf(inputs[i], on.openShiftMinor())
 			if variant.HasTemplates != withTemplates {
 				continue
 			}
@@ -100,7 +100,7 @@ func catalogsFromFiles(all []rendered) []*catalog.Catalog {
 	return catalogsOf(slices.DeleteFunc(all, func(r rendered) bool { return !r.fromFiles }))
 }
 
-func (s *Set) catalog(l located, in loader.Input, variant loader.Variant, on Cluster, known []*catalog.Catalog) (*catalog.Catalog, error) {
+func (s *Set) catalog(l located, in load.Input, variant load.Variant, on Cluster, known []*catalog.Catalog) (*catalog.Catalog, error) {
 	namesake, _ := on.Catalog(l.Name)
 	key := catalogKey{
 		location:  l.key(),
@@ -115,7 +115,7 @@ func (s *Set) catalog(l located, in loader.Input, variant loader.Variant, on Clu
 	}
 	return s.catalogs.Get(key, func() (*catalog.Catalog, error) {
 		c, err := s.loaderOf(l).Catalog(in, on.openShiftMinor(), known)
-		if l.found != nil && errors.Is(err, loader.ErrUnmatched) { // Nobody has asked for this very file.
+		if l.found != nil && errors.Is(err, load.ErrUnmatched) { // Nobody has asked for this very file.
 			c = &catalog.Catalog{Notes: []string{err.Error()}}
 		} else if err != nil {
 			return nil, err

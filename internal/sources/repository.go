@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 // A repository is what has been found under a root.
 type repository struct {
-	root  loader.Path
+	root  load.Path
 	items []item
 	// drafts has the paths of the draftItems, which are not among items.
 	drafts []string
@@ -48,7 +48,7 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 	var all Repository
 	var summaries []string
 	for i, source := range spec.Sources {
-		root := loader.Path{Name: source.Path}
+		root := load.Path{Name: source.Path}
 		surely := implied || root.Join(".git").Exists()
 		if source.Varies() || source.Text != "" || !surely && !mayBeRoot(root) {
 			continue
@@ -87,7 +87,7 @@ func (s *Set) DroppedMinors(spec Spec) ([]string, error) {
 		if isLocation(spec.Base) {
 			before.Path = spec.Base
 		} else {
-			files, err := s.revision(spec.Base, loader.Path{Name: root.Path})
+			files, err := s.revision(spec.Base, load.Path{Name: root.Path})
 			if err != nil {
 				return nil, err
 			}
@@ -100,15 +100,15 @@ func (s *Set) DroppedMinors(spec Spec) ([]string, error) {
 }
 
 // mayBeRoot goes by the names in a directory, so that a large catalog is not searched for nothing.
-func mayBeRoot(dir loader.Path) bool {
+func mayBeRoot(dir load.Path) bool {
 	rootNames := slices.Concat(catalogNames, []string{"operators", "bundle", "bundles"})
 	isSign := func(e fs.DirEntry) bool {
 		if e.IsDir() {
 			return minorOf(e.Name()) != "" || slices.Contains(rootNames, e.Name())
 		}
-		return loader.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
+		return load.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
 	}
-	if !dir.IsDir() || loader.IsImage(dir.Name) {
+	if !dir.IsDir() || load.IsImage(dir.Name) {
 		return false
 	}
 	const fewEntries = 32
@@ -133,10 +133,10 @@ func sortMinors(minors []string) []string {
 }
 
 func (s *Set) repository(source Source) *repository {
-	root := loader.Path{FS: source.files, Name: source.Path}
+	root := load.Path{FS: source.files, Name: source.Path}
 	r, _ := s.repositories.Get(root, func() (*repository, error) {
 		minor := ""
-		if !(loader.Path{Name: root.Name}).Join(".git").Exists() {
+		if !(load.Path{Name: root.Name}).Join(".git").Exists() {
 			minor = minorOf(root.Base())
 		}
 		return newRepository(root, search{ctx: s.ctx, root: root}.directory(".", minor)), nil
@@ -144,7 +144,7 @@ func (s *Set) repository(source Source) *repository {
 	return r
 }
 
-func newRepository(root loader.Path, items []item) *repository {
+func newRepository(root load.Path, items []item) *repository {
 	isDraft := func(f item) bool { return f.kind == draftItem }
 	drafts := group.Map(group.Filter(items, isDraft), func(f item) string { return f.path })
 	items = slices.DeleteFunc(items, isDraft)
@@ -181,7 +181,7 @@ func newRepository(root loader.Path, items []item) *repository {
 func withoutMinor(path string) string {
 	var elements []string
 	for element := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if loader.IsDataFile(element) {
+		if load.IsDataFile(element) {
 			element = strings.TrimSuffix(element, filepath.Ext(element))
 		}
 		element = strings.Trim(minorInName.ReplaceAllString(element, "$5"), "-_.")
@@ -236,7 +236,7 @@ func (r *repository) selected(spec Spec) []item {
 }
 
 func (r *repository) located(root Source, f item) located {
-	l := located{Source: root, found: &f, at: loader.Location{Path: r.root.Join(f.path), Parts: f.parts}}
+	l := located{Source: root, found: &f, at: load.Location{Path: r.root.Join(f.path), Parts: f.parts}}
 	l.Root, l.Name, l.Path = false, cmp.Or(f.name, root.Name), l.at.Name
 	if f.minor != "" {
 		l.Path = r.root.Join(withPlaceholders(f)).Name

@@ -13,15 +13,15 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/sources/gitfs"
 )
 
 // Options say how every source is read.
 type Options struct {
-	loader.Options
+	load.Options
 	// Stdin is what the source of that name is read from.
 	Stdin io.Reader
 	// Known are more catalogs in which to look up the images of templates.
@@ -33,18 +33,18 @@ type Options struct {
 type Set struct {
 	ctx     context.Context
 	options Options
-	loader  *loader.Loader
+	loader  *load.Loader
 	// inline reads the catalogs that are given as text, which always keep their manifests.
-	inline *loader.Loader
+	inline *load.Loader
 
-	inputs       memo.Once[locationKey, loader.Input]
+	inputs       memo.Once[locationKey, load.Input]
 	catalogs     memo.Once[catalogKey, *catalog.Catalog]
 	mirrored     memo.Map[mirrorKey, mirrored]
 	added        memo.Once[addKey, addition]
 	completed    memo.Map[string, map[*catalog.Catalog]*catalog.Catalog]
 	git          gitfs.Revisions
 	revisions    memo.Once[revisionKey, *gitfs.FS]
-	repositories memo.Once[loader.Path, *repository]
+	repositories memo.Once[load.Path, *repository]
 }
 
 // New returns an empty Set.
@@ -52,8 +52,8 @@ func New(ctx context.Context, options Options) *Set {
 	return &Set{
 		ctx:     ctx,
 		options: options,
-		loader:  loader.New(ctx, options.Options),
-		inline:  loader.New(ctx, loader.Options{Manifests: true}),
+		loader:  load.New(ctx, options.Options),
+		inline:  load.New(ctx, load.Options{Manifests: true}),
 	}
 }
 
@@ -134,9 +134,9 @@ func (s *Set) ShareManifests(all []Loaded) {
 	catalogs = group.Distinct(catalogs)
 	addresses := group.Map(catalogs, func(c *catalog.Catalog) string { return fmt.Sprintf("%p", c) })
 	replaced := s.completed.Get(strings.Join(addresses, " "), func() map[*catalog.Catalog]*catalog.Catalog {
-		bundles, replaced := loader.SharedManifests(catalogs), map[*catalog.Catalog]*catalog.Catalog{}
+		bundles, replaced := load.SharedManifests(catalogs), map[*catalog.Catalog]*catalog.Catalog{}
 		for _, c := range catalogs {
-			replaced[c] = loader.ReplaceBundles(c, bundles)
+			replaced[c] = load.ReplaceBundles(c, bundles)
 		}
 		return replaced
 	})
@@ -261,12 +261,12 @@ type addition struct {
 }
 
 // Add returns the catalogs with a bundle directory published in one of them. The note says how.
-func (s *Set) Add(catalogs []*catalog.Catalog, dir string, at loader.Placement) (_ []*catalog.Catalog, note string, _ error) {
+func (s *Set) Add(catalogs []*catalog.Catalog, dir string, at load.Placement) (_ []*catalog.Catalog, note string, _ error) {
 	pkg, err := s.loader.PackageOfBundle(dir)
 	if err != nil {
 		return nil, "", err
 	}
-	i := loader.Destination(catalogs, pkg)
+	i := load.Destination(catalogs, pkg)
 	added, err := s.added.Get(addKey{catalogs[i], dir, fmt.Sprintf("%q", at)}, func() (addition, error) {
 		changed, note, err := s.loader.Add(catalogs[i:i+1], dir, at)
 		if err != nil {

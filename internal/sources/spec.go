@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/loader"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -24,7 +24,7 @@ type Spec struct {
 	With []Source
 	// Add is a bundle directory to publish in Sources, at Placement.
 	Add       string
-	Placement loader.Placement
+	Placement load.Placement
 	// Base is what Sources were before a change: a git revision, or else a path or an image that
 	// stands for the first of them. It may hold placeholders.
 	Base string
@@ -55,7 +55,7 @@ type Source struct {
 	Root bool
 
 	// files is nil for what is on disk.
-	files loader.FileSystem
+	files load.FileSystem
 }
 
 // Location is where a catalog is.
@@ -112,7 +112,7 @@ func defaultName(source string) string {
 	if source == Stdin {
 		return "stdin"
 	}
-	if !loader.IsImage(source) {
+	if !load.IsImage(source) {
 		source = Stem(source)
 	}
 	if _, err := os.Stat(source); err != nil { // An image is named after its repository.
@@ -120,15 +120,15 @@ func defaultName(source string) string {
 		name, _, _ := strings.Cut(path.Base(source), ":")
 		return name
 	}
-	return loader.Path{Name: source}.Base()
+	return load.Path{Name: source}.Base()
 }
 
 // Beside returns a path or an image that a file names, as it is to be named from the current directory.
 func Beside(file, source string) string {
-	if _, inRegistry := loader.Reference(source); source == "" || filepath.IsAbs(source) || inRegistry {
+	if _, inRegistry := load.Reference(source); source == "" || filepath.IsAbs(source) || inRegistry {
 		return source
 	}
-	for _, prefix := range []string{loader.LayoutPrefix, loader.ArchivePrefix} {
+	for _, prefix := range []string{load.LayoutPrefix, load.ArchivePrefix} {
 		if local, ok := strings.CutPrefix(source, prefix); ok {
 			return prefix + Beside(file, local)
 		}
@@ -197,7 +197,7 @@ func (c Cluster) Images(namespace string) []Source {
 	var images []Source
 	for _, each := range c.Visible(namespace) {
 		if each.Image != "" {
-			image := loader.RegistryPrefix + ImageForEachMinor(each.Image, c.Minor)
+			image := load.RegistryPrefix + ImageForEachMinor(each.Image, c.Minor)
 			images = append(images, Source{Name: each.Name, Location: Location{Path: image}})
 		}
 	}

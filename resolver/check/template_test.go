@@ -23,7 +23,7 @@ func (e example) loadFiles(known []*catalog.Catalog) *catalog.Catalog {
 	if e.files["template.yaml"] != "" {
 		source = filepath.Join(dir, "template.yaml")
 	}
-	return must(load.Source(context.Background(), source, load.Options{Known: known}))
+	return must(load.Source(context.Background(), source, load.Options{}, known...))
 }
 
 // basicTemplate has two entries in one channel. An image is given by its tag, or by the digit that its digest repeats.
