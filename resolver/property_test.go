@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/advice"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/worldtest"
 )
 

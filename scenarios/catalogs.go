@@ -9,39 +9,39 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/load/image"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
 // newSet returns what loads each source once for all scenarios whose clusters have the same mirrors.
-func newSet(ctx context.Context, options load.Options, mirrors []cluster.ImageMirror) *sources.Set {
+func newSet(ctx context.Context, options load.Options, mirrors []cluster.ImageMirror) *source.Set {
 	options.Mirrors = group.Map(mirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
-	return sources.New(ctx, sources.Options{Options: options})
+	return source.New(ctx, source.Options{Options: options})
 }
 
-func (s *Scenario) beside(path string) string { return sources.Beside(s.Position.File, path) }
+func (s *Scenario) beside(path string) string { return source.Beside(s.Position.File, path) }
 
-func (s *Scenario) inline(channels format.Channels) sources.Location {
-	return sources.Location{Path: s.Position.File, Text: string(channels.FBC()) + "\n"}
+func (s *Scenario) inline(channels format.Channels) source.Location {
+	return source.Location{Path: s.Position.File, Text: string(channels.FBC()) + "\n"}
 }
 
-func (s *Scenario) source(c format.Catalog) sources.Source {
-	source := sources.Source{Name: c.Name, Location: sources.Location{Path: s.beside(c.Path)}}
+func (s *Scenario) source(c format.Catalog) source.Source {
+	src := source.Source{Name: c.Name, Location: source.Location{Path: s.beside(c.Path)}}
 	if c.Path == "" {
-		source.Location = s.inline(c.Channels)
+		src.Location = s.inline(c.Channels)
 	}
 	if len(c.At) > 0 {
-		source.ByMinor = map[string]sources.Location{}
+		src.ByMinor = map[string]source.Location{}
 	}
 	for minor, channels := range c.At {
-		source.ByMinor[minor] = s.inline(channels)
+		src.ByMinor[minor] = s.inline(channels)
 	}
 	if c.Priority != 0 || c.Namespace != "" {
-		source.Priority, source.Namespace = &c.Priority, &c.Namespace
+		src.Priority, src.Namespace = &c.Priority, &c.Namespace
 	}
-	return source
+	return src
 }
 
 // load returns the scenario's catalogs as their sources give them to a cluster.
@@ -49,15 +49,15 @@ func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
 	if len(t.specs) == 0 {
 		return nil, nil
 	}
-	loaded, err := t.sources.Load(sources.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, sources.ClusterOf(p, t.v1()))
+	loaded, err := t.sources.Load(source.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, source.ClusterOf(p, t.v1()))
 	if err == nil {
 		return loaded.Catalogs, nil
 	}
 	at := catalog.Position{File: t.Position.File, Line: t.specs[0].Line}
-	if failed, ok := errors.AsType[*sources.Error](err); ok {
+	if failed, ok := errors.AsType[*source.Error](err); ok {
 		at.Line = t.specs[t.specIndex(failed.Source)].Line
 	}
-	if errors.Is(err, sources.ErrNeedsVersion) {
+	if errors.Is(err, source.ErrNeedsVersion) {
 		return nil, fmt.Errorf("%s: the catalog depends on the cluster's version, and the scenario gives none", at)
 	}
 	return nil, fmt.Errorf("%s: %w", at, err)
@@ -122,8 +122,8 @@ func (t *trial) publish(channels format.Channels) error {
 	name := channels[0].Package
 	i := load.Destination(t.catalogs, name)
 	was := t.catalogs[i].Package(name)
-	source := sources.Source{Name: name, Location: t.inline(channels.After(was))}
-	loaded, err := t.sources.Load(sources.Spec{Sources: []sources.Source{source}}, sources.Cluster{})
+	src := source.Source{Name: name, Location: t.inline(channels.After(was))}
+	loaded, err := t.sources.Load(source.Spec{Sources: []source.Source{src}}, source.Cluster{})
 	if err != nil {
 		return err
 	}

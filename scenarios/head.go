@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/internal/why"
 	"github.com/olmsim/olmsim/internal/wording"

@@ -7,13 +7,13 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -70,8 +70,8 @@ func RunOnMirror(ctx context.Context, all []*Scenario, options load.Options, fil
 
 func runAll(ctx context.Context, all []*Scenario, options load.Options, imageSet *imageset.Set) ([]Result, error) {
 	options.Manifests = true
-	sets := map[string]*sources.Set{}
-	setFor := func(p *cluster.Profile) *sources.Set {
+	sets := map[string]*source.Set{}
+	setFor := func(p *cluster.Profile) *source.Set {
 		mirrors := p.ImageMirrors
 		if imageSet != nil { // The filter needs the whole catalogs.
 			mirrors = nil

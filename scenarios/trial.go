@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
+	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -23,7 +23,7 @@ import (
 type trial struct {
 	Result
 	ctx     context.Context
-	sources *sources.Set
+	sources *source.Set
 	// imageSet filters the catalogs. It may be nil.
 	imageSet *imageset.Set
 

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/fbctest"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/shared"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/model"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/fbctest"
 )
 
 // What operator-registry accepts, we read as the same model; and what it refuses, we find a fault in.

@@ -8,8 +8,8 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageref"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/imageref"
 )
 
 // An imageIndex finds the bundle that some catalogs have for an image.

@@ -10,13 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/load/image"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -37,7 +37,7 @@ type catalogFlags struct {
 	// defaultsToRoot is set for a command that, given nothing, looks under the current directory.
 	defaultsToRoot bool
 	// sets is by the clusters' mirror rules. It is nil unless several clusters are to share their catalogs.
-	sets *memo.Map[string, *sources.Set]
+	sets *memo.Map[string, *source.Set]
 }
 
 func (f *catalogFlags) register(cmd *cobra.Command) {
@@ -57,14 +57,14 @@ func (f *catalogFlags) register(cmd *cobra.Command) {
 }
 
 // newSet adds the flags, and a cluster's mirrors, to what a command needs loaded.
-func (f *catalogFlags) newSet(c *console, needs load.Options, p *cluster.Profile) *sources.Set {
+func (f *catalogFlags) newSet(c *console, needs load.Options, p *cluster.Profile) *source.Set {
 	if !f.unmirrored && f.imageSet == "" {
 		needs.Mirrors = group.Map(p.ImageMirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
 	}
 	needs.Bundles, needs.Pull = f.bundles, f.pull
 	needs.CAFile, needs.CacheDir = f.access.caFile, f.access.cacheDir()
 	needs.Progress = c.progress
-	newSet := func() *sources.Set { return sources.New(c.ctx, sources.Options{Options: needs, Stdin: c.stdin}) }
+	newSet := func() *source.Set { return source.New(c.ctx, source.Options{Options: needs, Stdin: c.stdin}) }
 	if f.sets == nil {
 		return newSet()
 	}
@@ -72,36 +72,36 @@ func (f *catalogFlags) newSet(c *console, needs load.Options, p *cluster.Profile
 }
 
 // spec adds the flags to some sources.
-func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) {
+func (f *catalogFlags) spec(given, with []source.Source) (source.Spec, error) {
 	placementFlags := []string{"add-channel", "add-replaces", "add-skips", "add-skip-range"}
 	if !f.cmd.Flags().Changed("add") && slices.ContainsFunc(placementFlags, f.cmd.Flags().Changed) {
-		return sources.Spec{}, errors.New("the flags that place a bundle need --add")
+		return source.Spec{}, errors.New("the flags that place a bundle need --add")
 	}
 	if err := notEmpty(f.cmd, "add", "imageset"); err != nil {
-		return sources.Spec{}, err
+		return source.Spec{}, err
 	}
 	all := slices.Concat(given, with)
 	priorities, err := byCatalog("priority", f.priorities, sourceNames(all))
 	if err != nil {
-		return sources.Spec{}, err
+		return source.Spec{}, err
 	}
 	images, err := byCatalog("catalog-image", f.images, sourceNames(all))
 	if err != nil {
-		return sources.Spec{}, err
+		return source.Spec{}, err
 	}
-	for i, source := range all {
-		all[i].Image = images[source.Name]
-		if text, ok := priorities[source.Name]; ok {
+	for i, src := range all {
+		all[i].Image = images[src.Name]
+		if text, ok := priorities[src.Name]; ok {
 			priority, err := strconv.Atoi(text)
 			if err != nil {
-				return sources.Spec{}, fmt.Errorf("--priority %s=%s: write NAME=N, with a whole number", source.Name, text)
+				return source.Spec{}, fmt.Errorf("--priority %s=%s: write NAME=N, with a whole number", src.Name, text)
 			}
 			all[i].Priority = &priority
 		}
 	}
-	spec := sources.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}
+	spec := source.Spec{Sources: all[:len(given)], With: all[len(given):], Add: f.add, Placement: f.placement}
 	if f.imageSet != "" && f.unmirrored {
-		return sources.Spec{}, errors.New("-o imageset makes a new set from the whole catalogs, and takes no --imageset")
+		return source.Spec{}, errors.New("-o imageset makes a new set from the whole catalogs, and takes no --imageset")
 	}
 	if f.imageSet != "" {
 		spec.ImageSet, err = imageset.Read(f.imageSet)
@@ -109,16 +109,16 @@ func (f *catalogFlags) spec(given, with []sources.Source) (sources.Spec, error) 
 	return spec, err
 }
 
-func sourceNames(all []sources.Source) []string {
-	return group.Map(all, func(s sources.Source) string { return s.Name })
+func sourceNames(all []source.Source) []string {
+	return group.Map(all, func(s source.Source) string { return s.Name })
 }
 
 // A catalogQuery is the CATALOG arguments of a command that answers for a cluster.
 type catalogQuery struct {
 	console    *console
-	set        *sources.Set
-	spec       sources.Spec
-	repository sources.Repository
+	set        *source.Set
+	spec       source.Spec
+	repository source.Repository
 	v1         bool
 	// needsWhole is set for a question about a mirror set.
 	needsWhole bool
@@ -130,12 +130,12 @@ type catalogQuery struct {
 
 // query reads the arguments. With none it takes the images of the profile's catalogs.
 func (f *catalogFlags) query(c *console, args []string, needs load.Options, p *cluster.Profile, v1 bool, namespace string) (*catalogQuery, error) {
-	given, err := sources.ParseAll(args)
+	given, err := source.ParseAll(args)
 	if err != nil {
 		return nil, err
 	}
 	if len(args) == 0 {
-		given = sources.ClusterOf(p, v1).Images(namespace)
+		given = source.ClusterOf(p, v1).Images(namespace)
 	}
 	noCatalog := errors.New("give a CATALOG (a directory, a file, an image, or - for stdin), or a profile that names catalog images")
 	if len(given) == 0 && !f.defaultsToRoot {
@@ -146,7 +146,7 @@ func (f *catalogFlags) query(c *console, args []string, needs load.Options, p *c
 		return nil, err
 	}
 	q.repository, err = q.set.FindRoots(&q.spec)
-	if errors.Is(err, sources.ErrNothingFound) {
+	if errors.Is(err, source.ErrNothingFound) {
 		return nil, noCatalog
 	}
 	if q.repository.Summary != "" {
@@ -161,9 +161,9 @@ func (f *catalogFlags) query(c *console, args []string, needs load.Options, p *c
 }
 
 // load returns the catalogs for each profile, and tells what is amiss in them.
-func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, error) {
+func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]source.Loaded, error) {
 	defer q.console.pauseClock()()
-	clusters := group.Map(profiles, func(p *cluster.Profile) sources.Cluster { return sources.ClusterOf(p, q.v1) })
+	clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return source.ClusterOf(p, q.v1) })
 	if minors := q.repository.Minors; len(minors) > 1 && !clusters[0].OpenShift {
 		q.console.notes([]string{fmt.Sprintf("the catalogs for OpenShift %s are used; --openshift picks others", minors[len(minors)-1])})
 	}
@@ -193,12 +193,12 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]sources.Loaded, err
 }
 
 // narrowed returns the spec without the files that the one package in question cannot reach.
-func (q *catalogQuery) narrowed(clusters []sources.Cluster) (spec sources.Spec, err error) {
+func (q *catalogQuery) narrowed(clusters []source.Cluster) (spec source.Spec, err error) {
 	spec = q.spec
 	if q.only == "" || spec.Base != "" {
 		return spec, nil
 	}
-	spec.Change, err = q.set.FindReach(sources.Question{Spec: spec, Clusters: clusters}, q.only)
+	spec.Change, err = q.set.FindReach(source.Question{Spec: spec, Clusters: clusters}, q.only)
 	if spec.Change != nil && spec.Change.Narrowed {
 		q.console.notes([]string{fmt.Sprintf("only %s and what it can depend on were read; olmsim check tells whether the rest of the catalog is valid", q.only)})
 	}
@@ -217,7 +217,7 @@ func (q *catalogQuery) noteUnmirrored(c *catalog.Catalog, packages []string) {
 	}
 }
 
-func (q *catalogQuery) noteOtherCatalogs(on sources.Cluster, loaded []string) {
+func (q *catalogQuery) noteOtherCatalogs(on source.Cluster, loaded []string) {
 	var others []string
 	for _, c := range on.Visible(q.namespace) {
 		if !slices.Contains(loaded, c.Name) {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/patch"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -160,8 +160,8 @@ func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	beside := func(path string) string { return sources.Beside(f.config, path) }
-	namedBeside := func(arg string) string { return sources.NamedBeside(f.config, arg) }
+	beside := func(path string) string { return source.Beside(f.config, path) }
+	namedBeside := func(arg string) string { return source.NamedBeside(f.config, arg) }
 	t := &config.Targets
 	t.Paths = group.Map(t.Paths, namedBeside)
 	defaults := map[string][]string{

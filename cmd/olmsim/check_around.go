@@ -6,8 +6,8 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -37,7 +37,7 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 			given = templates
 		}
 		for _, pkg := range given {
-			if root, found := sources.RootAround(pkg); found && !slices.Contains(roots, root) {
+			if root, found := source.RootAround(pkg); found && !slices.Contains(roots, root) {
 				roots = append(roots, root)
 			}
 		}
@@ -59,7 +59,7 @@ func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1
 	defer c.pauseClock()()
 	anyCluster := new(cluster.Profile)
 	set := f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
-	spec := sources.Spec{Sources: []sources.Source{{Name: "around", Location: sources.Location{Path: root}}}, Templates: true}
+	spec := source.Spec{Sources: []source.Source{{Name: "around", Location: source.Location{Path: root}}}, Templates: true}
 	repository, err := set.FindRoots(&spec)
 	if err != nil || repository.Summary == "" {
 		return nil, err
@@ -68,7 +68,7 @@ func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1
 	if err != nil {
 		return nil, err
 	}
-	change, err := set.ChangeOf(packages, group.Map(questions, func(q checkQuestion) sources.Question { return q.Question }))
+	change, err := set.ChangeOf(packages, group.Map(questions, func(q checkQuestion) source.Question { return q.Question }))
 	if err != nil {
 		return nil, err
 	}

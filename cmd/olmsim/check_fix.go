@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/mend"
 	"github.com/olmsim/olmsim/internal/patch"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 
@@ -29,7 +29,7 @@ func (f *fixFlags) given() bool { return f.diff || f.write }
 
 // validate takes every argument that names a catalog.
 func (f *fixFlags) validate(cmd *cobra.Command, catalogs []string) error {
-	isStdin := func(arg string) bool { return arg == sources.Stdin || strings.HasSuffix(arg, "="+sources.Stdin) }
+	isStdin := func(arg string) bool { return arg == source.Stdin || strings.HasSuffix(arg, "="+source.Stdin) }
 	switch {
 	case f.diff && f.write:
 		return errors.New("give --diff or --fix, not both")

@@ -7,16 +7,16 @@ import (
 	"os"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog/imageset"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/mend"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -88,7 +88,7 @@ func (f *checkFlags) loadViews(c *console, q *mirror.Question) error {
 		return fmt.Errorf("%s is a mirror set, which can only be checked against its catalogs: give --with %s, or a directory that has it",
 			q.Set.Place.File, q.Set.Operators[0].Catalog)
 	}
-	given, err := sources.ParseAll(f.with)
+	given, err := source.ParseAll(f.with)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (f *checkFlags) loadViews(c *console, q *mirror.Question) error {
 		return err
 	}
 	if !slices.ContainsFunc(q.Set.Operators, v.isMatched) {
-		return sources.NoEntryError(q.Set, v.spec.Sources)
+		return source.NoEntryError(q.Set, v.spec.Sources)
 	}
 	isListed := func(name string) bool {
 		return slices.ContainsFunc(q.Set.Operators, func(o *imageset.Operator) bool { return o.Package(name) != nil })
@@ -127,15 +127,15 @@ func (f *checkFlags) loadViews(c *console, q *mirror.Question) error {
 type viewLoader struct {
 	console  *console
 	question *mirror.Question
-	set      *sources.Set
-	spec     sources.Spec
+	set      *source.Set
+	spec     source.Spec
 }
 
 func (v *viewLoader) isMatched(entry *imageset.Operator) bool {
 	return slices.ContainsFunc(v.question.Views, func(view mirror.View) bool { return slices.Contains(slices.Concat(view.Entries...), entry) })
 }
 
-func (v *viewLoader) load(clusters []sources.Cluster) ([]sources.Loaded, []mirror.View, error) {
+func (v *viewLoader) load(clusters []source.Cluster) ([]source.Loaded, []mirror.View, error) {
 	all, err := v.set.LoadEach(v.spec, clusters)
 	if err != nil {
 		return nil, nil, err
@@ -145,7 +145,7 @@ func (v *viewLoader) load(clusters []sources.Cluster) ([]sources.Loaded, []mirro
 	for i, loaded := range all {
 		v.console.notes(loaded.Notes)
 		noteMirrored(v.console, loaded.Sources, clusters[i])
-		views = append(views, mirror.View{Catalogs: loaded.Catalogs, Entries: sources.Entries(v.question.Set, loaded.Sources, clusters[i])})
+		views = append(views, mirror.View{Catalogs: loaded.Catalogs, Entries: source.Entries(v.question.Set, loaded.Sources, clusters[i])})
 	}
 	v.question.Views = append(v.question.Views, views...)
 	return all, views, nil
@@ -153,16 +153,16 @@ func (v *viewLoader) load(clusters []sources.Cluster) ([]sources.Loaded, []mirro
 
 // addOtherMinors loads the catalogs for the entries that no cluster uses.
 func (v *viewLoader) addOtherMinors(inRepository bool) error {
-	var clusters []sources.Cluster
-	varies := inRepository || slices.ContainsFunc(v.spec.Sources, sources.Source.Varies)
-	for _, minor := range sources.MinorsOf(group.Filter(v.question.Set.Operators, func(o *imageset.Operator) bool { return varies && !v.isMatched(o) })) {
-		clusters = append(clusters, sources.Cluster{Minor: minor, OpenShift: true})
+	var clusters []source.Cluster
+	varies := inRepository || slices.ContainsFunc(v.spec.Sources, source.Source.Varies)
+	for _, minor := range source.MinorsOf(group.Filter(v.question.Set.Operators, func(o *imageset.Operator) bool { return varies && !v.isMatched(o) })) {
+		clusters = append(clusters, source.Cluster{Minor: minor, OpenShift: true})
 	}
 	if len(clusters) == 0 && len(v.question.Views) > 0 {
 		return nil
 	}
 	if len(clusters) == 0 {
-		clusters = []sources.Cluster{{}}
+		clusters = []source.Cluster{{}}
 	}
 	_, _, err := v.load(clusters)
 	return err
@@ -175,7 +175,7 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 			return fmt.Errorf("%s--to %s: %w", phrase.If(named, each.name+": "), to, err)
 		}
 	}
-	clusters := group.Map(profiles, func(p *cluster.Profile) sources.Cluster { return sources.ClusterOf(p, v.question.V1) })
+	clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return source.ClusterOf(p, v.question.V1) })
 	if clusters[0].Minor == "" && len(each.profile.Packages()) == 0 {
 		return nil
 	}
@@ -188,9 +188,9 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 		return err
 	}
 	v.console.notes(notes)
-	for i, source := range all[0].Sources {
-		if last := len(all) - 1; last > 0 && all[last].Catalogs[i] == all[0].Catalogs[i] && len(sources.MinorsOf(views[0].Entries[i])) > 0 {
-			v.console.notes([]string{fmt.Sprintf("catalog %s is taken to stay as it is on the way to %s; write %s in its path if it has one for each minor", source.Name, to, sources.Placeholder)})
+	for i, src := range all[0].Sources {
+		if last := len(all) - 1; last > 0 && all[last].Catalogs[i] == all[0].Catalogs[i] && len(source.MinorsOf(views[0].Entries[i])) > 0 {
+			v.console.notes([]string{fmt.Sprintf("catalog %s is taken to stay as it is on the way to %s; write %s in its path if it has one for each minor", src.Name, to, source.Placeholder)})
 		}
 	}
 
@@ -198,8 +198,8 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 	for stage, p := range profiles {
 		c.Input.Stages = append(c.Input.Stages, plan.Stage{Profile: p, Catalogs: all[stage].Catalogs})
 		var images []string
-		for i, source := range all[stage].Sources {
-			images = append(images, imageToAdd(source, i, views, clusters, stage))
+		for i, src := range all[stage].Sources {
+			images = append(images, imageToAdd(src, i, views, clusters, stage))
 		}
 		c.Images = append(c.Images, images)
 	}
@@ -209,16 +209,16 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 
 // imageToAdd returns the image for a new entry, should a catalog need one at some stage. That is
 // the one of its entry at another stage with the tag changed, or else the source's own. It may be "".
-func imageToAdd(source sources.Source, i int, views []mirror.View, clusters []sources.Cluster, stage int) string {
+func imageToAdd(src source.Source, i int, views []mirror.View, clusters []source.Cluster, stage int) string {
 	on := clusters[stage]
 	for other, view := range views {
 		for _, entry := range view.Entries[i] {
-			if pattern := sources.ImageForEachMinor(entry.Catalog, clusters[other].Minor); sources.HasPlaceholder(pattern) {
-				return sources.Expand(pattern, on.Minor)
+			if pattern := source.ImageForEachMinor(entry.Catalog, clusters[other].Minor); source.HasPlaceholder(pattern) {
+				return source.Expand(pattern, on.Minor)
 			}
 		}
 	}
-	namesake, _ := on.Catalog(source.Name)
-	image, _ := sourceImage(cmp.Or(source.Images(on)...), source.Image != "", namesake, on)
+	namesake, _ := on.Catalog(src.Name)
+	image, _ := sourceImage(cmp.Or(src.Images(on)...), src.Image != "", namesake, on)
 	return image
 }

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 // A checkQuestion is a spec, and the clusters that it is checked for.
 type checkQuestion struct {
-	sources.Question
+	source.Question
 	// profiles has one for each of the question's clusters.
 	profiles []*cluster.Profile
 }
@@ -34,7 +34,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 		return err
 	}
 	repository, err := set.FindRoots(&spec)
-	if errors.Is(err, sources.ErrNothingFound) {
+	if errors.Is(err, source.ErrNothingFound) {
 		return fmt.Errorf("give a PATH to check: %w", err)
 	} else if err != nil {
 		return err
@@ -52,9 +52,9 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 		return err
 	}
 
-	var change *sources.Change
+	var change *source.Change
 	if f.followsChange(spec) {
-		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) sources.Question { return q.Question })); err != nil {
+		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) source.Question { return q.Question })); err != nil {
 			return err
 		}
 	}
@@ -80,7 +80,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 }
 
 // notesToShow keeps a clean run short. A repository has too many for anyone to read.
-func (f *checkFlags) notesToShow(notes []string, repository sources.Repository) []string {
+func (f *checkFlags) notesToShow(notes []string, repository source.Repository) []string {
 	const most = 2
 	verbose, _ := f.cluster.cmd.Flags().GetBool("verbose") // The flag exists.
 	switch {
@@ -96,22 +96,22 @@ func (f *checkFlags) notesToShow(notes []string, repository sources.Repository) 
 
 // followsChange reports whether it is enough to judge what differs from the base. The other flags
 // ask about packages that may not have changed.
-func (f *checkFlags) followsChange(spec sources.Spec) bool {
+func (f *checkFlags) followsChange(spec source.Spec) bool {
 	return spec.Base != "" && !f.all && spec.Add == "" && len(f.packages) == 0 && f.releases == ""
 }
 
-func (f *checkFlags) spec(paths []string) (sources.Spec, error) {
-	var all []sources.Source
+func (f *checkFlags) spec(paths []string) (source.Spec, error) {
+	var all []source.Source
 	for _, arg := range slices.Concat(paths, f.with) {
-		source, err := sources.Parse(arg)
+		src, err := source.Parse(arg)
 		if err != nil {
-			return sources.Spec{}, err
+			return source.Spec{}, err
 		}
 		// Many a package's file is catalog.yaml, and a check does not turn on their names.
-		for slices.Contains(sourceNames(all), source.Name) {
-			source.Name += "'"
+		for slices.Contains(sourceNames(all), src.Name) {
+			src.Name += "'"
 		}
-		all = append(all, source)
+		all = append(all, src)
 	}
 	spec, err := f.catalogs.spec(all[:len(paths)], all[len(paths):])
 	spec.Base, spec.Templates = f.base, true
@@ -119,14 +119,14 @@ func (f *checkFlags) spec(paths []string) (sources.Spec, error) {
 }
 
 // checkQuestions returns one for the series of catalogs, and one for each standalone part of a repository.
-func checkQuestions(c *console, given []*cluster.Profile, spec sources.Spec, repository sources.Repository, v1 bool) ([]checkQuestion, error) {
+func checkQuestions(c *console, given []*cluster.Profile, spec source.Spec, repository source.Repository, v1 bool) ([]checkQuestion, error) {
 	series, err := versionsToCheck(c, given, repository.Minors)
 	if err != nil {
 		return nil, err
 	}
-	ask := func(spec sources.Spec, profiles []*cluster.Profile) checkQuestion {
-		clusters := group.Map(profiles, func(p *cluster.Profile) sources.Cluster { return sources.ClusterOf(p, v1) })
-		return checkQuestion{sources.Question{Spec: spec, Clusters: clusters}, profiles}
+	ask := func(spec source.Spec, profiles []*cluster.Profile) checkQuestion {
+		clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return source.ClusterOf(p, v1) })
+		return checkQuestion{source.Question{Spec: spec, Clusters: clusters}, profiles}
 	}
 	questions := []checkQuestion{ask(spec, series)}
 	for _, name := range repository.Standalone {
@@ -167,11 +167,11 @@ func versionsToCheck(c *console, given []*cluster.Profile, minors []string) ([]*
 }
 
 // targets returns one target if every cluster gets the same catalogs, and else one for each minor.
-func (q checkQuestion) targets(all []sources.Loaded) []check.Target {
-	sameCatalogs := func(loaded sources.Loaded) bool {
+func (q checkQuestion) targets(all []source.Loaded) []check.Target {
+	sameCatalogs := func(loaded source.Loaded) bool {
 		return slices.Equal(loaded.Catalogs, all[0].Catalogs) && slices.Equal(loaded.With, all[0].With) && slices.Equal(loaded.Base, all[0].Base)
 	}
-	varies := slices.ContainsFunc(all, func(loaded sources.Loaded) bool { return !sameCatalogs(loaded) })
+	varies := slices.ContainsFunc(all, func(loaded source.Loaded) bool { return !sameCatalogs(loaded) })
 	var targets []check.Target
 	for i, loaded := range all {
 		if len(loaded.Catalogs) == 0 {

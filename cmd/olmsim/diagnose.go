@@ -8,10 +8,10 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/memo"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -44,7 +44,7 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 			return err
 		}
 		several := f.source.cluster.several()
-		f.catalogs.sets = new(memo.Map[string, *sources.Set])
+		f.catalogs.sets = new(memo.Map[string, *source.Set])
 		needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
 		var fleet []report.ClusterDiagnosis
 		for _, each := range clusters {

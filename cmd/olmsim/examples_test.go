@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 )
 
 // needACluster are tested against a real API server and a real registry elsewhere.

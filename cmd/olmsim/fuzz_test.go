@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 

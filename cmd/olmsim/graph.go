@@ -9,9 +9,9 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -78,7 +78,7 @@ func (f *graphFlags) versions(c *console, args []string) (*catalogQuery, []*clus
 }
 
 // columns loads the catalogs for each profile, and completes the options.
-func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]graph.Column, []sources.Loaded, error) {
+func (f *graphFlags) columns(q *catalogQuery, profiles []*cluster.Profile) ([]graph.Column, []source.Loaded, error) {
 	loaded, err := q.load(profiles...)
 	if err != nil {
 		return nil, nil, err
@@ -167,7 +167,7 @@ func (f *graphFlags) graph(c *console, args []string) (*graph.Graph, error) {
 }
 
 // build returns the graph of some catalogs or, with a base, what differs from that.
-func (f *graphFlags) build(c *console, loaded sources.Loaded, options graph.Options) (*graph.Graph, error) {
+func (f *graphFlags) build(c *console, loaded source.Loaded, options graph.Options) (*graph.Graph, error) {
 	if f.base == "" {
 		return graph.BuildContext(c.ctx, loaded.Catalogs, options)
 	}
@@ -175,7 +175,7 @@ func (f *graphFlags) build(c *console, loaded sources.Loaded, options graph.Opti
 }
 
 // wholeBase adds the catalogs that have no base of their own, as they are now.
-func wholeBase(loaded sources.Loaded) []*catalog.Catalog {
+func wholeBase(loaded source.Loaded) []*catalog.Catalog {
 	before := slices.Clone(loaded.Base)
 	for _, now := range loaded.Catalogs {
 		if !slices.ContainsFunc(loaded.Base, func(old *catalog.Catalog) bool { return old.Name == now.Name }) {

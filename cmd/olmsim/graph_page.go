@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
@@ -26,7 +26,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 	if err != nil {
 		return err
 	}
-	if profiles[0].Cluster("").Minor() == "" && !slices.ContainsFunc(args, sources.HasPlaceholder) {
+	if profiles[0].Cluster("").Minor() == "" && !slices.ContainsFunc(args, source.HasPlaceholder) {
 		newest := cluster.Newest(&catalog.Bundle{}).KubeMinor()
 		if profiles, err = profiles[0].Range(fmt.Sprintf("1.%d..1.%d", newest-defaultMinors+1, newest), ""); err != nil {
 			return err
@@ -66,7 +66,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 
 // pageFindings runs check, and returns for each column the findings that it would list, with
 // only their occurrences on that column's cluster.
-func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []sources.Loaded) ([][]check.Finding, error) {
+func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []source.Loaded) ([][]check.Finding, error) {
 	in, err := configuredCheck()
 	if err != nil {
 		return nil, err

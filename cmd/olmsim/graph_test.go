@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 )
 
 func TestMermaidWarnsOfWhatItWouldRefuse(t *testing.T) {

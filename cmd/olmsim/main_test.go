@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 )
 
 func TestMain(m *testing.M) {

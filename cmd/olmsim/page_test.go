@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/internal/shared"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/mirror"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -160,7 +160,7 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 		}
 		wholes[i] = f.whole
 	}
-	f.catalogs.sets = new(memo.Map[string, *sources.Set])
+	f.catalogs.sets = new(memo.Map[string, *source.Set])
 	needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
 	var catalogs []*catalog.Catalog
 	for i, each := range clusters {
@@ -221,11 +221,11 @@ var defaultCatalogs = []string{"redhat-operators", "certified-operators", "commu
 func switchesByItself(c cluster.Catalog, p *cluster.Profile, v1 bool) bool {
 	name, _ := c.Object()
 	isDefault := p.Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(name, "openshift-"))
-	onMirror := len(sources.ClusterOf(p, v1).Originals(c.Image)) > 0
+	onMirror := len(source.ClusterOf(p, v1).Originals(c.Image)) > 0
 	return isDefault && !onMirror && (v1 || !p.OperatorHub.Disabled(name))
 }
 
-func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
+func (f *planFlags) planSources(given []source.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
 	names := sourceNames(given)
 	switches, err := byCatalog("catalog-switch", f.switches, names)
 	if err != nil {
@@ -234,15 +234,15 @@ func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Prof
 	var all []plan.Source
 	for _, a := range given {
 		s := plan.Source{Name: a.Name, Object: objectOf(a.Name, profiles[0], requests, f.behaviour.v1())}
-		image := sources.ImageForEachMinor(s.Object.Image, profiles[0].Cluster("").Minor())
+		image := source.ImageForEachMinor(s.Object.Image, profiles[0].Cluster("").Minor())
 		if reference, ok := load.Reference(a.Path); ok {
 			image = reference
 		}
 		if a.Image != "" {
 			image = a.Image
 		}
-		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return sources.Expand(image, p.Cluster("").Minor()) })
-		if sources.HasPlaceholder(a.Path) && !sources.HasPlaceholder(image) {
+		s.Images = group.Map(profiles, func(p *cluster.Profile) string { return source.Expand(image, p.Cluster("").Minor()) })
+		if source.HasPlaceholder(a.Path) && !source.HasPlaceholder(image) {
 			s.Images = s.Images[:1] // One image cannot hold every version's catalog.
 		}
 		switch switches[a.Name] {
@@ -261,7 +261,7 @@ func (f *planFlags) planSources(given []sources.Source, profiles []*cluster.Prof
 
 // objectOf returns the cluster's catalog that a source is, or stands in for.
 func objectOf(name string, p *cluster.Profile, requests []resolver.Request, v1 bool) cluster.Catalog {
-	on := sources.ClusterOf(p, v1)
+	on := source.ClusterOf(p, v1)
 	if namesake, ok := on.Catalog(name); ok {
 		return namesake
 	}

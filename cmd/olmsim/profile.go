@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -99,7 +99,7 @@ func isLive(cmd *cobra.Command) bool {
 }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
-	if dump == sources.Stdin {
+	if dump == source.Stdin {
 		return snapshot.Read("stdin", c.stdin)
 	}
 	return snapshot.Path(dump)

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -69,7 +69,7 @@ func (f *requestFlags) question(c *console, args []string) (q question, err erro
 }
 
 // load returns the catalogs for each version of the cluster.
-func (f *requestFlags) load(c *console, args []string, needs load.Options, profiles ...*cluster.Profile) ([]sources.Loaded, error) {
+func (f *requestFlags) load(c *console, args []string, needs load.Options, profiles ...*cluster.Profile) ([]source.Loaded, error) {
 	q, err := f.catalogs.query(c, args, needs, profiles[0], f.behaviour.v1(), f.namespace)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/internal/mend"
 	"github.com/olmsim/olmsim/internal/mend/mendtest"
 	"github.com/olmsim/olmsim/internal/patch"

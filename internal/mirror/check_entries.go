@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 )

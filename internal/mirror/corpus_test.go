@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/shared"
 )

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/index"
 )
 
 // A demand is what one cluster needs of one channel of one image.

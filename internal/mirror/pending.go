@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 

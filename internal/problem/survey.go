@@ -6,8 +6,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/solve"
 )

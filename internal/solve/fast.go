@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 

@@ -2,7 +2,7 @@ package solve
 
 import (
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/reason"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/internal/solve"

@@ -17,7 +17,7 @@ import (
 	"context"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )

@@ -3,7 +3,7 @@ package why
 import (
 	"slices"
 
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/solve"
 )
 

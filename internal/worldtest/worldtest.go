@@ -12,10 +12,10 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/bind"
-	"github.com/olmsim/olmsim/internal/fbctest"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"

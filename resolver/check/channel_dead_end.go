@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/route"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/route"
 )
 
 var channelDeadEnd = &Rule{

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/declared"
+	"github.com/olmsim/olmsim/catalog/declared"
 )
 
 var invalidMaxOpenShiftVersion = &Rule{

@@ -5,7 +5,7 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/olmsim/olmsim/internal/declared"
+	"github.com/olmsim/olmsim/catalog/declared"
 )
 
 var invalidMinKubeVersion = &Rule{

@@ -2,7 +2,7 @@ package check
 
 import (
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 )
 
 // A standing tells whether users can still be sent to a release.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 )
 
 var stranded = &Rule{

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 )
 
 // A target is a Target with what has been worked out from its catalogs. It is safe for concurrent use.

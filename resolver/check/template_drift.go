@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/imageref"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/imageref"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 

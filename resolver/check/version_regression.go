@@ -3,7 +3,7 @@ package check
 import (
 	"fmt"
 
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/declared"
+	"github.com/olmsim/olmsim/catalog/declared"
 )
 
 // Cluster is what decides whether a bundle can run. It is never changed once made.

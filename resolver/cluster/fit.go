@@ -7,7 +7,7 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/declared"
+	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/internal/reason"

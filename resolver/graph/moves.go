@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/route"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/route"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/route"
+	"github.com/olmsim/olmsim/catalog/route"
 )
 
 // Route is the way to the furthest release that an installation can reach on the cluster if it may

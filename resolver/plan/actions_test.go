@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/bind"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/internal/solve"

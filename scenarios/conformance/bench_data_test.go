@@ -14,7 +14,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	olmproperty "github.com/operator-framework/operator-registry/alpha/property"
 
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/shared"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load/cachedir"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
 )
 
 // Catalog is a file-based catalog, with what each of its files had in it.

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/sources"
 )
 
 func (c *Catalog) defaultName() string {
-	if name := filepath.Base(sources.Stem(c.Path)); name != "." && name != ".." {
+	if name := filepath.Base(source.Stem(c.Path)); name != "." && name != ".." {
 		return name
 	}
 	return "main"

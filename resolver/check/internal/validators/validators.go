@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/declared"
+	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
 )

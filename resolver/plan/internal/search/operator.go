@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/index"
 	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"

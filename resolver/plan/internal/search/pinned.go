@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
 )
 
 // A pinnedGroup is an operator, and those whose minors its releases dictate. By a change of channel

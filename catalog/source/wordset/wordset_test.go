@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/olmsim/olmsim/catalog/source/wordset"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/sources/wordset"
 )
 
 func setOf(text string) *wordset.Set {

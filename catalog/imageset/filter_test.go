@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fbctest"
-	"github.com/olmsim/olmsim/internal/imageset"
-	"github.com/olmsim/olmsim/internal/sources"
+	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/imageset"
+	"github.com/olmsim/olmsim/catalog/source"
 )
 
 const header = "apiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror:\n  operators:"
@@ -30,8 +30,8 @@ func entry(t *testing.T, fields string) *imageset.Set {
 
 func loadText(t *testing.T, fbc string) *catalog.Catalog {
 	t.Helper()
-	spec := sources.Spec{Sources: []sources.Source{{Name: "c", Location: sources.Location{Path: "c.json", Text: fbc}}}}
-	loaded, err := sources.New(t.Context(), sources.Options{}).Load(spec, sources.Cluster{})
+	spec := source.Spec{Sources: []source.Source{{Name: "c", Location: source.Location{Path: "c.json", Text: fbc}}}}
+	loaded, err := source.New(t.Context(), source.Options{}).Load(spec, source.Cluster{})
 	if err != nil {
 		t.Fatal(err)
 	}

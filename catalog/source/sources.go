@@ -1,9 +1,9 @@
-// Package sources answers one question for every command: what do these arguments load, for this
+// Package source answers one question for every command: what do these arguments load, for this
 // cluster version?
 //
 // A Spec holds the arguments. A Set turns it into catalogs, and reads each location only once.
 // The kinds of input that a location can be are the table in package loader.
-package sources
+package source
 
 import (
 	"context"
@@ -14,9 +14,9 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source/gitfs"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
-	"github.com/olmsim/olmsim/internal/sources/gitfs"
 )
 
 // Options say how every source is read.

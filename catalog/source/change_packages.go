@@ -1,4 +1,4 @@
-package sources
+package source
 
 import (
 	"cmp"
@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source/wordset"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
-	"github.com/olmsim/olmsim/internal/sources/wordset"
 )
 
 // A tree is a location, split into the parts that can be read separately.

@@ -1,4 +1,4 @@
-package sources_test
+package source_test
 
 import (
 	"context"
@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fbctest"
+	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources"
 )
 
 // writeTree writes some files under a new current directory. What one holds goes by its name.
@@ -65,13 +65,13 @@ func TestWhatIsFoundAtARoot(t *testing.T) {
 	} {
 		t.Run(files, func(t *testing.T) {
 			writeTree(t, files)
-			set, spec := sources.New(t.Context(), sources.Options{}), sources.Spec{}
+			set, spec := source.New(t.Context(), source.Options{}), source.Spec{}
 			found, err := set.FindRoots(&spec)
 			if err != nil || found.Summary != "found "+want {
 				t.Fatalf("%s, %v", found.Summary, err)
 			}
 			// No file that is not a catalog's is read.
-			if _, err := set.Load(spec, sources.Cluster{}); err != nil && !strings.Contains(err.Error(), "no packages") {
+			if _, err := set.Load(spec, source.Cluster{}); err != nil && !strings.Contains(err.Error(), "no packages") {
 				t.Error(err)
 			}
 		})
@@ -81,11 +81,11 @@ func TestWhatIsFoundAtARoot(t *testing.T) {
 func TestInsideACatalogEveryFileIsRead(t *testing.T) {
 	for _, files := range []string{"catalog/a/c.json catalog/README.md", "v4.18/a/c.json v4.18/a/README.md", "fbc/c.json fbc/README.md"} {
 		writeTree(t, files)
-		set, spec := sources.New(t.Context(), sources.Options{}), sources.Spec{}
+		set, spec := source.New(t.Context(), source.Options{}), source.Spec{}
 		if _, err := set.FindRoots(&spec); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := set.Load(spec, sources.Cluster{}); err == nil || !strings.Contains(err.Error(), "README.md") {
+		if _, err := set.Load(spec, source.Cluster{}); err == nil || !strings.Contains(err.Error(), "README.md") {
 			t.Errorf("%s: %v", files, err)
 		}
 	}
@@ -93,27 +93,27 @@ func TestInsideACatalogEveryFileIsRead(t *testing.T) {
 
 func TestACatalogThatDoesNotVaryIsOneValue(t *testing.T) {
 	writeTree(t, "same/c.json v4.16/c.json v4.17/c.json operators/a/1.0.0/BUNDLE")
-	given, err := sources.ParseAll([]string{"same", "each=v{version}", "operators"})
+	given, err := source.ParseAll([]string{"same", "each=v{version}", "operators"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	set := sources.New(t.Context(), sources.Options{})
-	all := make([]sources.Loaded, 8)
+	set := source.New(t.Context(), source.Options{})
+	all := make([]source.Loaded, 8)
 	var crowd sync.WaitGroup
 	for i := range all {
 		crowd.Go(func() {
 			var err error
-			on := sources.Cluster{Minor: []string{"4.16", "4.17"}[i%2], OpenShift: true}
-			if all[i], err = set.Load(sources.Spec{Sources: given}, on); err != nil {
+			on := source.Cluster{Minor: []string{"4.16", "4.17"}[i%2], OpenShift: true}
+			if all[i], err = set.Load(source.Spec{Sources: given}, on); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	crowd.Wait()
-	for source, want := range []int{1, 2, 1} {
-		values := group.Distinct(group.Map(all, func(l sources.Loaded) *catalog.Catalog { return l.Catalogs[source] }))
+	for i, want := range []int{1, 2, 1} {
+		values := group.Distinct(group.Map(all, func(l source.Loaded) *catalog.Catalog { return l.Catalogs[i] }))
 		if len(values) != want {
-			t.Errorf("%s is %d values", given[source].Name, len(values))
+			t.Errorf("%s is %d values", given[i].Name, len(values))
 		}
 	}
 }
@@ -122,8 +122,8 @@ func TestASetStopsWithItsContext(t *testing.T) {
 	writeTree(t, "c.json")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	spec := sources.Spec{Sources: []sources.Source{{Name: "c", Location: sources.Location{Path: "c.json"}}}}
-	if _, err := sources.New(ctx, sources.Options{}).Load(spec, sources.Cluster{}); !errors.Is(err, context.Canceled) {
+	spec := source.Spec{Sources: []source.Source{{Name: "c", Location: source.Location{Path: "c.json"}}}}
+	if _, err := source.New(ctx, source.Options{}).Load(spec, source.Cluster{}); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }

@@ -1,4 +1,4 @@
-package sources
+package source
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source/gitfs"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/sources/gitfs"
 )
 
 // ErrNeedsVersion is the error for a source that varies, where the cluster's version is not known.

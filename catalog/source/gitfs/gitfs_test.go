@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/sources/gitfs"
+	"github.com/olmsim/olmsim/catalog/source/gitfs"
 )
 
 func TestFilesAreAsTheyWereCommitted(t *testing.T) {

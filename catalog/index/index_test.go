@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/fbctest"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/index"
 )
 
 func indexOf(t *testing.T, spec string) *index.Index {

@@ -1,4 +1,4 @@
-package sources
+package source
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/imageset"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 

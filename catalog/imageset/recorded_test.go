@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/imageset"
+	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/shared"
 )
 

@@ -1,9 +1,9 @@
-package sources
+package source
 
 import (
 	"slices"
 
-	"github.com/olmsim/olmsim/internal/index"
+	"github.com/olmsim/olmsim/catalog/index"
 )
 
 // smallestNarrowed is the size of catalog below which reading all of it takes only a moment.
