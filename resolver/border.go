@@ -4,8 +4,8 @@ package resolver
 // packages: no other program can name the engines' types.
 
 import (
-	"github.com/olmsim/olmsim/internal/bind"
-	"github.com/olmsim/olmsim/internal/solve"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // PickOf is for olmsim's own packages.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/wording/kubectl"
+	"github.com/olmsim/olmsim/resolver/wording/kubectl"
 )
 
 func account(r Result) string {

@@ -3,7 +3,7 @@ package resolver
 import (
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/worldtest"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func world(t testing.TB, spec string) *Resolver { return New(worldtest.Catalogs(t, spec)...) }

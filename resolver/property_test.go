@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/internal/advice"
-	"github.com/olmsim/olmsim/internal/worldtest"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func TestAccountsOfRandomWorlds(t *testing.T) {

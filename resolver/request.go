@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/bind"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Request is the state of one namespace, and how to resolve it.

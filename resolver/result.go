@@ -4,11 +4,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/olmsim/olmsim/internal/advice"
-	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/problem"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Result is a step with all that a person needs to act on it.

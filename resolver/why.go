@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/olmsim/olmsim/internal/bind"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/why"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/advice/why"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Answer says why one step does or does not hold a bundle.

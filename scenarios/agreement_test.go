@@ -13,10 +13,10 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/worldtest"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/internal/splice"
+	"github.com/olmsim/olmsim/internal/edit/splice"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/edit/splice"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/patch"
-	"github.com/olmsim/olmsim/internal/splice"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 

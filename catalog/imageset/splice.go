@@ -6,8 +6,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/olmsim/olmsim/internal/patch"
-	"github.com/olmsim/olmsim/internal/splice"
+	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/edit/splice"
 )
 
 // In returns the edit as one of a file's text, whose comments and style stay as they are.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/mend"
-	"github.com/olmsim/olmsim/internal/patch"
+	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/check/fix"
 )
 
 // fixFlags are those with which a check mends what it finds.
@@ -46,13 +46,13 @@ type checkRun struct {
 	in     check.Input
 	report *check.Report
 	files  *patch.Files
-	mender *mend.Mender
+	mender *fix.Mender
 }
 
 // newMender holds fixes to all the rules of a plain check, however few --rule has left.
-func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (*mend.Mender, error) {
+func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (*fix.Mender, error) {
 	usual, err := check.Select(nil, slices.Concat(f.enable, config.Enable), slices.Concat(f.skip, config.Skip))
-	return mend.New(c.ctx, run.in, run.files, usual), err
+	return fix.New(c.ctx, run.in, run.files, usual), err
 }
 
 // propose gives the findings the fixes that --fix would make. The check's answer stands without them.

@@ -11,15 +11,15 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/source"
-	"github.com/olmsim/olmsim/internal/bind"
+	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/mend"
-	"github.com/olmsim/olmsim/internal/mirror"
-	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/mirror"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
@@ -69,7 +69,7 @@ func (f *checkFlags) runOnImageSet(c *console, config *check.Config, paths []str
 		return run, err
 	}
 	run.files = new(patch.Files)
-	run.mender = mend.New(c.ctx, run.in, run.files, nil)
+	run.mender = fix.New(c.ctx, run.in, run.files, nil)
 	run.report = check.ReportOf(run.in, mirror.WithFixes(run.files, q.Set, found))
 	run.report.Unchecked = q.Unchecked()
 	if f.fix.given() {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/patch"
+	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/check"
 )
 

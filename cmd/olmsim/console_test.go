@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/fbctest"
-	"github.com/olmsim/olmsim/internal/worldtest"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func TestInterruptEndsAReadThatBlocks(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
-	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/mirror"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/scenarios"
 )

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmsim/olmsim/catalog/source"
-	"github.com/olmsim/olmsim/cmd/olmsim/internal/collect"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/cluster/collect"
 )
 
 // profileFlags say where a cluster is read from: a live cluster, dumps, a profile, or flags alone.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/readiness"
+	"github.com/olmsim/olmsim/resolver/readiness"
 )
 
 func readinessCommand(c *console) *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 // An account is a service account that one of a release's workloads runs as, and all that it may do.

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/internal/wording/explain"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
 
 var blockedUpgrade = &Rule{

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/validators"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var bundleValidation = &Rule{

@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/wording/explain"
+	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
 
 // A change is a sentence about what a target adds to its base, or where that takes users.

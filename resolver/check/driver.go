@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
 
 // A driver holds what all the packages of one check share. It does not change once it is made.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/wording/finding"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/wording/finding"
 )
 
 // Hops applies the rules for upgrade edges to one upgrade at a time. It is safe for concurrent use.

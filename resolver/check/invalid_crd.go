@@ -3,9 +3,9 @@ package check
 import (
 	"fmt"
 
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var invalidCRD = &Rule{

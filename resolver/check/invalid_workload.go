@@ -3,10 +3,10 @@ package check
 import (
 	"fmt"
 
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/wording/finding"
 )
 
 // invalidWorkload judges by each cluster's version, and so finds more than fit.InvalidWorkload does.

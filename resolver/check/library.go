@@ -2,9 +2,9 @@ package check
 
 import (
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/manifest/crd"
 	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
 // A library remembers what has been worked out about one package, for all the targets and their bases.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/wording/finding"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/wording/finding"
 )
 
 var ownedCRDMissing = &Rule{

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var rbacFinalizers = &Rule{

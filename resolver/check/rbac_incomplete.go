@@ -7,8 +7,8 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 
-	"github.com/olmsim/olmsim/internal/fit"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var rbacIncomplete = &Rule{

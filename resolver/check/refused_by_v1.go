@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
-	"github.com/olmsim/olmsim/internal/reason"
-	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 var refusedByV1 = &Rule{

@@ -8,10 +8,10 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/internal/wording/explain"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
 
 var unresolvable = &Rule{

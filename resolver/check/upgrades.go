@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/fit"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 // An upgrade is an edge between two releases whose manifests were loaded.

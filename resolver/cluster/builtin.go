@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/reason"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
 
 //go:embed builtin.txt

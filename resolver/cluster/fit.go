@@ -10,7 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/reason"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
 
 // Fit decides whether a bundle can run on the cluster, leaving its dependencies aside.

@@ -6,7 +6,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/reason"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
 
 // Limits lists what a bundle declares about the versions of a cluster such as this one. Where there

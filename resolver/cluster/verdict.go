@@ -5,7 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/reason"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
 
 // Code names a kind of reason why a bundle cannot be installed.

@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/internal/bind"
-	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/runbook"
-	"github.com/olmsim/olmsim/internal/solve"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/runbook"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // A performance is a plan's actions done to a simulated cluster of one namespace, whose OLM waits for nobody.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/runbook"
 )
 
 func planFor(t *testing.T, specs, profile, to string) *plan.Plan {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
 
 // A settingsChange is how a Subscription or an extension that was asked for differs from the one in Input.Current.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // A gate makes rounds wait for a person: Manual approval in a namespace, or under OLM v1 the

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/problem"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/problem"
 )
 
 // The codes of the problems that a plan has and diagnose has not.

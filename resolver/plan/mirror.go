@@ -7,7 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/plan/search"
 )
 
 // Holding is what a mirror of one catalog must have for the plan to work.

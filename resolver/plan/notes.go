@@ -5,16 +5,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/olmsim/olmsim/internal/advice"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/problem"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/wording/finding"
 )
 
 // explain says why the plan is not feasible, and then what keeps each stage from ending at rest.

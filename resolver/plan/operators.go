@@ -9,12 +9,12 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/lifecycle"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/why"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/advice/why"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Operator is what becomes of one package in one namespace.

@@ -3,13 +3,13 @@ package plan
 import (
 	"slices"
 
-	"github.com/olmsim/olmsim/internal/advice"
-	"github.com/olmsim/olmsim/internal/diagnose"
-	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/problem"
-	"github.com/olmsim/olmsim/internal/wording"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/diagnose"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Problem is something that is wrong on the cluster, or will be, and what the plan does about it.

@@ -7,13 +7,13 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/runbook"
-	"github.com/olmsim/olmsim/internal/solve"
-	"github.com/olmsim/olmsim/internal/wording"
-	"github.com/olmsim/olmsim/internal/wording/finding"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/runbook"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/wording/finding"
 )
 
 // A stepBuilder writes one namespace's steps, for one generation of OLM.

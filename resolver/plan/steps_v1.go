@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/lifecycle"
-	"github.com/olmsim/olmsim/internal/runbook"
-	"github.com/olmsim/olmsim/resolver/plan/internal/search"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/runbook"
 )
 
 // extensionSteps is the stepBuilder of OLM v1.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/mend/mendtest"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/check/fix/fixtest"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -15,17 +15,17 @@ func TestOLMTakesEveryVersionToTheHeadOnceMended(t *testing.T) {
 	stranded := 0
 	for seed := range uint64(150) {
 		dir := t.TempDir()
-		text, bundles := mendtest.Broken(seed)
+		text, bundles := fixtest.Broken(seed)
 		if err := os.WriteFile(filepath.Join(dir, "catalog"), text, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		in := mendtest.Input(t, dir)
+		in := fixtest.Input(t, dir)
 		for _, f := range check.Run(in).Findings {
 			if f.Rule == "stranded" {
 				stranded += len(f.Bundles)
 			}
 		}
-		plan := mendtest.Fix(t, in)
+		plan := fixtest.Fix(t, in)
 
 		olm := newOLM()
 		if err := olm.add(t.Context(), format.Catalog{Name: "main"}, os.DirFS(dir)); err != nil {
@@ -35,7 +35,7 @@ func TestOLMTakesEveryVersionToTheHeadOnceMended(t *testing.T) {
 			at := start
 			for range bundles {
 				next := olm.resolve(cluster.Profile{
-					Subscriptions: []cluster.Subscription{{Catalog: "main", Package: mendtest.Package, Channel: mendtest.Channel}},
+					Subscriptions: []cluster.Subscription{{Catalog: "main", Package: fixtest.Package, Channel: fixtest.Channel}},
 					Installed:     []cluster.Installed{{Catalog: "main", Bundle: at}},
 				})
 				if len(next.picks) == 0 {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/olmsim/olmsim/internal/story"
 	"github.com/olmsim/olmsim/scenarios/conformance/internal/olmtest"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // diagnosed is a problem as `olmsim diagnose -o json` gives it.

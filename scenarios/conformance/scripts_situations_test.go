@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/story"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // chain returns releases 1.0.0, 1.1.0 and so on in the channel stable, each of which replaces the one before.

@@ -20,8 +20,8 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/olmsim/olmsim/internal/story"
 	"github.com/olmsim/olmsim/scenarios/conformance/internal/olmtest"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/olmsim/olmsim/internal/story"
 	"github.com/olmsim/olmsim/scenarios/conformance/internal/olmtest"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // dozen has stories that end stuck in different ways, and in none of which OLM was seen to race.
@@ -25,7 +25,7 @@ var (
 )
 
 // recordings is where the root module keeps the transcripts.
-const recordings = "../../internal/story/testdata"
+const recordings = "../story/testdata"
 
 // TestStories plays stories on a running OLM. Where one ends stuck, it follows the advice of diagnose.
 func TestStories(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"unicode/utf16"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/mend"
-	"github.com/olmsim/olmsim/internal/patch"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/check/fix"
 )
 
 // jumpCaveat is said once in each report that adds an edge.
@@ -22,7 +22,7 @@ func (c Check) changesOf(f check.Finding) []patch.Change {
 	if f.Fix == nil {
 		return nil
 	}
-	changes, _ := c.Files.Apply(mend.EditsOf(f.Fix)) // The edits were made from these files.
+	changes, _ := c.Files.Apply(fix.EditsOf(f.Fix)) // The edits were made from these files.
 	return changes
 }
 
@@ -79,7 +79,7 @@ func (c Check) fixAdvice(p *Page, findings []check.Finding) {
 	}
 	addsEdges := slices.ContainsFunc(fixable, func(f check.Finding) bool { return len(f.Fix.Jumps) > 0 })
 	tried := group.Filter(c.Findings, func(f check.Finding) bool { return f.Fix != nil || f.NoFix != "" })
-	count := phrase.If(len(tried) >= mend.MostProposals, "at least ") + phrase.Count(len(fixable), "finding")
+	count := phrase.If(len(tried) >= fix.MostProposals, "at least ") + phrase.Count(len(fixable), "finding")
 	p.gap()
 	p.text(plain, fmt.Sprintf("--fix mends %s, and --diff prints the patch.%s", count, phrase.If(addsEdges, " "+jumpCaveat)))
 }
@@ -170,7 +170,7 @@ func fixJSONOf(fix *check.Fix) *fixJSON {
 }
 
 // Mending says what --fix has done or, unless written is set, what it would do.
-func Mending(p *Page, plan mend.Plan, changes []patch.Change, written bool) {
+func Mending(p *Page, plan fix.Plan, changes []patch.Change, written bool) {
 	if len(changes) == 0 {
 		p.text(bold, "There is nothing that --fix can mend.")
 		return

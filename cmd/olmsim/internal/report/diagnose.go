@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/diagnose"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 type diagnoseJSON struct {

@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/olmsim/olmsim/internal/diagnose"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/diagnose"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // ClusterPlan is the plan for one of several clusters.

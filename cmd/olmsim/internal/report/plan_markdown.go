@@ -8,8 +8,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/internal/runbook"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/runbook"
 )
 
 const howToPaste = `Paste these functions into bash (not zsh), and then each step. The functions change

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/mirror"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/mirror"
 )
 
 // ImageNotes says what a list of images lacks, and which of them a digest mirror does not serve.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/wording"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 type problemJSON struct {

@@ -10,7 +10,7 @@ import (
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 
-	"github.com/olmsim/olmsim/internal/manifest/crd"
+	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
 // Refusal is one reason why the server refuses a definition.

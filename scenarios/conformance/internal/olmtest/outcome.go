@@ -6,7 +6,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/olmsim/olmsim/internal/story"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // Outcome returns the state of a namespace.

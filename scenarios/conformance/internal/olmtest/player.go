@@ -19,7 +19,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/olmsim/olmsim/internal/story"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // Player plays the actions of a story on the cluster.

@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/olmsim/olmsim/internal/story"
+	"github.com/olmsim/olmsim/scenarios/story"
 )
 
 // standIns do what OLM needs of kube-controller-manager and the kubelet, for the objects that OLM watches.

@@ -1,0 +1,377 @@
+package advice
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/solve"
+)
+
+// Edit is something that a person can do. Each names its target, within the namespace of its remedy.
+type Edit interface {
+	apply(t target)
+	harm() harm
+}
+
+// A target is the state that an edit changes, and the namespace that it is about.
+type target struct {
+	*lifecycle.Engine
+	state     *lifecycle.State
+	namespace string
+}
+
+func (t target) edit() *lifecycle.Namespace { return t.state.Edit(t.namespace) }
+
+// subscription returns a Subscription that may be changed. It is a stand-in if an earlier edit has deleted that.
+func (t target) subscription(which lifecycle.Subscription) *lifecycle.Subscription {
+	ns := t.edit()
+	if i := slices.IndexFunc(ns.Subscriptions, sameAs(which)); i >= 0 {
+		return &ns.Subscriptions[i]
+	}
+	return &which
+}
+
+func sameAs(which lifecycle.Subscription) func(lifecycle.Subscription) bool {
+	return func(s lifecycle.Subscription) bool {
+		// Subscriptions that were only described may share a package, and have no names.
+		return s.Package == which.Package && s.Name == which.Name && (s.Name != "" || s.Catalog == which.Catalog && s.Channel == which.Channel)
+	}
+}
+
+func (t target) mend(csv string, cause lifecycle.Cause) {
+	if found := t.edit().CSV(csv); found != nil {
+		found.Mend(cause)
+	}
+}
+
+// harm ranks edits, least harmful first.
+type harm int
+
+const (
+	harmless        harm = iota // waits, or adds something
+	changesSettings             // changes an object, or deletes one that OLM makes again
+	deletesSettings             // deletes an OperatorGroup or a CatalogSource
+	stopsOperator               // deletes a CSV, for a while or for good
+	endsUpgrades                // deletes a Subscription for good
+)
+
+// Wait lets an install that is under way finish.
+type Wait struct{ CSV string }
+
+func (Wait) harm() harm       { return harmless }
+func (e Wait) apply(t target) { t.mend(e.CSV, lifecycle.UnderWay) }
+
+// Wake has OLM resolve the namespace again.
+type Wake struct{ Subscription lifecycle.Subscription }
+
+func (Wake) harm() harm     { return harmless }
+func (Wake) apply(t target) { t.state.Wake(t.namespace) }
+
+// UpgradeCluster moves the cluster to a later version.
+type UpgradeCluster struct{ To *cluster.Cluster }
+
+func (UpgradeCluster) harm() harm       { return harmless }
+func (e UpgradeCluster) apply(t target) { t.UpgradeCluster(t.state, e.To) }
+
+// ProvideAPIs installs CRDs, or whatever else serves some APIs.
+type ProvideAPIs struct{ Needs []lifecycle.Need }
+
+func (ProvideAPIs) harm() harm       { return harmless }
+func (e ProvideAPIs) apply(t target) { t.state.Provide(e.Needs) }
+
+// RepairPod finds out why a CSV's pod is not available, and mends that.
+type RepairPod struct {
+	CSV         string
+	Deployments []string
+}
+
+func (RepairPod) harm() harm       { return harmless }
+func (e RepairPod) apply(t target) { t.mend(e.CSV, lifecycle.PodUnavailable) }
+
+// AllowUpgrade ends an OperatorCondition's Upgradeable=False: by an override, or by waiting for the operator.
+type AllowUpgrade struct {
+	CSV, Successor string
+	Override       bool
+}
+
+func (e AllowUpgrade) harm() harm {
+	if e.Override {
+		return changesSettings
+	}
+	return harmless
+}
+
+func (e AllowUpgrade) apply(t target) {
+	t.edit().CSV(e.CSV).NotUpgradeable = nil
+	t.mend(e.Successor, lifecycle.NotUpgradeable)
+}
+
+// DeleteDeployments lets OLM create Deployments anew, with the selectors of a CSV.
+type DeleteDeployments struct {
+	CSV   string
+	Names []string
+}
+
+func (DeleteDeployments) harm() harm       { return changesSettings }
+func (e DeleteDeployments) apply(t target) { t.mend(e.CSV, lifecycle.SelectorChanged) }
+
+// RemoveMinKubeVersion edits a CSV on the cluster.
+type RemoveMinKubeVersion struct{ CSV string }
+
+func (RemoveMinKubeVersion) harm() harm { return changesSettings }
+
+func (e RemoveMinKubeVersion) apply(t target) {
+	csv := t.edit().CSV(e.CSV)
+	csv.Mend(lifecycle.KubeVersion)
+	csv.Excused = append(slices.Clip(csv.Excused), lifecycle.KubeVersion)
+}
+
+// RemoveReplaces edits a CSV on the cluster whose spec.replaces names a copy.
+type RemoveReplaces struct {
+	CSV string
+	// Afterwards is set where it must wait for what OLM does after the other edits: delete the CSV
+	// whose place the copy takes, or install this one afresh.
+	Afterwards bool
+}
+
+func (RemoveReplaces) harm() harm       { return changesSettings }
+func (e RemoveReplaces) apply(t target) { t.edit().CSV(e.CSV).Replaces = "" }
+
+// MigrateCRD takes versions out of a CRD's status.storedVersions.
+type MigrateCRD struct {
+	lifecycle.Migration
+	For *catalog.Bundle
+}
+
+func (MigrateCRD) harm() harm       { return changesSettings }
+func (e MigrateCRD) apply(t target) { t.state.Migrate(e.Migration) }
+
+// SetGroup gives the namespace one OperatorGroup with the given targets: it creates that, or changes the one that exists.
+type SetGroup struct {
+	Group  cluster.OperatorGroup
+	Create bool
+	// Elsewhere is set where the targets stand for other namespaces, which only a person can name.
+	Elsewhere bool
+}
+
+func (e SetGroup) harm() harm {
+	if e.Create {
+		return harmless
+	}
+	return changesSettings
+}
+
+func (e SetGroup) apply(t target) { t.state.SetGroups(t.namespace, []cluster.OperatorGroup{e.Group}) }
+
+// EndFailForward gives the namespace's OperatorGroup the default upgrade strategy.
+type EndFailForward struct{ Group cluster.OperatorGroup }
+
+func (EndFailForward) harm() harm { return changesSettings }
+
+func (e EndFailForward) apply(t target) {
+	e.Group.UnsafeFailForward = false
+	t.edit().Groups = []cluster.OperatorGroup{e.Group}
+}
+
+// DeleteGroups leaves one OperatorGroup of several.
+type DeleteGroups struct {
+	Keep   cluster.OperatorGroup
+	Delete []cluster.OperatorGroup
+}
+
+func (DeleteGroups) harm() harm { return deletesSettings }
+func (e DeleteGroups) apply(t target) {
+	t.state.SetGroups(t.namespace, []cluster.OperatorGroup{e.Keep})
+}
+
+// RepairCatalog makes a CatalogSource reachable again.
+type RepairCatalog struct{ Catalog cluster.Catalog }
+
+func (RepairCatalog) harm() harm { return deletesSettings }
+
+func (e RepairCatalog) apply(t target) {
+	t.state.Catalogs = group.Map(t.state.Catalogs, func(c lifecycle.CatalogSource) lifecycle.CatalogSource {
+		c.Unreachable = c.Unreachable && c.Catalog != e.Catalog
+		return c
+	})
+}
+
+// DeleteCatalog deletes a CatalogSource that no known Subscription uses.
+type DeleteCatalog struct{ Catalog cluster.Catalog }
+
+func (DeleteCatalog) harm() harm { return deletesSettings }
+
+func (e DeleteCatalog) apply(t target) {
+	t.state.Catalogs = group.Filter(t.state.Catalogs, func(c lifecycle.CatalogSource) bool { return c.Catalog != e.Catalog })
+}
+
+// CreateCatalog creates the CatalogSource that a Subscription names.
+type CreateCatalog struct{ Subscription lifecycle.Subscription }
+
+func (CreateCatalog) harm() harm       { return changesSettings }
+func (e CreateCatalog) apply(t target) { t.subscription(e.Subscription).SourceMissing = false }
+
+// RetryUnpack deletes the Job that has failed to unpack a bundle.
+type RetryUnpack struct{ Subscription lifecycle.Subscription }
+
+func (RetryUnpack) harm() harm { return changesSettings }
+
+func (RetryUnpack) apply(t target) {
+	ns := t.edit()
+	for i := range ns.Subscriptions {
+		ns.Subscriptions[i].Reported = nil
+	}
+}
+
+// DeletePlan deletes an InstallPlan, so that OLM makes the one that is due.
+type DeletePlan struct{ Plan *lifecycle.Plan }
+
+func (DeletePlan) harm() harm       { return changesSettings }
+func (e DeletePlan) apply(t target) { t.state.DeletePlan(t.namespace, e.Plan) }
+
+// ApprovePlan approves a waiting plan that holds the successor of a CSV that has not succeeded.
+type ApprovePlan struct {
+	Plan      *lifecycle.Plan
+	Successor solve.Pick
+}
+
+func (ApprovePlan) harm() harm { return harmless }
+
+func (e ApprovePlan) apply(t target) {
+	picks := t.Next(t.state, t.namespace, true).Installs
+	if len(picks) == 0 { // The catalogs were not given.
+		picks = []solve.Pick{e.Successor}
+	}
+	t.Install(t.state, t.namespace, picks)
+}
+
+// Resubscribe changes where a Subscription draws from.
+type Resubscribe struct {
+	Subscription lifecycle.Subscription
+	// Catalog is the CatalogSource, whose Name is that of the loaded catalog if there is one.
+	Catalog              cluster.Catalog
+	Channel, StartingCSV string
+}
+
+func (Resubscribe) harm() harm { return changesSettings }
+
+// MovesCatalog reports whether the Subscription gets another CatalogSource.
+func (e Resubscribe) MovesCatalog() bool {
+	return e.Catalog.Name != e.Subscription.Catalog || e.Subscription.SourceMissing
+}
+
+func (e Resubscribe) apply(t target) {
+	sub := t.subscription(e.Subscription)
+	sub.Channel, sub.StartingCSV = e.Channel, e.StartingCSV
+	if e.MovesCatalog() {
+		sub.Catalog, sub.SourceMissing = e.Catalog.Name, false
+		sub.NotLoaded = t.Catalog(sub.Catalog) == nil
+	}
+}
+
+// ChooseChannel moves a Subscription to a channel that only a person can name, since the catalog is not at hand.
+type ChooseChannel struct{ Subscription lifecycle.Subscription }
+
+func (ChooseChannel) harm() harm     { return changesSettings }
+func (ChooseChannel) apply(t target) { t.state.Wake(t.namespace) }
+
+// Subscribe creates a Subscription.
+type Subscribe struct{ Subscription lifecycle.Subscription }
+
+func (Subscribe) harm() harm { return harmless }
+
+func (e Subscribe) apply(t target) {
+	ns := t.edit()
+	ns.Subscriptions = append(ns.Subscriptions, e.Subscription)
+}
+
+// DeleteCSV deletes a CSV.
+type DeleteCSV struct {
+	CSV lifecycle.CSV
+	// Waiting is the Subscription that then installs the package afresh, or nil.
+	Waiting *lifecycle.Subscription
+	// ComeBack sets that Subscription's startingCSV first, so that the same release is installed.
+	ComeBack bool
+	// GivesWay is set where another release takes over.
+	GivesWay bool
+}
+
+func (DeleteCSV) harm() harm { return stopsOperator }
+
+func (e DeleteCSV) apply(t target) {
+	if e.ComeBack {
+		t.subscription(*e.Waiting).StartingCSV = e.CSV.Name()
+	}
+	t.state.DeleteCSV(t.namespace, e.CSV.Name())
+}
+
+// StartAgain makes a Subscription anew, deletes its package's CSVs, and has OLM install one release afresh.
+type StartAgain struct {
+	Subscription lifecycle.Subscription
+	CSVs         []string
+	// At is the startingCSV.
+	At *catalog.Bundle
+	// Avoid is the release that has failed, if that is not At. The Subscription then gets Manual approval.
+	Avoid string
+}
+
+func (StartAgain) harm() harm { return stopsOperator }
+
+func (e StartAgain) apply(t target) {
+	for _, name := range e.CSVs {
+		t.state.DeleteCSV(t.namespace, name)
+	}
+	t.state.AssumeOnlyVersionsOf(e.At)
+	sub := t.subscription(e.Subscription)
+	sub.StartingCSV = e.At.Name
+	sub.Current, sub.Installed, sub.Plan, sub.Status = "", "", nil, nil
+	if e.Avoid != "" {
+		sub.Approval = cluster.Manual
+	}
+}
+
+// Unsubscribe deletes a Subscription, and the CSVs that it has installed.
+type Unsubscribe struct {
+	Subscription lifecycle.Subscription
+	CSVs         []string
+	// LeavesOrphan is set where a CSV of the package stays.
+	LeavesOrphan bool
+}
+
+func (Unsubscribe) harm() harm { return endsUpgrades }
+
+func (e Unsubscribe) apply(t target) {
+	ns := t.edit()
+	if i := slices.IndexFunc(ns.Subscriptions, sameAs(e.Subscription)); i >= 0 {
+		ns.Subscriptions = slices.Delete(ns.Subscriptions, i, i+1)
+	}
+	for _, name := range e.CSVs {
+		t.state.DeleteCSV(t.namespace, name)
+	}
+}
+
+// EditExtension changes a ClusterExtension. Exactly one of the fields after Extension is set.
+type EditExtension struct {
+	Extension                 solve.Extension
+	Catalog, Channel, Version string
+	SelfCertified             bool
+}
+
+func (EditExtension) harm() harm { return changesSettings }
+
+func (e EditExtension) apply(t target) {
+	extension := t.edit().Extension(e.Extension.Package)
+	switch {
+	case e.Catalog != "":
+		extension.Catalogs = []string{e.Catalog}
+	case e.Channel != "":
+		extension.Channels = []string{e.Channel}
+	case e.Version != "":
+		extension.Version = e.Version
+	default:
+		extension.SelfCertified = true
+	}
+}

@@ -1,0 +1,125 @@
+// Package fix finds the smallest edit to a catalog's edges that removes a finding, and proves it.
+//
+// A proposer for the finding's rule fills a draft with changes to entries (propose.go). The proof
+// checks the package again with those changes made in memory (prove.go). If it objects to an edge,
+// the next draft does without that edge. What has passed becomes edits to the text (source.go).
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/edit/splice"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/memo"
+	"github.com/olmsim/olmsim/resolver/check"
+)
+
+// Mender finds fixes for the findings of one check.
+type Mender struct {
+	ctx   context.Context
+	input check.Input
+	// asked counts the targets of the check. Any after those are only kept in step.
+	asked int
+	// judges are the rules that a fix must not offend.
+	judges []*check.Rule
+	files  *patch.Files
+	split  memo.Once[string, *splice.File]
+}
+
+// New returns a Mender for a check. Its fixes are held to the check's rules, and to more if given.
+func New(ctx context.Context, in check.Input, files *patch.Files, more []*check.Rule) *Mender {
+	return &Mender{ctx: ctx, input: in, asked: len(in.Targets), judges: group.Distinct(slices.Concat(in.Rules, more)), files: files}
+}
+
+// KeepInStep sets the further targets whose templates and catalogs get an edit too, where they have the entry
+// that it changes. Their own findings are left alone.
+func (m *Mender) KeepInStep(targets []check.Target) {
+	m.input.Targets = slices.Concat(m.input.Targets[:m.asked], targets)
+}
+
+// Packages returns those that have a finding for which a fix is looked for.
+func (m *Mender) Packages(findings []check.Finding) []string {
+	return group.Distinct(group.Map(group.Filter(findings, m.mayMend), func(f check.Finding) string { return f.Package }))
+}
+
+// MostProposals bounds the time that a check spends on fixes which it only shows.
+const MostProposals = 100
+
+// Propose gives each finding a fix that holds by itself, or the reason why there is none.
+// It passes over those that no edge would mend, and stops after MostProposals of the others.
+func (m *Mender) Propose(findings []check.Finding) error {
+	var open []*check.Finding
+	for i, f := range findings {
+		if _, err := m.files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < MostProposals {
+			open = append(open, &findings[i])
+		}
+	}
+	_, err := group.Parallel(group.By(open, func(f *check.Finding) string { return f.Package }), func(ofPackage []*check.Finding) (*state, error) {
+		start := m.newState(ofPackage[0].Package)
+		return interrupt.Run(func() *state {
+			start.propose(ofPackage)
+			return start
+		})
+	})
+	return err
+}
+
+// propose gives one fix to the neighbouring findings that it removes, such as a channel's stranded entries.
+func (s *state) propose(findings []*check.Finding) {
+	var last *check.Finding
+	var mended *state
+	for _, f := range findings {
+		if last != nil && f.Rule == last.Rule && f.Severity == last.Severity && slices.Equal(f.Channels, last.Channels) && !mended.has(*f) {
+			f.Fix = last.Fix
+		} else if next, err := s.mend(*f); err == nil {
+			f.Fix, last, mended = s.fixTo(next), f, next
+		} else if !errors.Is(err, errNoEdgeAtFault) {
+			f.NoFix = err.Error()
+		}
+	}
+}
+
+// mayMend reports whether the check has asked for a finding, and its rule has a proposer.
+func (m *Mender) mayMend(f check.Finding) bool {
+	isAsked := func(r *check.Rule) bool { return r.ID == f.Rule || r.ID == familyOf(f.Rule) }
+	return proposerOf(f.Rule) != nil && f.Package != "" && f.Fix == nil && slices.ContainsFunc(m.input.Rules, isAsked)
+}
+
+// mostDrafts bounds how many edges are tried for one finding.
+const mostDrafts = 10
+
+// mend returns the state in which a finding is gone, or why there is no safe way there.
+func (s *state) mend(f check.Finding) (*state, error) {
+	banned := map[link]bool{}
+	var firstObjection error
+	for range mostDrafts {
+		d := newDraft(s, banned)
+		if err := proposerOf(f.Rule)(d, f); err != nil {
+			return nil, cmp.Or(firstObjection, err)
+		}
+		next := d.state()
+		if next == s {
+			return nil, cmp.Or(firstObjection, d.refusal, errNoEdgeAtFault)
+		}
+		if next.textErr() != nil {
+			return nil, next.textErr()
+		}
+		objection := s.objectionTo(next, f.Severity)
+		if objection == nil && next.has(f) {
+			return nil, cmp.Or(firstObjection, d.refusal, errors.New("the edges that could be added would not remove it"))
+		}
+		if objection == nil {
+			return next, nil
+		}
+		firstObjection = cmp.Or(firstObjection, error(objection))
+		if !d.ban(objection.jumps) {
+			break
+		}
+	}
+	return nil, firstObjection
+}

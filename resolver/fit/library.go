@@ -1,0 +1,90 @@
+// Package fit answers whether the install of a bundle, or an upgrade from one bundle to another,
+// would go through. It reads only their manifests. Its results are typed values, which other
+// packages put into words.
+package fit
+
+import (
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/fit/crd"
+)
+
+// Library reads each bundle's manifests once, and remembers what it has worked out from them.
+// The zero value is ready, and is safe for concurrent use. Callers must not change what it returns.
+type Library struct {
+	manifests memo[*catalog.Bundle, *Manifests]
+	// definitions is keyed by a hash of a manifest's text, since most releases repeat the CRDs of the one before.
+	definitions memo[xxh3.Uint128, parsedCRD]
+	narrowings  memo[[2]*crd.CRD, []crd.Narrowing]
+	preflights  memo[[2]*crd.CRD, []crd.Narrowing]
+	histories   memo[*catalog.Package, storageHistory]
+	verdicts    memo[verdictKey, Verdict]
+}
+
+// HasManifests reports whether the text of a bundle's manifests was loaded. The bundle may be nil.
+func HasManifests(b *catalog.Bundle) bool {
+	return b != nil && len(b.Manifests) > 0 && b.Manifests[0].HasContent()
+}
+
+// WithoutOLM reports whether a release is plain manifests, which users apply themselves.
+func WithoutOLM(b *catalog.Bundle) bool { return len(b.Manifests) > 0 && b.Manifests[0].Direct }
+
+var noManifests = &Manifests{}
+
+// Manifests returns what a bundle's manifests hold, which the caller must not change.
+// It is empty unless HasManifests(b).
+func (l *Library) Manifests(b *catalog.Bundle) *Manifests {
+	if !HasManifests(b) {
+		return noManifests
+	}
+	return l.manifests.get(b, func() *Manifests { return l.read(b) })
+}
+
+// CRDs returns a bundle's readable CRDs, one for each name.
+func (l *Library) CRDs(b *catalog.Bundle) []*CRD { return l.Manifests(b).CRDs }
+
+// Deployments returns the names of a bundle's Deployments.
+func (l *Library) Deployments(b *catalog.Bundle) []string {
+	var names []string
+	for _, w := range l.Manifests(b).Workloads {
+		if w.Kind == "Deployment" {
+			names = append(names, w.Name)
+		}
+	}
+	return names
+}
+
+// Narrowings returns the changes from one CRD's schemas to another's that an object may not survive.
+func (l *Library) Narrowings(from, to *CRD) []crd.Narrowing {
+	pair := [2]*crd.CRD{from.Definition, to.Definition}
+	return l.narrowings.get(pair, func() []crd.Narrowing { return crd.Narrowings(from.Definition, to.Definition) })
+}
+
+func (l *Library) preflight(from, to *CRD) []crd.Narrowing {
+	pair := [2]*crd.CRD{from.Definition, to.Definition}
+	return l.preflights.get(pair, func() []crd.Narrowing { return crd.Preflight(from.Definition, to.Definition) })
+}
+
+// A memo computes the value of each key once, which matters where that takes long.
+// Different keys can be computed at the same time.
+type memo[K comparable, V any] struct {
+	mutex  sync.Mutex
+	values map[K]func() V
+}
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	m.mutex.Lock()
+	value, known := m.values[key]
+	if !known {
+		if m.values == nil {
+			m.values = map[K]func() V{}
+		}
+		value = sync.OnceValue(compute)
+		m.values[key] = value
+	}
+	m.mutex.Unlock()
+	return value()
+}

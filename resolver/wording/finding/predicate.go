@@ -1,0 +1,33 @@
+package finding
+
+import (
+	"fmt"
+
+	"github.com/olmsim/olmsim/resolver/fit"
+)
+
+// Predicate says in a few words what an obstacle is, for someone who runs the bundle and cannot
+// change it. It continues a sentence that starts with the bundle.
+func Predicate(o fit.Obstacle) string {
+	switch o.Kind {
+	case fit.StoredVersionDropped:
+		return fmt.Sprintf("drops the version %s of the CRD %s, which the cluster has stored", o.Stored.Version, o.Name)
+	case fit.CRDScopeChanged:
+		return fmt.Sprintf("makes the CRD %s %s, which is %s on the cluster", o.Name, o.New, o.Old)
+	case fit.CRDKindChanged:
+		return fmt.Sprintf("changes the kind of the CRD %s from %s to %s", o.Name, o.Old, o.New)
+	case fit.SchemaNarrowed:
+		return fmt.Sprintf("narrows the schema of the CRD %s: %s", o.Name, Detail(o))
+	case fit.SelectorChanged:
+		return fmt.Sprintf("changes the selector of the %s %s", o.ObjectKind, o.Name)
+	case fit.RoleRefChanged:
+		return fmt.Sprintf("changes the roleRef of the %s %s", o.ObjectKind, o.Name)
+	case fit.CRDCopiesDiffer:
+		return "has two different copies of the CRD " + o.Name
+	case fit.UnsupportedKind:
+		return fmt.Sprintf("has a manifest of the kind %s, which OLM does not install", o.ObjectKind)
+	case fit.BundleTooLarge:
+		return "is too large for OLM to unpack"
+	}
+	return "has a manifest that is refused: " + Detail(o)
+}

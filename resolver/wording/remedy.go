@@ -1,0 +1,383 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording/explain"
+)
+
+// Remedy is a way out of a problem.
+type Remedy struct {
+	// Text says what to do and what OLM does then.
+	Text string
+	// Commands carry that out, in order. Command is the same as one line.
+	Commands []string
+	Command  string
+	// Proved is set if the simulated cluster recovers. Otherwise Text ends with what is not known.
+	Proved bool
+}
+
+// DescribeRemedy words a remedy. The catalogs are those that were searched.
+func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
+	runs := solve.Bundles(r.Installs)
+	if ns := r.After.Namespace(r.Namespace); len(runs) == 0 {
+		runs = ns.Bundles()
+	}
+	text := strings.Join(editTexts(r.Edits, runs), ", then ")
+	if steer := steering(withoutOwnPins(r)); steer != "" {
+		text += phrase.If(text != "", ", and ") + steer
+	} else if avoid := avoided(r); avoid != "" {
+		text += ", and do not approve the InstallPlan for " + avoid
+	}
+	if installs := installed(r.Installs, catalogs); installs != "" {
+		text += "; OLM then installs " + installs
+	}
+	if cautions := cautionsOf(r); len(cautions) > 0 {
+		text += " (" + strings.Join(cautions, "; ") + ")"
+	}
+	if len(r.Leaves) > 0 {
+		left := group.Map(r.Leaves, func(p *problem.Problem) string { return fmt.Sprintf("%s (%s)", p.Code, p.Object.Name) })
+		text += ". Still to be mended then: " + phrase.And(phrase.Few(left, 3))
+	}
+	if len(r.Unknowns) > 0 {
+		text += ". Not known: " + phrase.And(group.Map(r.Unknowns, func(u advice.Unknown) string { return unknowns[u] }))
+	}
+	commands := commandsOf(r)
+	return Remedy{Text: text, Commands: commands, Command: strings.Join(commands, " && "), Proved: len(r.Unknowns) == 0}
+}
+
+var unknowns = map[advice.Unknown]string{
+	advice.WhatOLMPicks:      "what OLM resolves to then, since the catalogs were not given",
+	advice.CatalogHasRelease: "whether the channel still has that release (if not, nothing is installed: look first, or give the catalogs with --with)",
+	advice.StoredVersions:    "whether that release has every version in the status.storedVersions of its CRDs (if not, its InstallPlan fails and no operator is left)",
+	advice.PodStarts:         "whether its pod becomes available (OLM fails the CSV after five minutes)",
+	advice.OperatorAgrees:    "when the operator will be ready",
+	advice.CauseRemoved:      "what the cause is",
+	advice.SameCatalogs:      "whether the cluster's catalogs hold what the given ones do",
+	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
+	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
+	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
+	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, OLM installs nothing until that is made anew)",
+	advice.SameFailure:       "whether the failure comes back, since only OLM has seen its cause",
+	advice.MeetsCopy:         "whether OLM then chooses a release that is, or replaces, the CSV which another namespace copies into this one",
+	advice.HiddenFault:       "why the upgrade here was unfinished, which the OperatorGroup's failure hides (diagnose again afterwards)",
+	advice.InstallModes:      "whether every operator here supports that install mode",
+}
+
+// withoutOwnPins leaves out the pins that the remedy's edits make anyway.
+func withoutOwnPins(r advice.Remedy) advice.Steering {
+	s := r.Steering
+	s.Pins = group.Filter(s.Pins, func(pin advice.Pin) bool {
+		return !slices.ContainsFunc(r.Edits, func(e advice.Edit) bool {
+			again, ok := e.(advice.StartAgain)
+			return ok && again.At.Name == pin.Bundle.Name && again.Avoid != ""
+		})
+	})
+	return s
+}
+
+// avoided names the release that has failed, where a remedy starts again at another.
+func avoided(r advice.Remedy) string {
+	for _, e := range r.Edits {
+		if again, ok := e.(advice.StartAgain); ok && !again.At.Version.GT(versionOf(r, again.Avoid).Version) {
+			return again.Avoid
+		}
+	}
+	return ""
+}
+
+func versionOf(r advice.Remedy, name string) *catalog.Bundle {
+	if csv := r.Before.Namespace(r.Namespace).CSV(name); csv != nil {
+		return csv.Bundle
+	}
+	return &catalog.Bundle{}
+}
+
+// editTexts gives an imperative for each edit. Runs has the bundles that a new cluster version must run.
+func editTexts(edits []advice.Edit, runs []*catalog.Bundle) []string {
+	return group.Map(edits, func(edit advice.Edit) string {
+		if upgrade, ok := edit.(advice.UpgradeCluster); ok {
+			return "upgrade the cluster to " + upgrade.To.Least(runs)
+		}
+		return editText(edit)
+	})
+}
+
+func editText(edit advice.Edit) string {
+	switch e := edit.(type) {
+	case advice.Wait:
+		return "wait for " + e.CSV + " to succeed"
+	case advice.Wake:
+		return "annotate a Subscription, so that OLM resolves the namespace again"
+	case advice.ProvideAPIs:
+		return "provide " + needNames(e.Needs) + " on the cluster"
+	case advice.RepairPod:
+		return "find out why the pod of " + e.CSV + " is not available, and mend that"
+	case advice.AllowUpgrade:
+		if e.Override {
+			return "override Upgradeable in the OperatorCondition " + e.CSV
+		}
+		return "wait for the operator to set Upgradeable=True in the OperatorCondition " + e.CSV
+	case advice.DeleteDeployments:
+		return "delete the Deployment " + phrase.And(e.Names) + ", so that OLM creates it with the new selector"
+	case advice.RemoveMinKubeVersion:
+		return "edit the CSV " + e.CSV + " to remove its minKubeVersion"
+	case advice.RemoveReplaces:
+		return "edit the CSV " + e.CSV + " to remove its spec.replaces"
+	case advice.MigrateCRD:
+		return MigrationText(e.Migration)
+	case advice.SetGroup:
+		verb := "change the OperatorGroup to watch "
+		if e.Create {
+			verb = "create an OperatorGroup that watches "
+		}
+		if e.Elsewhere {
+			return verb + "one other namespace"
+		}
+		return verb + cmp.Or(phrase.If(len(e.Group.Targets) > 0, "this namespace alone"), "all namespaces")
+	case advice.EndFailForward:
+		return "set the upgradeStrategy of the OperatorGroup " + e.Group.Name + " to Default"
+	case advice.DeleteGroups:
+		return "delete the OperatorGroup " + phrase.And(groupNames(e.Delete)) + ", which leaves " + e.Keep.Name
+	case advice.RepairCatalog:
+		name, _ := e.Catalog.Object()
+		return "find out why the pod of the CatalogSource " + name + " does not serve, and mend that"
+	case advice.DeleteCatalog:
+		name, _ := e.Catalog.Object()
+		return "delete the CatalogSource " + name
+	case advice.CreateCatalog:
+		return "create the CatalogSource " + e.Subscription.Source + " again"
+	case advice.RetryUnpack:
+		return "mend what keeps the bundle's image from being pulled, and delete the failed unpack Jobs so that OLM tries again"
+	case advice.ApprovePlan:
+		return "approve the InstallPlan " + e.Plan.Name + ", for " + phrase.And(e.Plan.Bundles)
+	case advice.DeletePlan:
+		return "delete the InstallPlan " + cmp.Or(e.Plan.Name, "for "+phrase.And(e.Plan.Bundles))
+	case advice.Resubscribe:
+		return resubscribeText(e)
+	case advice.ChooseChannel:
+		return "move the Subscription " + e.Subscription.ObjectName() + " to a channel that its catalog has"
+	case advice.Subscribe:
+		return "subscribe to " + nameOf(e.Subscription)
+	case advice.DeleteCSV:
+		return phrase.If(e.ComeBack, "set startingCSV "+e.CSV.Name()+" and ") + "delete the CSV " + e.CSV.Name()
+	case advice.StartAgain:
+		return startAgainText(e)
+	case advice.Unsubscribe:
+		if len(e.CSVs) > 0 {
+			return "uninstall " + e.Subscription.Package
+		}
+		return "remove the subscription to " + nameOf(e.Subscription)
+	case advice.EditExtension:
+		return extensionText(e)
+	}
+	panic(fmt.Sprintf("no wording for %T", edit))
+}
+
+func nameOf(sub lifecycle.Subscription) string {
+	return solve.Subscription{Subscription: sub.Subscription}.String()
+}
+
+func groupNames(groups []cluster.OperatorGroup) []string {
+	return group.Map(groups, func(g cluster.OperatorGroup) string { return g.Name })
+}
+
+// MigrationText gives an imperative.
+func MigrationText(m lifecycle.Migration) string {
+	first := "migrate the resources of the CRD " + m.CRD
+	if m.Storage != "" {
+		first = fmt.Sprintf("move the storage version of the CRD %s to %s, migrate its resources", m.CRD, m.Storage)
+	}
+	return fmt.Sprintf("%s and take %s out of its storedVersions", first, phrase.And(m.Drop))
+}
+
+func resubscribeText(e advice.Resubscribe) string {
+	sub := e.Subscription
+	dropsStart := e.StartingCSV != sub.StartingCSV
+	if !e.MovesCatalog() && e.Channel == sub.Channel {
+		return "drop the startingCSV " + sub.StartingCSV
+	}
+	sub.Channel = e.Channel
+	return "subscribe to " + nameOf(sub) + phrase.If(e.MovesCatalog(), " from "+e.Catalog.Name) + phrase.If(dropsStart, " without the startingCSV")
+}
+
+func startAgainText(e advice.StartAgain) string {
+	settings := phrase.If(e.Avoid != "", "Manual approval and ") + "startingCSV " + e.At.Name
+	switch len(e.CSVs) {
+	case 0:
+		return "make the Subscription anew, with " + settings
+	case 1:
+		return "start again: delete the CSV " + e.CSVs[0] + " and make the Subscription anew, with " + settings
+	}
+	return "start again: delete the CSVs " + phrase.And(e.CSVs) + " and make the Subscription anew, with " + settings
+}
+
+func extensionText(e advice.EditExtension) string {
+	pkg := e.Extension.Package
+	switch {
+	case e.Catalog != "":
+		return fmt.Sprintf("select only catalog %s for %s", e.Catalog, pkg)
+	case e.Channel != "":
+		return fmt.Sprintf("use the channel %s/%s", pkg, e.Channel)
+	case e.Version != "":
+		return fmt.Sprintf("set the version of %s to %s", pkg, e.Version)
+	}
+	return "set the upgradeConstraintPolicy of " + pkg + " to SelfCertified"
+}
+
+func cautionsOf(r advice.Remedy) []string {
+	cautions := group.Map(r.Edits, caution)
+	if r.GoesOnUnchecked && len(r.Unknowns) == 0 {
+		cautions = append(cautions, "OLM then goes on to any newer release, which only --with can check")
+	}
+	if slices.ContainsFunc(r.Edits, deletesCSV) {
+		cautions = append(cautions, "its CRDs and custom resources stay")
+	}
+	return group.Filter(group.Distinct(append(cautions, managers(r)...)), func(c string) bool { return c != "" })
+}
+
+func deletesCSV(edit advice.Edit) bool {
+	again, startsAgain := edit.(advice.StartAgain)
+	_, deletes := edit.(advice.DeleteCSV)
+	return deletes || startsAgain && len(again.CSVs) > 0
+}
+
+// caution says what an edit costs, or nothing.
+func caution(edit advice.Edit) string {
+	switch e := edit.(type) {
+	case advice.AllowUpgrade:
+		return phrase.If(e.Override, "the operator is then replaced although it was asked not to be")
+	case advice.DeleteDeployments:
+		return "the operator is down for a moment"
+	case advice.RemoveReplaces:
+		return phrase.If(e.Afterwards, "OLM would otherwise wait for ever on a copy of the CSV that it replaces")
+	case advice.RemoveMinKubeVersion:
+		return "it then runs on a cluster that its authors ruled out"
+	case advice.MigrateCRD:
+		return phrase.If(e.Storage != "", "a field that "+e.Storage+" lacks is lost")
+	case advice.SetGroup:
+		return phrase.If(!e.Create, "this changes what every operator in the namespace watches")
+	case advice.DeleteCatalog:
+		return "no Subscription that was read uses it"
+	case advice.DeleteCSV:
+		return deleteCaution(e)
+	case advice.StartAgain:
+		return phrase.If(len(e.CSVs) > 0, "the operator is down meanwhile")
+	case advice.Unsubscribe:
+		if len(e.CSVs) > 1 {
+			return "its CRDs and custom resources stay, with any version that the failed release has added to their storedVersions"
+		}
+		return phrase.If(e.LeavesOrphan, "a CSV that is left in place gets no upgrades")
+	case advice.EditExtension:
+		return phrase.If(e.SelfCertified, "the catalog does not vouch for that move")
+	}
+	return ""
+}
+
+func deleteCaution(e advice.DeleteCSV) string {
+	switch {
+	case e.ComeBack:
+		return "the operator is down in between"
+	case e.Waiting != nil:
+		return "the operator is down in between, and comes back at another version whether or not an edge leads there"
+	case !e.CSV.Running():
+		return ""
+	case e.GivesWay:
+		return "the operator is down until its successor has started"
+	}
+	return "this stops that operator"
+}
+
+// managers warns of each tool that would undo a remedy's edits.
+func managers(r advice.Remedy) []string {
+	var warnings []string
+	add := func(kind string, m cluster.Manager) {
+		if m.Tool != "" {
+			warnings = append(warnings, fmt.Sprintf("%s manages the %s, so make that change in git", m.Tool, kind))
+		}
+	}
+	for _, edit := range r.Edits {
+		switch e := edit.(type) {
+		case advice.Resubscribe:
+			add("Subscription", e.Subscription.ManagedBy)
+		case advice.ChooseChannel:
+			add("Subscription", e.Subscription.ManagedBy)
+		case advice.StartAgain:
+			add("Subscription", e.Subscription.ManagedBy)
+		case advice.Unsubscribe:
+			add("Subscription", e.Subscription.ManagedBy)
+		case advice.DeleteCSV:
+			if e.ComeBack {
+				add("Subscription", e.Waiting.ManagedBy)
+			}
+		case advice.EditExtension:
+			add("ClusterExtension", e.Extension.ManagedBy)
+		case advice.DeleteCatalog:
+			add("CatalogSource", e.Catalog.ManagedBy)
+		case advice.SetGroup:
+			add("OperatorGroup", e.Group.ManagedBy)
+		case advice.EndFailForward:
+			add("OperatorGroup", e.Group.ManagedBy)
+		case advice.DeleteGroups:
+			for _, g := range e.Delete {
+				add("OperatorGroup", g.ManagedBy)
+			}
+		}
+	}
+	return warnings
+}
+
+// steering gives an imperative, or nothing where OLM needs no steering.
+func steering(s advice.Steering) string {
+	switch h := s.Hold; {
+	case len(s.Pins) > 0:
+		return pins(s.Pins)
+	case h == nil:
+		return ""
+	case h.V1:
+		return fmt.Sprintf("keep the version range of %s below %s", h.Bundle.Package, h.Bundle.Version)
+	case h.Subscription == nil:
+		return "do not approve the InstallPlan for " + h.Bundle.Name
+	}
+	return "set Manual approval and do not approve the InstallPlan for " + s.Hold.Bundle.Name
+}
+
+func pins(all []advice.Pin) string {
+	if all[0].V1 {
+		return "pin the version of " + phrase.And(group.Map(all, func(p advice.Pin) string { return p.Bundle.Package + " to " + p.Bundle.Version.String() }))
+	}
+	var names, added []string
+	for _, p := range all {
+		names = append(names, p.Bundle.Name)
+		if p.New {
+			added = append(added, nameOf(p.Subscription))
+		}
+	}
+	text := fmt.Sprintf("set startingCSV %s with Manual approval, approving only that InstallPlan", phrase.And(names))
+	if len(added) > 0 { // One made earlier would have its own upgrade in the same plan as the rest.
+		text = fmt.Sprintf("subscribe to %s at the same time, and %s", phrase.And(added), text)
+	}
+	return text
+}
+
+// installed names what a round brings, dependencies last.
+func installed(picks []solve.Pick, catalogs []*catalog.Catalog) string {
+	asked := solve.Bundles(group.Filter(picks, func(p solve.Pick) bool { return p.RequiredBy == nil }))
+	required := solve.Bundles(group.Filter(picks, func(p solve.Pick) bool { return p.RequiredBy != nil }))
+	text := explain.Names(catalogs, asked, phrase.And)
+	if len(required) > 0 {
+		text += phrase.If(text != "", ", with ") + explain.Names(catalogs, required, phrase.And) + phrase.Agree(len(required), " as a dependency", " as dependencies")
+	}
+	return text
+}
