@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -143,7 +144,7 @@ func (t *trial) check(step format.Step, o *outcome) {
 		interrupt.Check(t.ctx) // It fails only when its context ends.
 	}
 	for _, f := range report.Findings {
-		if f.Severity > check.Note || len(step.Rules) > 0 {
+		if f.Severity > finding.Note || len(step.Rules) > 0 {
 			name := strings.TrimSpace(f.Rule + " " + cmp.Or(f.Bundle, f.Package))
 			o.Findings, o.remarks = append(o.Findings, name), append(o.remarks, name+": "+f.Message)
 		}

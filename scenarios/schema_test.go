@@ -39,7 +39,7 @@ func shapeOf(t reflect.Type) *schema {
 		return words(cluster.Automatic, cluster.Manual)
 	case "cluster.ManagerTool":
 		return words(cluster.ArgoCD, cluster.Flux, cluster.ACM)
-	case "check.Severity":
+	case "finding.Severity":
 		return words("error", "warning", "note")
 	case "format.Action":
 		return words(format.Resolve, format.Settle, format.Plan, format.Check)

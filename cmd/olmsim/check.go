@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 const defaultConfig = ".olmsim.yaml"
@@ -136,13 +137,13 @@ func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string
 	return f.run(c, config, paths)
 }
 
-func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) check.Severity {
+func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) finding.Severity {
 	if !cmd.Flags().Changed("fail-on") {
-		return cmp.Or(config.FailOn, check.Error)
+		return cmp.Or(config.FailOn, finding.Error)
 	}
-	var threshold check.Severity
+	var threshold finding.Severity
 	if threshold.UnmarshalText([]byte(f.failOn.value)) != nil {
-		return check.Error + 1 // never
+		return finding.Error + 1 // never
 	}
 	return threshold
 }

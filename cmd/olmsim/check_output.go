@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // checkOutput has the flags that say how a check's report is written.
@@ -41,7 +42,7 @@ func (o checkOutput) writeRules(c *console) error {
 	return nil
 }
 
-func (o checkOutput) write(c *console, r *check.Report, files *patch.Files, threshold check.Severity, base string) {
+func (o checkOutput) write(c *console, r *check.Report, files *patch.Files, threshold finding.Severity, base string) {
 	view := report.Check{Report: r, Files: files, Threshold: threshold, Verbose: *o.verbose, Version: version()}
 	view.RepositoryPath = func(file string) string {
 		// What the change has removed is placed in the base, as REF:PATH.

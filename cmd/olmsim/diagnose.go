@@ -11,8 +11,8 @@ import (
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/memo"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/diagnose"
 )
 
 type diagnoseFlags struct {
@@ -52,7 +52,7 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 			if err != nil {
 				return each.wrap(err, several)
 			}
-			fleet = append(fleet, report.ClusterDiagnosis{Name: each.name, Report: found})
+			fleet = append(fleet, report.ClusterDiagnosis{Name: each.name, Diagnosis: found})
 		}
 		switch {
 		case several && format.value == "json":
@@ -60,9 +60,9 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 		case several:
 			report.DiagnosesText(c.page(), fleet)
 		case format.value == "json":
-			report.DiagnoseJSON(&c.result, fleet[0].Report)
+			report.DiagnoseJSON(&c.result, fleet[0].Diagnosis)
 		default:
-			report.DiagnoseText(c.page(), fleet[0].Report)
+			report.DiagnoseText(c.page(), fleet[0].Diagnosis)
 		}
 		if slices.ContainsFunc(fleet, report.ClusterDiagnosis.HasErrors) {
 			return errBadAnswer
@@ -80,15 +80,15 @@ func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string)
 	return []namedProfile{{"", profile}}, err
 }
 
-func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs load.Options) (diagnose.Report, error) {
+func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs load.Options) (resolver.Diagnosis, error) {
 	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
-		return diagnose.Report{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
+		return resolver.Diagnosis{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
 	}
 	catalogs, err := f.load(c, profile, needs)
 	if err != nil {
-		return diagnose.Report{}, err
+		return resolver.Diagnosis{}, err
 	}
-	found, err := diagnose.Cluster(c.ctx, profile, catalogs)
+	found, err := resolver.Diagnose(c.ctx, resolver.Input{Catalogs: catalogs, Profile: profile})
 	c.notes(found.Notes)
 	return found, err
 }

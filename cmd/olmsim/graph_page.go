@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -66,7 +67,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 
 // pageFindings runs check, and returns for each column the findings that it would list, with
 // only their occurrences on that column's cluster.
-func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []source.Loaded) ([][]check.Finding, error) {
+func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []source.Loaded) ([][]finding.Finding, error) {
 	in, err := configuredCheck()
 	if err != nil {
 		return nil, err
@@ -90,17 +91,17 @@ func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []s
 		return nil, err
 	}
 
-	byColumn := make([][]check.Finding, len(columns))
+	byColumn := make([][]finding.Finding, len(columns))
 	for i, column := range columns {
-		holds := func(o check.Occurrence) bool {
+		holds := func(o finding.Occurrence) bool {
 			onAnother := o.Cluster != column.Cluster && slices.Contains(in.Targets[o.Target].Clusters, o.Cluster)
 			return o.Target == targetOf[i] && !onAnother
 		}
-		for _, finding := range r.Findings {
-			finding.Occurrences = group.Filter(finding.Occurrences, holds)
-			listed := !finding.Quiet || finding.Severity == check.Error
-			if listed && len(finding.Occurrences) > 0 {
-				byColumn[i] = append(byColumn[i], finding)
+		for _, found := range r.Findings {
+			found.Occurrences = group.Filter(found.Occurrences, holds)
+			listed := !found.Quiet || found.Severity == finding.Error
+			if listed && len(found.Occurrences) > 0 {
+				byColumn[i] = append(byColumn[i], found)
 			}
 		}
 	}
@@ -108,11 +109,11 @@ func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []s
 }
 
 // findingsInGraph leaves out the findings about the packages that --channel or --from has left out.
-func findingsInGraph(g *graph.Graph, findings []check.Finding) []check.Finding {
+func findingsInGraph(g *graph.Graph, findings []finding.Finding) []finding.Finding {
 	if g.Channel == "" && g.From == "" {
 		return findings
 	}
-	return group.Filter(findings, func(f check.Finding) bool {
+	return group.Filter(findings, func(f finding.Finding) bool {
 		return slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return p.Source.Name == f.Package })
 	})
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/resolver/readiness"
+	"github.com/olmsim/olmsim/resolver"
 )
 
 func readinessCommand(c *console) *cobra.Command {
@@ -43,7 +43,7 @@ which version of OpenShift it can. With no CATALOG, the profile's catalog images
 		if err != nil {
 			return err
 		}
-		operators, err := readiness.Of(profile, loaded[0].Catalogs)
+		operators, err := resolver.Readiness(c.ctx, resolver.Input{Catalogs: loaded[0].Catalogs, Profile: profile})
 		if err != nil {
 			return err
 		}
@@ -52,8 +52,8 @@ which version of OpenShift it can. With no CATALOG, the profile's catalog images
 		} else {
 			report.ReadinessText(c.page(), profile.Cluster(""), operators)
 		}
-		stays := func(o readiness.Operator) bool {
-			return o.Verdict == readiness.Cannot || o.Verdict == readiness.Unknown
+		stays := func(o resolver.OperatorReadiness) bool {
+			return o.Verdict == resolver.CannotMove || o.Verdict == resolver.MayMove
 		}
 		if strict && slices.ContainsFunc(operators, stays) {
 			return errBadAnswer

@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/problem"
@@ -96,7 +97,7 @@ func (p *prover) remaining(after *problem.Survey) *problem.Problem {
 		return after.Problems[i]
 	}
 	for _, other := range after.Problems {
-		if other.Blocks || other.Severity == problem.Error && !other.Among(p.start.Problems) || other.Code == problem.ResolutionFailed {
+		if other.Blocks || other.Severity == finding.Error && !other.Among(p.start.Problems) || other.Code == problem.ResolutionFailed {
 			return other
 		}
 	}
@@ -107,7 +108,7 @@ func (p *prover) remaining(after *problem.Survey) *problem.Problem {
 func (p *prover) leaves(r Remedy, after *problem.Survey) []*problem.Problem {
 	left := group.Filter(after.Problems, func(other *problem.Problem) bool {
 		replaced := slices.ContainsFunc(r.Installs, func(pick solve.Pick) bool { return slices.Contains(other.Packages(), pick.Bundle.Package) })
-		return other.Severity == problem.Error && !replaced
+		return other.Severity == finding.Error && !replaced
 	})
 	// Without the catalog, a trial forgets what OLM has found lacking in it. OLM will find that again.
 	for _, other := range p.start.Problems {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
@@ -15,7 +16,7 @@ import (
 
 var blockedUpgrade = &Rule{
 	ID:       "blocked-upgrade",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc:      "An upgrade by which stock OLM moves users from a bundle that runs onto one that cannot, or that brings such a dependency.",
 	needs:    []*need{needsVersion, needsSoundPackage},
 	run: func(p *pass) {

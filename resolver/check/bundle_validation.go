@@ -6,12 +6,13 @@ import (
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/validators"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var bundleValidation = &Rule{
 	ID:       "bundle-validation",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc: "What operator-sdk bundle validate says of a bundle that OLM installs all the same: " +
 		"its errors are warnings, and its warnings are notes. It is silent on a bundle that another rule finds OLM to refuse.",
 	needs:      []*need{needsManifests},
@@ -29,10 +30,10 @@ var bundleValidation = &Rule{
 }
 
 func (p *pass) reportComplaint(r release, complaint validators.Complaint) {
-	o := observation{severity: Note, quiet: true, bundle: r.Bundle, position: complaint.Position, detail: complaint.Text}
+	o := observation{severity: finding.Note, quiet: true, bundle: r.Bundle, position: complaint.Position, detail: complaint.Text}
 	verdict := "warns of"
 	if complaint.IsError {
-		o.severity, o.quiet, verdict = Warning, false, "refuses"
+		o.severity, o.quiet, verdict = finding.Warning, false, "refuses"
 	}
 	o.message = func(all summary) string {
 		return fmt.Sprintf("operator-sdk bundle validate %s %s, although OLM installs %s: %s.",

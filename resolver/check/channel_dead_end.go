@@ -8,11 +8,12 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/route"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var channelDeadEnd = &Rule{
 	ID:       "channel-dead-end",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "A head with no edge into any channel that has a newer head.",
 	needs:    []*need{needsSoundPackage},
 	run: func(p *pass) {

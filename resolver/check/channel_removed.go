@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var channelRemoved = &Rule{
 	ID:       "channel-removed",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc:      "A channel of the base that is gone, alone or with its package. A warning where another channel takes its users on.",
 	needs:    []*need{needsBase},
 	run: func(p *pass) {
@@ -34,7 +35,7 @@ func removedChannel(h channelHistory, wayOut string) observation {
 		return fmt.Sprintf("%s; %s. %s", what, subscriptionFails, advice)
 	}
 	if wayOut != "" {
-		o.severity = Warning
+		o.severity = finding.Warning
 	}
 	return o
 }

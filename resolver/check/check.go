@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Target is some catalogs and the clusters that they are meant for.
@@ -54,7 +55,7 @@ type Input struct {
 
 	Rules []*Rule
 	// Severities overrides, by rule, the severity of its findings.
-	Severities   map[string]Severity
+	Severities   map[string]finding.Severity
 	Suppressions []Suppression
 }
 
@@ -71,7 +72,7 @@ type Report struct {
 	// Rules are those that ran.
 	Rules []*Rule
 	// Findings is most severe first. Existing has those that the base has too.
-	Findings, Existing, Suppressed []Finding
+	Findings, Existing, Suppressed []finding.Finding
 	Unchecked                      []Unchecked
 	// Unused are the suppressions of rules that ran which matched nothing.
 	Unused []Suppression
@@ -84,8 +85,8 @@ type Report struct {
 }
 
 // Fails reports whether a finding is at least as severe as threshold.
-func (r *Report) Fails(threshold Severity) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity >= threshold })
+func (r *Report) Fails(threshold finding.Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity >= threshold })
 }
 
 // Run applies the rules.

@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // An example is catalogs in fbctest's shorthand, and the start of what one rule finds in them.
@@ -216,7 +217,7 @@ func (e example) input() Input {
 	return in
 }
 
-func describe(findings []Finding) []string {
+func describe(findings []finding.Finding) []string {
 	var lines []string
 	for _, f := range findings {
 		lines = append(lines, fmt.Sprintf("%s %s %s", f.Severity, cmp.Or(f.Bundle, "-"), f.Message))
@@ -224,7 +225,7 @@ func describe(findings []Finding) []string {
 	return lines
 }
 
-func expect(t *testing.T, name string, findings []Finding, want string) {
+func expect(t *testing.T, name string, findings []finding.Finding, want string) {
 	t.Helper()
 	got := describe(findings)
 	if !slices.EqualFunc(got, slices.Collect(strings.Lines(want)), func(got, want string) bool {
@@ -268,7 +269,7 @@ func TestOnlyNewFindingsCount(t *testing.T) {
 
 	// A fault is the same one wherever in the file it has moved to.
 	const broken = "z/s: 1.0.0 +2.0.0\n"
-	if report := Run(example{rule: "channel-heads", base: broken, spec: two + broken}.input()); report.Fails(Note) || len(report.Existing) != 1 {
+	if report := Run(example{rule: "channel-heads", base: broken, spec: two + broken}.input()); report.Fails(finding.Note) || len(report.Existing) != 1 {
 		t.Errorf("got %q", describe(report.Findings))
 	}
 }
@@ -294,7 +295,7 @@ func TestRefusesExactlyWhatOperatorRegistryRefuses(t *testing.T) {
 		in := example{kube: "1.20"}.input()
 		in.Targets[0].Catalogs, in.Targets[0].Base = []*catalog.Catalog{loaded}, catalogs("", two)
 		Run(in) // All of the rules must cope with every broken catalog.
-		if report := Run(Input{Rules: rules, Targets: []Target{{Catalogs: []*catalog.Catalog{loaded}}}}); report.Fails(Error) != (c.Refused != "") {
+		if report := Run(Input{Rules: rules, Targets: []Target{{Catalogs: []*catalog.Catalog{loaded}}}}); report.Fails(finding.Error) != (c.Refused != "") {
 			t.Errorf("%s: we find %q, and operator-registry %q", c.ID, describe(report.Findings), c.Refused)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -17,7 +18,7 @@ const severityOfFit = " An error on a channel's head, otherwise a warning."
 
 var minKubeVersion = &Rule{
 	ID:         "min-kube-version",
-	Severity:   Error,
+	Severity:   finding.Error,
 	Doc:        "A minKubeVersion above the cluster's version." + severityOfFit,
 	needs:      []*need{needsVersion, needsCSV},
 	perRelease: true,
@@ -35,7 +36,7 @@ var minKubeVersion = &Rule{
 
 var nativeAPI = &Rule{
 	ID:         "native-api",
-	Severity:   Error,
+	Severity:   finding.Error,
 	Doc:        "An entry of nativeAPIs that the cluster does not serve." + severityOfFit,
 	needs:      []*need{needsVersion, needsCSV},
 	perRelease: true,
@@ -49,7 +50,7 @@ var nativeAPI = &Rule{
 
 var apiNotServed = &Rule{
 	ID:       "api-not-served",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A manifest of a built-in API that the cluster does not serve, not yet or no longer." + severityOfFit +
 		" A warning too for an API that the cluster is not known to have, such as ServiceMonitor on plain Kubernetes.",
 	needs:      []*need{needsManifestList},
@@ -67,7 +68,7 @@ var apiNotServed = &Rule{
 
 var architecture = &Rule{
 	ID:         "architecture",
-	Severity:   Error,
+	Severity:   finding.Error,
 	Doc:        "A bundle that supports none of the cluster's architectures." + severityOfFit,
 	needs:      []*need{needsArchitecture, needsCSV},
 	perRelease: true,
@@ -95,13 +96,13 @@ func (p *pass) reportUnfit(pkg *catalog.Package, b *catalog.Bundle, clusters []*
 				}
 				return fmt.Sprintf("%s %s. On %s, %s. %s", all.heads(), all.verb(r.Detail.General()), all.clusters(), harm, advice)
 			}
-			p.reportByChannel(pkg, o, Error, Warning)
+			p.reportByChannel(pkg, o, finding.Error, finding.Warning)
 		}
 	}
 }
 
 // reportByChannel reports an observation for each channel of which its bundle is the head, or else once.
-func (p *pass) reportByChannel(pkg *catalog.Package, o observation, atHead, elsewhere Severity) {
+func (p *pass) reportByChannel(pkg *catalog.Package, o observation, atHead, elsewhere finding.Severity) {
 	channels := p.channelsHeadedBy(pkg, o.bundle)
 	o.severity = atHead
 	for _, c := range channels {
@@ -152,7 +153,7 @@ func (p *pass) reportUnknownAPIs(b *catalog.Bundle) {
 				continue
 			}
 			p.report(observation{
-				severity: Warning, bundle: b, cluster: on, position: positionOf(b, d), cause: "unknown API", detail: d.API.String(),
+				severity: finding.Warning, bundle: b, cluster: on, position: positionOf(b, d), cause: "unknown API", detail: d.API.String(),
 				message: func(all summary) string {
 					return fmt.Sprintf("%s of %s, which %s is not known to serve. The install fails on a cluster that lacks it. "+
 						"Have the operator create it where it can or, if your clusters serve it, say so with --api.",

@@ -6,18 +6,19 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Config is a check's configuration as a file that users keep, by custom .olmsim.yaml.
 type Config struct {
 	Targets ConfigTargets `json:"targets"`
 	// FailOn is the least severity that fails the run, or zero.
-	FailOn Severity `json:"failOn"`
+	FailOn finding.Severity `json:"failOn"`
 	// Enable has optional rules that run, and Skip rules that do not.
-	Enable     []string            `json:"enable"`
-	Skip       []string            `json:"skip"`
-	Severities map[string]Severity `json:"severities"`
-	Suppress   []Suppression       `json:"suppress"`
+	Enable     []string                    `json:"enable"`
+	Skip       []string                    `json:"skip"`
+	Severities map[string]finding.Severity `json:"severities"`
+	Suppress   []Suppression               `json:"suppress"`
 }
 
 // ConfigTargets has the defaults for the arguments of the same names. Paths are relative to the file.

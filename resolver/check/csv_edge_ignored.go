@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var csvEdgeIgnored = &Rule{
 	ID:       "csv-edge-ignored",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "A CSV whose olm.skipRange its channel entry lacks. OLM reads only the entry.",
 	needs:    []*need{needsCSV, needsSoundPackage},
 	run: func(p *pass) {

@@ -5,11 +5,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var deprecatedDefault = &Rule{
 	ID:       "deprecated-default",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "A default channel, or its head, that is deprecated while the package is not.",
 	needs:    []*need{needsSoundPackage},
 	run: func(p *pass) {

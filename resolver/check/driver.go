@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
 
@@ -75,7 +76,7 @@ type job struct {
 }
 
 type result struct {
-	findings, existing, suppressed []Finding
+	findings, existing, suppressed []finding.Finding
 	// usedSuppressions has indexes into Input.Suppressions.
 	usedSuppressions []int
 	changes          []change
@@ -172,14 +173,14 @@ func (d *driver) report(results []result) *Report {
 
 // tidy sorts findings, and keeps one of those that say the same of one place.
 // A file that does not parse gives such a finding to each package that it names.
-func tidy(findings []Finding) []Finding {
+func tidy(findings []finding.Finding) []finding.Finding {
 	type statement struct {
 		position catalog.Position
 		message  string
 	}
-	slices.SortStableFunc(findings, compareFindings)
+	slices.SortStableFunc(findings, finding.Compare)
 	said := map[statement]bool{}
-	return slices.DeleteFunc(findings, func(f Finding) bool {
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		repeated := said[statement{f.Position, f.Message}]
 		said[statement{f.Position, f.Message}] = true
 		return repeated

@@ -12,6 +12,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // series returns a target for each catalog, from OpenShift 4.16 on.
@@ -62,7 +63,7 @@ func TestReleasesThatNobodyIsSentToAreQuiet(t *testing.T) {
 
 func TestALostPathIsListedOnce(t *testing.T) {
 	report := Run(example{rule: "stranded upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0"}.input())
-	got := group.Map(report.Findings, func(f Finding) string { return fmt.Sprint(f.Rule, " ", f.Quiet) })
+	got := group.Map(report.Findings, func(f finding.Finding) string { return fmt.Sprint(f.Rule, " ", f.Quiet) })
 	slices.Sort(got)
 	if strings.Join(got, ", ") != "stranded true, upgrade-path-lost false" {
 		t.Errorf("got %q", got)

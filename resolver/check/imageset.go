@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // The rules for oc-mirror's ImageSetConfiguration. They need plans, so Run does not apply them.
@@ -22,13 +23,13 @@ const (
 // ImageSetRules returns the rules for an ImageSetConfiguration.
 func ImageSetRules() []*Rule {
 	return []*Rule{
-		{ID: ImageSetRefused, Severity: Error, Doc: "What oc-mirror v2 refuses in a mirror set. A warning for text that may not mean what it seems to."},
-		{ID: ImageSetInvalid, Severity: Error, Doc: "A mirror set that leaves no valid catalog. A warning where the result depends on chance, or a listed channel is dropped."},
-		{ID: ImageSetUnknownName, Severity: Error, Doc: "A package or a channel in a mirror set that the catalog lacks."},
-		{ID: ImageSetDependency, Severity: Error, Doc: "A dependency that a mirror set leaves out."},
-		{ID: ImageSetStranded, Severity: Error, Doc: "An operator of a cluster that a mirror set leaves with no way on. A warning where the whole catalogs do too."},
-		{ID: ImageSetBlockedUpgrade, Severity: Error, Doc: "An upgrade of a cluster, or of one of its operators, that a mirror set blocks."},
-		{ID: ImageSetUnchecked, Severity: Warning, Doc: "An entry of a mirror set whose catalog was not given, or a cluster that does not settle on any mirror."},
+		{ID: ImageSetRefused, Severity: finding.Error, Doc: "What oc-mirror v2 refuses in a mirror set. A warning for text that may not mean what it seems to."},
+		{ID: ImageSetInvalid, Severity: finding.Error, Doc: "A mirror set that leaves no valid catalog. A warning where the result depends on chance, or a listed channel is dropped."},
+		{ID: ImageSetUnknownName, Severity: finding.Error, Doc: "A package or a channel in a mirror set that the catalog lacks."},
+		{ID: ImageSetDependency, Severity: finding.Error, Doc: "A dependency that a mirror set leaves out."},
+		{ID: ImageSetStranded, Severity: finding.Error, Doc: "An operator of a cluster that a mirror set leaves with no way on. A warning where the whole catalogs do too."},
+		{ID: ImageSetBlockedUpgrade, Severity: finding.Error, Doc: "An upgrade of a cluster, or of one of its operators, that a mirror set blocks."},
+		{ID: ImageSetUnchecked, Severity: finding.Warning, Doc: "An entry of a mirror set whose catalog was not given, or a cluster that does not settle on any mirror."},
 	}
 }
 
@@ -39,7 +40,7 @@ func SelectImageSetRules(only, enable, skip []string) ([]*Rule, error) {
 
 // ReportOf returns the report of findings that Run did not make, under the input's rules, packages,
 // severities and suppressions.
-func ReportOf(in Input, findings []Finding) *Report {
+func ReportOf(in Input, findings []finding.Finding) *Report {
 	d := newDriver(context.Background(), in)
 	var r result
 	for _, f := range findings {

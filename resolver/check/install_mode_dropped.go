@@ -6,11 +6,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var installModeDropped = &Rule{
 	ID:       "install-mode-dropped",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "An upgrade to a bundle that lacks an install mode of the one before.",
 	needs:    []*need{needsCSV, needsSoundPackage},
 	run: func(p *pass) {

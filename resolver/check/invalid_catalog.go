@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 const (
@@ -19,21 +20,21 @@ const (
 
 var invalidCatalog = &Rule{
 	ID:       "invalid-catalog",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "Everything that opm validate rejects, all at once. " +
 		"A warning for what it accepts and is surely a mistake: a repeated key, or a constraint that OLM cannot read.",
 	run: func(p *pass) {
 		p.reportFaults(p.kindsWithoutRule()...)
-		p.reportRequirements(catalog.FaultInvalid, Warning)
+		p.reportRequirements(catalog.FaultInvalid, finding.Warning)
 	},
 	runOnCatalogs: func(p *pass) {
 		for _, c := range p.Catalogs {
 			for _, f := range c.Faults {
-				p.reportFault(nil, f, Error, consequenceOf(f))
+				p.reportFault(nil, f, finding.Error, consequenceOf(f))
 			}
 			for _, f := range c.Warnings {
 				if f.Kind == catalog.FaultDubious {
-					p.reportFault(nil, f, Warning, "opm accepts this, so users get something other than was meant.")
+					p.reportFault(nil, f, finding.Warning, "opm accepts this, so users get something other than was meant.")
 				}
 			}
 		}
@@ -42,7 +43,7 @@ var invalidCatalog = &Rule{
 
 var channelHeads = &Rule{
 	ID:       "channel-heads",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc:      "A channel with no head or several. Only replaces and skips count, not skipRange.",
 	run: func(p *pass) {
 		for _, pkg := range p.packages() {
@@ -58,7 +59,7 @@ func (p *pass) checkHeads(pkg *catalog.Package, c *catalog.Channel) {
 	if fault == nil || fault.Kind != catalog.FaultHeads || !slices.Contains(pkg.Faults, *fault) {
 		return
 	}
-	o := observationOfFault(pkg, *fault, Error, refusedByServer)
+	o := observationOfFault(pkg, *fault, finding.Error, refusedByServer)
 	o.channel = c.Name
 	o.quiet = len(c.Heads()) == 0 && p.runs(channelCycle) // That rule names the cycle.
 	p.report(o)
@@ -92,18 +93,18 @@ func (p *pass) reportFaults(kinds ...catalog.FaultKind) {
 	for _, pkg := range p.packages() {
 		for _, f := range pkg.Faults {
 			if slices.Contains(kinds, f.Kind) {
-				p.reportFault(pkg.Package, f, Error, consequenceOf(f))
+				p.reportFault(pkg.Package, f, finding.Error, consequenceOf(f))
 			}
 		}
 	}
 }
 
 // reportFault reports one fault of a package, which may be nil.
-func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) {
+func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity finding.Severity, consequence string) {
 	p.report(observationOfFault(pkg, f, severity, consequence))
 }
 
-func observationOfFault(pkg *catalog.Package, f catalog.Fault, severity Severity, consequence string) observation {
+func observationOfFault(pkg *catalog.Package, f catalog.Fault, severity finding.Severity, consequence string) observation {
 	o := observation{severity: severity, position: f.Position, cause: cmp.Or(f.Detail, f.Message)}
 	o.message = func(all summary) string { return f.Message + ". " + extentOf(all) + consequence }
 	if pkg == nil || f.Kind == catalog.FaultUnreadable {
@@ -132,7 +133,7 @@ func bundleOf(pkg *catalog.Package, f catalog.Fault) *catalog.Bundle {
 }
 
 // reportRequirements reports those that OLM cannot read, for one kind of fault.
-func (p *pass) reportRequirements(kind catalog.FaultKind, severity Severity) {
+func (p *pass) reportRequirements(kind catalog.FaultKind, severity finding.Severity) {
 	for _, b := range p.bundlesWith(anyBundle) {
 		for _, r := range b.Requirements {
 			if r.Invalid == nil || r.Invalid.Kind != kind {

@@ -5,12 +5,13 @@ import (
 
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var invalidCRD = &Rule{
 	ID:         "invalid-crd",
-	Severity:   Error,
+	Severity:   finding.Error,
 	Doc:        "A CRD that the API server refuses, by that server's own validation. Of a v1beta1 CRD, the schema is not judged.",
 	needs:      []*need{needsManifests},
 	perRelease: true,

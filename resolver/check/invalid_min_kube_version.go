@@ -6,11 +6,12 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog/declared"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var invalidMinKubeVersion = &Rule{
 	ID:         "invalid-min-kube-version",
-	Severity:   Error,
+	Severity:   finding.Error,
 	Doc:        "A minKubeVersion that is not MAJOR.MINOR.PATCH. 1.21 passes opm validate, and hangs in OLM.",
 	needs:      []*need{needsCSV},
 	perRelease: true,

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var invalidRange = &Rule{
 	ID:       "invalid-range",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc:      "A skipRange, or the range of a required package, that does not parse.",
 	run: func(p *pass) {
 		for _, pkg := range p.packages() {
@@ -19,7 +20,7 @@ var invalidRange = &Rule{
 				}
 			}
 		}
-		p.reportRequirements(catalog.FaultRange, Error)
+		p.reportRequirements(catalog.FaultRange, finding.Error)
 	},
 }
 

@@ -5,14 +5,15 @@ import (
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // invalidWorkload judges by each cluster's version, and so finds more than fit.InvalidWorkload does.
 var invalidWorkload = &Rule{
-	ID:       finding.RuleID(fit.InvalidWorkload),
-	Severity: Error,
+	ID:       obstacle.RuleID(fit.InvalidWorkload),
+	Severity: finding.Error,
 	Doc: "A Deployment, Job or other pod template that the cluster's API server refuses. " +
 		"A warning for a field that it does not know, and drops.",
 	needs:      []*need{needsManifests},
@@ -34,7 +35,7 @@ func (p *pass) checkWorkload(r release, w fit.Workload, on *cluster.Cluster) {
 		dropped = "%s silently drops a field of the %s %s of %s, which then runs without it: %s. " +
 			"Check its spelling and place, or require a newer cluster."
 	)
-	report := func(severity Severity, fields []string, format string) {
+	report := func(severity finding.Severity, fields []string, format string) {
 		for _, field := range fields {
 			p.report(observation{
 				severity: severity, bundle: r.Bundle, cluster: on, position: w.Position, cause: w.Name + phrase.And(fields), detail: field,
@@ -45,6 +46,6 @@ func (p *pass) checkWorkload(r release, w fit.Workload, on *cluster.Cluster) {
 		}
 	}
 	verdict := w.Judge(on.KubeMinor())
-	report(Error, verdict.Problems, refused)
-	report(Warning, verdict.Dropped, dropped)
+	report(finding.Error, verdict.Problems, refused)
+	report(finding.Warning, verdict.Dropped, dropped)
 }

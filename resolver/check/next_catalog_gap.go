@@ -7,11 +7,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var nextCatalogGap = &Rule{
 	ID:       "next-catalog-gap",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
 		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path.",
 	needs: []*need{needsSeries, needsSoundChannels},
@@ -120,21 +121,21 @@ func (p *pass) reportMissingChannel(h channelHistory) {
 		}
 	}
 	if excuse.kind != noExcuse {
-		o.severity = Warning
+		o.severity = finding.Warning
 	}
 	p.report(o)
 }
 
 func (p *pass) reportCutOff(h channelHistory, e *catalog.Entry) {
 	from, to := p.previous.minor(), p.minor()
-	o := observation{severity: Warning, channel: h.name(), bundle: e.Bundle, cluster: p.Clusters[0], position: h.position(), cause: "older"}
+	o := observation{severity: finding.Warning, channel: h.name(), bundle: e.Bundle, cluster: p.Clusters[0], position: h.position(), cause: "older"}
 	o.advice = "from " + from + " to " + to
 	advice := "They must upgrade the operator first, unless a skipRange of the head covers them."
 	if e == h.before.Head() {
 		o.cause = "head " + to
 		advice = fmt.Sprintf("Publish that release for %s too, or a later one with an edge from it.", to)
 		if excuse := p.excuseFor(h); excuse.kind == noExcuse {
-			o.severity = Error
+			o.severity = finding.Error
 		} else if excuse.kind == otherChannel {
 			advice = "They can change to channel " + excuse.channel + ". " + advice
 		}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // An observation is the least that a rule can say. Those of one rule and package with the same
 // cause and severity become one finding, whatever their channels, releases and cluster versions.
 type observation struct {
 	// severity defaults to the rule's, and pkg to the package of the pass.
-	severity Severity
+	severity finding.Severity
 	pkg      string
 	channel  string
 	// bundle is what the observation is about, or where its edge leads. From is where the edge starts.
@@ -39,7 +40,7 @@ type observation struct {
 // A findingKey is the same for the observations of one finding.
 type findingKey struct {
 	rule               *Rule
-	severity           Severity
+	severity           finding.Severity
 	pkg, cause, reason string
 	existing           bool
 	// standalone is nil for every target of a series.
@@ -76,7 +77,7 @@ func nameOf(b *catalog.Bundle) string {
 
 // markExisting marks what the base has too, at least as severely.
 func markExisting(observations, inBase []*observation) {
-	before := map[identity]Severity{}
+	before := map[identity]finding.Severity{}
 	for _, o := range inBase {
 		id := o.identity()
 		before[id] = max(before[id], o.severity)
@@ -97,7 +98,7 @@ func markRepeats(observations []*observation) {
 		target          *target
 		channel, bundle string
 	}
-	severities := map[subject]Severity{}
+	severities := map[subject]finding.Severity{}
 	for _, o := range observations {
 		if key := (subject{o.rule, o.target, o.channel, nameOf(o.bundle)}); !o.existing {
 			severities[key] = max(severities[key], o.severity)

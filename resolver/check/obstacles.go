@@ -7,66 +7,67 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // Each of these rules reports one kind of obstacle. Package fit finds them, and package finding words them.
 var (
-	crdScopeChanged = upgradeRule(fit.CRDScopeChanged, Error,
+	crdScopeChanged = upgradeRule(fit.CRDScopeChanged, finding.Error,
 		"An upgrade that changes a CRD from Namespaced to Cluster, or back, or a head whose CRD has another scope than on the cluster of --profile.")
 
-	crdImmutableField = upgradeRule(fit.CRDKindChanged, Error,
+	crdImmutableField = upgradeRule(fit.CRDKindChanged, finding.Error,
 		"An upgrade that changes a CRD's kind. Its group and plural are fixed by its name.")
 
-	crdStoredVersionRemoved = upgradeRule(fit.StoredVersionDropped, Error,
+	crdStoredVersionRemoved = upgradeRule(fit.StoredVersionDropped, finding.Error,
 		"An upgrade that drops a CRD version which the release before stores, or a head that drops one which the cluster of --profile has stored. "+
 			"A warning where only an earlier release stored it, since one on the way may migrate it.")
 
-	crdSchemaNarrowed = upgradeRule(fit.SchemaNarrowed, Error,
+	crdSchemaNarrowed = upgradeRule(fit.SchemaNarrowed, finding.Error,
 		"An upgrade that removes a field of a CRD, changes its type, requires it, or tightens its bounds, enum or pattern, "+
 			"or that serves a narrower version with nothing to convert to it. A warning under OLM v0, which tests only the resources that exist. "+
 			"Under v1, an error for every change that its preflight refuses.")
 
-	crdRemoved = upgradeRule(fit.CRDRemoved, Warning,
+	crdRemoved = upgradeRule(fit.CRDRemoved, finding.Warning,
 		"An upgrade to a release that no longer has a CRD, and does not require it from another operator.")
 
-	deploymentSelectorChanged = upgradeRule(fit.SelectorChanged, Error,
+	deploymentSelectorChanged = upgradeRule(fit.SelectorChanged, finding.Error,
 		"An upgrade in which a Deployment, StatefulSet or DaemonSet keeps its name and changes its selector, "+
 			"even to one that means the same.")
 
-	bindingRoleChanged = upgradeRule(fit.RoleRefChanged, Error,
+	bindingRoleChanged = upgradeRule(fit.RoleRefChanged, finding.Error,
 		"An upgrade in which a RoleBinding or ClusterRoleBinding keeps its name and changes its roleRef.")
 
-	workloadRecreated = upgradeRule(fit.WorkloadRecreated, Note,
+	workloadRecreated = upgradeRule(fit.WorkloadRecreated, finding.Note,
 		"An upgrade of a Deployment whose strategy is Recreate, so that the rollout is not rolling.")
 
-	crdCopiesDiffer = installRule(fit.CRDCopiesDiffer, Error,
+	crdCopiesDiffer = installRule(fit.CRDCopiesDiffer, finding.Error,
 		"Two copies of one CRD in a release that disagree. An error where the second cannot replace the first, otherwise a warning.")
 
-	invalidCSV = installRule(fit.InvalidCSV, Error,
+	invalidCSV = installRule(fit.InvalidCSV, finding.Error,
 		"A CSV that OLM cannot decode, whose name, labels, annotations or permissions the API server refuses, "+
 			"or that has no install strategy, no supported install mode, or an APIService without its Deployment.")
 
-	invalidWebhook = installRule(fit.InvalidWebhook, Error,
+	invalidWebhook = installRule(fit.InvalidWebhook, finding.Error,
 		"A webhook that OLM or the API server refuses: for its name, its Deployment, a port, a path or a policy, "+
 			"rules that are incomplete, on every group or on OLM's own, "+
 			"or a conversion beside any install mode but AllNamespaces.")
 
-	requiredCRDUnlisted = installRule(fit.RequiredCRDUnlisted, Warning,
+	requiredCRDUnlisted = installRule(fit.RequiredCRDUnlisted, finding.Warning,
 		"A CSV that requires a CRD for which its catalog entry has no olm.gvk.required, so that OLM installs no provider.")
 
-	invalidObject = installRule(fit.InvalidObject, Error,
+	invalidObject = installRule(fit.InvalidObject, finding.Error,
 		"A name, a label, a field of the wrong type, a Service's ports, a role's rule or a binding that the API server refuses.")
 
-	bundleTooLarge = installRule(fit.BundleTooLarge, Error,
+	bundleTooLarge = installRule(fit.BundleTooLarge, finding.Error,
 		"A bundle whose files, each gzipped and base64-encoded, pass the 1 MiB of the ConfigMap that OLM unpacks it into.")
 )
 
 // unsupportedKind needs only the list of a bundle's manifests, not their content.
 var unsupportedKind = &Rule{
-	ID:         finding.RuleID(fit.UnsupportedKind),
-	Severity:   Error,
+	ID:         obstacle.RuleID(fit.UnsupportedKind),
+	Severity:   finding.Error,
 	Doc:        "A manifest in a bundle of a kind that OLM does not install.",
 	needs:      []*need{needsManifestList},
 	perRelease: true,
@@ -77,9 +78,9 @@ var unsupportedKind = &Rule{
 	},
 }
 
-func installRule(kind fit.Kind, severity Severity, doc string) *Rule {
+func installRule(kind fit.Kind, severity finding.Severity, doc string) *Rule {
 	return &Rule{
-		ID: finding.RuleID(kind), Severity: severity, Doc: doc, needs: []*need{needsManifests}, perRelease: true,
+		ID: obstacle.RuleID(kind), Severity: severity, Doc: doc, needs: []*need{needsManifests}, perRelease: true,
 		run: func(p *pass) {
 			for _, b := range p.bundlesWith(fit.HasManifests) {
 				p.reportObstacles(upgrade{to: b}, kind)
@@ -88,9 +89,9 @@ func installRule(kind fit.Kind, severity Severity, doc string) *Rule {
 	}
 }
 
-func upgradeRule(kind fit.Kind, severity Severity, doc string) *Rule {
+func upgradeRule(kind fit.Kind, severity finding.Severity, doc string) *Rule {
 	return &Rule{
-		ID: finding.RuleID(kind), Severity: severity, Doc: doc, needs: upgradeNeeds,
+		ID: obstacle.RuleID(kind), Severity: severity, Doc: doc, needs: upgradeNeeds,
 		run: func(p *pass) {
 			for _, u := range p.upgrades() {
 				interrupt.Check(p.ctx)
@@ -137,11 +138,11 @@ func (p *pass) checkAgainstCluster(kind fit.Kind) {
 			continue
 		}
 		question.To = b
-		for _, obstacle := range p.library.Obstacles(question, kind) {
-			o := observationOf(obstacle, upgrade{to: b})
+		for _, found := range p.library.Obstacles(question, kind) {
+			o := observationOf(found, upgrade{to: b})
 			o.cause += " on the cluster"
 			if !isDefault {
-				o.severity = Warning
+				o.severity = finding.Warning
 			}
 			p.report(o)
 		}
@@ -154,33 +155,33 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 		question.Stored = p.library.Stores(u.from)
 		question.OnceStored = p.library.MayHaveStored(u.pkg, u.from)
 	}
-	for _, obstacle := range p.library.Obstacles(question, kind) {
-		o := observationOf(obstacle, u)
+	for _, found := range p.library.Obstacles(question, kind) {
+		o := observationOf(found, u)
 		// Scenarios and catalogs for tests embed sketches on purpose.
 		embeddedSketch := p.library.Manifests(u.to).Sketch && u.to.Manifests[0].Embedded
-		if embeddedSketch && (obstacle.Omission || kind == fit.InvalidCSV) {
-			o.severity, o.quiet = Note, true
+		if embeddedSketch && (found.Omission || kind == fit.InvalidCSV) {
+			o.severity, o.quiet = finding.Note, true
 		}
 		// A repository's bundle keeps its name until it is released, and nobody upgrades to the same name.
 		if p.Standalone && u.from != nil && u.from.Name == u.to.Name {
-			o.severity = min(o.severity, Warning)
+			o.severity = min(o.severity, finding.Warning)
 		}
 		p.report(o)
 	}
 }
 
-func observationOf(obstacle fit.Obstacle, u upgrade) observation {
+func observationOf(o fit.Obstacle, u upgrade) observation {
 	return observation{
-		severity: Severity(finding.SeverityOf(obstacle)),
-		channel:  u.channel, bundle: u.to, from: u.from, position: obstacle.Position,
-		cause:  finding.Cause(obstacle) + " " + obstacle.Old + " " + obstacle.New,
-		detail: finding.Detail(obstacle),
+		severity: obstacle.SeverityOf(o),
+		channel:  u.channel, bundle: u.to, from: u.from, position: o.Position,
+		cause:  obstacle.Cause(o) + " " + o.Old + " " + o.New,
+		detail: obstacle.Detail(o),
 		message: func(all summary) string {
 			from := cmp.Or(all.origins(), "the cluster")
 			if from == all.bundles() {
 				from = "the base"
 			}
-			return finding.Message(obstacle, finding.Subject{
+			return obstacle.Message(o, obstacle.Subject{
 				From:       from,
 				To:         all.bundles(),
 				ToCount:    len(all.bundleList()),

@@ -8,11 +8,12 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var openShiftVersion = &Rule{
 	ID:       "openshift-version",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc: "A head whose olm.maxOpenShiftVersion is below the cluster's version: it runs, and holds the cluster back. " +
 		"A note for a release that users only pass through. Also a bundle whose com.redhat.openshift.versions leaves out every given cluster, or does not parse.",
 	needs:      []*need{needsVersion, needsOpenShift},
@@ -38,14 +39,14 @@ func (p *pass) checkOpenShiftLimit(pkg *catalog.Package, b *catalog.Bundle, on *
 		o := observation{bundle: b, cluster: on, position: positionOf(b, r.Detail), cause: "limit", advice: r.Detail.Wants}
 		o.message = func(all summary) string {
 			advice := "Publish a release with a higher limit for those clusters."
-			if all.newest().severity == Note {
+			if all.newest().severity == finding.Note {
 				advice = "That ends with the upgrade to a release with a higher limit."
 			}
 			return fmt.Sprintf("%s %s %s. On %s the operator runs, and blocks the cluster's next upgrade. %s",
 				all.heads(), all.verb("has the olm.maxOpenShiftVersion"), phrase.Or(phrase.Few(all.adviceList(), 4)), all.clusters(), advice)
 		}
 		o.quiet = len(p.channelsHeadedBy(pkg, b)) == 0
-		p.reportByChannel(pkg, o, Warning, Note)
+		p.reportByChannel(pkg, o, finding.Warning, finding.Note)
 	}
 }
 

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 var ownedCRDMissing = &Rule{
-	ID:       finding.RuleID(fit.OwnedCRDMissing),
-	Severity: Error,
+	ID:       obstacle.RuleID(fit.OwnedCRDMissing),
+	Severity: finding.Error,
 	Doc: "A CSV that owns a CRD which the bundle lacks, or a version that is not served. " +
 		"In a bundle directory, also a kind that is not the CRD's.",
 	needs:      []*need{needsManifests},

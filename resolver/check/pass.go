@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -34,10 +35,10 @@ func (p *pass) report(o observation) {
 	if p.rule.perRelease && o.bundle != nil {
 		switch p.standingOf(o.bundle) {
 		case withdrawn: // To skip a release is the way to mend one that is published.
-			o.severity = min(o.severity, Warning)
+			o.severity = min(o.severity, finding.Warning)
 			o.quiet = true
 		case superseded:
-			o.quiet = o.quiet || o.severity < Error
+			o.quiet = o.quiet || o.severity < finding.Error
 		}
 	}
 	p.observations = append(p.observations, &o)

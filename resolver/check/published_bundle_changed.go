@@ -10,11 +10,12 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var publishedBundleChanged = &Rule{
 	ID:       "published-bundle-changed",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A bundle of the base whose image, properties or needs have changed. " +
 		"A warning for a head, which may not be released yet, unless --releases lists it. " +
 		"Moving from olm.bundle.object to olm.csv.metadata is no change.",
@@ -54,7 +55,7 @@ func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
 			"Publish it as a new version.", all.sentence("has changed"), what)
 	}
 	if mayBeUnreleased {
-		o.severity = Warning
+		o.severity = finding.Warning
 	}
 	p.report(o)
 }

@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var publishedBundleRemoved = &Rule{
 	ID:       "published-bundle-removed",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "A bundle of the base that is gone. If its users are left with no path, upgrade-path-lost has the error.",
 	needs:    []*need{needsBase},
 	run: func(p *pass) {

@@ -9,12 +9,13 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var rbacFinalizers = &Rule{
 	ID:       "rbac-finalizers",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc: "An operator that may create objects, but not update the finalizers of its own resource. " +
 		"It fails where owner references are enforced, as on OpenShift.",
 	needs:      []*need{needsManifests},

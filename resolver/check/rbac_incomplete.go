@@ -8,12 +8,13 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 var rbacIncomplete = &Rule{
 	ID:       "rbac-incomplete",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A release that, installed by itself, lacks permission to list and watch one of its CRDs, " +
 		"or a service account or role that it refers to. An error only where OLM cannot start it.",
 	needs:      []*need{needsManifests},
@@ -34,9 +35,9 @@ func listingMessage(format string) func(summary) string {
 
 func (p *pass) checkAccounts(r release) {
 	const format = "A fresh install of %s gets no pods: it runs as the service account %s, and does not create that. Add it, with its permissions."
-	severity := Error
+	severity := finding.Error
 	if fit.WithoutOLM(r.Bundle) { // Its users may have made the account themselves.
-		severity = Warning
+		severity = finding.Warning
 	}
 	for _, w := range r.objects.Workloads {
 		if w.Pod == nil {
@@ -59,7 +60,7 @@ func (p *pass) checkRoles(r release) {
 			continue
 		}
 		p.report(observation{
-			severity: Warning, bundle: r.Bundle, position: binding.Position,
+			severity: finding.Warning, bundle: r.Bundle, position: binding.Position,
 			cause: "role", detail: binding.Role(), message: listingMessage(format),
 		})
 	}
@@ -87,7 +88,7 @@ func (p *pass) checkOwnResources(r release) {
 			continue
 		}
 		p.report(observation{
-			severity: Warning, bundle: r.Bundle, position: accounts[0].position,
+			severity: finding.Warning, bundle: r.Bundle, position: accounts[0].position,
 			cause: "own resource", detail: d.Name, message: listingMessage(format),
 		})
 	}

@@ -6,13 +6,14 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 var refusedByV1 = &Rule{
 	ID:       "refused-by-v1",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "With --olm v1, a bundle that OLM v1 does not install: it has dependencies or an APIService, or webhooks before OpenShift 4.21." +
 		severityOfFit + " A warning too for one without the install mode AllNamespaces, which needs a setting.",
 	perRelease: true,
@@ -23,7 +24,7 @@ var refusedByV1 = &Rule{
 		for pkg, b := range p.bundlesWith(anyBundle) {
 			for _, r := range solve.RefusedRequirements(b) {
 				o := observation{bundle: b, position: b.Position, cause: "dependencies", detail: r.String(), message: dependenciesUnderV1}
-				p.reportByChannel(pkg, o, Error, Warning)
+				p.reportByChannel(pkg, o, finding.Error, finding.Warning)
 			}
 			for _, r := range fit.RefusalsV1(b, nil) {
 				if r.Detail.Kind != reason.ConversionUnderV1 { // That is for invalid-webhook, since OLM v0 refuses it too.
@@ -38,14 +39,14 @@ var refusedByV1 = &Rule{
 }
 
 func (p *pass) reportRefusalByV1(pkg *catalog.Package, b *catalog.Bundle, r cluster.Reason) {
-	atHead := Error
+	atHead := finding.Error
 	if r.Code == cluster.InstallMode {
-		atHead = Warning
+		atHead = finding.Warning
 	}
 	o := observation{bundle: b, position: b.Position, cause: string(r.Code), message: func(all summary) string {
 		return fmt.Sprintf("%s %s. %s", all.heads(), all.verb(r.Message), adviceUnderV1)
 	}}
-	p.reportByChannel(pkg, o, atHead, Warning)
+	p.reportByChannel(pkg, o, atHead, finding.Warning)
 }
 
 const adviceUnderV1 = "Change that, or tell users to install it with OLM v0."
@@ -62,6 +63,6 @@ func (p *pass) checkWebhooksUnderV1(pkg *catalog.Package, b *catalog.Bundle, on 
 		o := observation{bundle: b, cluster: on, position: b.Position, cause: "webhooks", message: func(all summary) string {
 			return fmt.Sprintf("%s %s. Tell users on %s to install it with OLM v0.", all.heads(), all.verb(r.Message), all.clusters())
 		}}
-		p.reportByChannel(pkg, o, Error, Warning)
+		p.reportByChannel(pkg, o, finding.Error, finding.Warning)
 	}
 }

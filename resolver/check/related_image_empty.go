@@ -1,10 +1,13 @@
 package check
 
-import "github.com/olmsim/olmsim/catalog"
+import (
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
+)
 
 var relatedImageEmpty = &Rule{
 	ID:         "related-image-empty",
-	Severity:   Warning,
+	Severity:   finding.Warning,
 	Doc:        "A related image with no name of an image. opm accepts it, and oc-mirror fails on it.",
 	perRelease: true,
 	run: func(p *pass) {

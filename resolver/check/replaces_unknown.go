@@ -6,11 +6,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var replacesUnknown = &Rule{
 	ID:       "replaces-unknown",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A CSV in a package directory whose replaces names no bundle, and so cuts off older ones. " +
 		"In a catalog or a template the same mistake gives a channel two heads.",
 	run: func(p *pass) {

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/resolver/check/internal/rbac"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var rollbackUnsafe = &Rule{
 	ID:       "rollback-unsafe",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Optional: true,
 	Doc: "An upgrade that cannot be undone without dropping a CRD, a version or a field that users may have stored, " +
 		"or permissions that are still needed. Runs only when asked for.",

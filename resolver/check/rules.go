@@ -6,13 +6,14 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Rule is one kind of check.
 type Rule struct {
 	ID string
 	// Severity is the highest that its findings have.
-	Severity Severity
+	Severity finding.Severity
 	// Optional is set for a rule that runs only when it is named.
 	Optional bool
 	// Doc says what it finds.
@@ -119,3 +120,7 @@ func checkID(id string) error {
 	}
 	return nil
 }
+
+// AboutReleases reports whether the rule looks at releases one by one. Edges then matter only in
+// that they decide whether OLM still installs a release.
+func (r *Rule) AboutReleases() bool { return r.perRelease }

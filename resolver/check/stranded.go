@@ -5,11 +5,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var stranded = &Rule{
 	ID:       "stranded",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "An entry from which OLM never reaches the head of its channel, " +
 		"or a bundle directory whose way there com.redhat.openshift.versions filters out. " +
 		"A warning for any other bundle directory that the channel leaves out.",
@@ -50,7 +51,7 @@ func (p *pass) checkChannelLeadsToHead(pkg *catalog.Package, order *index.Order)
 			continue
 		}
 		// It was never in this channel's graph, or has been cut off on purpose.
-		o.severity, o.bundle, o.position = Warning, b, b.Position
+		o.severity, o.bundle, o.position = finding.Warning, b, b.Position
 		p.report(o)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
 
@@ -16,9 +17,9 @@ type summary struct {
 	driver       *driver
 }
 
-func (s summary) finding() Finding {
+func (s summary) finding() finding.Finding {
 	newest := s.newest()
-	f := Finding{
+	f := finding.Finding{
 		Rule:     newest.rule.ID,
 		Severity: newest.severity,
 		Package:  newest.pkg,
@@ -30,8 +31,8 @@ func (s summary) finding() Finding {
 		Reason:   newest.reason,
 		Quiet:    !slices.ContainsFunc(s.observations, func(o *observation) bool { return !o.quiet }),
 	}
-	f.Occurrences = group.Distinct(group.Map(s.observations, func(o *observation) Occurrence {
-		return Occurrence{
+	f.Occurrences = group.Distinct(group.Map(s.observations, func(o *observation) finding.Occurrence {
+		return finding.Occurrence{
 			Target: o.target.number, Channel: o.channel, Bundle: o.bundle, From: o.from, Cluster: o.cluster, Position: o.position,
 		}
 	}))

@@ -9,11 +9,12 @@ import (
 	"github.com/olmsim/olmsim/catalog/imageref"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var templateDrift = &Rule{
 	ID:       "template-drift",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc: "A catalog that is not what the template checked with it renders: in its channels, entries, edges or images. " +
 		"A package with a release that only a release-config.yaml adds is passed over.",
 	run: func(p *pass) {

@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 	"github.com/olmsim/olmsim/resolver/wording/explain"
@@ -16,7 +17,7 @@ import (
 
 var unresolvable = &Rule{
 	ID:       "unresolvable",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A head that cannot be installed with its dependencies, anywhere or on a given cluster. " +
 		"A warning where it needs a package or an API that no input has at all.",
 	needs: []*need{needsSoundPackage},
@@ -82,7 +83,7 @@ func (p *pass) checkDependenciesRun(o observation, step solve.Step, on *cluster.
 }
 
 func (p *pass) checkAbsentProviders(o observation, step solve.Step) {
-	o.severity, o.cause = Warning, "absent"
+	o.severity, o.cause = finding.Warning, "absent"
 	o.message = func(all summary) string {
 		absent := phrase.And(phrase.Few(slices.Sorted(slices.Values(all.detailList())), 4))
 		return fmt.Sprintf("%s %s %s, which no input has. OLM installs %s only where another catalog provides that; "+

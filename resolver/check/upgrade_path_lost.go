@@ -4,11 +4,12 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var upgradePathLost = &Rule{
 	ID:       "upgrade-path-lost",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc:      "A version from which the head of its channel could be reached in the base, and now cannot.",
 	needs:    []*need{needsBase, needsSoundChannels},
 	run: func(p *pass) {

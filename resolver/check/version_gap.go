@@ -8,11 +8,12 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var versionGap = &Rule{
 	ID:       "version-gap",
-	Severity: Error,
+	Severity: finding.Error,
 	Doc: "A note for a minor that is missing between two releases of a channel. " +
 		"With --releases, an error for a listed release that no channel has.",
 	needs: []*need{needsSoundPackage},
@@ -37,7 +38,7 @@ func (p *pass) checkMinors(c *catalog.Channel) {
 		from, to := oldestFirst[i-1], oldestFirst[i]
 		before, after := from.Bundle.Version, to.Bundle.Version
 		if before.Major == after.Major && after.Major < firstYear && after.Minor-before.Minor > 1 {
-			p.report(observation{severity: Note, channel: c.Name, bundle: to.Bundle, from: from.Bundle, position: to.Position, message: missingMinors})
+			p.report(observation{severity: finding.Note, channel: c.Name, bundle: to.Bundle, from: from.Bundle, position: to.Position, message: missingMinors})
 		}
 	}
 }

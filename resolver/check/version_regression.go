@@ -5,11 +5,12 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var versionRegression = &Rule{
 	ID:       "version-regression",
-	Severity: Warning,
+	Severity: finding.Warning,
 	Doc:      "An upgrade to a lower version. OLM follows edges, whatever the versions.",
 	needs:    []*need{needsSoundPackage},
 	run: func(p *pass) {

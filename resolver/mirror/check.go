@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // View is the catalogs that a cluster sees at one version.
@@ -70,7 +71,7 @@ type Subject struct {
 // Finding is a finding about a set, with the edits that mend it.
 // The edits of all the findings can be made together, and some findings share one.
 type Finding struct {
-	check.Finding
+	finding.Finding
 	Edits []imageset.Edit
 }
 
@@ -142,22 +143,22 @@ type addition struct {
 	whole *catalog.Catalog
 }
 
-func problemFinding(p imageset.Problem) check.Finding {
-	f := check.Finding{Package: p.Package, Position: p.Position, Message: p.Message + "."}
+func problemFinding(p imageset.Problem) finding.Finding {
+	f := finding.Finding{Package: p.Package, Position: p.Position, Message: p.Message + "."}
 	if p.Channel != "" {
 		f.Channels = []string{p.Channel}
 	}
 	switch p.Kind {
 	case imageset.Refused:
-		f.Rule, f.Severity = check.ImageSetRefused, check.Error
+		f.Rule, f.Severity = check.ImageSetRefused, finding.Error
 	case imageset.Dubious:
-		f.Rule, f.Severity = check.ImageSetRefused, check.Warning
+		f.Rule, f.Severity = check.ImageSetRefused, finding.Warning
 	case imageset.Invalid:
-		f.Rule, f.Severity = check.ImageSetInvalid, check.Error
+		f.Rule, f.Severity = check.ImageSetInvalid, finding.Error
 	case imageset.Chance, imageset.Dropped:
-		f.Rule, f.Severity = check.ImageSetInvalid, check.Warning
+		f.Rule, f.Severity = check.ImageSetInvalid, finding.Warning
 	case imageset.UnknownName:
-		f.Rule, f.Severity = check.ImageSetUnknownName, check.Error
+		f.Rule, f.Severity = check.ImageSetUnknownName, finding.Error
 	}
 	return f
 }
@@ -184,7 +185,7 @@ func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	if len(catalogs) == 0 {
 		message := fmt.Sprintf("No catalog was given for %s, so nothing that this entry selects is checked. "+
 			"Give the image with --with, or a directory with --with NAME=PATH --catalog-image NAME=%[1]s.", entry.Catalog)
-		c.report(check.Finding{Rule: check.ImageSetUnchecked, Severity: check.Warning, Position: entry.Place.Position, Message: message})
+		c.report(finding.Finding{Rule: check.ImageSetUnchecked, Severity: finding.Warning, Position: entry.Place.Position, Message: message})
 	}
 	elements := map[string]*imageset.Package{} // A repair may rename one.
 	for _, p := range draft.Packages {
@@ -216,9 +217,9 @@ func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 func (c *checker) checkContent(entry *imageset.Operator, kept *catalog.Catalog) {
 	const inCatalog = "the fault is in the catalog"
 	for _, pkg := range kept.Packages {
-		f := check.Finding{Package: pkg.Name, Position: entry.Selection(pkg.Name).Place.Position, NoFix: inCatalog}
+		f := finding.Finding{Package: pkg.Name, Position: entry.Selection(pkg.Name).Place.Position, NoFix: inCatalog}
 		if pkg.Broken() {
-			f.Rule, f.Severity = check.ImageSetInvalid, check.Error
+			f.Rule, f.Severity = check.ImageSetInvalid, finding.Error
 			f.Message = fmt.Sprintf("%s is not valid in the catalog itself, so what oc-mirror keeps of it is not known: %v.", pkg.Name, pkg.Faults[0])
 			c.report(f)
 			continue
@@ -229,7 +230,7 @@ func (c *checker) checkContent(entry *imageset.Operator, kept *catalog.Catalog) 
 			}
 		}
 		if f.Bundles = group.Distinct(f.Bundles); len(f.Bundles) > 0 {
-			f.Rule, f.Severity, f.Bundle = check.ImageSetRefused, check.Warning, f.Bundles[len(f.Bundles)-1]
+			f.Rule, f.Severity, f.Bundle = check.ImageSetRefused, finding.Warning, f.Bundles[len(f.Bundles)-1]
 			f.Message = fmt.Sprintf("oc-mirror fails on the empty related image of %s.", phrase.And(phrase.Few(f.Bundles, 4)))
 			c.report(f)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // A gap is a requirement of a bundle on the mirror that nothing on the mirror meets.
@@ -129,14 +130,14 @@ func (c *checker) fillOnward(view View, found []*pending) {
 }
 
 // gapFinding words the gaps of one package that have one provider. It reports whether they are the set's doing.
-func (c *checker) gapFinding(gaps []gap) (check.Finding, bool) {
+func (c *checker) gapFinding(gaps []gap) (finding.Finding, bool) {
 	first := gaps[0]
 	bundles := group.Distinct(group.Map(gaps, func(g gap) *catalog.Bundle { return g.bundle }))
 	slices.SortFunc(bundles, catalog.CompareBundles)
 	names := group.Map(bundles, func(b *catalog.Bundle) string { return b.Name })
 	needs := group.Distinct(group.Map(gaps, func(g gap) string { return g.need.String() }))
-	f := check.Finding{
-		Rule: check.ImageSetDependency, Severity: check.Warning, Package: first.bundle.Package,
+	f := finding.Finding{
+		Rule: check.ImageSetDependency, Severity: finding.Warning, Package: first.bundle.Package,
 		Bundle: names[len(names)-1], Bundles: names, Position: first.draft.Selection(first.bundle.Package).Place.Position,
 	}
 	f.Message = fmt.Sprintf("%s %s %s", phrase.And(phrase.Few(names, 3)), phrase.Agree(len(names), "needs", "need"), phrase.And(phrase.Few(needs, 3)))
@@ -154,7 +155,7 @@ func (c *checker) gapFinding(gaps []gap) (check.Finding, bool) {
 	}
 	f.Message += fmt.Sprintf(", for which OLM takes %s. The mirror has nothing that will do, as oc-mirror adds no dependencies. ", first.provider.Bundle.Name)
 	if slices.ContainsFunc(gaps, func(g gap) bool { return g.isHead }) {
-		f.Severity = check.Error
+		f.Severity = finding.Error
 		f.Message += "The head of a channel cannot be installed."
 	} else {
 		f.Message += "An upgrade that has to pass through there stops short."

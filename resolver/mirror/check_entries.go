@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // checkLackingEntries reports each catalog that clusters use and the set does not mirror.
@@ -28,7 +29,7 @@ func (c *checker) checkLackingEntries() {
 		return cmp.Or(u.Images[u.at.stage][u.at.catalog], "catalog "+u.catalogAt(u.at).Name+stage)
 	}
 	for _, alike := range group.By(uses, describe) {
-		p := c.reportOnce(cause{detail: describe(alike[0])}, check.Finding{Rule: check.ImageSetStranded, Severity: check.Error, Position: c.Set.Place.Position})
+		p := c.reportOnce(cause{detail: describe(alike[0])}, finding.Finding{Rule: check.ImageSetStranded, Severity: finding.Error, Position: c.Set.Place.Position})
 		var packages []string
 		for _, u := range alike {
 			if image := u.Images[u.at.stage][u.at.catalog]; image != "" && c.draftFor(u.Subject, u.at) == nil {

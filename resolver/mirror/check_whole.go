@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
@@ -18,27 +19,27 @@ func (c *checker) checkWhole(s Subject) {
 	const notTheCause = "the mirror is not the cause"
 	before := len(c.found)
 	for _, op := range group.Filter(s.Plan.Operators, s.isStrandedAnyway) {
-		h := harm{Finding: check.Finding{Rule: check.ImageSetStranded, Severity: check.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
+		h := harm{Finding: finding.Finding{Rule: check.ImageSetStranded, Severity: finding.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
 		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(nameOf(op.Bundle), op.Package), h.stage), op.Stop)
 		h.Position = c.placeOf(s, h)
 		c.reportOf(s, h.Finding)
 	}
-	f := check.Finding{Position: c.Set.Place.Position, NoFix: notTheCause}
+	f := finding.Finding{Position: c.Set.Place.Position, NoFix: notTheCause}
 	switch {
 	case s.Plan.Furthest < len(s.Input.Stages)-1:
-		f.Rule, f.Severity = check.ImageSetBlockedUpgrade, check.Error
+		f.Rule, f.Severity = check.ImageSetBlockedUpgrade, finding.Error
 		f.Message = fmt.Sprintf("The cluster does not get past %s even with the whole catalogs, so the set is checked only that far.%s",
 			s.Plan.Clusters[s.Plan.Furthest], firstCause(s.Plan))
 		c.reportOf(s, f)
 	case !s.Plan.Feasible && len(c.found) == before:
-		f.Rule, f.Severity = check.ImageSetUnchecked, check.Warning
+		f.Rule, f.Severity = check.ImageSetUnchecked, finding.Warning
 		f.Message = fmt.Sprintf("The operators do not settle even with the whole catalogs, so the set is checked only for the steps that can be taken.%s",
 			firstCause(s.Plan))
 		c.reportOf(s, f)
 	}
 }
 
-func (c *checker) reportOf(s Subject, f check.Finding) {
+func (c *checker) reportOf(s Subject, f finding.Finding) {
 	c.reportOnce(cause{cluster: s.Cluster, detail: f.Message}, f).clusters = []*Cluster{s.Cluster}
 }
 

@@ -11,12 +11,12 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // WithFixes returns the findings with their edits as fixes of the set's file. Each can be made by itself.
-func WithFixes(files *patch.Files, set *imageset.Set, findings []Finding) []check.Finding {
-	return group.Map(findings, func(f Finding) check.Finding {
+func WithFixes(files *patch.Files, set *imageset.Set, findings []Finding) []finding.Finding {
+	return group.Map(findings, func(f Finding) finding.Finding {
 		if len(f.Edits) == 0 {
 			return f.Finding
 		}
@@ -27,24 +27,24 @@ func WithFixes(files *patch.Files, set *imageset.Set, findings []Finding) []chec
 			f.Message, f.NoFix = f.Message+" "+advice, err.Error()
 			return f.Finding
 		}
-		f.Fix = &check.Fix{Summary: advice, Edits: deepestFirst(edits)}
+		f.Fix = &finding.Fix{Summary: advice, Edits: deepestFirst(edits)}
 		return f.Finding
 	})
 }
 
-func place(files *patch.Files, at catalog.Position, edits []imageset.Edit) ([]check.TextEdit, error) {
+func place(files *patch.Files, at catalog.Position, edits []imageset.Edit) ([]finding.TextEdit, error) {
 	text, err := files.Read(at.File)
 	if err != nil {
 		return nil, err
 	}
-	var placed []check.TextEdit
+	var placed []finding.TextEdit
 	for _, e := range edits {
 		made, err := e.In(at.File, text, at.Line)
 		if err != nil {
 			return nil, err
 		}
 		for _, each := range made {
-			placed = append(placed, check.TextEdit(each))
+			placed = append(placed, finding.TextEdit(each))
 		}
 	}
 	return placed, nil
@@ -52,33 +52,33 @@ func place(files *patch.Files, at catalog.Position, edits []imageset.Edit) ([]ch
 
 // deepestFirst orders edits. A channel, its package and their entry can all end on one line, and what
 // is inserted there means what it should only if the most indented comes first.
-func deepestFirst(edits []check.TextEdit) []check.TextEdit {
-	depth := func(e check.TextEdit) int {
+func deepestFirst(edits []finding.TextEdit) []finding.TextEdit {
+	depth := func(e finding.TextEdit) int {
 		line, isNew := strings.CutPrefix(strings.TrimPrefix(e.Text, "\r"), "\n")
 		if !isNew {
 			return math.MaxInt
 		}
 		return len(line) - len(strings.TrimLeft(line, " "))
 	}
-	return slices.SortedStableFunc(slices.Values(group.Distinct(edits)), func(a, b check.TextEdit) int {
+	return slices.SortedStableFunc(slices.Values(group.Distinct(edits)), func(a, b finding.TextEdit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(depth(b), depth(a)))
 	})
 }
 
 // Together returns the findings with fixes that can all be made at once, in any order.
 // For that, each has all the edits that start where one of its own does.
-func Together(findings []check.Finding) []check.Finding {
-	var all []check.TextEdit
+func Together(findings []finding.Finding) []finding.Finding {
+	var all []finding.TextEdit
 	for _, f := range findings {
 		if f.Fix != nil {
 			all = append(all, f.Fix.Edits...)
 		}
 	}
 	all = deepestFirst(all)
-	return group.Map(findings, func(f check.Finding) check.Finding {
+	return group.Map(findings, func(f finding.Finding) finding.Finding {
 		if own := f.Fix; own != nil {
-			f.Fix = &check.Fix{Summary: own.Summary, Edits: group.Filter(all, func(e check.TextEdit) bool {
-				return slices.ContainsFunc(own.Edits, func(other check.TextEdit) bool { return other.Start == e.Start })
+			f.Fix = &finding.Fix{Summary: own.Summary, Edits: group.Filter(all, func(e finding.TextEdit) bool {
+				return slices.ContainsFunc(own.Edits, func(other finding.TextEdit) bool { return other.Start == e.Start })
 			})}
 		}
 		return f

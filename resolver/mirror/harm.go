@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
@@ -21,7 +22,7 @@ type trial struct {
 
 // A harm is what a mirror does to one operator of a cluster, or to its upgrade.
 type harm struct {
-	check.Finding
+	finding.Finding
 	namespace string
 	// from is the bundle on which the mirror leaves a stranded operator. It may be nil.
 	from *catalog.Bundle
@@ -93,7 +94,7 @@ func (t trial) blocked() []harm {
 	names := func(ops []*plan.Operator) []string {
 		return group.Map(ops, func(op *plan.Operator) string { return op.Package })
 	}
-	f := check.Finding{Rule: check.ImageSetBlockedUpgrade, Severity: check.Error}
+	f := finding.Finding{Rule: check.ImageSetBlockedUpgrade, Severity: finding.Error}
 	if t.outcome.Furthest < t.Plan.Furthest {
 		next := t.Plan.Clusters[stage+1]
 		blockers := group.Filter(t.outcome.Operators, func(op *plan.Operator) bool {

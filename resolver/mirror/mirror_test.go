@@ -21,6 +21,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/mirror"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -107,7 +108,7 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 	}
 	for _, f := range must(mirror.Check(t.Context(), q)) {
 		// These clusters may lack the dependencies of what they have installed.
-		if f.Severity == check.Error && f.Rule != check.ImageSetDependency && f.NoFix != "the mirror is not the cause" {
+		if f.Severity == finding.Error && f.Rule != check.ImageSetDependency && f.NoFix != "the mirror is not the cause" {
 			t.Errorf("%s: check says of the set: %s\n%s", name, f.Message, text)
 		}
 	}
@@ -207,7 +208,7 @@ func TestTheFixesOfASetMendItTogether(t *testing.T) {
 			continue
 		}
 		text := anySet(random, slices.Concat(on.Images...))
-		run := func(text string) (*patch.Files, []check.Finding) {
+		run := func(text string) (*patch.Files, []finding.Finding) {
 			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -236,6 +237,6 @@ func TestTheFixesOfASetMendItTogether(t *testing.T) {
 	}
 }
 
-func messages(findings []check.Finding) string {
-	return strings.Join(group.Map(findings, func(f check.Finding) string { return f.Message + " " + f.NoFix }), "\n")
+func messages(findings []finding.Finding) string {
+	return strings.Join(group.Map(findings, func(f finding.Finding) string { return f.Message + " " + f.NoFix }), "\n")
 }

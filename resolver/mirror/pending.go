@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // A pending finding gets its edits in the end, since a later mend may change the same package again.
@@ -37,12 +37,12 @@ type change struct {
 }
 
 // report adds a finding, or returns the one that says the same.
-func (c *checker) report(f check.Finding) *pending {
+func (c *checker) report(f finding.Finding) *pending {
 	return c.reportOnce(cause{position: f.Position, detail: f.Message}, f)
 }
 
 // reportOnce adds a finding, or returns the one that has its cause.
-func (c *checker) reportOnce(because cause, f check.Finding) *pending {
+func (c *checker) reportOnce(because cause, f finding.Finding) *pending {
 	if i := slices.IndexFunc(c.found, func(p *pending) bool { return p.cause == because }); i >= 0 {
 		return c.found[i]
 	}

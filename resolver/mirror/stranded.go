@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
@@ -64,7 +65,7 @@ func (t trial) stranded() []harm {
 			if cause == "" {
 				continue
 			}
-			f := check.Finding{Rule: check.ImageSetStranded, Severity: check.Error, Package: op.Package, Channels: []string{channel}}
+			f := finding.Finding{Rule: check.ImageSetStranded, Severity: finding.Error, Package: op.Package, Channels: []string{channel}}
 			f.Message = fmt.Sprintf("%s cannot be installed: %s.", t.subject(op, op.Package, stage), cause)
 			if has := at.bundle; has != nil {
 				f.Bundle, f.Bundles = has.Name, []string{has.Name}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan/search"
-	"github.com/olmsim/olmsim/resolver/problem"
 )
 
 // The codes of the problems that a plan has and diagnose has not.
@@ -20,7 +20,7 @@ const (
 
 // leave adds a warning that no step removes. The plan's Warnings must tell of it.
 func (w *writer) leave(p resolver.Problem) {
-	p.Severity = string(problem.Warning)
+	p.Severity = finding.Warning
 	w.plan.Problems = append(w.plan.Problems, Problem{Problem: p, Explained: true})
 }
 

@@ -9,12 +9,13 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // explain says why the plan is not feasible, and then what keeps each stage from ending at rest.
@@ -122,7 +123,7 @@ func (w *writer) uninstalledNote(m *search.Moment, missing []string) Note {
 	namespace := m.Next.Request.Namespace
 	stock := w.survey(m)
 	for _, p := range stock.Problems {
-		if p.Severity == problem.Error && p.Subscription != nil && slices.Contains(missing, p.Subscription.Package) {
+		if p.Severity == finding.Error && p.Subscription != nil && slices.Contains(missing, p.Subscription.Package) {
 			return w.problemNote(stock, p)
 		}
 	}
@@ -262,7 +263,7 @@ func refusalPredicate(r search.Refusal) string {
 	case p.Failing.Bundle != r.Bundle:
 		return fmt.Sprintf("would stop %s%s", p.Failing.Name(), phrase.If(p.Namespace != "", " in "+p.Namespace))
 	case p.Failing.Fault.Obstacle != nil:
-		return "fails to install (" + finding.RuleID(p.Failing.Fault.Obstacle.Kind) + ")"
+		return "fails to install (" + obstacle.RuleID(p.Failing.Fault.Obstacle.Kind) + ")"
 	default:
 		return wording.Fault(p.Failing, p.Predecessors)
 	}

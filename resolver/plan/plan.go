@@ -13,8 +13,8 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/runbook"
 )
 
@@ -150,7 +150,7 @@ type Hop struct {
 	// Checked is set where the rules for upgrade edges have run on it.
 	Checked bool
 	// Findings are theirs. Only with Input.Stock can there be an error.
-	Findings []check.Finding
+	Findings []finding.Finding
 }
 
 // Make returns the plan.

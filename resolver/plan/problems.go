@@ -5,7 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/advice"
-	"github.com/olmsim/olmsim/resolver/diagnose"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/problem"
@@ -33,15 +33,15 @@ func (p *Plan) LeavesProblem() bool {
 
 // addProblems lists what diagnose finds in a namespace now, and then what more it would find after the plan.
 func (w *writer) addProblems(t *search.Track) {
-	first, found := diagnose.Find(w.Stages[0].Engine, w.observed, t.Namespace)
-	final, left := diagnose.Find(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
+	first, found := resolver.FindProblems(w.Stages[0].Engine, w.observed, t.Namespace)
+	final, left := resolver.FindProblems(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
 	onFirst, onFinal := advice.On(first), advice.On(final)
 	add := func(adviser *advice.Adviser, p *problem.Problem) *Problem {
 		each := Problem{Problem: wording.Describe(p, adviser.For(p), adviser.Catalogs()), Removed: !p.Among(left)}
 		each.Explained = p.Forecast != nil || p.Among(w.explained) || w.in.Stock && didHarm(t) && p.Failing != nil
 		// The plan keeps OLM from the rounds that it does not take.
 		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
-			each.Severity = string(problem.Warning)
+			each.Severity = finding.Warning
 		}
 		w.plan.Problems = append(w.plan.Problems, each)
 		return &w.plan.Problems[len(w.plan.Problems)-1]
@@ -63,7 +63,7 @@ func (w *writer) addProblems(t *search.Track) {
 		if end := last(stages[i]); w.halted(end) && !w.halted(last(stages[i-1])) {
 			v := w.survey(end)
 			each := add(advice.On(v), v.Blocker())
-			each.Severity, each.Forecast, each.Removed, each.Explained = string(problem.Warning), true, false, true
+			each.Severity, each.Forecast, each.Removed, each.Explained = finding.Warning, true, false, true
 		}
 	}
 	for _, p := range left {
@@ -74,7 +74,7 @@ func (w *writer) addProblems(t *search.Track) {
 		each := add(onFinal, p)
 		each.Forecast = true
 		if each.IsError() && w.plan.Feasible {
-			each.Severity = string(problem.Warning)
+			each.Severity = finding.Warning
 		}
 	}
 }

@@ -8,12 +8,11 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/runbook"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // A stepBuilder writes one namespace's steps, for one generation of OLM.
@@ -154,11 +153,8 @@ func (p *place) hop(pick solve.Pick) Hop {
 	if pick.From == nil {
 		return hop
 	}
-	verdict := finding.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.V1))
-	if len(verdict.Findings) > 0 {
-		hop.Findings = check.NewHops(p.plan.V1).Check(pick.From, pick.Bundle).Findings
-	}
-	hop.Checked = verdict.Checked
+	verdict := obstacle.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.V1))
+	hop.Findings, hop.Checked = verdict.Findings, verdict.Checked
 	p.plan.Hops++
 	if !hop.Checked {
 		p.plan.Unchecked++

@@ -3,6 +3,7 @@ package problem
 import (
 	"slices"
 
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -41,7 +42,7 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 	for _, pick := range forecast.Installs {
 		if original, copied := after.CopiedFrom(ns, pick.Bundle.Name); copied && !after.V1 {
 			sub := ns.Subscription(pick.Bundle.Package)
-			problems = append(problems, &Problem{Code: CSVCopied, Severity: Error, Namespace: ns.Name, Object: objectOf(sub), Subscription: sub, Original: original})
+			problems = append(problems, &Problem{Code: CSVCopied, Severity: finding.Error, Namespace: ns.Name, Object: objectOf(sub), Subscription: sub, Original: original})
 		}
 		if pick.From == nil || ns.CSV(pick.From.Name) == nil {
 			continue
@@ -53,7 +54,7 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 	for _, p := range problems {
 		p.Forecast = forecast
 		if p.Failing != nil && p.Namespace == forecast.Namespace && inBundleAlone(before, p.Failing.Fault) {
-			p.Severity = Warning
+			p.Severity = finding.Warning
 		}
 	}
 	// A plan that fails does so for all of its CSVs. The one that is to blame stands for them.
@@ -126,7 +127,7 @@ func (v *Survey) Coming() []*Problem {
 	if stock := v.StockRound(); !stock.Equal(v.Round.Step) {
 		for _, p := range v.AfterRound(stock) {
 			if !p.Among(problems) {
-				p.Severity = Warning
+				p.Severity = finding.Warning
 				problems = append(problems, p)
 			}
 		}

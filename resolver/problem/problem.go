@@ -2,10 +2,12 @@
 package problem
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -63,16 +65,6 @@ var csvCodes = map[lifecycle.Cause]Code{
 	lifecycle.Unexplained:            "csv-not-running",
 }
 
-// Severity says how bad a problem is.
-type Severity string
-
-// The severities.
-const (
-	Error   Severity = "error"
-	Warning Severity = "warning"
-	Note    Severity = "note"
-)
-
 // Object names something on the cluster.
 type Object struct{ Kind, Name string }
 
@@ -89,7 +81,7 @@ const (
 // Problem is one thing that is wrong. The fields after Forecast are set as its code calls for.
 type Problem struct {
 	Code      Code
-	Severity  Severity
+	Severity  finding.Severity
 	Namespace string
 	Object    Object
 	// Blocks is set if nothing in the namespace can install or upgrade.
@@ -181,6 +173,5 @@ func (p *Problem) Explain(solver *solve.Solver) {
 
 // Sort puts errors before warnings before notes, and otherwise keeps the order.
 func Sort(problems []*Problem) {
-	order := []Severity{Error, Warning, Note}
-	slices.SortStableFunc(problems, func(a, b *Problem) int { return slices.Index(order, a.Severity) - slices.Index(order, b.Severity) })
+	slices.SortStableFunc(problems, func(a, b *Problem) int { return cmp.Compare(b.Severity, a.Severity) })
 }

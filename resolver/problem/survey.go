@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -66,14 +67,14 @@ func (v *Survey) Blocked() bool {
 	return slices.ContainsFunc(v.Problems, func(p *Problem) bool { return p.Blocks })
 }
 
-func (v *Survey) add(code Code, severity Severity, object Object) *Problem {
+func (v *Survey) add(code Code, severity finding.Severity, object Object) *Problem {
 	p := &Problem{Code: code, Severity: severity, Namespace: v.Namespace.Name, Object: object}
 	v.Problems = append(v.Problems, p)
 	return p
 }
 
 func (v *Survey) addBlocking(code Code, object Object) *Problem {
-	p := v.add(code, Error, object)
+	p := v.add(code, finding.Error, object)
 	p.Blocks = true
 	return p
 }
@@ -91,7 +92,7 @@ func (v *Survey) findGroups() {
 	case ns.NoGroup != lifecycle.ToBeCreated:
 		v.addBlocking(GroupMissing, v.wholeNamespace()).NoGroup = ns.NoGroup
 	case len(ns.Subscriptions) > 0:
-		v.add(GroupMissing, Warning, v.wholeNamespace()).NoGroup = ns.NoGroup
+		v.add(GroupMissing, finding.Warning, v.wholeNamespace()).NoGroup = ns.NoGroup
 	}
 }
 
@@ -127,7 +128,7 @@ func (v *Survey) findLingeringCSVs() {
 	for i := range ns.CSVs {
 		csv := &ns.CSVs[i]
 		if ns.CrashesOLM(csv) && csv.Seen.Reason != string(v1alpha1.CSVReasonReplaced) {
-			v.add(CrashesOLM, Error, Object{KindCSV, csv.Name()}).CSV = csv
+			v.add(CrashesOLM, finding.Error, Object{KindCSV, csv.Name()}).CSV = csv
 		}
 		if p := replacingCopy(v.State, ns, csv); p != nil {
 			v.Problems = append(v.Problems, p)
@@ -147,9 +148,9 @@ func replacingCopy(s *lifecycle.State, ns *lifecycle.Namespace, csv *lifecycle.C
 	if !copied {
 		return nil
 	}
-	p := &Problem{Code: ReplacesCopy, Severity: Warning, Namespace: ns.Name, Object: Object{KindCSV, csv.Name()}, CSV: csv, Original: original}
+	p := &Problem{Code: ReplacesCopy, Severity: finding.Warning, Namespace: ns.Name, Object: Object{KindCSV, csv.Name()}, CSV: csv, Original: original}
 	if superseded {
-		p.Severity, p.Blocks = Error, true
+		p.Severity, p.Blocks = finding.Error, true
 	}
 	return p
 }
@@ -158,7 +159,7 @@ func replacingCopy(s *lifecycle.State, ns *lifecycle.Namespace, csv *lifecycle.C
 func failing(ns *lifecycle.Namespace, csv *lifecycle.CSV) *Problem {
 	p := &Problem{
 		Code:         csvCodes[csv.Fault.Cause],
-		Severity:     Error,
+		Severity:     finding.Error,
 		Namespace:    ns.Name,
 		Object:       Object{KindCSV, csv.Name()},
 		Failing:      csv,
@@ -172,7 +173,7 @@ func failing(ns *lifecycle.Namespace, csv *lifecycle.CSV) *Problem {
 		!slices.ContainsFunc(p.Predecessors, func(old *lifecycle.CSV) bool { return old.Phase != v1alpha1.CSVPhaseReplacing })
 	p.Blocks = len(p.Predecessors) > 0 && !failsForward
 	if csv.Fault.Cause == lifecycle.UnderWay {
-		p.Severity = Warning
+		p.Severity = finding.Warning
 	}
 	return p
 }
@@ -187,11 +188,11 @@ func (v *Survey) findSubscriptions() {
 		case sub.SourceMissing:
 			v.addBlocking(CatalogMissing, objectOf(sub)).Subscription = sub
 		case copied:
-			p := v.add(CSVCopied, Error, objectOf(sub))
+			p := v.add(CSVCopied, finding.Error, objectOf(sub))
 			p.Subscription, p.Original = sub, original
 		case ns.CSVsUnread && sub.Current != sub.Installed: // The CSV may be there, and the status behind.
 		case sub.Plan == nil && v.State.UpgradePending(ns, *sub):
-			v.add(CSVDeleted, Error, objectOf(sub)).Subscription = sub
+			v.add(CSVDeleted, finding.Error, objectOf(sub)).Subscription = sub
 		}
 		// OLM puts this on every Subscription of the namespace.
 		if report := reported(sub, lifecycle.UnpackFailed); report != nil && !unpackTold {
@@ -218,7 +219,7 @@ func (v *Survey) findOrphans() {
 		}
 		sub := ns.Subscription(b.Package)
 		if sub == nil {
-			v.add(Orphan, Note, Object{KindCSV, b.Name}).CSV = csv
+			v.add(Orphan, finding.Note, Object{KindCSV, b.Name}).CSV = csv
 			continue
 		}
 		// Where the Subscription's own CSV was deleted, starting again deals with this one too.
@@ -244,9 +245,9 @@ func (v *Survey) findPlans() {
 			v.findStale(plan)
 		case plan.Fault.Cause == lifecycle.NoCause:
 		case plan.Failed() && ns.Awaits(plan):
-			v.add(PlanFailed, Error, object).Plan = plan
+			v.add(PlanFailed, finding.Error, object).Plan = plan
 		case v.leavesOnlyRunningCSVs(plan) || !plan.Failed():
-			v.add(PlanFailed, Warning, object).Plan = plan
+			v.add(PlanFailed, finding.Warning, object).Plan = plan
 		}
 	}
 }
@@ -270,12 +271,12 @@ func (v *Survey) findStale(plan *lifecycle.Plan) {
 	switch {
 	case done:
 	case ns.SubscriptionsUnread:
-		v.add(PlanWaiting, Note, object).Plan = plan
+		v.add(PlanWaiting, finding.Note, object).Plan = plan
 	case slices.Contains(round.Stale, plan), !current && round.Halt != lifecycle.NoHalt:
-		p := v.add(PlanStale, Warning, object)
+		p := v.add(PlanStale, finding.Warning, object)
 		p.Plan, p.Due, p.Hinders = plan, round.Installs, round.Hindered && ns.Awaits(plan)
 	case ns.Awaits(plan):
-		v.add(PlanWaiting, Note, object).Plan = plan
+		v.add(PlanWaiting, finding.Note, object).Plan = plan
 	}
 }
 
@@ -285,7 +286,7 @@ func (v *Survey) findResolution() {
 		return p.Blocks && (p.Failing != nil || p.CSV != nil || p.Code == CatalogMissing)
 	})
 	if v.resolverKnows() && !v.Round.Satisfiable && !accounted && !v.halfwayUpgrade() {
-		p := v.add(ResolutionFailed, Error, v.wholeNamespace())
+		p := v.add(ResolutionFailed, finding.Error, v.wholeNamespace())
 		p.Request, p.Blocks = &v.Round.Request, !v.State.V1
 		return
 	}
@@ -298,7 +299,7 @@ func (v *Survey) findResolution() {
 	}
 	var p *Problem
 	if v.outdated(report) {
-		p = v.add(ResolutionStale, Warning, objectOf(sub))
+		p = v.add(ResolutionStale, finding.Warning, objectOf(sub))
 	} else {
 		p = v.addBlocking(ResolutionFailed, objectOf(sub))
 	}
@@ -329,7 +330,7 @@ func (v *Survey) findUnresolved() {
 	for i := range v.Namespace.Subscriptions {
 		sub := &v.Namespace.Subscriptions[i]
 		if sub.Status != nil && sub.Status.State == "" && !sub.Status.Unpacking && sub.Current == "" && len(sub.Reported) == 0 {
-			v.add(Unresolved, Note, objectOf(sub)).Subscription = sub
+			v.add(Unresolved, finding.Note, objectOf(sub)).Subscription = sub
 		}
 	}
 }
@@ -365,7 +366,7 @@ func (v *Survey) findMissingDependencies() {
 			unplanned := round.Halt == lifecycle.NoSubscriptionChanges || !v.resolverKnows() && csv.Seen.Phase != ""
 			awaited := ns.Subscription(r.Package) != nil && ns.Subscription(r.Package).Current == ""
 			if unplanned && !awaited {
-				p := v.add(DependencyMissing, Warning, Object{KindCSV, csv.Name()})
+				p := v.add(DependencyMissing, finding.Warning, Object{KindCSV, csv.Name()})
 				p.CSV, p.Requirement, p.Subscription = csv, r, ns.SubscriptionOf(csv.Name())
 				p.Due = group.Filter(round.Changes(), func(pick solve.Pick) bool { return pick.RequiredBy != nil })
 				break
@@ -384,7 +385,7 @@ func (v *Survey) findStranded() {
 		if head == nil || head.Version.LTE(installed.Version) {
 			return nil
 		}
-		p := v.add(Stranded, Warning, object)
+		p := v.add(Stranded, finding.Warning, object)
 		p.Installed, p.Head = installed, head
 		return p
 	}
@@ -418,7 +419,7 @@ func (v *Survey) Cause() *Problem {
 			return p
 		}
 	}
-	return &Problem{Code: ResolutionFailed, Severity: Error, Namespace: v.Namespace.Name, Object: v.wholeNamespace(), Failure: new(v.Explain(v.Round.Request))}
+	return &Problem{Code: ResolutionFailed, Severity: finding.Error, Namespace: v.Namespace.Name, Object: v.wholeNamespace(), Failure: new(v.Explain(v.Round.Request))}
 }
 
 // Blocker returns the problem that halts the survey's round, which must be one that Blocks.

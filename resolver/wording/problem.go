@@ -11,19 +11,19 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording/explain"
-	"github.com/olmsim/olmsim/resolver/wording/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // Problem is something that is wrong on a cluster, or will be, and what to do about it.
 type Problem struct {
 	// Code names its kind, such as catalog-unreachable.
-	Code string
-	// Severity is error, warning or note.
-	Severity  string
+	Code      problem.Code
+	Severity  finding.Severity
 	Namespace string
 	// Object is KIND/NAME.
 	Object string
@@ -45,19 +45,19 @@ type Problem struct {
 }
 
 // IsError reports whether the problem has the severity error.
-func (p Problem) IsError() bool { return p.Severity == string(problem.Error) }
+func (p Problem) IsError() bool { return p.Severity == finding.Error }
 
 // IsNote reports whether the problem has the severity note.
-func (p Problem) IsNote() bool { return p.Severity == string(problem.Note) }
+func (p Problem) IsNote() bool { return p.Severity == finding.Note }
 
 // IsOfCatalog reports whether the problem lies in a CatalogSource, and so is the same in every namespace that sees it.
-func (p Problem) IsOfCatalog() bool { return p.Code == string(problem.CatalogUnreachable) }
+func (p Problem) IsOfCatalog() bool { return p.Code == problem.CatalogUnreachable }
 
 // Describe words a problem with the advice on it. The catalogs are those that were searched.
 func Describe(p *problem.Problem, a advice.Advice, catalogs []*catalog.Catalog) Problem {
 	return Problem{
-		Code:      string(p.Code),
-		Severity:  string(p.Severity),
+		Code:      p.Code,
+		Severity:  p.Severity,
 		Namespace: p.Namespace,
 		Object:    p.Object.Kind + "/" + p.Object.Name,
 		Packages:  p.Packages(),
@@ -352,7 +352,7 @@ func verdict(f lifecycle.Fault, b *catalog.Bundle) string {
 	case f.Reason != nil:
 		return f.Reason.Message
 	case f.Obstacle != nil:
-		return finding.Predicate(*f.Obstacle) + " (" + finding.RuleID(f.Obstacle.Kind) + ")"
+		return obstacle.Predicate(*f.Obstacle) + " (" + obstacle.RuleID(f.Obstacle.Kind) + ")"
 	case b == nil:
 		return ""
 	}

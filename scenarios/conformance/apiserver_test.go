@@ -22,6 +22,7 @@ import (
 	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // apiServer is a real server, and the cluster that we take it for.
@@ -91,7 +92,7 @@ func (s apiServer) agree(t *testing.T, refusal error, before, object string) {
 		target.Base = read(before)
 	}
 	report := check.Run(check.Input{Targets: []check.Target{target}, Rules: must(check.Select(nil, nil, nil))})
-	if report.Fails(check.Error) != (refusal != nil) {
+	if report.Fails(finding.Error) != (refusal != nil) {
 		t.Errorf("%s\nthe server: %v\nolmsim: %+v", object, refusal, report.Findings)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -85,7 +86,7 @@ func (w *world) misjudged() string {
 	}
 	rules, _ := check.Select([]string{"invalid-catalog", "channel-heads", "channel-cycle", "invalid-range", "stranded"}, nil, nil)
 	broken := slices.ContainsFunc(w.loaded, func(c *catalog.Catalog) bool { return slices.ContainsFunc(c.Packages, (*catalog.Package).Broken) })
-	if !broken || !check.Run(check.Input{Targets: []check.Target{{Catalogs: w.loaded}}, Rules: rules}).Fails(check.Error) {
+	if !broken || !check.Run(check.Input{Targets: []check.Target{{Catalogs: w.loaded}}, Rules: rules}).Fails(finding.Error) {
 		return fmt.Sprintf("check passes, and %v", w.refusal)
 	}
 	return ""

@@ -7,8 +7,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/diagnose"
 )
 
 // recorded is the number of stories in testdata, and recordedOn the version of their API server.
@@ -51,7 +51,7 @@ func TestEveryStuckNamespaceGetsARemedy(t *testing.T) {
 			if !replay.Outcome(namespace).Stuck() {
 				continue
 			}
-			problems := diagnose.Namespace(replay.engine, replay.state, namespace)
+			problems := resolver.DiagnoseNamespace(replay.engine, replay.state, namespace)
 			if len(problems) == 0 || !problems[0].IsError() || len(problems[0].Remedies) == 0 {
 				t.Errorf("%s is stuck, and gets %+v:\n%s", namespace, problems, transcript)
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // A link is one way to write an edge between two bundles. A proposer that has a choice says which it took.
@@ -111,20 +111,20 @@ func (v view) place(e *catalog.Entry) place { return place{v.listing, v.Channel,
 // A site is a channel, and where a finding holds in it.
 type site struct {
 	channelRef
-	occurrences []check.Occurrence
+	occurrences []finding.Occurrence
 }
 
 func (s site) bundles() []*catalog.Bundle {
-	return group.Map(s.occurrences, func(o check.Occurrence) *catalog.Bundle { return o.Bundle })
+	return group.Map(s.occurrences, func(o finding.Occurrence) *catalog.Bundle { return o.Bundle })
 }
 
 // sites sorts occurrences by channel. One that names no channel is in those that have a part at its position.
-func (s *state) sites(occurrences []check.Occurrence) []site {
+func (s *state) sites(occurrences []finding.Occurrence) []site {
 	var sites []site
 	for _, l := range s.listings {
 		for _, c := range l.pkg.Channels {
 			positions := positionsIn(l.pkg, c)
-			here := group.Filter(occurrences, func(o check.Occurrence) bool {
+			here := group.Filter(occurrences, func(o finding.Occurrence) bool {
 				return o.Target == l.target && (o.Channel == "" || o.Channel == c.Name) && positions[o.Position]
 			})
 			if len(here) > 0 {

@@ -17,6 +17,7 @@ import (
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Mender finds fixes for the findings of one check.
@@ -43,8 +44,8 @@ func (m *Mender) KeepInStep(targets []check.Target) {
 }
 
 // Packages returns those that have a finding for which a fix is looked for.
-func (m *Mender) Packages(findings []check.Finding) []string {
-	return group.Distinct(group.Map(group.Filter(findings, m.mayMend), func(f check.Finding) string { return f.Package }))
+func (m *Mender) Packages(findings []finding.Finding) []string {
+	return group.Distinct(group.Map(group.Filter(findings, m.mayMend), func(f finding.Finding) string { return f.Package }))
 }
 
 // MostProposals bounds the time that a check spends on fixes which it only shows.
@@ -52,14 +53,14 @@ const MostProposals = 100
 
 // Propose gives each finding a fix that holds by itself, or the reason why there is none.
 // It passes over those that no edge would mend, and stops after MostProposals of the others.
-func (m *Mender) Propose(findings []check.Finding) error {
-	var open []*check.Finding
+func (m *Mender) Propose(findings []finding.Finding) error {
+	var open []*finding.Finding
 	for i, f := range findings {
 		if _, err := m.files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < MostProposals {
 			open = append(open, &findings[i])
 		}
 	}
-	_, err := group.Parallel(group.By(open, func(f *check.Finding) string { return f.Package }), func(ofPackage []*check.Finding) (*state, error) {
+	_, err := group.Parallel(group.By(open, func(f *finding.Finding) string { return f.Package }), func(ofPackage []*finding.Finding) (*state, error) {
 		start := m.newState(ofPackage[0].Package)
 		return interrupt.Run(func() *state {
 			start.propose(ofPackage)
@@ -70,8 +71,8 @@ func (m *Mender) Propose(findings []check.Finding) error {
 }
 
 // propose gives one fix to the neighbouring findings that it removes, such as a channel's stranded entries.
-func (s *state) propose(findings []*check.Finding) {
-	var last *check.Finding
+func (s *state) propose(findings []*finding.Finding) {
+	var last *finding.Finding
 	var mended *state
 	for _, f := range findings {
 		if last != nil && f.Rule == last.Rule && f.Severity == last.Severity && slices.Equal(f.Channels, last.Channels) && !mended.has(*f) {
@@ -85,7 +86,7 @@ func (s *state) propose(findings []*check.Finding) {
 }
 
 // mayMend reports whether the check has asked for a finding, and its rule has a proposer.
-func (m *Mender) mayMend(f check.Finding) bool {
+func (m *Mender) mayMend(f finding.Finding) bool {
 	isAsked := func(r *check.Rule) bool { return r.ID == f.Rule || r.ID == familyOf(f.Rule) }
 	return proposerOf(f.Rule) != nil && f.Package != "" && f.Fix == nil && slices.ContainsFunc(m.input.Rules, isAsked)
 }
@@ -94,7 +95,7 @@ func (m *Mender) mayMend(f check.Finding) bool {
 const mostDrafts = 10
 
 // mend returns the state in which a finding is gone, or why there is no safe way there.
-func (s *state) mend(f check.Finding) (*state, error) {
+func (s *state) mend(f finding.Finding) (*state, error) {
 	banned := map[link]bool{}
 	var firstObjection error
 	for range mostDrafts {

@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/check/fix/fixtest"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
@@ -116,7 +117,7 @@ func TestFixes(t *testing.T) {
 				}
 				return in
 			}
-			ofRule := func(in check.Input) (found []check.Finding) {
+			ofRule := func(in check.Input) (found []finding.Finding) {
 				for _, f := range check.Run(in).Findings {
 					if f.Rule == e.rule {
 						found = append(found, f)

@@ -7,7 +7,7 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Plan is fixes that can be made together.
@@ -15,21 +15,21 @@ type Plan struct {
 	// Summaries has that of each fix.
 	Summaries []string
 	Edits     []patch.Edit
-	Jumps     []check.Jump
+	Jumps     []finding.Jump
 	// Mended counts the findings that they remove.
 	Mended int
 	// Unmended has the findings for which no edit is safe, each with the reason.
-	Unmended []check.Finding
+	Unmended []finding.Finding
 }
 
 // EditsOf returns the edits of a fix.
-func EditsOf(fix *check.Fix) []patch.Edit {
-	return group.Map(fix.Edits, func(e check.TextEdit) patch.Edit { return patch.Edit(e) })
+func EditsOf(fix *finding.Fix) []patch.Edit {
+	return group.Map(fix.Edits, func(e finding.TextEdit) patch.Edit { return patch.Edit(e) })
 }
 
 // Plan mends all that can be, one fix on top of another. That includes what a fix brings to light,
 // so nothing is left for a second run. Fixes that findings come with are taken as they are.
-func (m *Mender) Plan(findings []check.Finding) (Plan, error) {
+func (m *Mender) Plan(findings []finding.Finding) (Plan, error) {
 	plans, err := group.Parallel(m.Packages(findings), func(name string) (Plan, error) {
 		return interrupt.Run(func() Plan { return m.planPackage(name) })
 	})

@@ -9,14 +9,14 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // errNoEdgeAtFault is the answer for a finding that is not about edges, although its rule can be.
 var errNoEdgeAtFault = errors.New("no edge is at fault")
 
 // A proposer adds to a draft what should remove a finding, or says why nothing can.
-type proposer func(*draft, check.Finding) error
+type proposer func(*draft, finding.Finding) error
 
 const (
 	invalidCatalog = "invalid-catalog"
@@ -51,7 +51,7 @@ func familyOf(rule string) string {
 }
 
 func atEachSite(propose func(*draft, site) error) proposer {
-	return func(d *draft, f check.Finding) error {
+	return func(d *draft, f finding.Finding) error {
 		for _, s := range d.start.sites(f.Occurrences) {
 			if err := propose(d, s); err != nil {
 				return err
@@ -62,7 +62,7 @@ func atEachSite(propose func(*draft, site) error) proposer {
 }
 
 // proposeForFault mends a range, a channel's heads, or an entry that operator-registry finds stranded.
-func proposeForFault(d *draft, f check.Finding) error {
+func proposeForFault(d *draft, f finding.Finding) error {
 	return atEachSite(func(d *draft, s site) error {
 		v := d.start.view(s.channelRef)
 		if v.pkg.Unreadable() {
@@ -70,7 +70,9 @@ func proposeForFault(d *draft, f check.Finding) error {
 		}
 		hasFault := func(kind catalog.FaultKind) bool {
 			return slices.ContainsFunc(v.pkg.Faults, func(fault catalog.Fault) bool {
-				isIt := func(o check.Occurrence) bool { return o.Position == fault.Position && nameOf(o.Bundle) == fault.Bundle }
+				isIt := func(o finding.Occurrence) bool {
+					return o.Position == fault.Position && nameOf(o.Bundle) == fault.Bundle
+				}
 				return fault.Kind == kind && slices.ContainsFunc(s.occurrences, isIt)
 			})
 		}
@@ -189,13 +191,13 @@ func (d *draft) openDeadEnd(s site) error {
 func (d *draft) leadRound(s site) error {
 	v := d.state().view(s.channelRef)
 	bad := v.Entry(s.occurrences[0].Bundle.Name)
-	froms := group.Map(s.occurrences, func(o check.Occurrence) *catalog.Bundle { return o.From })
+	froms := group.Map(s.occurrences, func(o finding.Occurrence) *catalog.Bundle { return o.From })
 	if bad == nil || !slices.ContainsFunc(froms, func(b *catalog.Bundle) bool { return v.Next(b) == bad }) {
 		return nil
 	}
 	for _, e := range slices.Backward(v.Entries[:slices.Index(v.Entries, bad)]) {
 		l := link{froms[0].Name, e.Name, catalog.EdgeSkipRange}
-		cannotRun := func(o check.Occurrence) bool { return len(o.Cluster.Fit(e.Bundle).Reasons) > 0 }
+		cannotRun := func(o finding.Occurrence) bool { return len(o.Cluster.Fit(e.Bundle).Reasons) > 0 }
 		if d.banned[l] || slices.ContainsFunc(s.occurrences, cannotRun) {
 			continue
 		}

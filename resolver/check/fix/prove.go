@@ -9,6 +9,8 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // An objection is why a draft is not safe.
@@ -21,7 +23,7 @@ type objection struct {
 func (o *objection) Error() string { return o.reason }
 
 // objectionTo returns nil if a later state is no worse for anybody, as a fix for a finding of some severity.
-func (s *state) objectionTo(next *state, severity check.Severity) *objection {
+func (s *state) objectionTo(next *state, severity finding.Severity) *objection {
 	jumps := s.jumpsTo(next)
 	if o := s.lostWay(next); o != nil {
 		return o
@@ -72,7 +74,7 @@ func (s *state) lostWay(next *state) (found *objection) {
 
 // A jump is an upgrade that OLM makes by an edge that a change has added.
 type jump struct {
-	check.Jump
+	finding.Jump
 	listing listing
 }
 
@@ -89,7 +91,7 @@ func (s *state) jumpsTo(next *state) []jump {
 				continue
 			}
 			if was := before.Entry(to.Name); was != nil && was.EdgeFrom(b) == "" {
-				jumps = append(jumps, jump{check.Jump{Channel: after.Channel.Name, From: b, To: to.Bundle}, after.listing})
+				jumps = append(jumps, jump{finding.Jump{Channel: after.Channel.Name, From: b, To: to.Bundle}, after.listing})
 			}
 		}
 	})
@@ -97,9 +99,9 @@ func (s *state) jumpsTo(next *state) []jump {
 }
 
 // distinctJumpsTo has once what several catalogs have.
-func (s *state) distinctJumpsTo(next *state) []check.Jump {
+func (s *state) distinctJumpsTo(next *state) []finding.Jump {
 	byNames := group.By(s.jumpsTo(next), func(j jump) [3]string { return [3]string{j.Channel, j.From.Name, j.To.Name} })
-	return group.Map(byNames, func(alike []jump) check.Jump { return alike[0].Jump })
+	return group.Map(byNames, func(alike []jump) finding.Jump { return alike[0].Jump })
 }
 
 // badJumps objects to a downgrade. It also applies the rules for upgrades to a jump from a release
@@ -110,8 +112,8 @@ func (s *subject) badJumps(jumps []jump) (found *objection) {
 		if j.To.Version.LT(j.From.Version) {
 			reason = "be a downgrade"
 		} else if j.listing.pkg.Bundle(j.From.Name) == nil {
-			hop := s.hops.Check(j.From, j.To)
-			if i := slices.IndexFunc(hop.Findings, func(f check.Finding) bool { return f.Severity == check.Error }); i >= 0 {
+			hop := obstacle.OfHop(j.From, j.To, s.library.Upgrade(j.From, j.To, s.input.V1))
+			if i := slices.IndexFunc(hop.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error }); i >= 0 {
 				reason = brings(hop.Findings[i])
 			} else if len(hop.Deployments) > 0 {
 				reason = "change the selector of the Deployment " + hop.Deployments[0]
@@ -134,13 +136,13 @@ func (o *objection) and(reason string, jumps ...jump) *objection {
 }
 
 // brings gives a finding's rule and its first sentence.
-func brings(f check.Finding) string {
+func brings(f finding.Finding) string {
 	sentence, _, _ := strings.Cut(f.Message, ". ")
 	return fmt.Sprintf("bring the %s %s: %s", f.Severity, f.Rule, strings.TrimSuffix(sentence, "."))
 }
 
 // newFinding objects to a finding that is new and at least as severe as the one that is mended.
-func (s *state) newFinding(next *state, jumps []jump, severity check.Severity) (found *objection) {
+func (s *state) newFinding(next *state, jumps []jump, severity finding.Severity) (found *objection) {
 	type edge struct {
 		target            int
 		channel, from, to string
@@ -152,9 +154,9 @@ func (s *state) newFinding(next *state, jumps []jump, severity check.Severity) (
 	judged := s.scopeOf(next)
 	before := s.verdict(judged)
 	for _, f := range next.verdict(judged).all {
-		isOld := func(o check.Occurrence) bool { return before.severities[keyOf(f, o)] >= f.Severity }
+		isOld := func(o finding.Occurrence) bool { return before.severities[keyOf(f, o)] >= f.Severity }
 		// Users who took the long way would have met the same warning there.
-		isKnownWarning := f.Severity < check.Error && slices.ContainsFunc(f.Occurrences, isOld)
+		isKnownWarning := f.Severity < finding.Error && slices.ContainsFunc(f.Occurrences, isOld)
 		for _, o := range f.Occurrences {
 			if f.Severity < severity || isOld(o) || isKnownWarning && o.From != nil {
 				continue
@@ -225,15 +227,15 @@ type findingKey struct {
 	position                       catalog.Position
 }
 
-func keyOf(f check.Finding, o check.Occurrence) findingKey {
+func keyOf(f finding.Finding, o finding.Occurrence) findingKey {
 	return findingKey{familyOf(f.Rule), f.Package, o.Target, o.Channel, nameOf(o.Bundle), nameOf(o.From), o.Cluster.String(), o.Position}
 }
 
 // A verdict is what a check finds in one state.
 type verdict struct {
 	// reported leaves out what the base has too. Neither has what is suppressed.
-	reported, all []check.Finding
-	severities    map[findingKey]check.Severity
+	reported, all []finding.Finding
+	severities    map[findingKey]finding.Severity
 }
 
 func (s *state) verdict(judged scope) *verdict {
@@ -242,7 +244,7 @@ func (s *state) verdict(judged scope) *verdict {
 		in.Packages = append([]string{s.name}, judged.dependents...)
 		in.Rules = group.Filter(s.judges, func(r *check.Rule) bool { return judged.releases || !r.AboutReleases() })
 		report := s.check(in, 0, s.asked)
-		v := &verdict{report.Findings, slices.Concat(report.Findings, report.Existing), map[findingKey]check.Severity{}}
+		v := &verdict{report.Findings, slices.Concat(report.Findings, report.Existing), map[findingKey]finding.Severity{}}
 		if s.asked < len(s.targets) { // They are a series of their own.
 			v.all = append(v.all, s.check(in, s.asked, len(s.targets)).Findings...)
 		}
@@ -270,15 +272,15 @@ func (s *state) check(in check.Input, from, to int) *check.Report {
 }
 
 // has reports whether a finding still holds anywhere.
-func (s *state) has(f check.Finding) bool {
+func (s *state) has(f finding.Finding) bool {
 	severities := s.verdict(scope{}).severities
-	return slices.ContainsFunc(f.Occurrences, func(o check.Occurrence) bool { return severities[keyOf(f, o)] > 0 })
+	return slices.ContainsFunc(f.Occurrences, func(o finding.Occurrence) bool { return severities[keyOf(f, o)] > 0 })
 }
 
 // open returns the findings that a fix is looked for, most severe first. Dead ends come last, since
 // an edge that the authors have declared may open one.
-func (s *state) open() []check.Finding {
-	all := group.Filter(s.verdict(scope{}).reported, func(f check.Finding) bool { return f.Package == s.name && s.mayMend(f) })
-	deadEnds := group.Filter(all, func(f check.Finding) bool { return f.Rule == channelDeadEnd })
-	return append(group.Filter(all, func(f check.Finding) bool { return f.Rule != channelDeadEnd }), deadEnds...)
+func (s *state) open() []finding.Finding {
+	all := group.Filter(s.verdict(scope{}).reported, func(f finding.Finding) bool { return f.Package == s.name && s.mayMend(f) })
+	deadEnds := group.Filter(all, func(f finding.Finding) bool { return f.Rule == channelDeadEnd })
+	return append(group.Filter(all, func(f finding.Finding) bool { return f.Rule != channelDeadEnd }), deadEnds...)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/fit"
 )
 
 // A change gives a source other edges. It only ever adds to the end of the skips.
@@ -37,9 +39,9 @@ type listing struct {
 // A subject is a package that is being mended, in all the targets of a check.
 type subject struct {
 	*Mender
-	name  string
-	index *index.Index
-	hops  *check.Hops
+	name    string
+	index   *index.Index
+	library fit.Library
 	// twins has, for a source, one place of each source that must stay in step with it, and of itself.
 	twins func() map[source][]place
 	// states has each by its changes, since several findings often have one fix.
@@ -58,7 +60,7 @@ type state struct {
 }
 
 func (m *Mender) newState(name string) *state {
-	s := &subject{Mender: m, name: name, index: index.New(), hops: check.NewHops(m.input.V1)}
+	s := &subject{Mender: m, name: name, index: index.New()}
 	start := s.with(nil)
 	s.twins = sync.OnceValue(start.findTwins)
 	return start
@@ -159,11 +161,11 @@ func (s *subject) twinsOf(p place) []place {
 }
 
 // fixTo describes the way from the files as they are to a later state.
-func (s *state) fixTo(next *state) *check.Fix {
+func (s *state) fixTo(next *state) *finding.Fix {
 	edits, _ := next.text() // A state is proved only if it has them.
-	return &check.Fix{
+	return &finding.Fix{
 		Summary: s.summaryTo(next),
-		Edits:   group.Map(edits, func(e patch.Edit) check.TextEdit { return check.TextEdit(e) }),
+		Edits:   group.Map(edits, func(e patch.Edit) finding.TextEdit { return finding.TextEdit(e) }),
 		Jumps:   s.distinctJumpsTo(next),
 	}
 }

@@ -9,13 +9,14 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // Check is the report of a check, and how to show it. It has a method for each format.
 type Check struct {
 	*check.Report
 	// Threshold is the least severity that fails the run.
-	Threshold check.Severity
+	Threshold finding.Severity
 	// Verbose lists the quiet findings, and all that was not checked.
 	Verbose bool
 	// Version is olmsim's.
@@ -27,9 +28,9 @@ type Check struct {
 }
 
 // listed returns the findings that people read. A quiet one is among them if it fails the run and no other does.
-func (c Check) listed() []check.Finding {
-	failureExplained := slices.ContainsFunc(c.Findings, func(f check.Finding) bool { return !f.Quiet && f.Severity >= c.Threshold })
-	return slices.DeleteFunc(slices.Clone(c.Findings), func(f check.Finding) bool {
+func (c Check) listed() []finding.Finding {
+	failureExplained := slices.ContainsFunc(c.Findings, func(f finding.Finding) bool { return !f.Quiet && f.Severity >= c.Threshold })
+	return slices.DeleteFunc(slices.Clone(c.Findings), func(f finding.Finding) bool {
 		explainsFailure := f.Severity >= c.Threshold && !failureExplained
 		return f.Quiet && !c.Verbose && !explainsFailure
 	})
@@ -39,7 +40,7 @@ func (c Check) listed() []check.Finding {
 func (c Check) totals() string {
 	listed := c.listed()
 	var counts []string
-	for _, alike := range group.By(listed, func(f check.Finding) check.Severity { return f.Severity }) {
+	for _, alike := range group.By(listed, func(f finding.Finding) finding.Severity { return f.Severity }) {
 		counts = append(counts, phrase.Count(len(alike), alike[0].Severity.String()))
 	}
 	text := phrase.And(counts)

@@ -10,15 +10,15 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // jumpCaveat is said once in each report that adds an edge.
 const jumpCaveat = "A new edge claims that the operator can make that jump, which only its authors know."
 
 // changesOf returns none for a finding without a fix.
-func (c Check) changesOf(f check.Finding) []patch.Change {
+func (c Check) changesOf(f finding.Finding) []patch.Change {
 	if f.Fix == nil {
 		return nil
 	}
@@ -27,15 +27,15 @@ func (c Check) changesOf(f check.Finding) []patch.Change {
 }
 
 // repeatsFix reports whether one of the earlier findings has the same fix.
-func repeatsFix(f check.Finding, earlier []check.Finding) bool {
-	return slices.ContainsFunc(earlier, func(other check.Finding) bool {
+func repeatsFix(f finding.Finding, earlier []finding.Finding) bool {
+	return slices.ContainsFunc(earlier, func(other finding.Finding) bool {
 		return other.Fix != nil && slices.Equal(other.Fix.Edits, f.Fix.Edits)
 	})
 }
 
 // fixLines returns a fix for people: each place, and then the lines that go and those that come.
 // Where that would be long, the last line points to --diff.
-func (c Check) fixLines(f check.Finding, most int, name func(file string) string) []string {
+func (c Check) fixLines(f finding.Finding, most int, name func(file string) string) []string {
 	const widest = 400 // A JSON catalog may be all on one line.
 	var lines []string
 	for _, change := range c.changesOf(f) {
@@ -56,7 +56,7 @@ func (c Check) fixLines(f check.Finding, most int, name func(file string) string
 	return lines
 }
 
-func (c Check) fixText(p *Page, f check.Finding, earlier []check.Finding) {
+func (c Check) fixText(p *Page, f finding.Finding, earlier []finding.Finding) {
 	const most = 12
 	switch {
 	case f.NoFix != "":
@@ -72,13 +72,13 @@ func (c Check) fixText(p *Page, f check.Finding, earlier []check.Finding) {
 }
 
 // fixAdvice says how to apply the fixes of some findings.
-func (c Check) fixAdvice(p *Page, findings []check.Finding) {
-	fixable := group.Filter(findings, func(f check.Finding) bool { return f.Fix != nil })
+func (c Check) fixAdvice(p *Page, findings []finding.Finding) {
+	fixable := group.Filter(findings, func(f finding.Finding) bool { return f.Fix != nil })
 	if len(fixable) == 0 {
 		return
 	}
-	addsEdges := slices.ContainsFunc(fixable, func(f check.Finding) bool { return len(f.Fix.Jumps) > 0 })
-	tried := group.Filter(c.Findings, func(f check.Finding) bool { return f.Fix != nil || f.NoFix != "" })
+	addsEdges := slices.ContainsFunc(fixable, func(f finding.Finding) bool { return len(f.Fix.Jumps) > 0 })
+	tried := group.Filter(c.Findings, func(f finding.Finding) bool { return f.Fix != nil || f.NoFix != "" })
 	count := phrase.If(len(tried) >= fix.MostProposals, "at least ") + phrase.Count(len(fixable), "finding")
 	p.gap()
 	p.text(plain, fmt.Sprintf("--fix mends %s, and --diff prints the patch.%s", count, phrase.If(addsEdges, " "+jumpCaveat)))
@@ -120,7 +120,7 @@ type (
 	}
 )
 
-func (c Check) sarifFixes(f check.Finding) []sarifFix {
+func (c Check) sarifFixes(f finding.Finding) []sarifFix {
 	if f.Fix == nil {
 		return nil
 	}
@@ -158,14 +158,14 @@ type (
 	}
 )
 
-func fixJSONOf(fix *check.Fix) *fixJSON {
+func fixJSONOf(fix *finding.Fix) *fixJSON {
 	if fix == nil {
 		return nil
 	}
 	return &fixJSON{
 		Summary: fix.Summary,
-		Edits:   group.Map(fix.Edits, func(e check.TextEdit) editJSON { return editJSON(e) }),
-		Jumps:   group.Map(fix.Jumps, func(j check.Jump) jumpJSON { return jumpJSON{j.Channel, j.From.Name, j.To.Name} }),
+		Edits:   group.Map(fix.Edits, func(e finding.TextEdit) editJSON { return editJSON(e) }),
+		Jumps:   group.Map(fix.Jumps, func(j finding.Jump) jumpJSON { return jumpJSON{j.Channel, j.From.Name, j.To.Name} }),
 	}
 }
 
@@ -189,18 +189,18 @@ func Mending(p *Page, plan fix.Plan, changes []patch.Change, written bool) {
 }
 
 // newJumps returns a sentence that follows a fix's summary, or "" if it adds none.
-func newJumps(fix *check.Fix) string {
+func newJumps(fix *finding.Fix) string {
 	const most = 5
 	return phrase.If(len(fix.Jumps) > 0, " New jumps: "+strings.Join(phrase.Few(jumpLines(fix.Jumps), most), "; ")+".")
 }
 
 // jumpLines has one line for each bundle that jumps lead to: "app/stable: 1.0.0 and 1.1.0 → 1.2.0".
-func jumpLines(jumps []check.Jump) []string {
+func jumpLines(jumps []finding.Jump) []string {
 	type line struct{ pkg, channel, versions string }
 	var lines []line
-	for _, alike := range group.By(jumps, func(j check.Jump) [3]string { return [3]string{j.To.Package, j.Channel, j.To.Name} }) {
-		slices.SortFunc(alike, func(a, b check.Jump) int { return catalog.CompareBundles(a.From, b.From) })
-		origins := group.Distinct(group.Map(alike, func(j check.Jump) string { return j.From.VersionString() }))
+	for _, alike := range group.By(jumps, func(j finding.Jump) [3]string { return [3]string{j.To.Package, j.Channel, j.To.Name} }) {
+		slices.SortFunc(alike, func(a, b finding.Jump) int { return catalog.CompareBundles(a.From, b.From) })
+		origins := group.Distinct(group.Map(alike, func(j finding.Jump) string { return j.From.VersionString() }))
 		if n := len(origins); n > 5 {
 			origins = []string{fmt.Sprintf("%d versions from %s to %s", n, origins[0], origins[n-1])}
 		}
@@ -214,7 +214,7 @@ func jumpLines(jumps []check.Jump) []string {
 }
 
 // Unmended says why each finding that a fix was looked for has none.
-func Unmended(p *Page, findings []check.Finding) {
+func Unmended(p *Page, findings []finding.Finding) {
 	for _, f := range findings {
 		p.gap()
 		p.line(plain, fmt.Sprintf("%s: %s: [%s]", f.Position, f.Severity, f.Rule))

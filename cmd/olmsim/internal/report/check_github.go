@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 var (
 	githubMessageEscaper  = strings.NewReplacer("%", "%25")
 	githubPropertyEscaper = strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	githubCommands        = map[check.Severity]string{check.Error: "error", check.Warning: "warning", check.Note: "notice"}
+	githubCommands        = map[finding.Severity]string{finding.Error: "error", finding.Warning: "warning", finding.Note: "notice"}
 )
 
 func githubMessage(text string) string { return githubMessageEscaper.Replace(Plain(text)) }
@@ -39,10 +39,10 @@ func (c Check) GitHub(out *bytes.Buffer) {
 
 // inTurns keeps the most severe findings first, and within a severity takes one of each rule in turn.
 // GitHub shows only ten annotations of a kind, and one rule should not use them all up.
-func inTurns(findings []check.Finding) []check.Finding {
-	var ordered []check.Finding
-	for _, alike := range group.By(findings, func(f check.Finding) check.Severity { return f.Severity }) {
-		byRule := group.By(alike, func(f check.Finding) string { return f.Rule })
+func inTurns(findings []finding.Finding) []finding.Finding {
+	var ordered []finding.Finding
+	for _, alike := range group.By(findings, func(f finding.Finding) finding.Severity { return f.Severity }) {
+		byRule := group.By(alike, func(f finding.Finding) string { return f.Rule })
 		for turn, taken := 0, 0; taken < len(alike); turn++ {
 			for _, ofRule := range byRule {
 				if turn < len(ofRule) {

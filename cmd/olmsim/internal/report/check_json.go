@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 type checkJSON struct {
@@ -16,17 +17,17 @@ type checkJSON struct {
 }
 
 type findingJSON struct {
-	Rule     string         `json:"rule"`
-	Severity check.Severity `json:"severity"`
-	Package  string         `json:"package"`
-	Bundle   string         `json:"bundle"`
-	Bundles  []string       `json:"bundles"`
-	Channels []string       `json:"channels"`
-	Message  string         `json:"message"`
-	File     string         `json:"file"`
-	Line     int            `json:"line"`
-	Reason   string         `json:"reason,omitempty"`
-	Quiet    bool           `json:"quiet,omitzero"`
+	Rule     string           `json:"rule"`
+	Severity finding.Severity `json:"severity"`
+	Package  string           `json:"package"`
+	Bundle   string           `json:"bundle"`
+	Bundles  []string         `json:"bundles"`
+	Channels []string         `json:"channels"`
+	Message  string           `json:"message"`
+	File     string           `json:"file"`
+	Line     int              `json:"line"`
+	Reason   string           `json:"reason,omitempty"`
+	Quiet    bool             `json:"quiet,omitzero"`
 	// Places has every place at which the finding holds, File and Line among them.
 	Places []placeJSON `json:"places"`
 	Fix    *fixJSON    `json:"fix,omitempty"`
@@ -54,8 +55,8 @@ func (c Check) JSON(out *bytes.Buffer) {
 	})
 }
 
-func findingsJSON(findings []check.Finding) []findingJSON {
-	return group.Map(findings, func(f check.Finding) findingJSON {
+func findingsJSON(findings []finding.Finding) []findingJSON {
+	return group.Map(findings, func(f finding.Finding) findingJSON {
 		var places []placeJSON
 		for _, o := range f.Occurrences {
 			places = append(places, placeJSON(o.Position))
@@ -74,9 +75,9 @@ func findingsJSON(findings []check.Finding) []findingJSON {
 }
 
 type ruleJSON struct {
-	ID       string         `json:"id"`
-	Severity check.Severity `json:"severity"`
-	Doc      string         `json:"doc"`
+	ID       string           `json:"id"`
+	Severity finding.Severity `json:"severity"`
+	Doc      string           `json:"doc"`
 }
 
 // RulesJSON lists rules as JSON.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // JUnit writes a test case for each finding, which fails from the threshold up, and one for
@@ -32,7 +33,7 @@ func (c Check) JUnit(out *bytes.Buffer) {
 	suite.write(out)
 }
 
-func (c Check) junitFinding(f check.Finding) junitCase {
+func (c Check) junitFinding(f finding.Finding) junitCase {
 	name := Plain(strings.TrimSpace(f.Package + " " + f.Position.String()))
 	text := Plain(fmt.Sprintf("%s: %s: %s", f.Position, f.Severity, f.Message))
 	if f.Severity >= c.Threshold {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // markdownEscaper keeps text from becoming markup, HTML, a link or, on GitHub, a mention.
@@ -23,7 +24,7 @@ const commentLimit = 60_000
 // Markdown writes a report as a comment for a pull request.
 func (c Check) Markdown(out *bytes.Buffer) {
 	fmt.Fprintf(out, "### olmsim check\n\n%s\n", c.lastLine())
-	rows := group.Map(c.listed(), func(f check.Finding) string {
+	rows := group.Map(c.listed(), func(f finding.Finding) string {
 		at := f.Position
 		at.File = c.RepositoryPath(at.File)
 		return fmt.Sprintf("| %s | `%s` | %s | %s |", f.Severity, f.Rule, markdown(at.String()), markdown(f.Message))

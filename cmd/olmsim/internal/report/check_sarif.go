@@ -12,6 +12,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
 // These types are the part of SARIF 2.1.0 that GitHub's code scanning requires. Its levels have the names of our severities.
@@ -43,20 +44,20 @@ type (
 		Configuration    sarifConfiguration `json:"defaultConfiguration"`
 	}
 	sarifConfiguration struct {
-		Level check.Severity `json:"level"`
+		Level finding.Severity `json:"level"`
 	}
 	sarifInvocation struct {
 		Successful    bool                `json:"executionSuccessful"`
 		Notifications []sarifNotification `json:"toolExecutionNotifications"`
 	}
 	sarifNotification struct {
-		Level   check.Severity `json:"level"`
-		Message sarifText      `json:"message"`
+		Level   finding.Severity `json:"level"`
+		Message sarifText        `json:"message"`
 	}
 	sarifResult struct {
 		RuleID       string            `json:"ruleId"`
 		RuleIndex    int               `json:"ruleIndex"`
-		Level        check.Severity    `json:"level"`
+		Level        finding.Severity  `json:"level"`
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations"`
 		Fingerprints sarifFingerprints `json:"partialFingerprints"`
@@ -95,7 +96,7 @@ func sarifMessage(text string) sarifText { return sarifText{sarifEscaper.Replace
 // SARIF writes the findings as a SARIF 2.1.0 log.
 func (c Check) SARIF(out *bytes.Buffer) {
 	notifications := group.Map(c.Unchecked, func(u check.Unchecked) sarifNotification {
-		return sarifNotification{check.Note, sarifMessage("Not checked: " + uncheckedText(u))}
+		return sarifNotification{finding.Note, sarifMessage("Not checked: " + uncheckedText(u))}
 	})
 	run := sarifRun{
 		Tool:        sarifTool{sarifDriver{Name: "olmsim", Version: c.Version, Rules: group.Map(c.Rules, sarifRuleOf)}},
@@ -132,7 +133,7 @@ func sarifRuleOf(rule *check.Rule) sarifRule {
 }
 
 // fingerprint stays the same when lines move, and when a newer release has the fault too.
-func fingerprint(f check.Finding) string {
+func fingerprint(f finding.Finding) string {
 	oldest := f.Bundles[:min(len(f.Bundles), 1)]
 	sum := sha256.Sum256(fmt.Appendln(nil, f.Rule, f.Severity, f.Package, oldest))
 	return fmt.Sprintf("%x", sum[:8])

@@ -6,9 +6,10 @@ import (
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 )
 
-var severityStyles = map[check.Severity]style{check.Error: red, check.Warning: yellow, check.Note: faint}
+var severityStyles = map[finding.Severity]style{finding.Error: red, finding.Warning: yellow, finding.Note: faint}
 
 const nothingAdded = "Nothing is added to the base, and no upgrade goes another way."
 
@@ -31,7 +32,7 @@ func (c Check) Text(p *Page) {
 	}
 	c.fixAdvice(p, listed)
 	// Nothing is worked out for a package that has a fault, so an error may hide a change.
-	if c.Compared && (len(c.Changes) > 0 || !c.Fails(check.Error)) {
+	if c.Compared && (len(c.Changes) > 0 || !c.Fails(finding.Error)) {
 		c.changesText(p)
 	}
 	if c.Verbose && len(c.Unchecked) > 0 {

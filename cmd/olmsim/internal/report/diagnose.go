@@ -8,7 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/diagnose"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
@@ -20,13 +20,13 @@ type diagnoseJSON struct {
 }
 
 // DiagnoseJSON writes a diagnosis.
-func DiagnoseJSON(out *bytes.Buffer, r diagnose.Report) { writeJSON(out, jsonOfDiagnosis(r)) }
+func DiagnoseJSON(out *bytes.Buffer, r resolver.Diagnosis) { writeJSON(out, jsonOfDiagnosis(r)) }
 
-func jsonOfDiagnosis(r diagnose.Report) diagnoseJSON {
+func jsonOfDiagnosis(r resolver.Diagnosis) diagnoseJSON {
 	return diagnoseJSON{Namespaces: r.Namespaces, CSVs: r.CSVs, Problems: problemsJSON(r.Problems), Unchecked: undiagnosed(r)}
 }
 
-func undiagnosed(r diagnose.Report) []string {
+func undiagnosed(r resolver.Diagnosis) []string {
 	var items []string
 	if len(r.NotRead) > 0 {
 		items = append(items, phrase.And(group.Map(r.NotRead, func(kind string) string { return kind + "s" }))+" (none was read)")
@@ -44,7 +44,7 @@ func undiagnosed(r diagnose.Report) []string {
 }
 
 // DiagnoseText writes the errors and warnings of each namespace. A healthy cluster gets one line.
-func DiagnoseText(p *Page, r diagnose.Report) {
+func DiagnoseText(p *Page, r resolver.Diagnosis) {
 	notes := group.Filter(r.Problems, wording.Problem.IsNote)
 	faults := slices.DeleteFunc(slices.Clone(r.Problems), wording.Problem.IsNote)
 	scope := fmt.Sprintf("%s in %s", phrase.Count(r.CSVs, "CSV"), phrase.Count(r.Namespaces, "namespace"))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/diagnose"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
@@ -24,7 +24,7 @@ type ClusterPlan struct {
 // ClusterDiagnosis is the diagnosis of one of several clusters.
 type ClusterDiagnosis struct {
 	Name string
-	diagnose.Report
+	resolver.Diagnosis
 }
 
 // A hindrance is one thing that is in the way on one cluster.
@@ -34,7 +34,7 @@ type hindrance struct {
 }
 
 func hindranceOf(cluster string, p wording.Problem) hindrance {
-	text := p.Severity + ": " + phrase.If(p.Forecast, "(to come) ") + p.Lines[0] + " [" + p.Code + "]"
+	text := p.Severity.String() + ": " + phrase.If(p.Forecast, "(to come) ") + p.Lines[0] + " [" + string(p.Code) + "]"
 	return hindrance{cmp.Or(phrase.And(p.Packages), strings.TrimSuffix(p.Object, "/")), text, cluster}
 }
 
@@ -201,7 +201,7 @@ func DiagnosesText(page *Page, fleet []ClusterDiagnosis) {
 		for _, p := range slices.DeleteFunc(slices.Clone(each.Problems), wording.Problem.IsNote) {
 			hindrances = append(hindrances, hindranceOf(each.Name, p))
 		}
-		if len(undiagnosed(each.Report)) > 0 {
+		if len(undiagnosed(each.Diagnosis)) > 0 {
 			unchecked = append(unchecked, each.Name)
 		}
 	}
@@ -223,5 +223,7 @@ func DiagnosesJSON(out *bytes.Buffer, fleet []ClusterDiagnosis) {
 	}
 	writeJSON(out, struct {
 		Clusters []clusterJSON `json:"clusters"`
-	}{group.Map(fleet, func(each ClusterDiagnosis) clusterJSON { return clusterJSON{each.Name, jsonOfDiagnosis(each.Report)} })})
+	}{group.Map(fleet, func(each ClusterDiagnosis) clusterJSON {
+		return clusterJSON{each.Name, jsonOfDiagnosis(each.Diagnosis)}
+	})})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -104,7 +104,7 @@ func NewWeb(m *graph.Matrix, matrixFirst bool) *Web {
 }
 
 // Add takes the graph of the next cluster, and the findings of check with only their occurrences on that cluster.
-func (w *Web) Add(g *graph.Graph, found []check.Finding) {
+func (w *Web) Add(g *graph.Graph, found []finding.Finding) {
 	w.compared = g.Compared
 	byPackage := map[string]findings{}
 	for i, f := range found {

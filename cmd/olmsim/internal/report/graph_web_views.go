@@ -9,7 +9,7 @@ import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
 
@@ -76,7 +76,7 @@ type webFinding struct {
 func level(troubles []trouble) string { return worst(troubles).String() }
 
 // webFindingOf links a finding to its newest bundle that a package, which may be nil, shows.
-func webFindingOf(f *check.Finding, pkg *graph.Package) webFinding {
+func webFindingOf(f *finding.Finding, pkg *graph.Package) webFinding {
 	found := webFinding{
 		Title: f.Severity.String() + ": " + f.Rule, Class: styleClasses[severityStyles[f.Severity]],
 		Message: Plain(f.Message), Position: Plain(f.Position.String()),
@@ -101,22 +101,22 @@ type webDrawing struct {
 	drawing
 	web *Web
 	// places has the index of each of the package's findings.
-	places map[*check.Finding]int
+	places map[*finding.Finding]int
 }
 
 func (d webDrawing) placesOf(found findings) []int {
-	return group.Map(found, func(f *check.Finding) int { return d.places[f] })
+	return group.Map(found, func(f *finding.Finding) int { return d.places[f] })
 }
 
 func (w *Web) stateOf(of drawing) webState {
-	d := webDrawing{drawing: of, web: w, places: map[*check.Finding]int{}}
+	d := webDrawing{drawing: of, web: w, places: map[*finding.Finding]int{}}
 	for _, f := range d.findings {
 		d.places[f] = w.findings.add(webFindingOf(f, d.pkg))
 	}
 	state := webState{Findings: d.placesOf(d.findings)}
 	troubles := d.findings.troubles()
 	if d.pkg.Source.Broken() {
-		troubles = append(troubles, trouble{check.Error, "broken"})
+		troubles = append(troubles, trouble{finding.Error, "broken"})
 		state.Level, state.Troubles = level(troubles), troubleLines(troubles)
 		state.Lead = pictureLines(brokenNotes(d.graph, d.pkg))
 		return state

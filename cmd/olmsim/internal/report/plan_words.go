@@ -8,7 +8,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
@@ -23,20 +23,20 @@ var harms = map[string]string{
 
 // hopWarnings has one line for each operator and rule. The runbook and the JSON have each finding in full.
 func hopWarnings(p *plan.Plan) []string {
-	type finding struct{ namespace, pkg, rule, version string }
-	var all []finding
+	type found struct{ namespace, pkg, rule, version string }
+	var all []found
 	for _, s := range p.Steps {
 		for _, h := range s.Hops {
 			for _, f := range h.Findings {
-				if f.Severity < check.Error {
-					all = append(all, finding{s.Namespace, h.Bundle.Package, f.Rule, h.Bundle.VersionString()})
+				if f.Severity < finding.Error {
+					all = append(all, found{s.Namespace, h.Bundle.Package, f.Rule, h.Bundle.VersionString()})
 				}
 			}
 		}
 	}
-	alike := group.By(all, func(f finding) finding { return finding{f.namespace, f.pkg, f.rule, ""} })
-	return group.Map(alike, func(each []finding) string {
-		f, versions := each[0], group.Distinct(group.Map(each, func(f finding) string { return f.version }))
+	alike := group.By(all, func(f found) found { return found{f.namespace, f.pkg, f.rule, ""} })
+	return group.Map(alike, func(each []found) string {
+		f, versions := each[0], group.Distinct(group.Map(each, func(f found) string { return f.version }))
 		return within(p, f.namespace, fmt.Sprintf("%s %s: %s (%s)", f.pkg, phrase.And(phrase.Few(versions, 4)), harms[f.rule], f.rule))
 	})
 }

@@ -1,25 +1,26 @@
 package report
 
 import (
-	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 type problemJSON struct {
-	Code      string       `json:"code"`
-	Severity  string       `json:"severity"`
-	Namespace string       `json:"namespace"`
-	Object    string       `json:"object"`
-	Message   string       `json:"message"`
-	Evidence  []string     `json:"evidence"`
-	Blocks    bool         `json:"blocks"`
-	Forecast  bool         `json:"forecast"`
-	Remedies  []remedyJSON `json:"remedies"`
-	Hints     []string     `json:"hints"`
+	Code      problem.Code     `json:"code"`
+	Severity  finding.Severity `json:"severity"`
+	Namespace string           `json:"namespace"`
+	Object    string           `json:"object"`
+	Message   string           `json:"message"`
+	Evidence  []string         `json:"evidence"`
+	Blocks    bool             `json:"blocks"`
+	Forecast  bool             `json:"forecast"`
+	Remedies  []remedyJSON     `json:"remedies"`
+	Hints     []string         `json:"hints"`
 }
 
 type remedyJSON struct {
@@ -47,12 +48,10 @@ func jsonOfProblem(p wording.Problem) problemJSON {
 	}
 }
 
-var problemStyles = map[string]style{"error": red, "warning": yellow}
-
 // problem writes what is wrong, the evidence, and what to do.
 func (p *Page) problem(problem wording.Problem) {
 	p.gap()
-	p.row(cmp.Or(problemStyles[problem.Severity], faint), problem.Severity+": ", bold, problem.Lines[0]+" ["+problem.Code+"]")
+	p.row(severityStyles[problem.Severity], problem.Severity.String()+": ", bold, problem.Lines[0]+" ["+string(problem.Code)+"]")
 	p.sentences(problem.Lines[1:])
 	p.evidence(problem.Evidence)
 	if len(problem.Remedies)+len(problem.Hints) > 0 {

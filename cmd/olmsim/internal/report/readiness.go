@@ -8,8 +8,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/readiness"
 )
 
 // readinessUnchecked is what neither a catalog nor a profile tells.
@@ -26,20 +26,20 @@ type readinessJSON struct {
 }
 
 type operatorReadinessJSON struct {
-	Namespace string            `json:"namespace"`
-	Package   string            `json:"package"`
-	Bundle    string            `json:"bundle,omitzero"`
-	Verdict   readiness.Verdict `json:"verdict"`
-	From      string            `json:"from,omitzero"`
-	Reasons   []reasonJSON      `json:"reasons"`
-	Newer     string            `json:"newer,omitzero"`
-	NewerFrom string            `json:"newerFrom,omitzero"`
-	Watches   []string          `json:"watches,omitempty"`
+	Namespace string           `json:"namespace"`
+	Package   string           `json:"package"`
+	Bundle    string           `json:"bundle,omitzero"`
+	Verdict   resolver.Verdict `json:"verdict"`
+	From      string           `json:"from,omitzero"`
+	Reasons   []reasonJSON     `json:"reasons"`
+	Newer     string           `json:"newer,omitzero"`
+	NewerFrom string           `json:"newerFrom,omitzero"`
+	Watches   []string         `json:"watches,omitempty"`
 }
 
 // ReadinessJSON writes which operators can move to OLM v1.
-func ReadinessJSON(out *bytes.Buffer, on *cluster.Cluster, operators []readiness.Operator) {
-	rows := group.Map(operators, func(o readiness.Operator) operatorReadinessJSON {
+func ReadinessJSON(out *bytes.Buffer, on *cluster.Cluster, operators []resolver.OperatorReadiness) {
+	rows := group.Map(operators, func(o resolver.OperatorReadiness) operatorReadinessJSON {
 		return operatorReadinessJSON{
 			Namespace: o.Namespace, Package: o.Package, Bundle: bundleName(o.Bundle), Verdict: o.Verdict, From: o.From.Minor(),
 			Reasons: reasonsJSON(o.Reasons), Newer: bundleName(o.Newer), NewerFrom: o.NewerFrom.Minor(), Watches: o.Watches,
@@ -48,29 +48,29 @@ func ReadinessJSON(out *bytes.Buffer, on *cluster.Cluster, operators []readiness
 	writeJSON(out, readinessJSON{Cluster: on.String(), Operators: rows, Unchecked: readinessUnchecked})
 }
 
-var readinessWords = map[readiness.Verdict]string{
-	readiness.CanMove: "can move", readiness.Cannot: "cannot", readiness.Unknown: "unknown", readiness.Moved: "on v1",
+var readinessWords = map[resolver.Verdict]string{
+	resolver.CanMove: "can move", resolver.CannotMove: "cannot", resolver.MayMove: "unknown", resolver.Moved: "on v1",
 }
 
 // ReadinessText writes a row for each operator, and under it why it cannot move.
-func ReadinessText(p *Page, on *cluster.Cluster, operators []readiness.Operator) {
-	count := map[readiness.Verdict]int{}
+func ReadinessText(p *Page, on *cluster.Cluster, operators []resolver.OperatorReadiness) {
+	count := map[resolver.Verdict]int{}
 	var namespaceWidth, nameWidth int
 	for _, o := range operators {
 		count[o.Verdict]++
 		namespaceWidth = max(namespaceWidth, columns(o.Namespace))
 		nameWidth = max(nameWidth, columns(cmp.Or(bundleName(o.Bundle), o.Package)))
 	}
-	onV0 := phrase.Count(len(operators)-count[readiness.Moved], "operator")
-	p.text(bold, fmt.Sprintf("%d of %s can move to OLM v1 on %s.", count[readiness.CanMove], onV0, cmp.Or(on.String(), "this cluster")))
+	onV0 := phrase.Count(len(operators)-count[resolver.Moved], "operator")
+	p.text(bold, fmt.Sprintf("%d of %s can move to OLM v1 on %s.", count[resolver.CanMove], onV0, cmp.Or(on.String(), "this cluster")))
 	p.gap()
 	for _, o := range operators {
 		lead := "  " + phrase.If(namespaceWidth > 0, pad(o.Namespace, namespaceWidth)) + pad(cmp.Or(bundleName(o.Bundle), o.Package), nameWidth)
 		verdict := readinessWords[o.Verdict]
-		if o.Verdict != readiness.CanMove && o.From != nil {
+		if o.Verdict != resolver.CanMove && o.From != nil {
 			verdict += "; can move from " + o.From.String()
 		}
-		colour := map[readiness.Verdict]style{readiness.CanMove: green, readiness.Cannot: red, readiness.Unknown: yellow}
+		colour := map[resolver.Verdict]style{resolver.CanMove: green, resolver.CannotMove: red, resolver.MayMove: yellow}
 		p.row(plain, lead, colour[o.Verdict], verdict)
 		for _, line := range readinessLines(o, on) {
 			p.hang(plain, "      ", 8, plain, line)
@@ -80,7 +80,7 @@ func ReadinessText(p *Page, on *cluster.Cluster, operators []readiness.Operator)
 	p.unchecked(readinessUnchecked)
 }
 
-func readinessLines(o readiness.Operator, on *cluster.Cluster) []string {
+func readinessLines(o resolver.OperatorReadiness, on *cluster.Cluster) []string {
 	lines := group.Map(o.Reasons, func(r cluster.Reason) string { return "It " + r.Message + "." })
 	if o.Newer != nil {
 		later := o.NewerFrom.Minor() != on.Minor()

@@ -1,4 +1,4 @@
-package check
+package finding
 
 import "github.com/olmsim/olmsim/catalog"
 
@@ -23,7 +23,3 @@ type Jump struct {
 	Channel  string
 	From, To *catalog.Bundle
 }
-
-// AboutReleases reports whether the rule looks at releases one by one. Edges then matter only in
-// that they decide whether OLM still installs a release.
-func (r *Rule) AboutReleases() bool { return r.perRelease }

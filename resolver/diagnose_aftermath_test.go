@@ -1,4 +1,4 @@
-package diagnose
+package resolver
 
 import (
 	"strings"
@@ -89,7 +89,7 @@ func TestARunningCSVThatReplacesACopy(t *testing.T) {
 			t.Fatalf("with the catalog %q, no problem is found", spec)
 		}
 		p := problems[0]
-		if p.Code != "replaces-copied-csv" || p.Severity != want || p.Forecast != p.IsError() || !strings.Contains(p.Remedies[0].Command, removal) {
+		if p.Code != "replaces-copied-csv" || p.Severity.String() != want || p.Forecast != p.IsError() || !strings.Contains(p.Remedies[0].Command, removal) {
 			t.Errorf("with the catalog %q, want a %s, and got %+v", spec, want, p)
 		}
 	}

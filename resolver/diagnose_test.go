@@ -1,6 +1,7 @@
-package diagnose
+package resolver
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -296,7 +297,7 @@ func diagnoseWhole(t *testing.T, spec, profile string) []wording.Problem {
 	if spec != "" {
 		catalogs = worldtest.Catalogs(t, spec)
 	}
-	report, err := Cluster(t.Context(), p, catalogs)
+	report, err := Diagnose(t.Context(), Input{Catalogs: catalogs, Profile: p})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -315,7 +316,7 @@ func TestStates(t *testing.T) {
 			var lines []string
 			var commands string
 			for _, p := range diagnose(t, state.catalog, state.profile) {
-				line := p.Severity + " " + p.Code + ": "
+				line := fmt.Sprintf("%s %s: ", p.Severity, p.Code)
 				if len(p.Remedies) > 0 {
 					line += p.Remedies[0].Text
 					commands += strings.Join(p.Remedies[0].Commands, "\n")
@@ -372,7 +373,7 @@ func TestWhatWasNotReadIsNotTakenForAbsent(t *testing.T) {
 	} {
 		var got string
 		for _, p := range diagnoseWhole(t, "", strings.Replace(header, ", "+c.unread, "", 1)+usual+c.profile) {
-			got += p.Severity + " " + p.Code
+			got += fmt.Sprintf("%s %s", p.Severity, p.Code)
 			if len(p.Remedies) > 0 && p.Remedies[0].Proved {
 				t.Errorf("without any %s, this is said to work: %s", c.unread, p.Remedies[0].Text)
 			}

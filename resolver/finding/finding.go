@@ -1,9 +1,8 @@
-package check
+// Package finding has the values in which checks, plans and diagnoses say that something is wrong.
+package finding
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -29,7 +28,7 @@ type Finding struct {
 	// Occurrences has each of the things that the finding stands for.
 	Occurrences []Occurrence
 	// Fix is nil where none is known. NoFix then says why, if a fix was looked for.
-	// A fix depends on the text of the sources, so Run sets neither.
+	// A fix depends on the text of the sources, so check.Run sets neither.
 	Fix   *Fix
 	NoFix string
 }
@@ -45,39 +44,12 @@ type Occurrence struct {
 	Position     catalog.Position
 }
 
-// compareFindings orders findings by severity, most severe first, and then by package and position.
-func compareFindings(a, b Finding) int {
+// Compare orders findings by severity, most severe first, and then by package and position.
+func Compare(a, b Finding) int {
 	return cmp.Or(
 		cmp.Compare(b.Severity, a.Severity),
 		cmp.Compare(a.Package, b.Package),
 		cmp.Compare(a.Position.File, b.Position.File),
 		cmp.Compare(a.Position.Line, b.Position.Line),
 	)
-}
-
-// Severity says how sure the harm is. The zero value is none.
-type Severity int
-
-// The severities, least first.
-const (
-	Note    Severity = iota + 1 // worth knowing
-	Warning                     // likely to break, or breaks for some
-	Error                       // will break
-)
-
-var severityNames = []string{Note: "note", Warning: "warning", Error: "error"}
-
-func (s Severity) String() string { return severityNames[s] }
-
-// MarshalText implements encoding.TextMarshaler.
-func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (s *Severity) UnmarshalText(text []byte) error {
-	i := slices.Index(severityNames, string(text))
-	if i < int(Note) {
-		return fmt.Errorf("%q is not error, warning or note", text)
-	}
-	*s = Severity(i)
-	return nil
 }

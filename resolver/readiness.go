@@ -1,7 +1,7 @@
-// Package readiness asks which of a cluster's operators can move from OLM v0 to OLM v1.
-package readiness
+package resolver
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -20,9 +20,10 @@ type Verdict string
 
 // The verdicts.
 const (
-	CanMove Verdict = "can-move"
-	Cannot  Verdict = "cannot"
-	Unknown Verdict = "unknown"
+	CanMove    Verdict = "can-move"
+	CannotMove Verdict = "cannot"
+	// MayMove is for an operator of which too little is known.
+	MayMove Verdict = "unknown"
 	// Moved is for an operator that is a ClusterExtension already.
 	Moved Verdict = "moved"
 )
@@ -36,8 +37,8 @@ const (
 	webhooksUnknown cluster.Code = "webhooks-unknown"
 )
 
-// Operator is the answer for one operator in one namespace.
-type Operator struct {
+// OperatorReadiness is the answer for one operator in one namespace.
+type OperatorReadiness struct {
 	Namespace, Package string
 	// Bundle is the installed one, or nil.
 	Bundle *catalog.Bundle
@@ -54,20 +55,20 @@ type Operator struct {
 	Watches []string
 }
 
-// Of answers for each operator of a profile, by namespace.
-func Of(profile *cluster.Profile, catalogs []*catalog.Catalog) ([]Operator, error) {
-	x := index.New(catalogs...)
+// Readiness says for each operator of a profile, by namespace, whether it can move from OLM v0 to OLM v1.
+func Readiness(ctx context.Context, in Input) ([]OperatorReadiness, error) {
+	profile, x := in.Profile, index.New(in.Catalogs...)
 	requests, _, err := bind.Requests(x, profile, bind.Options{Lenient: true})
 	if err != nil {
 		return nil, err
 	}
-	var operators []Operator
+	var operators []OperatorReadiness
 	for _, req := range requests {
 		operators = append(operators, operatorsIn(req)...)
 	}
 	// OLM v1 has no OperatorGroups, so their install modes do not count.
 	here := profile.Cluster("").InGroups(nil)
-	j := judge{index: x, operators: operators, versions: []*cluster.Cluster{here}}
+	j := readinessJudge{index: x, operators: operators, versions: []*cluster.Cluster{here}}
 	if here.IsOpenShift() {
 		j.versions = append(j.versions, here.Newer(nil)...)
 	}
@@ -78,38 +79,38 @@ func Of(profile *cluster.Profile, catalogs []*catalog.Catalog) ([]Operator, erro
 		}
 	}
 	for _, e := range profile.Extensions {
-		moved := Operator{Namespace: e.Namespace, Package: e.Package, Verdict: Moved}
+		moved := OperatorReadiness{Namespace: e.Namespace, Package: e.Package, Verdict: Moved}
 		if e.Installed != nil {
 			moved.Bundle = &catalog.Bundle{Name: e.Installed.Bundle, Package: e.Package}
 		}
 		answers = append(answers, moved)
 	}
-	return answers, nil
+	return answers, context.Cause(ctx)
 }
 
 // operatorsIn returns one entry for each package, although it may have two Subscriptions or two CSVs.
-func operatorsIn(req bind.Request) []Operator {
-	var operators []Operator
+func operatorsIn(req bind.Request) []OperatorReadiness {
+	var operators []OperatorReadiness
 	for _, sub := range req.Subscriptions {
-		operators = append(operators, Operator{Namespace: req.Namespace, Package: sub.Package, Bundle: sub.Installed})
+		operators = append(operators, OperatorReadiness{Namespace: req.Namespace, Package: sub.Package, Bundle: sub.Installed})
 	}
 	for _, b := range req.Orphans {
 		if b.Package != "" { // OLM's own CSV, packageserver, has none.
-			operators = append(operators, Operator{Namespace: req.Namespace, Package: b.Package, Bundle: b})
+			operators = append(operators, OperatorReadiness{Namespace: req.Namespace, Package: b.Package, Bundle: b})
 		}
 	}
-	byPackage := group.By(operators, func(o Operator) string { return o.Package })
-	return group.Map(byPackage, func(same []Operator) Operator { return same[0] })
+	byPackage := group.By(operators, func(o OperatorReadiness) string { return o.Package })
+	return group.Map(byPackage, func(same []OperatorReadiness) OperatorReadiness { return same[0] })
 }
 
-type judge struct {
+type readinessJudge struct {
 	index     *index.Index
-	operators []Operator
+	operators []OperatorReadiness
 	// versions has the cluster as it is and, on OpenShift, at each later minor that is known.
 	versions []*cluster.Cluster
 }
 
-func (j judge) answer(o Operator) Operator {
+func (j readinessJudge) answer(o OperatorReadiness) OperatorReadiness {
 	releases := slices.SortedFunc(slices.Values(j.index.Bundles(o.Package)), catalog.CompareBundles)
 	ties := j.ties(o)
 	soonest := len(j.versions)
@@ -120,9 +121,9 @@ func (j judge) answer(o Operator) Operator {
 	case at >= 0:
 		o.Verdict, o.Reasons = verdictOn(releases[at], j.versions[0])
 		soonest = j.firstVersionFor(releases[at])
-		if o.Verdict == Cannot {
+		if o.Verdict == CannotMove {
 			// Where only a doubt keeps it from moving sooner, that is worth looking into.
-			if verdict, doubts := verdictOn(releases[at], j.versions[soonest-1]); verdict == Unknown {
+			if verdict, doubts := verdictOn(releases[at], j.versions[soonest-1]); verdict == MayMove {
 				o.Reasons = append(o.Reasons, doubts...)
 			}
 		}
@@ -132,10 +133,10 @@ func (j judge) answer(o Operator) Operator {
 		o.Verdict, o.Reasons = doubt(notInCatalog, "is in none of the catalogs given, and OLM v1 installs only from a catalog")
 	}
 	if len(ties) > 0 {
-		if o.Verdict != Cannot {
+		if o.Verdict != CannotMove {
 			o.Reasons = nil
 		}
-		o.Verdict, o.Reasons = Cannot, append(o.Reasons, ties...)
+		o.Verdict, o.Reasons = CannotMove, append(o.Reasons, ties...)
 		return o
 	}
 	if soonest < len(j.versions) {
@@ -153,7 +154,7 @@ func (j judge) answer(o Operator) Operator {
 }
 
 // firstVersionFor returns the index of the first version on which a bundle can move, or the number of versions.
-func (j judge) firstVersionFor(b *catalog.Bundle) int {
+func (j readinessJudge) firstVersionFor(b *catalog.Bundle) int {
 	for i, on := range j.versions {
 		if verdict, _ := verdictOn(b, on); verdict == CanMove {
 			return i
@@ -165,7 +166,7 @@ func (j judge) firstVersionFor(b *catalog.Bundle) int {
 func verdictOn(b *catalog.Bundle, on *cluster.Cluster) (Verdict, []cluster.Reason) {
 	switch reasons := wording.ObstaclesV1(b, on); {
 	case len(reasons) > 0:
-		return Cannot, reasons
+		return CannotMove, reasons
 	case b.CSV == nil:
 		return doubt(noCSV, "has no CSV metadata in the catalog; --bundles or --pull would supply it")
 	case fit.MayRefuseV1(b, on):
@@ -175,11 +176,11 @@ func verdictOn(b *catalog.Bundle, on *cluster.Cluster) (Verdict, []cluster.Reaso
 }
 
 func doubt(code cluster.Code, message string) (Verdict, []cluster.Reason) {
-	return Unknown, []cluster.Reason{{Code: code, Message: message}}
+	return MayMove, []cluster.Reason{{Code: code, Message: message}}
 }
 
 // ties returns what holds an operator to OLM v0 whatever its own bundle is like.
-func (j judge) ties(o Operator) []cluster.Reason {
+func (j readinessJudge) ties(o OperatorReadiness) []cluster.Reason {
 	var elsewhere, dependents []string
 	for _, other := range j.operators {
 		switch {

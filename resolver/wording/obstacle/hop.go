@@ -1,7 +1,8 @@
-package finding
+package obstacle
 
 import (
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
@@ -10,7 +11,7 @@ type Hop struct {
 	// Checked is false if the manifests of either bundle were not loaded.
 	Checked bool
 	// Findings leaves out changed selectors, since deleting the Deployments gets past those.
-	Findings []Finding
+	Findings []finding.Finding
 	// Deployments names those whose selector changes.
 	Deployments []string
 }

@@ -1,5 +1,4 @@
-// Package diagnose asks what is wrong in each namespace of a cluster, and what would mend it.
-package diagnose
+package resolver
 
 import (
 	"context"
@@ -7,12 +6,12 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/problem"
@@ -20,8 +19,8 @@ import (
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
-// Report is the diagnosis of one cluster under OLM v0.
-type Report struct {
+// Diagnosis is what is wrong on one cluster under OLM v0.
+type Diagnosis struct {
 	// Problems is by namespace, and within one the most severe first.
 	Problems []wording.Problem
 	// Namespaces counts those that have a Subscription or a CSV, and CSVs the CSVs in them.
@@ -38,29 +37,31 @@ type Report struct {
 }
 
 // HasErrors reports whether any problem is an error.
-func (r Report) HasErrors() bool { return slices.ContainsFunc(r.Problems, wording.Problem.IsError) }
+func (r Diagnosis) HasErrors() bool { return slices.ContainsFunc(r.Problems, wording.Problem.IsError) }
 
 // evidenceKinds are the kinds without which a problem can go unseen.
 var evidenceKinds = []string{
 	v1alpha1.SubscriptionKind, v1alpha1.ClusterServiceVersionKind, v1alpha1.InstallPlanKind, "OperatorGroup", v1alpha1.CatalogSourceKind,
 }
 
-// Cluster diagnoses a profile. Where a namespace's catalogs are among those given, it also says what will go wrong next.
-func Cluster(ctx context.Context, profile *cluster.Profile, catalogs []*catalog.Catalog) (Report, error) {
+// Diagnose says what is wrong in each namespace of a profile, and what would mend it.
+// Where a namespace's catalogs are among those given, it also says what will go wrong next.
+func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
+	profile, catalogs := in.Profile, in.Catalogs
 	e := lifecycle.New(ctx, index.New(catalogs...))
 	requests, notes, err := bind.Requests(e.Index, profile, bind.Options{Lenient: true})
 	if err != nil {
-		return Report{}, err
+		return Diagnosis{}, err
 	}
-	return interrupt.Run(func() Report {
-		report := Report{Namespaces: len(requests), Extensions: len(profile.Extensions)}
+	return interrupt.Run(func() Diagnosis {
+		report := Diagnosis{Namespaces: len(requests), Extensions: len(profile.Extensions)}
 		if len(catalogs) > 0 {
 			report.Notes = notes
 		}
 		s := bind.State(e, requests...)
 		for _, ns := range s.Namespaces {
 			report.CSVs += len(ns.CSVs)
-			report.Problems = append(report.Problems, Namespace(e, s, ns.Name)...)
+			report.Problems = append(report.Problems, DiagnoseNamespace(e, s, ns.Name)...)
 			if !ns.CatalogsLoaded() {
 				report.WithoutCatalogs = append(report.WithoutCatalogs, ns.Name)
 			}
@@ -72,20 +73,20 @@ func Cluster(ctx context.Context, profile *cluster.Profile, catalogs []*catalog.
 	})
 }
 
-// Namespace returns what is wrong in a namespace now, and what stock OLM will run into next.
-func Namespace(e *lifecycle.Engine, s *lifecycle.State, namespace string) []wording.Problem {
-	v, problems := Find(e, s, namespace)
+// DiagnoseNamespace returns what is wrong in a namespace now, and what stock OLM will run into next.
+func DiagnoseNamespace(e *lifecycle.Engine, s *lifecycle.State, namespace string) []wording.Problem {
+	v, problems := FindProblems(e, s, namespace)
 	adviser := advice.On(v)
 	return group.Map(problems, func(p *problem.Problem) wording.Problem { return wording.Describe(p, adviser.For(p), e.Catalogs) })
 }
 
-// Find is Namespace without the advice and the words.
-func Find(e *lifecycle.Engine, s *lifecycle.State, namespace string) (*problem.Survey, []*problem.Problem) {
+// FindProblems is DiagnoseNamespace without the advice and the words.
+func FindProblems(e *lifecycle.Engine, s *lifecycle.State, namespace string) (*problem.Survey, []*problem.Problem) {
 	v := problem.Look(e, s, namespace, true)
 	problems := slices.Concat(v.Problems, problem.Ahead(e, s, namespace, lifecycle.Options{Stock: true}))
 	for _, p := range problems {
 		if p.Explain(e.Solver); p.Failure != nil && mayBeProvidedElsewhere(v, p.Failure) {
-			p.Severity = problem.Warning
+			p.Severity = finding.Warning
 		}
 	}
 	problem.Sort(problems)

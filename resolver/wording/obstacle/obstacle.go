@@ -1,4 +1,5 @@
-package finding
+// Package obstacle words the obstacles to an install or an upgrade. Nothing in it is promised.
+package obstacle
 
 import (
 	"cmp"
@@ -8,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
@@ -36,14 +38,14 @@ var ruleIDs = map[fit.Kind]string{
 func RuleID(kind fit.Kind) string { return ruleIDs[kind] }
 
 // SeverityOf returns the severity of an obstacle's finding.
-func SeverityOf(o fit.Obstacle) Severity {
+func SeverityOf(o fit.Obstacle) finding.Severity {
 	switch {
 	case o.Fails:
-		return Error
+		return finding.Error
 	case o.Kind == fit.WorkloadRecreated:
-		return Note
+		return finding.Note
 	}
-	return Warning
+	return finding.Warning
 }
 
 // Cause is the same for those obstacles of one kind and severity that make a single finding.
@@ -73,7 +75,7 @@ func Detail(o fit.Obstacle) string {
 }
 
 // OfUpgrade words the obstacles to one upgrade, most severe first. From may be nil if none of them compares the two bundles.
-func OfUpgrade(from, to *catalog.Bundle, obstacles []fit.Obstacle) []Finding {
+func OfUpgrade(from, to *catalog.Bundle, obstacles []fit.Obstacle) []finding.Finding {
 	type key struct {
 		kind  fit.Kind
 		fails bool
@@ -84,17 +86,21 @@ func OfUpgrade(from, to *catalog.Bundle, obstacles []fit.Obstacle) []Finding {
 		subject.From = explain.Name(from)
 	}
 	sameCause := group.By(obstacles, func(o fit.Obstacle) key { return key{o.Kind, o.Fails, Cause(o)} })
-	findings := group.Map(sameCause, func(alike []fit.Obstacle) Finding {
+	findings := group.Map(sameCause, func(alike []fit.Obstacle) finding.Finding {
 		first := alike[0]
 		subject.Details = group.Distinct(group.Map(alike, Detail))
-		return Finding{
-			Rule:     RuleID(first.Kind),
-			Severity: SeverityOf(first),
-			Message:  Message(first, subject),
-			Position: first.Position,
+		return finding.Finding{
+			Rule:        RuleID(first.Kind),
+			Severity:    SeverityOf(first),
+			Message:     Message(first, subject),
+			Position:    first.Position,
+			Package:     to.Package,
+			Bundle:      to.Name,
+			Bundles:     []string{to.Name},
+			Occurrences: []finding.Occurrence{{Bundle: to, From: from, Position: first.Position}},
 		}
 	})
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return findings
 }
 
