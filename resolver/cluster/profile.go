@@ -3,6 +3,7 @@ package cluster
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -58,6 +59,14 @@ type CRD struct {
 	Storage string `json:"storage,omitempty"`
 	// Scope is Namespaced, Cluster, or empty if unknown. A file in which CRDs are listed leaves Namespaced out.
 	Scope string `json:"scope,omitempty"`
+	// Conversion is present where a webhook converts between the versions.
+	Conversion *Conversion `json:"conversion,omitzero"`
+}
+
+// Conversion is the Service that a CRD's conversion webhook is called at. It is empty where that is a URL.
+type Conversion struct {
+	Namespace string `json:"namespace,omitempty"`
+	Service   string `json:"service,omitempty"`
 }
 
 // APIs returns what the CRD serves.
@@ -94,8 +103,10 @@ type OperatorGroup struct {
 	// SelectsNothing is set where the group has a selector, and its status names no namespace yet.
 	SelectsNothing bool `json:"selectsNothing,omitzero"`
 	// UnsafeFailForward is set where spec.upgradeStrategy is TechPreviewUnsafeFailForward.
-	UnsafeFailForward bool    `json:"unsafeFailForward,omitzero"`
-	ManagedBy         Manager `json:"managedBy,omitzero"`
+	UnsafeFailForward bool `json:"unsafeFailForward,omitzero"`
+	// MissingServiceAccount is spec.serviceAccountName, where the group's status says that there is no such account.
+	MissingServiceAccount string  `json:"missingServiceAccount,omitempty"`
+	ManagedBy             Manager `json:"managedBy,omitzero"`
 }
 
 // Installed is a ClusterServiceVersion on the cluster.
@@ -117,6 +128,11 @@ type Installed struct {
 	Properties     []Property    `json:"properties,omitzero"`
 	MinKubeVersion string        `json:"minKubeVersion,omitempty"`
 	NativeAPIs     []catalog.API `json:"nativeAPIs,omitempty"`
+
+	// Converts names the CRDs for which the CSV defines a conversion webhook.
+	Converts []string `json:"converts,omitempty"`
+	// Owns has the objects of its bundle that are deleted with the CSV. It is absent where its InstallPlan was not read.
+	Owns []Object `json:"owns,omitzero"`
 
 	// NotUpgradeable is present where the CSV's OperatorCondition holds back its upgrade.
 	NotUpgradeable *NotUpgradeable `json:"notUpgradeable,omitzero"`
@@ -140,6 +156,22 @@ type Installed struct {
 	// the cluster. A name in it that no catalog has is then a mistake.
 	Typed bool `json:"-"`
 }
+
+// Object is an object in the namespace of a CSV.
+type Object struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// ownedKinds are those of a bundle's objects that have the CSV as their owner. Roles and bindings
+// are left out: nobody keeps anything of their own in those.
+var ownedKinds = []string{
+	"ConfigMap", "Secret", "Service", "ServiceAccount",
+	"PodDisruptionBudget", "NetworkPolicy", "VerticalPodAutoscaler", "PrometheusRule", "ServiceMonitor",
+}
+
+// GoesWithCSV reports whether a bundle's object is deleted with its CSV, and may hold something of a user's.
+func (o Object) GoesWithCSV() bool { return slices.Contains(ownedKinds, o.Kind) }
 
 // Property is a property of an installed bundle, as in a catalog.
 type Property struct {
@@ -179,6 +211,8 @@ type Subscription struct {
 	Name string `json:"name,omitempty"`
 	// SourceNamespace is spec.sourceNamespace, where the profile does not have that CatalogSource.
 	SourceNamespace string `json:"sourceNamespace,omitempty"`
+	// Config has the keys of spec.config, such as env and resources. Their values are never kept.
+	Config []string `json:"config,omitempty"`
 	// Status is absent where all is well (AtLatestKnown on a Succeeded CSV of the profile, with no
 	// failure), and for a Subscription that was not read from a cluster.
 	Status    *SubscriptionStatus `json:"status,omitzero"`

@@ -57,6 +57,8 @@ type InstallPlan struct {
 	Message string `json:"message,omitempty"`
 	// FailedOn is the bundle at whose manifest a plan of several has failed.
 	FailedOn string `json:"failedOn,omitempty"`
+	// InstallingSeconds is how long the plan had been Installing, going by the newest timestamp that was read.
+	InstallingSeconds int `json:"installingSeconds,omitzero"`
 	// UnpackFailed is set where OLM could not unpack one of the bundles.
 	UnpackFailed bool `json:"unpackFailed,omitzero"`
 }

@@ -6,6 +6,7 @@ package fit
 import (
 	"sync"
 
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/zeebo/xxh3"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -55,6 +56,27 @@ func (l *Library) Deployments(b *catalog.Bundle) []string {
 		}
 	}
 	return names
+}
+
+// ConversionWebhook is a CRD that a CSV converts, and the Service that OLM v0 makes for that.
+type ConversionWebhook struct{ CRD, Service string }
+
+// ConversionWebhooks returns those that a bundle's CSV defines.
+func (l *Library) ConversionWebhooks(b *catalog.Bundle) []ConversionWebhook {
+	csv := l.Manifests(b).CSV
+	if csv == nil {
+		return nil
+	}
+	var all []ConversionWebhook
+	for _, webhook := range csv.Webhooks {
+		if webhook.Value.Type != v1alpha1.ConversionWebhook {
+			continue
+		}
+		for _, name := range webhook.Value.ConversionCRDs {
+			all = append(all, ConversionWebhook{CRD: name, Service: webhook.Value.DomainName() + "-service"})
+		}
+	}
+	return all
 }
 
 // Narrowings returns the changes from one CRD's schemas to another's that an object may not survive.

@@ -33,12 +33,17 @@ func (s *State) DeleteSubscription(namespace string, i int) {
 	})
 }
 
-// DeleteCSV deletes a CSV, and with it its Deployments. A Subscription goes on naming it.
+// DeleteCSV deletes a CSV, and with it its Deployments and what it owns. A Subscription goes on naming it.
+// Unless another CSV replaces it, OLM resets the conversion of the CRDs that it converts.
 func (s *State) DeleteCSV(namespace, name string) {
 	ns := s.Edit(namespace)
 	if csv := ns.CSV(name); csv != nil {
 		if successor := ns.Successor(csv); successor != nil {
 			successor.Mend(SelectorChanged)
+		} else {
+			for _, crd := range csv.Converts {
+				s.ResetConversion(crd)
+			}
 		}
 	}
 	ns.CSVs = slices.DeleteFunc(ns.CSVs, func(csv CSV) bool { return csv.Name() == name })
@@ -48,6 +53,18 @@ func (s *State) DeleteCSV(namespace, name string) {
 func (c *CSV) Mend(cause Cause) {
 	if c.Defect.Cause == cause {
 		c.Defect = Fault{}
+	}
+}
+
+// Lift removes what hinders a package from outside its bundles: an invalid spec.config, or a refusal.
+// OLM tries a CSV again by itself, but not a plan that has failed.
+func (s *State) Lift(namespace, pkg string) {
+	ns := s.Edit(namespace)
+	ns.Hindrances = group.Filter(ns.Hindrances, func(h Hindrance) bool { return h.Package != pkg })
+	for i := range ns.CSVs {
+		if csv := &ns.CSVs[i]; csv.Bundle.Package == pkg && csv.Defect.Outside() && !csv.Defect.Cause.OfPlan() {
+			csv.Defect = Fault{}
+		}
 	}
 }
 

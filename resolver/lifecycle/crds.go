@@ -18,6 +18,8 @@ type CRD struct {
 	Read bool
 	// MaybeStored has the versions that an earlier release may have stored, where Read is not set.
 	MaybeStored []string
+	// ConversionFailed is set where OLM has reported that a call of its conversion webhook fails.
+	ConversionFailed bool
 	// applied is set once a plan has written it.
 	applied bool
 }
@@ -78,6 +80,7 @@ func (e *Engine) applyCRDs(s *State, p solve.Pick) *fit.Obstacle {
 			updated = *old
 		}
 		updated.update(manifest)
+		updated.Conversion = conversionOf(manifest)
 		updated.applied = true
 		s.PutCRD(updated)
 	}

@@ -30,6 +30,10 @@ const (
 	NotUpgradeable
 	// PlanFailed means that its InstallPlan has stopped before creating all that the CSV needs.
 	PlanFailed
+	// PlanRefused is PlanFailed where an admission policy, an admission webhook or a quota has refused an object.
+	PlanRefused
+	// LeftoverConversion is PlanFailed where OLM cannot list a CRD's resources, because nothing serves its conversion webhook.
+	LeftoverConversion
 	KubeVersion
 	MissingAPI
 	// UnmetRequirement is any other entry of requirementStatus, such as a ServiceAccount.
@@ -42,6 +46,12 @@ const (
 	SelectorChanged
 	// InstallFailed means that OLM, or the API server, refuses something that the CSV describes.
 	InstallFailed
+	// ConfigInvalid means that the Subscription's spec.config makes a Deployment invalid.
+	ConfigInvalid
+	// InstallRefused means that an admission policy, an admission webhook or a quota refuses something that the CSV describes.
+	InstallRefused
+	// PodRefused means that a Deployment's own conditions say why it cannot create a pod.
+	PodRefused
 	PodUnavailable
 	// UnderWay means that nothing is known to be wrong, and OLM has not finished.
 	UnderWay
@@ -52,12 +62,18 @@ const (
 // OfGroup reports whether OLM tests this before it looks at a CSV's phase, so that it fails any CSV.
 func (c Cause) OfGroup() bool { return NoOperatorGroup <= c && c <= GroupConflict }
 
-// phase is where a CSV with this cause rests. With SelectorChanged and InstallFailed it keeps cycling through Failed.
+// OfPlan reports whether the CSV's InstallPlan has failed.
+func (c Cause) OfPlan() bool { return PlanFailed <= c && c <= LeftoverConversion }
+
+// OfPod reports whether the CSV's Deployments are written, and have no pod that is available.
+func (c Cause) OfPod() bool { return c == PodRefused || c == PodUnavailable }
+
+// phase is where a CSV with this cause rests. From SelectorChanged to InstallRefused it keeps cycling through Failed.
 func (c Cause) phase() v1alpha1.ClusterServiceVersionPhase {
 	switch {
 	case c == NoCause:
 		return v1alpha1.CSVPhaseSucceeded
-	case c.OfGroup(), c == SelectorChanged, c == InstallFailed, c == PodUnavailable:
+	case c.OfGroup(), SelectorChanged <= c && c <= PodUnavailable:
 		return v1alpha1.CSVPhaseFailed
 	case c == UnderWay:
 		return v1alpha1.CSVPhaseInstalling
@@ -74,8 +90,14 @@ type Fault struct {
 	Obstacle *fit.Obstacle
 	// Missing is set for MissingAPI.
 	Missing []Need
-	// Deployments is set for SelectorChanged.
+	// Deployments is set for SelectorChanged, ConfigInvalid and PodRefused.
 	Deployments []string
+	// Config has the keys of the Subscription's spec.config that the API server objects to, for ConfigInvalid.
+	Config []string
+	// Refusal is set for PlanRefused and InstallRefused, and for PodRefused where the message tells who refuses.
+	Refusal *Refusal
+	// CRD is set for LeftoverConversion.
+	CRD string
 	// Rival is set for GroupConflict, and without its API for ReplacesCopy.
 	Rival *Rival
 	// Bundle is set where a plan has failed because of another of its bundles.
@@ -88,8 +110,32 @@ type Fault struct {
 
 // OnlyReported reports whether the lifecycle knows of the fault from OLM alone, and cannot tell which other releases have it.
 func (f Fault) OnlyReported() bool {
-	return f.Obstacle == nil && f.Reason == nil && slices.Contains([]Cause{PlanFailed, UnmetRequirement, InstallFailed, Unexplained}, f.Cause)
+	reported := []Cause{PlanFailed, UnmetRequirement, InstallFailed, PodRefused, Unexplained}
+	return f.Obstacle == nil && f.Reason == nil && (slices.Contains(reported, f.Cause) || f.Outside())
 }
+
+// Outside reports whether the cause lies outside the bundle, so that another release must be expected to meet it too.
+func (f Fault) Outside() bool {
+	return f.Cause == ConfigInvalid || f.Cause == LeftoverConversion || f.Refusal != nil
+}
+
+// Refusal says what on the cluster refuses an object.
+type Refusal struct {
+	By Refuser
+	// Name is that of the policy, the webhook or the quota. It may be empty.
+	Name string
+}
+
+// Refuser is a kind of thing that refuses objects, as people call it.
+type Refuser string
+
+// The refusers.
+const (
+	AdmissionPolicy  Refuser = "admission policy"
+	AdmissionWebhook Refuser = "admission webhook"
+	Quota            Refuser = "quota"
+	LimitRange       Refuser = "LimitRange"
+)
 
 // Rival is a CSV in another namespace that provides the same API.
 type Rival struct {

@@ -17,6 +17,14 @@ func (ns *Namespace) groupCause() Cause {
 	return NoCause
 }
 
+// MissingAccount returns the service account that the namespace's OperatorGroup names and that does not exist, or "".
+func (ns *Namespace) MissingAccount() string {
+	if len(ns.Groups) != 1 {
+		return ""
+	}
+	return ns.Groups[0].MissingServiceAccount
+}
+
 // watches reports whether the operators of a namespace are known to watch another.
 func (ns *Namespace) watches(other string) bool {
 	return len(ns.Groups) == 1 && (watchesAll(ns.Groups[0]) || slices.Contains(ns.Groups[0].Targets, other))

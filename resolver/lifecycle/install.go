@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -67,10 +68,14 @@ func (e *Engine) Approve(s *State, namespace string, plan *Plan) (failed []CSV) 
 			continue
 		}
 		csv.Needs = e.needsOf(s, ns, p.Bundle)
-		csv.Deployments = e.Library.Deployments(p.Bundle)
+		e.describe(csv)
 		csv.Defect = planFault
 		if planFault.Cause == NoCause {
+			ns.takeOver(csv)
 			csv.Defect = e.defectOf(p.From, p.Bundle)
+		}
+		if csv.Defect.Cause == NoCause {
+			csv.Defect = ns.hindrance(p.Bundle.Package)
 		}
 		if csv.Defect.Cause == NoCause && e.unforeseen(p.Bundle, PodUnavailable) {
 			csv.Defect.Cause = PodUnavailable
@@ -84,6 +89,40 @@ func (e *Engine) Approve(s *State, namespace string, plan *Plan) (failed []CSV) 
 		}
 	}
 	return failed
+}
+
+// describe fills in what a CSV's manifests tell, where the cluster has not told it.
+func (e *Engine) describe(csv *CSV) {
+	if len(csv.Deployments) == 0 {
+		csv.Deployments = e.Library.Deployments(csv.Bundle)
+	}
+	if len(csv.Converts) == 0 {
+		csv.Converts = group.Map(e.Library.ConversionWebhooks(csv.Bundle), func(w fit.ConversionWebhook) string { return w.CRD })
+	}
+	if csv.Owns != nil || len(csv.Bundle.Manifests) == 0 {
+		return
+	}
+	csv.Owns = []cluster.Object{}
+	for _, m := range csv.Bundle.Manifests {
+		if object := (cluster.Object{Kind: m.API.Kind, Name: m.Name}); object.GoesWithCSV() {
+			csv.Owns = append(csv.Owns, object)
+		}
+	}
+}
+
+// takeOver makes a CSV the only owner of its bundle's objects, as its plan does by writing them.
+func (ns *Namespace) takeOver(csv *CSV) {
+	for _, old := range ns.Predecessors(csv) {
+		old.Owns = slices.DeleteFunc(slices.Clone(old.Owns), func(o cluster.Object) bool { return slices.Contains(csv.Owns, o) })
+	}
+}
+
+// hindrance returns the fault that any release of a package meets here. It is zero if there is none.
+func (ns *Namespace) hindrance(pkg string) Fault {
+	if h := first(ns.Hindrances, func(h *Hindrance) bool { return h.Package == pkg }); h != nil {
+		return h.Fault
+	}
+	return Fault{}
 }
 
 // Suppose installs some changes as if they all succeed, without asking whether they would.
@@ -155,6 +194,9 @@ func (e *Engine) applyManifests(s *State, ns *Namespace, picks []solve.Pick) Fau
 	for _, p := range picks {
 		if e.unforeseen(p.Bundle, PlanFailed) {
 			return Fault{Cause: PlanFailed, Bundle: p.Bundle}
+		}
+		if fault := ns.hindrance(p.Bundle.Package); fault.Cause == PlanRefused {
+			return fault
 		}
 		if obstacle := e.applyCRDs(s, p); obstacle != nil {
 			return Fault{Cause: PlanFailed, Bundle: p.Bundle, Obstacle: obstacle}

@@ -46,7 +46,7 @@ func (e *Engine) assumeInstalledCRDs(s *State, ns *Namespace) {
 		return nil
 	}
 	for _, b := range ns.Bundles() {
-		if csv := ns.CSV(b.Name); csv == nil || csv.Defect.Cause != PlanFailed {
+		if csv := ns.CSV(b.Name); csv == nil || !csv.Defect.Cause.OfPlan() {
 			e.assumeCRDs(s, b, home(b))
 		}
 	}
@@ -55,8 +55,9 @@ func (e *Engine) assumeInstalledCRDs(s *State, ns *Namespace) {
 func (e *Engine) observe(s *State, ns *Namespace, csv *CSV) {
 	seen := csv.Defect
 	needs := e.needsOf(s, ns, csv.Bundle)
-	if len(csv.Deployments) == 0 {
-		csv.Deployments = e.Library.Deployments(csv.Bundle)
+	e.describe(csv)
+	if seen.Outside() && seen.Cause != LeftoverConversion { // The state of the CRD tells of that one.
+		ns.Hindrances = append(slices.Clip(ns.Hindrances), Hindrance{Package: csv.Bundle.Package, Fault: seen})
 	}
 
 	// OLM has checked the requirements of a CSV that is past Pending, or that lists some as unmet.

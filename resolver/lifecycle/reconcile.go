@@ -66,6 +66,9 @@ func (e *Engine) advance(s *State, ns *Namespace, csv *CSV) bool {
 		fault.Message = csv.Fault.Message
 	}
 	changed := phase != csv.Phase || fault.Cause != csv.Fault.Cause
+	if changed && phase != v1alpha1.CSVPhaseReplacing && (fault.Cause == NoCause || fault.Cause.OfPod()) {
+		e.serveConversions(s, ns.Name, csv)
+	}
 	csv.Phase, csv.Fault = phase, fault
 	if fault.Cause != TooManyOperatorGroups && fault.Cause != UnsupportedInstallMode {
 		csv.claimsAPIs = !fault.Cause.OfGroup()
@@ -123,7 +126,7 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 	}
 
 	// OLM looks at the predecessor only while the CSV is Pending.
-	pending := !csv.Running() && csv.Fault.Cause != PodUnavailable
+	pending := !csv.Running() && !csv.Fault.Cause.OfPod()
 	var old *CSV
 	if pending && csv.Replaces != "" && csv.Replaces != csv.Name() {
 		old = ns.CSV(csv.Replaces)

@@ -64,6 +64,8 @@ const (
 
 	// WrongGroups means that the namespace has no OperatorGroup, or several.
 	WrongGroups
+	// GroupAccountMissing means that the OperatorGroup's service account does not exist, so that every plan stays Installing.
+	GroupAccountMissing
 	CatalogUnreachable
 	CatalogMissing
 	// BrokenChain means that UnsafeFailForward has left a CSV that has a successor and is not Replacing.
@@ -157,6 +159,8 @@ func (s *State) halt(ns *Namespace, step solve.Step) Halt {
 	switch {
 	case subscribed && ns.groupCause() != NoCause:
 		return WrongGroups
+	case subscribed && ns.MissingAccount() != "":
+		return GroupAccountMissing
 	case subscribed && slices.ContainsFunc(s.CatalogsSeenFrom(ns.Name), func(c CatalogSource) bool { return c.Unreachable }):
 		return CatalogUnreachable
 	case ns.chainBroken():

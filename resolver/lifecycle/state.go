@@ -59,11 +59,19 @@ type Namespace struct {
 	Copies []cluster.CopiedCSV
 	// Plans leaves out those that are Complete.
 	Plans []*Plan
+	// Hindrances are the causes outside a bundle that were seen here. Each fails any release of its package, until it is lifted.
+	Hindrances []Hindrance
 	// SubscriptionsUnread and CSVsUnread are set where a dump has other kinds, and not that one.
 	SubscriptionsUnread, CSVsUnread bool
 
 	// plansMade counts the plans made since the cluster was read.
 	plansMade int
+}
+
+// Hindrance is a fault that lies outside the bundles of a package.
+type Hindrance struct {
+	Package string
+	Fault   Fault
 }
 
 // Absence is how it is known that a namespace has no OperatorGroup.
@@ -164,6 +172,10 @@ type CSV struct {
 	NotUpgradeable *cluster.NotUpgradeable
 	// Deployments names its Deployments, if they are known.
 	Deployments []string
+	// Converts names the CRDs for which it defines a conversion webhook.
+	Converts []string
+	// Owns has the objects of its bundle that are deleted with it. It is nil where those are not known.
+	Owns []cluster.Object
 	// Seen is its status when the cluster was read. It is zero for a CSV that came later.
 	Seen cluster.Status
 

@@ -17,9 +17,11 @@ type Code string
 
 // The problems of a namespace as a whole.
 const (
-	GroupMissing       Code = "operator-group-missing"
-	GroupMultiple      Code = "operator-group-multiple"
-	CatalogUnreachable Code = "catalog-unreachable"
+	GroupMissing  Code = "operator-group-missing"
+	GroupMultiple Code = "operator-group-multiple"
+	// GroupAccountMissing has the one OperatorGroup in Groups.
+	GroupAccountMissing Code = "operator-group-account-missing"
+	CatalogUnreachable  Code = "catalog-unreachable"
 	// ResolutionFailed has a Failure if the resolver has found it, and a Report if only OLM reports it.
 	ResolutionFailed Code = "resolution-failed"
 	ResolutionStale  Code = "resolution-stale"
@@ -34,6 +36,8 @@ const (
 	CSVCopied      Code = "csv-copied"
 	Stranded       Code = "stranded"
 	PlanFailed     Code = "plan-failed"
+	// PlanStalled is a plan that has stayed Installing.
+	PlanStalled    Code = "plan-stalled"
 	PlanStale      Code = "plan-stale"
 	PlanWaiting    Code = "plan-waiting"
 	OrphanConflict Code = "orphan-conflict"
@@ -42,6 +46,14 @@ const (
 	ReplacesCopy      Code = "replaces-copied-csv"
 	CrashesOLM        Code = "olm-operator-crash"
 	DependencyMissing Code = "dependency-missing"
+)
+
+// The problems of a CSV whose cause may lie outside its bundle.
+const (
+	Refused            Code = "admission-refused"
+	LeftoverConversion Code = "conversion-webhook-unserved"
+	ConfigInvalid      Code = "subscription-config-invalid"
+	PodRefused         Code = "pod-refused"
 )
 
 // csvCodes names the problem of a CSV by its cause.
@@ -53,6 +65,8 @@ var csvCodes = map[lifecycle.Cause]Code{
 	lifecycle.GroupConflict:          "operator-group-conflict",
 	lifecycle.NotUpgradeable:         "not-upgradeable",
 	lifecycle.PlanFailed:             PlanFailed,
+	lifecycle.PlanRefused:            Refused,
+	lifecycle.LeftoverConversion:     LeftoverConversion,
 	lifecycle.KubeVersion:            "min-kube-version",
 	lifecycle.MissingAPI:             "api-missing",
 	lifecycle.UnmetRequirement:       "requirement-unmet",
@@ -60,6 +74,9 @@ var csvCodes = map[lifecycle.Cause]Code{
 	lifecycle.ReplacesCopy:           ReplacesCopy,
 	lifecycle.SelectorChanged:        "deployment-selector-changed",
 	lifecycle.InstallFailed:          "install-failed",
+	lifecycle.ConfigInvalid:          ConfigInvalid,
+	lifecycle.InstallRefused:         Refused,
+	lifecycle.PodRefused:             PodRefused,
 	lifecycle.PodUnavailable:         "pod-unavailable",
 	lifecycle.UnderWay:               "install-under-way",
 	lifecycle.Unexplained:            "csv-not-running",
@@ -72,6 +89,7 @@ type Object struct{ Kind, Name string }
 const (
 	KindNamespace     = "Namespace"
 	KindCatalogSource = "CatalogSource"
+	KindOperatorGroup = "OperatorGroup"
 	KindSubscription  = "Subscription"
 	KindExtension     = "ClusterExtension"
 	KindCSV           = "ClusterServiceVersion"

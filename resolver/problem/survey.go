@@ -88,6 +88,8 @@ func (v *Survey) findGroups() {
 	switch {
 	case len(ns.Groups) > 1:
 		v.addBlocking(GroupMultiple, v.wholeNamespace()).Groups = ns.Groups
+	case ns.MissingAccount() != "":
+		v.addBlocking(GroupAccountMissing, Object{KindOperatorGroup, ns.Groups[0].Name}).Groups = ns.Groups
 	case len(ns.Groups) == 1 || ns.NoGroup == lifecycle.NotRead:
 	case ns.NoGroup != lifecycle.ToBeCreated:
 		v.addBlocking(GroupMissing, v.wholeNamespace()).NoGroup = ns.NoGroup

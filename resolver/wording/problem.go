@@ -98,6 +98,11 @@ func ProblemLines(p *problem.Problem) []string {
 			fmt.Sprintf("The namespace has %d OperatorGroups, %s.", len(names), phrase.And(names)),
 			"OLM resolves nothing there, and fails every CSV, until there is exactly one.",
 		}
+	case problem.GroupAccountMissing:
+		return []string{
+			fmt.Sprintf("The OperatorGroup %s names the service account %s, which does not exist.", p.Object.Name, p.Groups[0].MissingServiceAccount),
+			"Every InstallPlan in the namespace stays Installing until it does, and a new one fares no better.",
+		}
 	case problem.CatalogUnreachable:
 		name, namespace := p.Catalog.Object()
 		return []string{

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -21,10 +22,21 @@ type crd struct {
 			Served  bool   `json:"served"`
 			Storage bool   `json:"storage"`
 		} `json:"versions"`
+		Conversion struct {
+			Strategy string `json:"strategy"`
+			Webhook  struct {
+				ClientConfig clientConfig `json:"clientConfig"`
+			} `json:"webhook"`
+			ClientConfig clientConfig `json:"webhookClientConfig"` // of apiextensions.k8s.io/v1beta1
+		} `json:"conversion"`
 	} `json:"spec"`
 	Status struct {
 		StoredVersions []string `json:"storedVersions"`
 	} `json:"status"`
+}
+
+type clientConfig struct {
+	Service reference `json:"service"`
 }
 
 // addAPIs adds the CRDs, and the other APIs that are not built in. The versions must be set.
@@ -58,6 +70,10 @@ func (c crd) entry() cluster.CRD {
 	}
 	if storage != entry.StorageVersion() {
 		entry.Storage = storage
+	}
+	if conversion := c.Spec.Conversion; conversion.Strategy == "Webhook" {
+		service := cmp.Or(conversion.Webhook.ClientConfig, conversion.ClientConfig).Service
+		entry.Conversion = &cluster.Conversion{Namespace: service.Namespace, Service: service.Name}
 	}
 	return entry
 }

@@ -24,7 +24,11 @@ type csv struct {
 		CRDs           apiDescriptions           `json:"customresourcedefinitions"`
 		APIServices    apiDescriptions           `json:"apiservicedefinitions"`
 		InstallModes   []v1alpha1.InstallMode    `json:"installModes"`
-		Install        struct {
+		Webhooks       []struct {
+			Type v1alpha1.WebhookAdmissionType `json:"type"`
+			CRDs []string                      `json:"conversionCRDs"`
+		} `json:"webhookdefinitions"`
+		Install struct {
 			Spec struct {
 				Deployments []struct {
 					Name string `json:"name"`
@@ -104,6 +108,7 @@ func (s *Snapshot) addInstalled(p *cluster.Profile) error {
 	for _, sub := range s.subscriptions {
 		subscribed[key{sub.Metadata.Namespace, sub.Spec.Package}] = true
 	}
+	owned := s.ownedObjects()
 	for _, c := range s.csvs.sorted() {
 		k := c.Metadata.key()
 		entry, err := s.installedEntry(c)
@@ -111,6 +116,7 @@ func (s *Snapshot) addInstalled(p *cluster.Profile) error {
 			return err
 		}
 		entry.Package = cmp.Or(entry.Package, inferred[k])
+		entry.Owns = owned[k]
 		entry.Orphan = named[k] == "" && subscribed[key{k.namespace, entry.Package}]
 		s.check(c.Object, cluster.Profile{Installed: []cluster.Installed{entry}})
 		p.Installed = append(p.Installed, entry)
@@ -153,6 +159,11 @@ func (s *Snapshot) installedEntry(c csv) (cluster.Installed, error) {
 	}
 	for _, gvk := range c.Spec.NativeAPIs {
 		entry.NativeAPIs = append(entry.NativeAPIs, catalog.API(gvk))
+	}
+	for _, webhook := range c.Spec.Webhooks {
+		if webhook.Type == v1alpha1.ConversionWebhook {
+			entry.Converts = sortedSet(append(entry.Converts, webhook.CRDs...))
+		}
 	}
 	properties, err := c.properties()
 	if err != nil {

@@ -14,9 +14,11 @@ type operatorGroup struct {
 		TargetNamespaces []string             `json:"targetNamespaces"`
 		Selector         metav1.LabelSelector `json:"selector"`
 		UpgradeStrategy  string               `json:"upgradeStrategy"`
+		ServiceAccount   string               `json:"serviceAccountName"`
 	} `json:"spec"`
 	Status struct {
-		Namespaces []string `json:"namespaces"`
+		Namespaces []string    `json:"namespaces"`
+		Conditions []condition `json:"conditions"`
 	} `json:"status"`
 }
 
@@ -27,6 +29,9 @@ func (s *Snapshot) addOperatorGroups(p *cluster.Profile) {
 			Namespace:         g.Metadata.Namespace,
 			UnsafeFailForward: g.Spec.UpgradeStrategy == "TechPreviewUnsafeFailForward",
 			ManagedBy:         s.managerOf(operatorGroupKind, g.Metadata),
+		}
+		if slices.ContainsFunc(g.Status.Conditions, func(c condition) bool { return c.Reason == "ServiceAccountNotFound" && c.Status == "True" }) {
+			entry.MissingServiceAccount = g.Spec.ServiceAccount
 		}
 		targets := g.Spec.TargetNamespaces
 		hasSelector := len(g.Spec.Selector.MatchLabels)+len(g.Spec.Selector.MatchExpressions) > 0

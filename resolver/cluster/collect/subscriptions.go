@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 
@@ -29,6 +28,8 @@ type subscriptionSpec struct {
 	Config struct {
 		Env []envVar `json:"env"`
 	} `json:"config"`
+	// configKeys are those of spec.config that have a value.
+	configKeys []string
 }
 
 type subscriptionStatus struct {
@@ -55,6 +56,11 @@ func (s *Snapshot) readSubscription(v document.Value) error {
 	sub, err := decodeObject[subscription](v)
 	if err != nil {
 		return err
+	}
+	for _, field := range v.Field("spec").Field("config").Fields() {
+		if !field.IsNull() && string(field.JSON()) != "{}" {
+			sub.Spec.configKeys = append(sub.Spec.configKeys, field.Key)
+		}
 	}
 	// A repository may hold the manifests of several clusters.
 	first, found := s.subscriptions[sub.Metadata.key()]
@@ -112,6 +118,7 @@ func (s *Snapshot) addSubscriptions(p *cluster.Profile) {
 			Catalog:     s.catalogName(sub.source()),
 			Approval:    sub.Spec.Approval,
 			StartingCSV: sub.Spec.StartingCSV,
+			Config:      sortedSet(sub.Spec.configKeys),
 			Status:      s.statusEntry(sub),
 			ManagedBy:   s.managerOf(subscriptionKind, sub.Metadata),
 		}
@@ -158,66 +165,4 @@ func (s *Snapshot) statusEntry(sub subscription) *cluster.SubscriptionStatus {
 		return nil
 	}
 	return entry
-}
-
-type installPlan struct {
-	Object
-	Spec struct {
-		Bundles []string `json:"clusterServiceVersionNames"`
-	} `json:"spec"`
-	Status struct {
-		Phase         v1alpha1.InstallPlanPhase `json:"phase"`
-		Message       string                    `json:"message"`
-		Conditions    []condition               `json:"conditions"`
-		BundleLookups []struct {
-			Conditions []condition `json:"conditions"`
-		} `json:"bundleLookups"`
-		Steps []struct {
-			Bundle string              `json:"resolving"`
-			Status v1alpha1.StepStatus `json:"status"`
-		} `json:"plan"`
-	} `json:"status"`
-}
-
-// failedOn returns the bundle at which a plan of several has failed, or "". OLM takes the steps in order.
-func (plan installPlan) failedOn() string {
-	if plan.Status.Phase != v1alpha1.InstallPlanPhaseFailed || len(sortedSet(plan.Spec.Bundles)) < 2 {
-		return ""
-	}
-	for _, step := range plan.Status.Steps {
-		if step.Status == v1alpha1.StepStatusUnknown || step.Status == v1alpha1.StepStatusUnsupportedResource {
-			return step.Bundle
-		}
-	}
-	return ""
-}
-
-func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
-	for _, plan := range s.installPlans.sorted() {
-		if plan.Status.Phase == v1alpha1.InstallPlanPhaseComplete {
-			continue
-		}
-		entry := cluster.InstallPlan{
-			Name:      plan.Metadata.Name,
-			Namespace: plan.Metadata.Namespace,
-			Phase:     plan.Status.Phase,
-			Bundles:   sortedSet(plan.Spec.Bundles),
-			FailedOn:  plan.failedOn(),
-		}
-		message := plan.Status.Message
-		for _, c := range plan.Status.Conditions {
-			if c.Status == "False" {
-				message = cmp.Or(message, c.Message)
-			}
-		}
-		for _, lookup := range plan.Status.BundleLookups {
-			if c, _ := findCondition(lookup.Conditions, string(v1alpha1.BundleLookupFailed)); c.Status == "True" {
-				entry.UnpackFailed = true
-				message = cmp.Or(message, c.Message)
-			}
-		}
-		entry.Message = s.message(message)
-		s.check(plan.Object, cluster.Profile{InstallPlans: []cluster.InstallPlan{entry}})
-		p.InstallPlans = append(p.InstallPlans, entry)
-	}
 }

@@ -70,3 +70,8 @@ func (c *CRD) Version(name string) *v1.CustomResourceDefinitionVersion {
 func (c *CRD) Same(other *CRD) bool {
 	return c == other || equality.Semantic.DeepEqual(c.Spec, other.Spec)
 }
+
+// Converts reports whether the definition names a conversion webhook.
+func (c *CRD) Converts() bool {
+	return c.Spec.Conversion != nil && c.Spec.Conversion.Strategy == v1.WebhookConverter
+}

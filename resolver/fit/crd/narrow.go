@@ -90,7 +90,7 @@ func Narrowings(old, next *CRD) []Narrowing {
 	if old.Same(next) {
 		return nil
 	}
-	converts := next.Spec.Conversion != nil && next.Spec.Conversion.Strategy == v1.WebhookConverter
+	converts := next.Converts()
 	var found []Narrowing
 	for i := range next.Spec.Versions {
 		now := &next.Spec.Versions[i]

@@ -100,9 +100,10 @@ func unreachable(profile *cluster.Profile, c cluster.Catalog) bool {
 	return false
 }
 
-func planOf(read cluster.InstallPlan) *lifecycle.Plan {
+func planOf(ns *lifecycle.Namespace, read cluster.InstallPlan) *lifecycle.Plan {
 	plan := &lifecycle.Plan{Name: read.Name, Phase: read.Phase, Bundles: read.Bundles}
-	if read.Phase == v1alpha1.InstallPlanPhaseFailed || read.Message != "" {
+	// For want of the OperatorGroup's service account OLM keeps trying, and gets on once that exists.
+	if plan.Failed() || read.Message != "" && ns.MissingAccount() == "" {
 		plan.Fault = lifecycle.Fault{Cause: lifecycle.PlanFailed, FailedOn: read.FailedOn, Message: read.Message}
 	}
 	return plan
@@ -118,6 +119,7 @@ func (r reader) readCSV(ns *lifecycle.Namespace, csv *lifecycle.CSV) {
 	}
 	csv.Phase, csv.Replaces = evidence.Phase, evidence.Replaces
 	csv.NotUpgradeable, csv.Deployments = evidence.NotUpgradeable, evidence.Deployments
+	csv.Converts, csv.Owns = evidence.Converts, evidence.Owns
 	switch {
 	case csv.Phase == v1alpha1.CSVPhaseDeleting:
 		csv.Phase = v1alpha1.CSVPhaseReplacing

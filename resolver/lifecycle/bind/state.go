@@ -121,7 +121,7 @@ func (r reader) namespace() *lifecycle.Namespace {
 	ns.Copies = group.Filter(r.profile.CopiedCSVs, func(c cluster.CopiedCSV) bool { return c.Namespace == name })
 	for _, plan := range r.profile.InstallPlans {
 		if plan.Namespace == name {
-			ns.Plans = append(ns.Plans, planOf(plan))
+			ns.Plans = append(ns.Plans, planOf(ns, plan))
 		}
 	}
 	bundles := r.req.ToSolve().Installed()

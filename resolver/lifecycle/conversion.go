@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
+)
+
+// Conversion is the state of a CRD's conversion between versions.
+type Conversion int
+
+// The states.
+const (
+	// NoConversion means that no webhook is called.
+	NoConversion Conversion = iota
+	// ConversionServed means that a CSV which defines the webhook runs.
+	ConversionServed
+	// ConversionDown means that a call was seen to fail, or that no CSV which defines the webhook runs.
+	ConversionDown
+	// ConversionForeign means that no CSV defines the webhook, so that its state is not known.
+	ConversionForeign
+)
+
+// Conversion returns the state of the conversion of a CRD, which may be nil.
+func (s *State) Conversion(crd *CRD) Conversion {
+	switch {
+	case crd == nil || crd.Conversion == nil:
+		return NoConversion
+	case crd.ConversionFailed:
+		return ConversionDown
+	}
+	state := ConversionForeign
+	for _, ns := range s.Namespaces {
+		for i := range ns.CSVs {
+			csv := &ns.CSVs[i]
+			if !slices.Contains(csv.Converts, crd.Name) {
+				continue
+			}
+			next := ns.Successor(csv)
+			if csv.Running() && (next == nil || !next.Fault.Cause.OfPod()) {
+				return ConversionServed
+			}
+			state = ConversionDown
+		}
+	}
+	return state
+}
+
+// ResetConversion sets the conversion strategy of a CRD to None.
+func (s *State) ResetConversion(name string) { s.setConversion(name, nil) }
+
+func (s *State) setConversion(name string, to *cluster.Conversion) {
+	if old := s.CRD(name); old != nil {
+		updated := *old
+		updated.Conversion, updated.ConversionFailed = to, false
+		s.PutCRD(updated)
+	}
+}
+
+// serveConversions points CRDs at a CSV's webhooks, as OLM does once it writes the CSV's Deployments.
+func (e *Engine) serveConversions(s *State, namespace string, csv *CSV) {
+	for _, webhook := range e.Library.ConversionWebhooks(csv.Bundle) {
+		s.setConversion(webhook.CRD, &cluster.Conversion{Namespace: namespace, Service: webhook.Service})
+	}
+}
+
+// conversionOf returns the conversion that a manifest itself asks for, or nil.
+func conversionOf(manifest *fit.CRD) *cluster.Conversion {
+	if !manifest.Definition.Converts() {
+		return nil
+	}
+	webhook := manifest.Definition.Spec.Conversion.Webhook
+	if webhook == nil || webhook.ClientConfig == nil || webhook.ClientConfig.Service == nil {
+		return &cluster.Conversion{}
+	}
+	return &cluster.Conversion{Namespace: webhook.ClientConfig.Service.Namespace, Service: webhook.ClientConfig.Service.Name}
+}
