@@ -7,9 +7,6 @@ import (
 	"testing"
 )
 
-// These types were released as comparable.
-var _, _, _, _ = map[Subscription]bool{}, map[Catalog]bool{}, map[Status]bool{}, map[InstalledBundle]bool{}
-
 func statusProfile(t *testing.T) (*Profile, string) {
 	t.Helper()
 	text, err := os.ReadFile("testdata/v1-status.yaml")
@@ -90,13 +87,13 @@ func TestInstallModesNeedExactlyOneGroup(t *testing.T) {
 
 func TestSourceOfSubscription(t *testing.T) {
 	p, _ := statusProfile(t)
-	for sub, want := range map[Subscription]string{
+	for sub, want := range map[*Subscription]string{
 		{Catalog: "main.olm"}:                     "olm/main true",
 		{Catalog: "main.a"}:                       "a/main true",
 		{Catalog: "main.a", SourceNamespace: "b"}: "b/main.a false",
 		{Catalog: "gone", SourceNamespace: "olm"}: "olm/gone false",
 	} {
-		name, namespace, entry := p.Source(sub)
+		name, namespace, entry := p.Source(*sub)
 		if got := fmt.Sprintf("%s/%s %t", namespace, name, entry != nil); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
