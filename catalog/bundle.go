@@ -77,14 +77,20 @@ type CSV struct {
 
 // CompareBundles orders bundles by version, oldest first. Build metadata, release and name break ties.
 func CompareBundles(a, b *Bundle) int {
+	if c := compareVersions(a, b); c != 0 {
+		return c
+	}
+	return strings.Compare(a.Name, b.Name)
+}
+
+// NewerThan reports whether a bundle comes after another by more than its name.
+func (b *Bundle) NewerThan(other *Bundle) bool { return compareVersions(b, other) > 0 }
+
+func compareVersions(a, b *Bundle) int {
 	if c := a.Version.Compare(b.Version); c != 0 {
 		return c
 	}
-	return cmp.Or(
-		slices.CompareFunc(a.Version.Build, b.Version.Build, compareNumerals),
-		compareNumerals(a.Release, b.Release),
-		strings.Compare(a.Name, b.Name),
-	)
+	return cmp.Or(slices.CompareFunc(a.Version.Build, b.Version.Build, compareNumerals), compareNumerals(a.Release, b.Release))
 }
 
 func compareNumerals(a, b string) int {

@@ -1,5 +1,6 @@
 // Package index answers the questions that depend on catalogs alone: what the head of a channel is,
-// what follows a bundle, who provides a requirement, and what a package can reach.
+// what follows a bundle, which bundles are stranded and which channels are dead ends, how far a
+// change of channel leads, who provides a requirement, and what a package can reach.
 //
 // It knows nothing of clusters. Answers are worked out on first use and never change, so an Index
 // is cheap to make and safe for concurrent use. Callers must not change the lists that it returns.

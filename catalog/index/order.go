@@ -20,8 +20,9 @@ type Order struct {
 	// Fault is why OLM v0 cannot rank the channel. Entries then has what comes before the fault.
 	Fault *catalog.Fault
 
-	byName map[string]*catalog.Entry
-	ranked map[*catalog.Entry]bool
+	generation Generation
+	byName     map[string]*catalog.Entry
+	ranked     map[*catalog.Entry]bool
 	// incomplete is set where an entry lacks its bundle, which happens only in a broken package.
 	incomplete bool
 
@@ -40,7 +41,7 @@ func (x *Index) Order(pkg *catalog.Package, c *catalog.Channel, generation Gener
 }
 
 func (x *Index) newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
-	o := &Order{Channel: c, byName: make(map[string]*catalog.Entry, len(c.Entries))}
+	o := &Order{Channel: c, generation: generation, byName: make(map[string]*catalog.Entry, len(c.Entries))}
 	for _, e := range c.Entries {
 		o.byName[e.Name] = e
 		o.incomplete = o.incomplete || e.Bundle == nil

@@ -155,11 +155,6 @@ func (l Listing) beats(a, b *catalog.Bundle) bool {
 	return slices.Index(l.Package.Bundles, a) < slices.Index(l.Package.Bundles, b)
 }
 
-// HasWayOut reports whether a selected channel has an edge out of an installed bundle.
-func (x *Index) HasWayOut(s Selection, installed *catalog.Bundle) bool {
-	return slices.ContainsFunc(x.Orders(s), func(order *Order) bool { return order.WayOut(installed) != nil })
-}
-
 // ChannelsByHead returns a package's default channel, and then the others, that with the newest head first.
 // A broken package has none.
 func (x *Index) ChannelsByHead(pkg *catalog.Package) []*catalog.Channel {

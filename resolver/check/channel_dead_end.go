@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/catalog/route"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -19,46 +17,31 @@ var channelDeadEnd = &Rule{
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
 			oldestFirst := p.orders(pkg.Package)
-			slices.SortStableFunc(oldestFirst, compareHeads)
-			routes := p.routes(pkg.Package)
+			slices.SortStableFunc(oldestFirst, index.CompareHeads)
+			routes := p.index.EdgeRouter(pkg.Package, index.V0)
 			for _, order := range oldestFirst {
-				p.checkDeadEnd(order, oldestFirst, routes)
+				if ahead := p.index.DeadEnd(pkg.Package, order, order.Head().Bundle); len(ahead) > 0 {
+					p.reportDeadEnd(order, ahead[0], routes)
+				}
 			}
 		}
 	},
 }
 
-func (p *pass) checkDeadEnd(order *index.Order, oldestFirst []*index.Order, routes *route.Finder) {
+func (p *pass) reportDeadEnd(order, next *index.Order, routes *index.Router) {
 	head := order.Head()
-	newer := slices.DeleteFunc(slices.Clone(oldestFirst), func(other *index.Order) bool {
-		return other.Head().Bundle.Version.LTE(head.Bundle.Version)
-	})
-	hasEdge := func(other *index.Order) bool { return other.Next(head.Bundle) != nil }
-	if len(newer) == 0 || slices.ContainsFunc(newer, hasEdge) {
-		return
-	}
 	p.report(observation{
 		channel: order.Channel.Name, bundle: head.Bundle, position: head.Position, advice: lastExit(order, routes),
 		message: func(all summary) string {
 			return fmt.Sprintf("No newer channel has an edge from %s, at the head of %s. Users there can change channel, and nothing happens. %s"+
 				"Add a skipRange in the next channel up, such as one in %s that holds %s.",
-				all.bundles(), all.channels(), lastExits(all), newer[0].Channel.Name, head.Bundle.Version)
+				all.bundles(), all.channels(), lastExits(all), next.Channel.Name, head.Bundle.Version)
 		},
 	})
 }
 
-// routes finds a package's routes by its edges alone.
-func (p *pass) routes(pkg *catalog.Package) *route.Finder {
-	return route.NewFinder(pkg, func(c *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
-		if next := p.order(pkg, c).Next(installed); next != nil {
-			return next.Bundle
-		}
-		return nil
-	})
-}
-
 // lastExit names the last release of a channel at which a change of channel leads further, if there is one.
-func lastExit(order *index.Order, routes *route.Finder) string {
+func lastExit(order *index.Order, routes *index.Router) string {
 	for _, e := range order.Entries {
 		if change, ok := routes.From(order.Channel, e.Bundle).LastExit(e.Bundle); ok {
 			return fmt.Sprintf("from %s at %s to %s", order.Channel.Name, e.Bundle.VersionString(), change.Channel.Name)

@@ -108,11 +108,7 @@ func (p *pass) wayOut(h channelHistory) string {
 	if len(takers) == 0 {
 		return ""
 	}
-	return slices.MinFunc(takers, compareHeads).Channel.Name
-}
-
-func compareHeads(a, b *index.Order) int {
-	return catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle)
+	return slices.MinFunc(takers, index.CompareHeads).Channel.Name
 }
 
 const subscriptionFails = "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces"

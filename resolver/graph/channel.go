@@ -96,15 +96,16 @@ func (b *builder) moves(c *Channel, installed *catalog.Bundle) (ours, stock, v0 
 	return move(found.ours), move(found.stock), v0
 }
 
+// stranded is also true where the channel has edges from a node, and the resolver takes none of them.
 func (b *builder) stranded(c *Channel, n *Node) bool {
-	head := c.Head.To
-	isHead := n == head || n == c.Nodes[0] && !b.V1
-	if head == nil || isHead || n.Next.To != nil {
+	head, order, bundle := c.Head.To, b.order(c.Source), n.Entry.Bundle
+	if head == nil || n == head || n.Next.To != nil {
 		return false
 	}
 	// A bundle that is ahead of this cluster, and cannot run on it, is not stranded but early.
-	behind := catalog.CompareBundles(n.Entry.Bundle, head.Entry.Bundle) < 0
-	return behind || len(n.Reasons) == 0
+	early := len(n.Reasons) > 0 && !head.Entry.Bundle.NewerThan(bundle)
+	heldBack := n.Entry != order.Head() && order.WayOut(bundle) != nil
+	return !early && (order.Strands(bundle) || heldBack)
 }
 
 // wayOut returns the best node that has an edge from another, even if OLM never moves to it.

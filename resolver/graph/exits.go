@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/olmsim/olmsim/catalog"
 )
 
@@ -18,14 +16,7 @@ func (b *builder) findExits(c *Channel) {
 		return
 	}
 	c.Exits = b.exits(c.Source, c.Head.To.Entry.Bundle)
-	isAhead := func(other *catalog.Channel) bool { return b.isAhead(other, c) }
-	c.DeadEnd = len(c.Exits) == 0 && slices.ContainsFunc(b.pkg.Channels, isAhead)
-}
-
-// isAhead reports whether the head of another channel is newer than the first node of c.
-func (b *builder) isAhead(other *catalog.Channel, c *Channel) bool {
-	head := b.order(other).Head()
-	return other != c.Source && head != nil && newerFirst(head, c.Nodes[0].Entry) < 0
+	c.DeadEnd = len(b.solver.DeadEnd(b.pkg, b.order(c.Source), c.Head.To.Entry.Bundle)) > 0
 }
 
 func (b *builder) exits(own *catalog.Channel, from *catalog.Bundle) []Exit {
@@ -75,7 +66,7 @@ func (b *builder) crossings(from, into *Channel) []Crossing {
 			found = append(found, Crossing{From: n, Into: into, To: into.Node(change.To.Name), OnRoute: true})
 		}
 	}
-	if len(found) > 0 || !b.isAhead(into.Source, from) {
+	if len(found) > 0 || !b.order(into.Source).IsAhead(b.order(from.Source)) {
 		return found
 	}
 	for _, n := range from.Nodes {

@@ -71,7 +71,7 @@ type Channel struct {
 	V0Head Move
 	// Exits are the other channels that have an edge out of the head.
 	Exits []Exit
-	// DeadEnd is set where another channel is further ahead, and the head has no exit.
+	// DeadEnd is set where other channels are further ahead, and none of them has an edge from the head.
 	DeadEnd bool
 	// Change is set in a comparison.
 	Change *Change

@@ -5,7 +5,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/catalog/route"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -22,9 +21,9 @@ type builder struct {
 	// start is the bundle that Options.From names, or nil.
 	start *catalog.Bundle
 
-	routes *route.Finder
+	routes *index.Router
 	// releaseRoutes take no pre-release.
-	releaseRoutes *route.Finder
+	releaseRoutes *index.Router
 	outcomes      map[subscription]outcomes
 	// reasons has the obstacles of each bundle that has been judged.
 	reasons map[*catalog.Bundle][]cluster.Reason
@@ -50,8 +49,8 @@ func newBuilder(options Options, solver *solve.Solver, catalogName string, pkg *
 	b := &builder{Options: options, solver: solver, catalog: catalogName, pkg: pkg}
 	b.outcomes = map[subscription]outcomes{}
 	b.reasons = map[*catalog.Bundle][]cluster.Reason{}
-	b.routes = route.NewFinder(pkg, b.safeUpgrade)
-	b.releaseRoutes = route.NewFinder(pkg, b.safeUpgradeToRelease)
+	b.routes = index.NewRouter(pkg, b.safeUpgrade)
+	b.releaseRoutes = index.NewRouter(pkg, b.safeUpgradeToRelease)
 	b.routes.BlockerAfter, b.releaseRoutes.BlockerAfter = b.blockerAfter, b.blockerAfter
 	return b
 }

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/route"
+	"github.com/olmsim/olmsim/catalog/index"
 )
 
 // Route is the way to the furthest release that an installation can reach on the cluster if it may
 // change channel. It holds only upgrades that a real cluster offers, and that can run.
-type Route = route.Route
+type Route = index.Route
 
 // ChannelChange is a change of channel on a Route, at the last version at which it can be made.
-type ChannelChange = route.Change
+type ChannelChange = index.Change
 
 // Crossing is an edge from a node of one channel to a node of another.
 type Crossing struct {

@@ -101,10 +101,7 @@ func (t trial) strandedAt(op *plan.Operator, at standing, stage int) (cause, cha
 			return "the mirror lacks channel " + used[0], used[0]
 		}
 		followed := group.Filter(used, func(name string) bool { return pkg.Channel(name) != nil && (at.channel == "" || at.channel == name) })
-		leadsOn := func(name string) bool {
-			order := t.order(kept, op.Package, name)
-			return order.Head() == nil || order.Head().Name == at.bundle.Name || order.WayOut(at.bundle) != nil
-		}
+		leadsOn := func(name string) bool { return !t.order(kept, op.Package, name).Strands(at.bundle) }
 		if at.bundle == nil || slices.ContainsFunc(followed, leadsOn) {
 			continue
 		}

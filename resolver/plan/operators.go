@@ -77,17 +77,17 @@ func (w *writer) newerChannels(t *search.Track, o search.Operator, head *catalog
 				continue
 			}
 			other := order.Head().Bundle
-			newer := other.Version.GT(o.Installed.Version) && (head == nil || other.Version.GT(head.Version))
-			akin := search.ChannelKind(order.Channel.Name) == search.ChannelKind(own) || order.Channel.Name == listing.Package.DefaultChannel
+			newer := other.NewerThan(o.Installed) && (head == nil || other.NewerThan(head))
+			akin := index.SameKind(order.Channel.Name, own) || order.Channel.Name == listing.Package.DefaultChannel
 			if newer && akin && len(w.Unfit(t.Namespace, stage, other)) == 0 {
 				candidates = append(candidates, order)
 			}
 		}
 	}
-	if same := group.Filter(candidates, func(c *index.Order) bool { return search.ChannelKind(c.Channel.Name) == search.ChannelKind(own) }); len(same) > 0 {
+	if same := group.Filter(candidates, func(c *index.Order) bool { return index.SameKind(c.Channel.Name, own) }); len(same) > 0 {
 		candidates = same
 	}
-	slices.SortStableFunc(candidates, func(a, b *index.Order) int { return catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle) })
+	slices.SortStableFunc(candidates, index.CompareHeads)
 	return group.Distinct(group.Map(candidates, func(c *index.Order) string { return c.Channel.Name }))
 }
 
@@ -114,7 +114,7 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 		return "the namespace does not resolve"
 	case o.Installed == nil:
 		return "it cannot be installed"
-	case !e.HasWayOut(o.Selection, o.Installed):
+	case e.Strands(o.Selection, o.Installed):
 		return fmt.Sprintf("no edge leads out of %s in %s", o.Installed.VersionString(), cmp.Or(o.Channel(), "any channel"))
 	case w.plan.V1 && o.Pin != "":
 		return fmt.Sprintf("its version range is %q", o.Pin)

@@ -62,7 +62,7 @@ func (w *writer) warnOfCatalog(namespace string, stage int, o search.Operator) {
 		w.warn(namespace, "%s, the package %s is missing: %s keeps running, and gets no upgrades", where, o.Package, o.Installed.Name)
 	case head == nil:
 		w.warn(namespace, "%s, %s", where, w.absence(stage, o))
-	case head.Name != o.Installed.Name && !e.HasWayOut(o.Selection, o.Installed):
+	case e.Strands(o.Selection, o.Installed):
 		w.warn(namespace, "%s, no edge leads out of %s in %s, whose head is %s: it gets no upgrades there",
 			where, o.Installed.Name, cmp.Or(o.Channel(), "any channel"), head.VersionString())
 	}

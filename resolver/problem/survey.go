@@ -380,12 +380,12 @@ func (v *Survey) findMissingDependencies() {
 // findStranded adds the installed bundles that are behind their head, with no edge out of them.
 func (v *Survey) findStranded() {
 	add := func(object Object, selection index.Selection, installed *catalog.Bundle) *Problem {
-		if installed == nil || v.HasWayOut(selection, installed) {
+		if installed == nil || !v.Strands(selection, installed) {
 			return nil
 		}
 		head := v.Head(selection, installed)
-		if head == nil || head.Version.LTE(installed.Version) {
-			return nil
+		if !head.NewerThan(installed) {
+			return nil // The channel has yet to catch up.
 		}
 		p := v.add(Stranded, finding.Warning, object)
 		p.Installed, p.Head = installed, head

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
@@ -166,20 +165,12 @@ func (d *draft) openDeadEnd(s site) error {
 	now := d.state()
 	from := now.view(s.channelRef)
 	head := from.Head().Bundle
-	var newer []view
-	for _, c := range from.pkg.Channels {
-		if v := now.view(channelRef{s.listing, c.Name}); v.Head() != nil && v.Head().Bundle.Version.GT(head.Version) {
-			newer = append(newer, v)
-		}
-	}
-	if slices.ContainsFunc(newer, func(v view) bool { return v.Next(head) != nil }) {
+	ahead := now.index.DeadEnd(from.pkg, from.Order, head)
+	if len(ahead) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(newer, func(a, b view) int { return catalog.CompareBundles(a.Head().Bundle, b.Head().Bundle) })
-	stem := func(name string) string { return strings.TrimRight(name, "0123456789.-_vxz") }
-	alike := group.Filter(newer, func(v view) bool { return stem(v.Channel.Name) == stem(s.name) })
-	for _, v := range slices.Concat(alike, newer) {
-		if d.newJoiner(v).join(head) != "" {
+	for _, order := range ahead {
+		if d.newJoiner(now.view(channelRef{s.listing, order.Channel.Name})).join(head) != "" {
 			return nil
 		}
 	}

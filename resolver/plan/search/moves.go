@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
@@ -19,12 +18,12 @@ type editOption struct {
 
 // A channelOption is a channel that an operator can change to.
 type channelOption struct {
-	name string
+	*catalog.Channel
 	head *catalog.Bundle
 	// parks is set where the channel knows nothing of the installed bundle. All that the change can
 	// do is keep the operator out of the way of the others.
-	parks                 bool
-	deprecated, isDefault bool
+	parks     bool
+	isDefault bool
 	// jump is how many minors lie between the installed bundle and the head.
 	jump int32
 }
@@ -45,17 +44,16 @@ func (p *part) channelOptions(stage int, o Operator) []channelOption {
 	for _, listing := range p.Stages[stage].Listings(o.Selection) {
 		for _, order := range listing.Orders {
 			name := order.Channel.Name
-			if order.Head() == nil || slices.ContainsFunc(options, func(c channelOption) bool { return c.name == name }) {
+			if order.Head() == nil || slices.ContainsFunc(options, func(c channelOption) bool { return c.Name == name }) {
 				continue
 			}
 			head := order.Head().Bundle
 			options = append(options, channelOption{
-				name:       name,
-				head:       head,
-				parks:      order.Entry(o.Installed.Name) == nil && order.WayOut(o.Installed) == nil,
-				deprecated: order.Channel.Deprecation != "",
-				isDefault:  name == listing.Package.DefaultChannel,
-				jump:       minorsBetween(listing.Package, o.Installed, head),
+				Channel:   order.Channel,
+				head:      head,
+				parks:     order.Entry(o.Installed.Name) == nil && order.WayOut(o.Installed) == nil,
+				isDefault: name == listing.Package.DefaultChannel,
+				jump:      minorsBetween(listing.Package, o.Installed, head),
 			})
 		}
 	}
@@ -84,22 +82,6 @@ func minorsBetween(pkg *catalog.Package, from, to *catalog.Bundle) int32 {
 		}
 	}
 	return int32(min(len(minors)-1, longestJump))
-}
-
-// ChannelKind gives "stable" for stable, stable-3.9 and stable-v4.
-func ChannelKind(channel string) string {
-	unnumbered := strings.TrimRight(channel, "0123456789.x")
-	return strings.TrimRight(strings.TrimSuffix(unnumbered, "-v"), "-")
-}
-
-// oddness says how unlike a channel is to the one before it. Someone on stable-4.16 has chosen to
-// stay on a minor, so stable-4.17 suits them better than stable does.
-func oddness(from string, to channelOption) int32 {
-	numbered := func(channel string) bool { return channel != ChannelKind(channel) }
-	if ChannelKind(to.name) != ChannelKind(from) {
-		return 2 + 2*oneIf(to.deprecated)
-	}
-	return oneIf(numbered(from) != numbered(to.name)) + 2*oneIf(to.deprecated)
 }
 
 // channelMoves returns the changes of channel that are open at a node.
@@ -137,8 +119,9 @@ func (s *pathSearch) ownMoves(n *node, o Operator) []editOption {
 	wanted := s.Wishes[Subject{s.name, o.Package}].Channel
 	var moves []editOption
 	for _, option := range s.channelOptions(n.at.stage, o) {
-		useful := s.target > 0 && (!option.parks || s.mayPark)
-		if option.name != o.Channel() && s.mayChange(o) && (useful || option.name == wanted) {
+		// The way to a channel that was asked for may lead through others.
+		useful := s.target > 0 && (!option.parks || s.mayPark) || wanted != "" && !option.parks
+		if option.Name != o.Channel() && s.mayChange(o) && (useful || option.Name == wanted) {
 			moves = append(moves, s.change(n.at, o, option))
 		}
 	}
@@ -156,15 +139,15 @@ func (s *pathSearch) mayChange(o Operator) bool {
 
 func (s *pathSearch) change(at *situation, o Operator, to channelOption) editOption {
 	c := cost{edits: 1, hasty: oneIf(s.offerAt(at).changes(o.Package))}
-	if to.name == s.Wishes[Subject{s.name, o.Package}].Channel {
+	if to.Name == s.Wishes[Subject{s.name, o.Package}].Channel {
 		c[mistimed] = int32(at.stage)
 	} else {
 		c[mistimed] = int32(s.target - at.stage)
 		c[heldBack] = oneIf(to.parks)
-		c[oddChannels] = oddness(o.Channel(), to)
+		c[oddChannels] = int32(index.Oddness(o.Channel(), to.Channel))
 		c[jumps] = to.jump * to.jump
 	}
-	return editOption{[]Edit{{Package: o.Package, Channel: to.name}}, c}
+	return editOption{[]Edit{{Package: o.Package, Channel: to.Name}}, c}
 }
 
 // pinMoves returns each bundle that OLM can be told to take instead of its own choice, newest first.

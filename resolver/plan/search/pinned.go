@@ -163,8 +163,8 @@ func (s *pathSearch) channelFor(stage int, o Operator, leaderChannel string, mee
 	consider(o, nil)
 	options := s.channelOptions(stage, o)
 	for i := range options {
-		if options[i].name != o.Channel() && s.mayChange(o) {
-			consider(o.On(options[i].name), &options[i])
+		if options[i].Name != o.Channel() && s.mayChange(o) {
+			consider(o.On(options[i].Name), &options[i])
 		}
 	}
 	return best, next

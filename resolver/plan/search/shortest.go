@@ -218,8 +218,7 @@ func (s *pathSearch) idle(at *situation) (count int32) {
 		if o.Installed == nil {
 			count += 2 // That is worse than a pin, and holding back the round after it.
 		} else if first := Find(s.start.operators, o.Package); first != nil && first.Channel() != o.Channel() {
-			head := e.Head(o.Selection, o.Installed)
-			count += oneIf(head != nil && head.Name != o.Installed.Name && !e.HasWayOut(o.Selection, o.Installed))
+			count += oneIf(e.Strands(o.Selection, o.Installed))
 		}
 	}
 	return count

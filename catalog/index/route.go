@@ -1,21 +1,16 @@
-// Package route finds how far an installed bundle can get in its package if its Subscription may
-// change channel, and where each change has to be made.
-//
-// It does not decide where OLM moves a bundle within a channel: the caller says that.
-package route
+package index
 
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/olmsim/olmsim/catalog"
 )
 
 // Route is the way from a bundle in a channel to the furthest release that it can reach.
 type Route struct {
-	// To is the newest bundle at which the upgrades can come to an end. It is nil if they go round in a loop.
+	// To is the newest bundle at which the upgrades can come to an end. It is nil if they go
+	// round in a loop, or never come to the Goal.
 	To *catalog.Bundle
 	// Changes are in the order in which they are made. Routes share them, so they must not be modified.
 	Changes []Change
@@ -27,6 +22,7 @@ type Route struct {
 // Change is a change of channel, at the last version at which it can be made.
 type Change struct {
 	// At is what is installed when the Subscription changes to Channel, and To what OLM then moves it to.
+	// To is At where that is already the end of the route.
 	At      *catalog.Bundle
 	Channel *catalog.Channel
 	To      *catalog.Bundle
@@ -48,10 +44,13 @@ func (r Route) LastExit(at *catalog.Bundle) (Change, bool) {
 // Next tells which bundle an installed one is upgraded to in a channel. It returns nil if it stays.
 type Next func(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle
 
-// Finder finds the routes of one package. It belongs to one goroutine.
-type Finder struct {
-	// BlockerAfter may be set before the first route is asked for. It returns the Blocker that the
-	// upgrade of an installed bundle leaves behind, or nil.
+// Router finds the routes of one package. It does not decide where OLM moves a bundle within a
+// channel: its Next says that. It belongs to one goroutine.
+type Router struct {
+	// Goal and BlockerAfter may be set before the first route is asked for.
+	// With a Goal, a route can end only at an entry of that channel.
+	Goal *catalog.Channel
+	// BlockerAfter returns the Blocker that the upgrade of an installed bundle leaves behind, or nil.
 	BlockerAfter func(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle
 
 	channels []*catalog.Channel
@@ -65,48 +64,79 @@ type subscription struct {
 	installed *catalog.Bundle
 }
 
-// NewFinder returns the finder for a package, which must not be broken.
-func NewFinder(pkg *catalog.Package, next Next) *Finder {
-	f := &Finder{channels: pkg.Channels, next: next, routes: map[subscription]Route{}}
+// NewRouter returns the router for a package, which must not be broken.
+func NewRouter(pkg *catalog.Package, next Next) *Router {
+	f := &Router{channels: pkg.Channels, next: next, routes: map[subscription]Route{}}
 	if len(pkg.Bundles) > 0 {
 		f.newest = slices.MaxFunc(pkg.Bundles, catalog.CompareBundles)
 	}
 	return f
 }
 
+// EdgeRouter returns the router that follows the edges alone. Clusters and dependencies play no part.
+func (x *Index) EdgeRouter(pkg *catalog.Package, generation Generation) *Router {
+	return NewRouter(pkg, func(c *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+		if next := x.Order(pkg, c, generation).Next(installed); next != nil {
+			return next.Bundle
+		}
+		return nil
+	})
+}
+
+// FromLost returns the route of an installed bundle whose channel the package no longer has.
+// It starts with a change, or has no end.
+func (f *Router) FromLost(channel string, installed *catalog.Bundle) Route {
+	change, onward := f.bestChange(channel, installed, true)
+	if onward.To == nil {
+		return Route{}
+	}
+	return onward.startingWith(change)
+}
+
+func (r Route) startingWith(change Change) Route {
+	r.Changes = append([]Change{change}, r.Changes...)
+	return r
+}
+
 // From returns the route of an installed bundle, which the channel need not list.
 //
 // A route stays in a channel for as long as that loses nothing, and never changes channel to go to
 // an older bundle. Among channels that lead equally far it takes the one with the fewest further
-// changes, then one of the same kind, then the first in OLM's order.
-func (f *Finder) From(channel *catalog.Channel, installed *catalog.Bundle) Route {
+// changes, then the least odd, then the first in OLM's order.
+func (f *Router) From(channel *catalog.Channel, installed *catalog.Bundle) Route {
 	key := subscription{channel, installed}
 	if known, ok := f.routes[key]; ok {
 		return known
 	}
 	f.routes[key] = Route{} // A search that comes back here has found a loop.
 
-	staying := Route{To: installed}
+	var staying Route
 	next := f.next(channel, installed)
 	if next != nil {
 		staying = f.after(channel, installed, next)
+	} else if f.Goal == nil || f.endsIn(channel, installed) {
+		staying.To = installed
 	}
 	best := staying
 	if staying.To != f.newest {
-		if change, onward := f.bestChange(channel, installed); compareEnds(onward, staying) > 0 {
+		if change, onward := f.bestChange(channel.Name, installed, f.Goal != nil); compareEnds(onward, staying) > 0 {
 			if next != nil {
 				change.Passed, change.Otherwise = true, staying.To
 			}
-			best = onward
-			best.Changes = append([]Change{change}, onward.Changes...)
+			best = onward.startingWith(change)
 		}
 	}
 	f.routes[key] = best
 	return best
 }
 
+// endsIn reports whether a bundle that OLM leaves alone in a channel is at home there.
+func (f *Router) endsIn(channel *catalog.Channel, installed *catalog.Bundle) bool {
+	return (f.Goal == nil || f.Goal == channel) && channel.Entry(installed.Name) != nil
+}
+
 // after returns the route that is left once an installed bundle has been upgraded to another in a channel.
-func (f *Finder) after(channel *catalog.Channel, installed, to *catalog.Bundle) Route {
+func (f *Router) after(channel *catalog.Channel, installed, to *catalog.Bundle) Route {
 	onward := f.From(channel, to)
 	if onward.To == to || f.BlockerAfter == nil {
 		return onward
@@ -118,22 +148,24 @@ func (f *Finder) after(channel *catalog.Channel, installed, to *catalog.Bundle) 
 }
 
 // bestChange returns the best change of channel at a bundle, and the route from there on.
-// That route has no end if no change leads anywhere.
-func (f *Finder) bestChange(own *catalog.Channel, installed *catalog.Bundle) (best Change, onward Route) {
+// That route has no end if no change leads anywhere. With mustLeave, a change need not bring an upgrade.
+func (f *Router) bestChange(own string, installed *catalog.Bundle, mustLeave bool) (best Change, onward Route) {
 	for _, other := range f.channels {
-		if other == own {
+		if other.Name == own {
 			continue
 		}
+		var r Route
 		to := f.next(other, installed)
-		if to == nil || catalog.CompareBundles(to, installed) < 0 {
-			continue
+		if to != nil && catalog.CompareBundles(to, installed) >= 0 {
+			r = f.after(other, installed, to)
+		} else if to == nil && mustLeave && f.endsIn(other, installed) {
+			to, r = installed, Route{To: installed}
 		}
-		r := f.after(other, installed, to)
 		if r.To == nil {
 			continue
 		}
 		order := cmp.Or(compareEnds(r, onward), len(onward.Changes)-len(r.Changes))
-		if order > 0 || order == 0 && sameKind(own, other) && !sameKind(own, best.Channel) {
+		if order > 0 || order == 0 && Oddness(own, other) < Oddness(own, best.Channel) {
 			best, onward = Change{At: installed, Channel: other, To: to}, r
 		}
 	}
@@ -151,12 +183,4 @@ func compareEnds(a, b Route) int {
 		return 1
 	}
 	return catalog.CompareBundles(a.To, b.To)
-}
-
-// sameKind reports whether two channels' names have the same letters, as stable and stable-3.9 do.
-func sameKind(a, b *catalog.Channel) bool {
-	words := func(c *catalog.Channel) []string {
-		return strings.FieldsFunc(c.Name, func(r rune) bool { return !unicode.IsLetter(r) })
-	}
-	return slices.Equal(words(a), words(b))
 }

@@ -1,4 +1,4 @@
-package route
+package index
 
 import (
 	"fmt"
@@ -9,11 +9,10 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/index"
 )
 
-// world reads channels such as "stable 1>2 2>3", in which each bundle is one digit.
-func world(channels ...string) (*catalog.Package, Next) {
+// routeWorld reads channels such as "stable 1>2 2>3", in which each bundle is one digit.
+func routeWorld(channels ...string) (*catalog.Package, Next) {
 	pkg := &catalog.Package{}
 	for major := range uint64(10) {
 		pkg.Bundles = append(pkg.Bundles, &catalog.Bundle{Name: fmt.Sprint(major), Version: semver.Version{Major: major}})
@@ -25,6 +24,7 @@ func world(channels ...string) (*catalog.Package, Next) {
 		pkg.Channels = append(pkg.Channels, c)
 		for _, move := range words[1:] {
 			moves[subscription{c, pkg.Bundles[move[0]-'0']}] = pkg.Bundles[move[2]-'0']
+			c.Entries = append(c.Entries, &catalog.Entry{Name: move[2:]})
 		}
 	}
 	return pkg, func(c *catalog.Channel, b *catalog.Bundle) *catalog.Bundle { return moves[subscription{c, b}] }
@@ -49,8 +49,8 @@ func TestRoutesFromTheFirstVersion(t *testing.T) {
 			}
 			return b.Name
 		}
-		pkg, next := world(strings.Split(channels, ",")...)
-		r := NewFinder(pkg, next).From(pkg.Channels[0], pkg.Bundles[1])
+		pkg, next := routeWorld(strings.Split(channels, ",")...)
+		r := NewRouter(pkg, next).From(pkg.Channels[0], pkg.Bundles[1])
 		got := ""
 		for _, c := range r.Changes {
 			got += c.Channel.Name + " at " + c.At.Name
@@ -73,10 +73,10 @@ func TestRoutesCanBeFollowedAndLeadFurthest(t *testing.T) {
 			from := random.IntN(9)
 			channels[random.IntN(4)] += fmt.Sprintf(" %d>%d", from, min(from+1+random.IntN(3), 9))
 		}
-		pkg, next := world(channels...)
+		pkg, next := routeWorld(channels...)
 		furthest := func(start *catalog.Bundle) *catalog.Bundle {
 			best := start
-			index.Closure([]*catalog.Bundle{start}, func(b *catalog.Bundle) (onward []*catalog.Bundle) {
+			Closure([]*catalog.Bundle{start}, func(b *catalog.Bundle) (onward []*catalog.Bundle) {
 				if b.Version.GT(best.Version) {
 					best = b
 				}
@@ -89,7 +89,7 @@ func TestRoutesCanBeFollowedAndLeadFurthest(t *testing.T) {
 			})
 			return best
 		}
-		finder := NewFinder(pkg, next)
+		finder := NewRouter(pkg, next)
 		for _, start := range pkg.Bundles {
 			channel, at := pkg.Channels[0], start
 			r := finder.From(channel, start)
@@ -111,6 +111,42 @@ func TestRoutesCanBeFollowedAndLeadFurthest(t *testing.T) {
 			if at != r.To || at != furthest(start) {
 				t.Fatalf("%q from %s: ends at %s, claims %s, want %s", channels, start.Name, at.Name, r.To.Name, furthest(start).Name)
 			}
+		}
+	}
+}
+
+func TestRoutesToAGoalAndFromALostChannel(t *testing.T) {
+	pkg, next := routeWorld("s1 0>1", "s2 1>2", "fast 2>3 3>5", "s3 2>3 3>4", "old 0>1")
+	channels := func(r Route) (names string) {
+		for _, c := range r.Changes {
+			names += c.Channel.Name + "@" + c.At.Name + " "
+		}
+		if r.To == nil {
+			return "none"
+		}
+		return names + r.To.Name
+	}
+	for goal, want := range map[string]string{"s3": "s2@1 s3@2 4", "old": "old@1 1", "s1": "1"} {
+		router := NewRouter(pkg, next)
+		router.Goal = pkg.Channel(goal)
+		if got := channels(router.From(pkg.Channels[0], pkg.Bundles[0])); got != want {
+			t.Errorf("to %s: got %q, want %q", goal, got, want)
+		}
+	}
+	for installed, want := range map[int]string{1: "s2@1 fast@2 5", 5: "fast@5 5", 9: "none"} {
+		if got := channels(NewRouter(pkg, next).FromLost("s0", pkg.Bundles[installed])); got != want {
+			t.Errorf("from %d: got %q, want %q", installed, got, want)
+		}
+	}
+}
+
+func TestKindsOfChannel(t *testing.T) {
+	for name, want := range map[string]string{
+		"stable": "stable", "stable-3.9": "stable", "stable-v4": "stable", "3.x-stable": "stable", "stable_4.16.z": "stable",
+		"dev2": "dev", "v1.2": "", "4.16": "", "linux": "linux", "tech-preview-v2": "tech-preview",
+	} {
+		if got := ChannelKind(name); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
 }
