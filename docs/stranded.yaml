@@ -1,4 +1,4 @@
-# A catalog in which a skip has cut off 1.0.0. fix.md mends it.
+# A catalog in which a skip has cut off 1.0.0. check.md mends it.
 schema: olm.package
 name: app
 defaultChannel: stable

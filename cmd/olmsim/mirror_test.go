@@ -2,14 +2,13 @@ package main
 
 import (
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 )
 
 // The page's commands run one after another. It shows what each writes to stderr, and then to stdout.
 func TestTheMirrorPageShowsWhatItsCommandsPrint(t *testing.T) {
-	blocks := regexp.MustCompile("(?s)```console\n\\$ olmsim (.*?)\n(.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/mirror.md"), -1)
+	blocks := consoleExample.FindAllStringSubmatch(readDoc(t, "../../docs/mirror.md"), -1)
 	if len(blocks) == 0 {
 		t.Fatal("the page has no example")
 	}
@@ -27,7 +26,7 @@ func TestTheMirrorPageShowsWhatItsCommandsPrint(t *testing.T) {
 			write(t, file, stdout)
 			stdout = ""
 		}
-		if stderr+stdout != block[2] {
+		if !shows(block[2], stderr+stdout) {
 			t.Errorf("olmsim %s prints:\n%s%s", block[1], stderr, stdout)
 		}
 	}

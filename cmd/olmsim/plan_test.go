@@ -58,12 +58,3 @@ func TestCorpusPlans(t *testing.T) {
 		}
 	}
 }
-
-func TestThePlanPageShowsWhatItsCommandPrints(t *testing.T) {
-	_, block, _ := strings.Cut(readDoc(t, "../../docs/plan.md"), "```console\n$ olmsim ")
-	command, shown, _ := strings.Cut(block, "\n")
-	t.Chdir("../..")
-	if stdout, _, _ := olmsim(t, strings.Fields(command)...); stdout == "" || !strings.HasPrefix(shown, stdout+"```") {
-		t.Errorf("olmsim %s prints:\n%s", command, stdout)
-	}
-}

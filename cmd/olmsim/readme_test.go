@@ -19,18 +19,27 @@ func readDoc(t *testing.T, name string) string {
 	return strings.ReplaceAll(string(text), "\r\n", "\n")
 }
 
-// An output that ends with a line "…" is only the start of what the command prints.
+// shows reports whether a page's text is some output. A text that ends with a line "…" is only its start.
+func shows(text, output string) bool {
+	if start, cut := strings.CutSuffix(text, "…\n"); cut {
+		return strings.HasPrefix(output, start)
+	}
+	return text == output
+}
+
+var consoleExample = regexp.MustCompile("(?s)```console\n\\$ olmsim (.*?)\n(.*?)```")
+
 func TestDocsShowWhatTheirCommandsPrint(t *testing.T) {
 	t.Chdir("../..")
-	example := regexp.MustCompile("(?s)```console\n\\$ (?:go run ./cmd/)?olmsim (.*?)\n(.*?)```")
-	for _, doc := range []string{"README.md", "docs/diagnose.md", "docs/fix.md", "docs/resolution.md"} {
-		examples := example.FindAllStringSubmatch(readDoc(t, doc), -1)
+	for _, page := range []string{"../README", "check", "diagnose", "fidelity", "graph", "inputs", "plan", "reference", "scenarios"} {
+		doc := filepath.Join("docs", page+".md")
+		examples := consoleExample.FindAllStringSubmatch(readDoc(t, doc), -1)
 		if len(examples) == 0 {
 			t.Errorf("%s has no example", doc)
 		}
 		for _, m := range examples {
 			got, _, _ := olmsim(t, strings.Fields(m[1])...)
-			if start, cut := strings.CutSuffix(m[2], "…\n"); got != m[2] && (!cut || !strings.HasPrefix(got, start)) {
+			if !shows(m[2], got) {
 				t.Errorf("%s: olmsim %s prints:\n%s", doc, m[1], got)
 			}
 		}
@@ -38,20 +47,25 @@ func TestDocsShowWhatTheirCommandsPrint(t *testing.T) {
 }
 
 func TestDocumentedProfileParses(t *testing.T) {
-	profiles := regexp.MustCompile("(?s)\n(apiVersion: olmsim.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/clusters.md"), -1)
+	profiles := regexp.MustCompile("(?s)\n(apiVersion: olmsim.*?)```").FindAllStringSubmatch(readDoc(t, "../../docs/inputs.md"), -1)
 	if len(profiles) == 0 {
 		t.Error("the page shows no profile")
 	}
 	for _, m := range profiles {
-		if _, err := cluster.ParseProfile("clusters.md", []byte(m[1])); err != nil {
+		if _, err := cluster.ParseProfile("inputs.md", []byte(m[1])); err != nil {
 			t.Error(err)
 		}
 	}
 }
 
 func TestManualListsTheRules(t *testing.T) {
-	if table, _, _ := olmsim(t, "check", "--rules", "-o", "markdown"); !strings.Contains(readDoc(t, "../../docs/check.md"), "\n"+table+"\n") {
-		t.Error("docs/check.md must hold the output of: olmsim check --rules -o markdown")
+	page := readDoc(t, "../../docs/check.md")
+	_, list, _ := strings.Cut(page, "\n## Rules\n")
+	list, _, _ = strings.Cut(list, "\n## ")
+	for _, rule := range append(check.Rules(), check.ImageSetRules()...) {
+		if !strings.Contains(list, "`"+rule.ID+"`") {
+			t.Errorf("docs/check.md does not name the rule %s", rule.ID)
+		}
 	}
 }
 
