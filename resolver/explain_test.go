@@ -9,11 +9,14 @@ import (
 )
 
 func account(r Result) string {
-	lines := r.Explanation
-	for _, remedy := range r.Remedies {
+	if r.Cause == nil {
+		return ""
+	}
+	lines := r.Cause.Lines
+	for _, remedy := range r.Cause.Remedies {
 		lines = append(lines, "- "+remedy.Text)
 	}
-	for _, hint := range r.Hints {
+	for _, hint := range r.Cause.Hints {
 		lines = append(lines, "? "+hint)
 	}
 	return strings.Join(lines, "\n")
@@ -111,7 +114,7 @@ Catalog main offers a 1.0.0 and other offers a 2.0.0, at the same priority (0); 
 - set the version of a to 2.0.0; OLM then installs a 2.0.0`},
 	} {
 		r := world(t, c.spec)
-		if got := account(r.Resolve(ask(t, r, c.request))); got != c.want[1:] {
+		if got := account(resolve(r, ask(t, r, c.request))); got != c.want[1:] {
 			t.Errorf("%s:\n%s\nwant:%s", c.name, got, c.want)
 		}
 	}
@@ -177,10 +180,10 @@ func TestWhy(t *testing.T) {
 		{"s.v2.0.0", "v1 s", CauseDeprecated, "and s 1.0.0 is not"},
 		{"d.v2.0.0", "v1 d", CauseOutranked, "versions play no part"},
 	} {
-		a, err := r.Why(ask(t, r, c.request), "", c.bundle)
+		a := askWhy(r, ask(t, r, c.request), "", c.bundle)
 		chosen := c.cause == CauseSubscribed || c.cause == CauseRequired || c.cause == CauseInstalled
-		if text := strings.Join(a.Lines, "\n"); err != nil || a.Cause != c.cause || a.Chosen != chosen || !strings.Contains(text, c.says) {
-			t.Errorf("%s in %s: got %s, %v:\n%s\nwant %s: %s", c.bundle, c.request, a.Cause, err, text, c.cause, c.says)
+		if text := strings.Join(a.Lines, "\n"); a.Cause != c.cause || a.Chosen != chosen || !strings.Contains(text, c.says) {
+			t.Errorf("%s in %s: got %s:\n%s\nwant %s: %s", c.bundle, c.request, a.Cause, text, c.cause, c.says)
 		}
 	}
 }

@@ -3,12 +3,16 @@ package resolver
 import (
 	"testing"
 
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
-func world(t testing.TB, spec string) *Resolver { return New(worldtest.Catalogs(t, spec)...) }
+func world(t testing.TB, spec string) *lifecycle.Engine {
+	return Input{Catalogs: worldtest.Catalogs(t, spec)}.engine(t.Context())
+}
 
-func ask(t testing.TB, r *Resolver, words string) Request {
+func ask(t testing.TB, e *lifecycle.Engine, words string) bind.Request {
 	t.Helper()
-	return RequestOf(worldtest.Request(t, r.engine.Catalogs, words))
+	return worldtest.Request(t, e.Catalogs, words)
 }

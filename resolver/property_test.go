@@ -7,6 +7,10 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
@@ -21,9 +25,9 @@ func TestAccountsOfRandomWorlds(t *testing.T) {
 
 func TestAccountsOfRecordedCases(t *testing.T) {
 	worldtest.EachRecorded(t, func(t *testing.T, c worldtest.Recorded) {
-		r, req := New(c.Catalogs...), RequestOf(c.Request)
+		r, req := Input{Catalogs: c.Catalogs}.engine(t.Context()), c.Request
 		result := checkResult(t, c.ID, r, req)
-		if result.Satisfiable && slices.ContainsFunc(result.Problems, Problem.IsError) {
+		if result.Satisfiable && slices.ContainsFunc(result.Problems, wording.Problem.IsError) {
 			t.Errorf("%s: an error where only bundles are known: %v", c.ID, result.Problems[0].Lines)
 		}
 		if c.Inline && c.ID[len(c.ID)-1] == '0' {
@@ -33,13 +37,15 @@ func TestAccountsOfRecordedCases(t *testing.T) {
 }
 
 // checkWhy makes sure that Why has a cause for every bundle, and agrees with the step.
-func checkWhy(t *testing.T, id string, r *Resolver, req Request, result Result) {
-	for _, c := range r.engine.Catalogs {
+func checkWhy(t *testing.T, id string, r *lifecycle.Engine, req bind.Request, result Result) {
+	for _, c := range r.Catalogs {
 		for _, name := range index.BundleNames(c.Packages...) {
-			a, err := r.Why(req, c.Name, name)
-			chosen := slices.ContainsFunc(result.Picks, func(p Pick) bool { return p.Bundle.Name == name && (p.Action == Keep || p.Catalog == c.Name) })
-			if err != nil || a.Chosen != chosen || a.Cause == "" || len(a.Lines) < 2 {
-				t.Errorf("%s: why %s:%s: %+v, %v", id, c.Name, name, a, err)
+			a := askWhy(r, req, c.Name, name)
+			chosen := slices.ContainsFunc(result.Picks, func(p solve.Pick) bool {
+				return p.Bundle.Name == name && (p.Action == solve.Keep || p.Catalog == c.Name)
+			})
+			if a == nil || a.Chosen != chosen || a.Cause == "" || len(a.Lines) < 2 {
+				t.Errorf("%s: why %s:%s: %+v", id, c.Name, name, a)
 			}
 		}
 	}
@@ -47,20 +53,20 @@ func checkWhy(t *testing.T, id string, r *Resolver, req Request, result Result) 
 
 // checkResult makes sure that a failure is explained, and that after each remedy the solver alone
 // finds an answer that runs under stock OLM.
-func checkResult(t *testing.T, id string, r *Resolver, req Request) Result {
-	result := r.Resolve(req)
+func checkResult(t *testing.T, id string, r *lifecycle.Engine, req bind.Request) Result {
+	result := resolve(r, req)
 	if result.Satisfiable {
 		return result
 	}
-	if len(result.Explanation) < 2 {
+	if len(result.Cause.Lines) < 2 {
 		t.Errorf("%s: not explained", id)
 	}
-	v := survey(r.engine, req)
+	v := survey(r, req)
 	for _, remedy := range advice.On(v).For(v.Cause()).Remedies {
 		after := remedy.After.Request(req.Namespace, true)
-		step := r.engine.Step(after)
+		step := r.Step(after)
 		runs := len(step.Unfit()) == 0 || remedy.Steering.Hold != nil
-		if !step.Satisfiable || !runs || !r.engine.Step(after.WithStock(false)).Satisfiable {
+		if !step.Satisfiable || !runs || !r.Step(after.WithStock(false)).Satisfiable {
 			t.Errorf("%s: %#v gives %s", id, remedy.Edits, worldtest.Answer(step))
 		}
 	}

@@ -1,7 +1,8 @@
-// Package resolver works out the next step that OLM takes in a namespace, why there is none, and
-// what to do about it.
+// Package resolver answers four questions about a cluster and its catalogs: what OLM does next
+// (Resolve), why it does or does not take a bundle (Why), what is wrong (Diagnose), and which
+// operators can move to OLM v1 (Readiness).
 //
-// It is the public face of olmsim's engines, which docs/architecture.md describes.
+// The packages below it are the engines, which docs/architecture.md describes.
 package resolver
 
 import (
@@ -9,97 +10,58 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/problem"
-	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
-// Resolver answers requests over a fixed set of catalogs. It is cheap to make, quicker when reused,
-// and not safe for concurrent use. Any number of them can share the catalogs.
-type Resolver struct {
-	engine *lifecycle.Engine
+// Input is what a question is asked of.
+type Input struct {
+	// Catalogs must differ in their names.
+	Catalogs []*catalog.Catalog
+	// Profile is the cluster, with what is installed on it and what is asked of it. It must not be nil.
+	Profile *cluster.Profile
+	// OLM is the generation to simulate. Under V1, a profile with no extensions has its subscriptions read as such.
+	OLM olm.Generation
+	// Stock asks for what unmodified OLM does. The cluster then only judges the outcome.
+	Stock bool
+
+	// These are set by Narrow. Whole is the profile as it was before.
+	namespace string
+	whole     *cluster.Profile
 }
 
-// New returns a resolver over catalogs, whose names must differ.
-func New(catalogs ...*catalog.Catalog) *Resolver {
-	return &Resolver{engine: lifecycle.New(context.Background(), index.New(catalogs...))}
+// Narrow returns the input for one namespace. The others get no answer, but still share the cluster.
+func (in Input) Narrow(namespace string) Input {
+	in.namespace, in.whole, in.Profile = namespace, in.Profile, new(*in.Profile)
+	in.Profile.Narrow(namespace)
+	return in
 }
 
-// with returns the resolver's engine, made to stop when ctx ends.
-func (r *Resolver) with(ctx context.Context) *lifecycle.Engine {
-	return &lifecycle.Engine{Solver: r.engine.WithContext(ctx), Library: r.engine.Library}
-}
-
-// Granting returns a resolver that takes some requirements as met by a catalog that it has not
-// been given. The two share their indexes.
-func (r *Resolver) Granting(granted func(*catalog.Requirement) bool) *Resolver {
-	engine := r.with(context.Background())
-	engine.Granted = granted
-	return &Resolver{engine: engine}
-}
-
-// Requests ties a profile to the resolver's catalogs, and returns a request for each namespace, by
-// name. For OLM v1, a profile with no extensions has its subscriptions read as such. The notes say
-// what had to be assumed.
-//
-// An entry from a file describes a cluster as it is, so its channel may well be gone from the
-// catalog. In one that is Typed or has no position, an unknown name is an error.
-func (r *Resolver) Requests(profile *cluster.Profile, v1 bool) (requests []Request, notes []string, err error) {
-	bound, notes, err := bind.Requests(r.engine.Index, withTyped(profile), bind.Options{V1: v1})
-	return group.Map(bound, RequestOf), notes, err
-}
-
-// Step returns what is present after one resolution, and spends no time on why.
-func (r *Resolver) Step(req Request) Step { return stepOf(r.engine.Step(req.Bound().ToSolve())) }
-
-// Resolve returns one step, with stock OLM's beside it and with what is wrong in the namespace.
-// If there is no step, it says why, and what would give one.
-func (r *Resolver) Resolve(req Request) Result { return resolve(r.engine, req) }
-
-// ResolveContext is Resolve, and stops when ctx ends.
-func (r *Resolver) ResolveContext(ctx context.Context, req Request) (Result, error) {
-	return interrupt.Run(func() Result { return resolve(r.with(ctx), req) })
-}
-
-func survey(e *lifecycle.Engine, req Request) *problem.Survey {
-	return problem.Look(e, bind.State(e, req.Bound()), req.Namespace, req.Stock)
-}
-
-// Pinned returns the request with the startingCSV settings, or under OLM v1 the versions, under which
-// stock OLM installs only bundles that can run. It may subscribe to a dependency in order to pin it.
-func (r *Resolver) Pinned(req Request) (pinned Request, ok bool) {
-	pinned = req
-	pinned.Stock = false
-	state, ok := advice.Pinned(survey(r.engine, pinned))
-	if !ok {
-		return req, false
+// Requests ties the profile to the catalogs, and returns a request for each namespace, by name.
+// There is at least one. The notes say what had to be assumed.
+func (in Input) Requests() (requests []bind.Request, notes []string, err error) {
+	requests, notes, err = bind.Requests(index.New(in.Catalogs...), in.Profile, bind.Options{V1: in.OLM == olm.V1, Whole: in.whole})
+	if err != nil {
+		return nil, nil, err
 	}
-	settings, bound := state.Request(req.Namespace, true), req.Bound()
-	bound.Subscriptions, bound.Extensions, bound.Stock = settings.Subscriptions, settings.Extensions, true
-	return RequestOf(bound), true
+	if len(requests) == 0 {
+		empty := solve.Request{Namespace: in.namespace, Cluster: in.Profile.Cluster(in.namespace), V1: in.OLM == olm.V1}
+		requests = []bind.Request{{Request: empty}}
+	}
+	for i := range requests {
+		requests[i].Stock = in.Stock
+	}
+	return requests, notes, nil
 }
 
-// The reasons that lie in the catalogs, not in the cluster alone.
-const (
-	RequiredAPI     = wording.RequiredAPI
-	RequiredPackage = wording.RequiredPackage
-	Constraint      = wording.Constraint
-	Deprecated      = wording.Deprecated
-	InvalidCatalog  = wording.InvalidCatalog
-)
-
-// Obstacles returns every reason why a subscription that starts with an entry of a catalog's channel
-// has no solution in an empty namespace of a cluster, which may be nil. The package must not be broken.
-func (r *Resolver) Obstacles(catalogName, channel string, b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
-	return wording.Obstacles(r.engine.Obstacles(catalogName, channel, b, c), r.engine.Catalogs)
+func (in Input) engine(ctx context.Context) *lifecycle.Engine {
+	return lifecycle.New(ctx, index.New(in.Catalogs...))
 }
 
-// ObstaclesV1 returns every reason why OLM v1 cannot put a bundle to work on a cluster, which may be nil.
-func ObstaclesV1(b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
-	return wording.ObstaclesV1(b, c)
+func survey(e *lifecycle.Engine, req bind.Request) *problem.Survey {
+	return problem.Look(e, bind.State(e, req), req.Namespace, req.Stock)
 }

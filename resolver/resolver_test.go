@@ -25,7 +25,7 @@ func TestStockBesideOurs(t *testing.T) {
 
 		"a +a.v1.0.0 c kube=1.29": {"installs a.v2.0.0, which stays Pending, and c.v2.0.0", "nothing gives this answer"},
 	} {
-		stock := r.Resolve(ask(t, r, request)).Stock
+		stock := resolve(r, ask(t, r, request)).Stock
 		for i, got := range []string{stock.Outcome, stock.Avoid} {
 			if !strings.HasPrefix(got, want[i]) || want[i] == "" && got != "" {
 				t.Errorf("%s:\n got %s\nwant %s", request, got, want[i])
@@ -62,7 +62,7 @@ func BenchmarkResolve(b *testing.B) {
 		req := ask(b, r, c.request+" kube=1.30")
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if r.Resolve(req).Satisfiable == strings.Contains(c.name, "unsatisfiable") {
+				if resolve(r, req).Satisfiable == strings.Contains(c.name, "unsatisfiable") {
 					b.Fatal("wrong answer")
 				}
 			}

@@ -4,16 +4,27 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/advice/why"
+	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
-// Answer says why one step does or does not hold a bundle.
+// Explanation says what becomes of one bundle on a cluster.
+type Explanation struct {
+	Bundle string
+	// Namespaces has those that have to do with the bundle's package, or else the first.
+	Namespaces []*Answer
+	// Notes says what had to be assumed.
+	Notes []string
+}
+
+// Answer says why one namespace's step does or does not hold a bundle.
 type Answer struct {
 	Namespace   string
 	Satisfiable bool
@@ -84,31 +95,39 @@ func causeOf(a why.Answer) Cause {
 	return CauseNotRequested
 }
 
-// Why explains what becomes of the bundle with the given name. With no catalog name, the bundle
-// is taken from whichever catalog bears most on the request.
-func (r *Resolver) Why(req Request, catalogName, name string) (Answer, error) {
-	return r.WhyContext(context.Background(), req, catalogName, name)
-}
-
-// WhyContext is Why, and stops when ctx ends.
-func (r *Resolver) WhyContext(ctx context.Context, req Request, catalogName, name string) (Answer, error) {
-	e := r.with(ctx)
+// Why explains what becomes of a bundle, which is written [CATALOG:]NAME. With no catalog, it is
+// taken from whichever bears most on a namespace.
+func Why(ctx context.Context, in Input, bundle string) (Explanation, error) {
+	requests, notes, err := in.Requests()
+	if err != nil {
+		return Explanation{}, err
+	}
+	e := in.engine(ctx)
+	catalogName, name := cluster.CutCatalog(bundle)
 	if catalogName != "" && e.Catalog(catalogName) == nil {
-		return Answer{}, bind.UnknownCatalog(e.Index, catalogName)
+		return Explanation{}, bind.UnknownCatalog(e.Index, catalogName)
 	}
-	answer, err := interrupt.Run(func() *Answer { return askWhy(e, req, catalogName, name) })
-	switch {
-	case err != nil:
-		return Answer{}, err
-	case answer == nil:
+	answers, err := interrupt.Run(func() []*Answer {
+		return group.Map(requests, func(req bind.Request) *Answer { return askWhy(e, req, catalogName, name) })
+	})
+	if err != nil {
+		return Explanation{}, err
+	}
+	// A bundle that no catalog has is known only where it is installed.
+	answers = group.Filter(answers, func(a *Answer) bool { return a != nil })
+	if len(answers) == 0 {
 		where := phrase.If(catalogName != "", " in catalog "+catalogName)
-		return Answer{}, fmt.Errorf("unknown bundle %q%s%s", name, where, bind.NearestBundle(e.Index, name))
+		return Explanation{}, fmt.Errorf("unknown bundle %q%s%s", name, where, bind.NearestBundle(e.Index, name))
 	}
-	return *answer, nil
+	involved := group.Filter(answers, func(a *Answer) bool { return a.Involved })
+	if len(involved) == 0 {
+		involved = answers[:1]
+	}
+	return Explanation{Bundle: name, Namespaces: involved, Notes: notes}, nil
 }
 
 // askWhy returns nil for an unknown bundle.
-func askWhy(e *lifecycle.Engine, req Request, catalogName, name string) *Answer {
+func askWhy(e *lifecycle.Engine, req bind.Request, catalogName, name string) *Answer {
 	v := survey(e, req)
 	subject, found := why.Find(v, catalogName, name)
 	if !found {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -29,7 +28,7 @@ func (t *trial) act(step format.Step) (*outcome, error) {
 		if err != nil {
 			return o, err
 		}
-		p, err := plan.MakeContext(t.ctx, in)
+		p, err := plan.Make(t.ctx, in)
 		if err == nil {
 			o.planned(in, p)
 		}
@@ -74,9 +73,7 @@ func (o *outcome) run(e *lifecycle.Engine, s *lifecycle.State, options lifecycle
 
 func (t *trial) planInput(step format.Step) (plan.Input, error) {
 	in := plan.Input{Stock: step.Stock, Stages: []plan.Stage{{Profile: t.profile, Catalogs: t.catalogs}}}
-	for _, req := range bind.FromState(t.state, step.Stock) {
-		in.Requests = append(in.Requests, resolver.RequestOf(req))
-	}
+	in.Requests = bind.FromState(t.state, step.Stock)
 	if step.To == "" {
 		return in, nil
 	}
@@ -100,7 +97,7 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 		case plan.Round:
 			words := []string{"round"}
 			for _, hop := range s.Hops {
-				o.took(s.Namespace, hop.Solved())
+				o.took(s.Namespace, hop.Pick)
 				words = append(words, o.qualify(s.Namespace, hop.Bundle.Name))
 			}
 			o.Steps = append(o.Steps, strings.Join(words, " "))
@@ -139,7 +136,7 @@ func (t *trial) check(step format.Step, o *outcome) {
 	if on := t.profile.Cluster(""); on != nil {
 		target.Clusters = []*cluster.Cluster{on}
 	}
-	report, err := check.RunContext(t.ctx, check.Input{Targets: []check.Target{target}, Rules: rules, V1: t.v1()})
+	report, err := check.Run(t.ctx, check.Input{Targets: []check.Target{target}, Rules: rules, V1: t.v1()})
 	if err != nil {
 		interrupt.Check(t.ctx) // It fails only when its context ends.
 	}

@@ -12,10 +12,14 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/graph"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/worldtest"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
@@ -132,19 +136,16 @@ func TestCommandsAgree(t *testing.T) {
 	rounds := 0
 	for seed := range uint64(240) {
 		w := newWorld(t, seed, seed%3 == 0)
-		r := resolver.New(w.catalogs...)
-		requests, _, err := r.Requests(w.profile, w.v1)
-		if err != nil {
-			t.Fatal(err)
-		}
 		for _, stock := range []bool{false, true} {
-			req := requests[0]
-			req.Stock = stock
+			in := resolver.Input{Catalogs: w.catalogs, Profile: w.profile, Stock: stock}
+			if w.v1 {
+				in.OLM = olm.V1
+			}
 			settled := w.outcomeOf(t, "settle", stock)
 			rounds += len(settled.From)
-			w.checkResolve(t, r, req)
-			w.checkWhy(t, r, req, settled)
-			w.checkGraph(t, r, stock)
+			w.checkResolve(t, in)
+			w.checkWhy(t, in, settled)
+			w.checkGraph(t, stock)
 			if stock {
 				w.checkPlan(t, settled)
 			}
@@ -159,8 +160,8 @@ func TestCommandsAgree(t *testing.T) {
 }
 
 // A scenario's resolve step installs what resolve shows.
-func (w world) checkResolve(t *testing.T, r *resolver.Resolver, req resolver.Request) {
-	result, got := r.Resolve(req), w.outcomeOf(t, "resolve", req.Stock)
+func (w world) checkResolve(t *testing.T, in resolver.Input) {
+	result, got := worldtest.Must(resolver.Resolve(t.Context(), in)).Namespaces[0], w.outcomeOf(t, "resolve", in.Stock)
 	want := map[string]string{}
 	for _, p := range result.Changes() {
 		if !result.NoPlan {
@@ -169,22 +170,19 @@ func (w world) checkResolve(t *testing.T, r *resolver.Resolver, req resolver.Req
 	}
 	// Under OLM v1 the extensions that resolve go ahead, although resolve has no answer for all of them.
 	if *got.Satisfiable != result.Satisfiable || !reflect.DeepEqual(got.From, want) && (result.Satisfiable || !w.v1) {
-		t.Errorf("stock %t: resolve gives %v (%t), and a scenario %v (%t)", req.Stock, want, result.Satisfiable, got.From, *got.Satisfiable)
+		t.Errorf("stock %t: resolve gives %v (%t), and a scenario %v (%t)", in.Stock, want, result.Satisfiable, got.From, *got.Satisfiable)
 	}
 }
 
 // Why says that OLM gets to a bundle exactly if settling installs it in a later round.
-func (w world) checkWhy(t *testing.T, r *resolver.Resolver, req resolver.Request, settled format.Expect) {
-	step := r.Step(req)
+func (w world) checkWhy(t *testing.T, in resolver.Input, settled format.Expect) {
+	step := worldtest.Must(resolver.Resolve(t.Context(), in)).Namespaces[0].Step
 	for _, pkg := range w.catalogs[0].Packages {
 		for _, b := range pkg.Bundles {
-			answer, err := r.Why(req, "main", b.Name)
-			if err != nil {
-				t.Fatal(err)
-			}
+			answer := worldtest.Must(resolver.Why(t.Context(), in, "main:"+b.Name)).Namespaces[0]
 			pick := step.Pick(pkg.Name)
-			chosen := slices.ContainsFunc(step.Picks, func(p resolver.Pick) bool {
-				return p.Bundle.Name == b.Name && (p.Action == resolver.Keep || p.Catalog == "main")
+			chosen := slices.ContainsFunc(step.Picks, func(p solve.Pick) bool {
+				return p.Bundle.Name == b.Name && (p.Action == solve.Keep || p.Catalog == "main")
 			})
 			replaced := pick != nil && pick.From != nil && pick.From.Name == b.Name
 			later := slices.Index(settled.Path[pkg.Name], b.Name) > 0 && !chosen && !replaced
@@ -192,31 +190,32 @@ func (w world) checkWhy(t *testing.T, r *resolver.Resolver, req resolver.Request
 			// OLM creates the successor of a CSV that hangs, and that one hangs too.
 			saysLater := strings.Contains(text, "gets there") || later && strings.Contains(text, "stuck before it")
 			if answer.Chosen != chosen || saysLater != later {
-				t.Errorf("stock %t: settle installs %v, and why says: %s", req.Stock, settled.Path[pkg.Name], answer.Lines)
+				t.Errorf("stock %t: settle installs %v, and why says: %s", in.Stock, settled.Path[pkg.Name], answer.Lines)
 			}
 		}
 	}
 }
 
 // The graph and the matrix show what resolve gives a namespace that holds nothing else.
-func (w world) checkGraph(t *testing.T, r *resolver.Resolver, stock bool) {
+func (w world) checkGraph(t *testing.T, stock bool) {
+	r := lifecycle.New(t.Context(), index.New(w.catalogs...))
 	on := w.profile.Cluster("")
 	options := graph.Options{Package: "b", Cluster: on, Stock: stock, V1: w.v1}
 	next := func(catalogName, channel string, installed *catalog.Bundle) string {
-		req := resolver.Request{Cluster: on, Stock: stock, V1: w.v1}
+		req := solve.Request{Cluster: on, Stock: stock, V1: w.v1}
 		if w.v1 {
 			e := cluster.Extension{Package: "b", Catalogs: []string{catalogName}, Channels: []string{channel}}
-			req.Extensions = []resolver.Extension{{Extension: e, Installed: installed}}
+			req.Extensions = []solve.Extension{{Extension: e, Installed: installed}}
 		} else {
 			sub := cluster.Subscription{Package: "b", Catalog: catalogName, Channel: channel}
-			req.Subscriptions = []resolver.Subscription{{Subscription: sub, Installed: installed}}
+			req.Subscriptions = []solve.Subscription{{Subscription: sub, Installed: installed}}
 		}
-		if pick := r.Step(req).Pick("b"); pick != nil && pick.Action != resolver.Keep {
+		if pick := r.Step(req).Pick("b"); pick != nil && pick.Action != solve.Keep {
 			return pick.Bundle.Name
 		}
 		return ""
 	}
-	for _, pkg := range graph.Build(w.catalogs, options).Packages {
+	for _, pkg := range worldtest.Must(graph.Build(t.Context(), w.catalogs, options)).Packages {
 		for _, c := range pkg.Channels {
 			if want := next(pkg.Catalog, c.Source.Name, nil); c.Head.Name() != want {
 				t.Errorf("the graph's head of %s is %q, and resolve gives %q", c.Source.Name, c.Head.Name(), want)
@@ -228,7 +227,7 @@ func (w world) checkGraph(t *testing.T, r *resolver.Resolver, stock bool) {
 			}
 		}
 	}
-	for _, row := range graph.BuildMatrix([]graph.Column{{Cluster: on, Catalogs: w.catalogs}}, options).Rows {
+	for _, row := range worldtest.Must(graph.BuildMatrix(t.Context(), []graph.Column{{Cluster: on, Catalogs: w.catalogs}}, options)).Rows {
 		got := ""
 		if head := row.Cells[0].Head; head != nil {
 			got = head.Name

@@ -22,8 +22,11 @@ import (
 )
 
 // RecordResolve returns a scenario file that asks for one resolution, and expects today's answer.
-// The input has one stage, whose profile the requests come from.
-func RecordResolve(ctx context.Context, in plan.Input) ([]byte, error) {
+func RecordResolve(ctx context.Context, asked resolver.Input) ([]byte, error) {
+	in, err := plan.InputOf(asked, "")
+	if err != nil {
+		return nil, err
+	}
 	o, err := interrupt.Run(func() *outcome {
 		e, s := start(ctx, in)
 		o := newOutcome(s)
@@ -56,11 +59,10 @@ func RecordPlan(ctx context.Context, in plan.Input, p *plan.Plan) ([]byte, error
 // start returns the cluster that a question is about.
 func start(ctx context.Context, in plan.Input) (*lifecycle.Engine, *lifecycle.State) {
 	e := lifecycle.New(ctx, index.New(in.Stages[0].Catalogs...))
-	requests := group.Map(in.Requests, resolver.Request.Bound)
-	s := bind.State(e, requests...)
+	s := bind.State(e, in.Requests...)
 	// The scenario has only the namespaces that were asked about.
 	s.Namespaces = slices.DeleteFunc(s.Namespaces, func(ns *lifecycle.Namespace) bool {
-		return !slices.ContainsFunc(requests, func(req bind.Request) bool { return req.Namespace == ns.Name })
+		return !slices.ContainsFunc(in.Requests, func(req bind.Request) bool { return req.Namespace == ns.Name })
 	})
 	return e, s
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -73,7 +74,8 @@ func (t *trial) start() (err error) {
 		return impasse{err}
 	}
 	if len(requests) == 0 {
-		requests = []bind.Request{{Cluster: t.profile.Cluster(""), V1: t.v1()}}
+		empty := solve.Request{Cluster: t.profile.Cluster(""), V1: t.v1()}
+		requests = []bind.Request{{Request: empty}}
 	}
 	t.state = bind.State(e, requests...)
 	return t.checkFrom()

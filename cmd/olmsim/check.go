@@ -116,7 +116,7 @@ func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run 
 	if run.mender, err = f.newMender(c, config, run); err != nil {
 		return run, err
 	}
-	if run.report, err = check.RunContext(c.ctx, run.in); err != nil {
+	if run.report, err = check.Run(c.ctx, run.in); err != nil {
 		return run, err
 	}
 	return run, checkUnderstood(run.in.Targets, run.report)

@@ -14,7 +14,6 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -194,7 +193,7 @@ func (v *viewLoader) addCluster(each namedProfile, to string, named bool) (err e
 		}
 	}
 
-	c := &mirror.Cluster{Name: phrase.If(named, each.name), Input: plan.Input{Requests: group.Map(requests, resolver.RequestOf)}}
+	c := &mirror.Cluster{Name: phrase.If(named, each.name), Input: plan.Input{Requests: requests}}
 	for stage, p := range profiles {
 		c.Input.Stages = append(c.Input.Stages, plan.Stage{Profile: p, Catalogs: all[stage].Catalogs})
 		var images []string

@@ -169,9 +169,9 @@ func (f *graphFlags) graph(c *console, args []string) (*graph.Graph, error) {
 // build returns the graph of some catalogs or, with a base, what differs from that.
 func (f *graphFlags) build(c *console, loaded source.Loaded, options graph.Options) (*graph.Graph, error) {
 	if f.base == "" {
-		return graph.BuildContext(c.ctx, loaded.Catalogs, options)
+		return graph.Build(c.ctx, loaded.Catalogs, options)
 	}
-	return graph.CompareContext(c.ctx, wholeBase(loaded), loaded.Catalogs, options)
+	return graph.Compare(c.ctx, wholeBase(loaded), loaded.Catalogs, options)
 }
 
 // wholeBase adds the catalogs that have no base of their own, as they are now.

@@ -37,7 +37,7 @@ func (f *graphFlags) writePage(c *console, args []string, matrixFirst bool) erro
 	if err != nil {
 		return err
 	}
-	matrix, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
+	matrix, err := graph.BuildMatrix(c.ctx, columns, f.options)
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (f *graphFlags) pageFindings(c *console, columns []graph.Column, loaded []s
 			target.Clusters = append(target.Clusters, column.Cluster)
 		}
 	}
-	r, err := check.RunContext(c.ctx, in)
+	r, err := check.Run(c.ctx, in)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ to those that it has catalogs for.`,
 			catalogs = append(catalogs, columns[i].Catalogs...)
 		}
 		warnOfUnusedLifecycles(c, support, catalogs)
-		m, err := graph.BuildMatrixContext(c.ctx, columns, f.options)
+		m, err := graph.BuildMatrix(c.ctx, columns, f.options)
 		if err != nil {
 			return err
 		}

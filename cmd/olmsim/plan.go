@@ -16,6 +16,7 @@ import (
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/mirror"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/scenarios"
@@ -143,14 +144,15 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 	if err != nil {
 		return nil, err
 	}
-	inputs, wholes := make([]plan.Input, len(clusters)), make([]*cluster.Profile, len(clusters))
+	inputs, asked := make([]plan.Input, len(clusters)), make([]resolver.Input, len(clusters))
 	for i, each := range clusters {
 		current := &cluster.Profile{Subscriptions: slices.Clone(each.profile.Subscriptions), Extensions: slices.Clone(each.profile.Extensions)}
 		inputs[i] = plan.Input{Stock: f.behaviour.stock, Current: current, Support: support}
-		if err := f.addTo(each.profile); err != nil {
+		if asked[i], err = f.addTo(each.profile); err != nil {
 			return nil, each.wrap(err, f.cluster.several())
 		}
-		for _, asked := range askedChannels(each.profile, current) {
+		clusters[i].profile = asked[i].Profile
+		for _, asked := range askedChannels(asked[i].Profile, current) {
 			if asked.name == "" {
 				asked.undo()
 			}
@@ -158,14 +160,12 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 		if f.asGiven {
 			inputs[i].Current = nil
 		}
-		wholes[i] = f.whole
 	}
 	f.catalogs.sets = new(memo.Map[string, *source.Set])
 	needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
 	var catalogs []*catalog.Catalog
 	for i, each := range clusters {
-		f.whole = wholes[i]
-		if err := f.addStages(c, args, needs, each.profile, &inputs[i]); err != nil {
+		if err := f.addStages(c, args, needs, asked[i], &inputs[i]); err != nil {
 			return nil, each.wrap(err, f.cluster.several())
 		}
 		for _, stage := range inputs[i].Stages {
@@ -176,7 +176,8 @@ func (f *planFlags) inputs(c *console, args []string, clusters []namedProfile) (
 	return inputs, f.wishes.addTo(inputs)
 }
 
-func (f *planFlags) addStages(c *console, args []string, needs load.Options, profile *cluster.Profile, in *plan.Input) (err error) {
+func (f *planFlags) addStages(c *console, args []string, needs load.Options, now resolver.Input, in *plan.Input) (err error) {
+	profile := now.Profile
 	profiles := []*cluster.Profile{profile}
 	if f.cluster.several() && isPast(profile, f.to) {
 		c.notes([]string{"a cluster that is past " + f.to + " stays on its version"})
@@ -196,9 +197,12 @@ func (f *planFlags) addStages(c *console, args []string, needs load.Options, pro
 	if len(profiles) > 1 && !in.Stock && !f.asGiven {
 		deferChannels(in)
 	}
-	if in.Requests, err = f.bind(c, loaded[0].Catalogs, profile); err != nil {
+	now.Catalogs = loaded[0].Catalogs
+	var notes []string
+	if in.Requests, notes, err = now.Requests(); err != nil {
 		return err
 	}
+	c.notes(notes)
 	in.Sources, err = f.planSources(loaded[0].Sources, profiles, in.Requests)
 	return err
 }
@@ -225,7 +229,7 @@ func switchesByItself(c cluster.Catalog, p *cluster.Profile, v1 bool) bool {
 	return isDefault && !onMirror && (v1 || !p.OperatorHub.Disabled(name))
 }
 
-func (f *planFlags) planSources(given []source.Source, profiles []*cluster.Profile, requests []resolver.Request) ([]plan.Source, error) {
+func (f *planFlags) planSources(given []source.Source, profiles []*cluster.Profile, requests []bind.Request) ([]plan.Source, error) {
 	names := sourceNames(given)
 	switches, err := byCatalog("catalog-switch", f.switches, names)
 	if err != nil {
@@ -260,7 +264,7 @@ func (f *planFlags) planSources(given []source.Source, profiles []*cluster.Profi
 }
 
 // objectOf returns the cluster's catalog that a source is, or stands in for.
-func objectOf(name string, p *cluster.Profile, requests []resolver.Request, v1 bool) cluster.Catalog {
+func objectOf(name string, p *cluster.Profile, requests []bind.Request, v1 bool) cluster.Catalog {
 	on := source.ClusterOf(p, v1)
 	if namesake, ok := on.Catalog(name); ok {
 		return namesake

@@ -14,9 +14,9 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // lifecycleFlag names the files that say which OpenShift versions each release is supported on.
@@ -177,8 +177,8 @@ func addWish(inputs []plan.Input, operator string, change func(*plan.Wish)) erro
 			if namespace != "" && namespace != req.Namespace {
 				continue
 			}
-			packages := append(group.Map(req.Subscriptions, func(s resolver.Subscription) string { return s.Package }),
-				group.Map(req.Extensions, func(e resolver.Extension) string { return e.Package })...)
+			packages := append(group.Map(req.Subscriptions, func(s solve.Subscription) string { return s.Package }),
+				group.Map(req.Extensions, func(e solve.Extension) string { return e.Package })...)
 			if known = append(known, packages...); !slices.Contains(packages, pkg) {
 				continue
 			}

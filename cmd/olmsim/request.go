@@ -8,16 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
-	"github.com/olmsim/olmsim/resolver/plan"
 )
 
 // requestFlags are all that say what to resolve.
@@ -29,9 +25,6 @@ type requestFlags struct {
 	subscribe, installed, orphans []string
 	namespace, version            string
 	selfCertified                 bool
-
-	// whole is the profile before --namespace has narrowed it, or nil.
-	whole *cluster.Profile
 }
 
 func (f *requestFlags) register(cmd *cobra.Command) {
@@ -47,25 +40,20 @@ func (f *requestFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.selfCertified, "self-certified", false, "OLM v1: let what --subscribe names ignore the catalog's edges")
 }
 
-// A question is a request for each namespace, with the cluster and the catalogs that they come from.
-type question struct {
-	plan.Stage
-	resolver *resolver.Resolver
-	requests []resolver.Request
-}
-
-func (f *requestFlags) question(c *console, args []string) (q question, err error) {
-	if q.Profile, err = f.profile(c); err != nil {
-		return q, err
-	}
-	loaded, err := f.load(c, args, load.Options{Manifests: true, Packages: q.Profile.Packages()}, q.Profile)
+func (f *requestFlags) question(c *console, args []string) (in resolver.Input, err error) {
+	profile, err := f.cluster.profile(c)
 	if err != nil {
-		return q, err
+		return in, err
 	}
-	q.Catalogs = loaded[0].Catalogs
-	q.resolver = resolver.New(q.Catalogs...)
-	q.requests, err = f.bind(c, q.Catalogs, q.Profile)
-	return q, err
+	if in, err = f.addTo(profile); err != nil {
+		return in, err
+	}
+	loaded, err := f.load(c, args, load.Options{Manifests: true, Packages: in.Profile.Packages()}, in.Profile)
+	if err != nil {
+		return in, err
+	}
+	in.Catalogs = loaded[0].Catalogs
+	return in, nil
 }
 
 // load returns the catalogs for each version of the cluster.
@@ -77,67 +65,47 @@ func (f *requestFlags) load(c *console, args []string, needs load.Options, profi
 	return q.load(profiles...)
 }
 
-// profile returns the cluster with all that the flags add to it.
-func (f *requestFlags) profile(c *console) (*cluster.Profile, error) {
-	profile, err := f.cluster.profile(c)
-	if err != nil {
-		return nil, err
-	}
-	return profile, f.addTo(profile)
-}
-
-func (f *requestFlags) bind(c *console, catalogs []*catalog.Catalog, profile *cluster.Profile) ([]resolver.Request, error) {
-	bound, notes, err := bind.Requests(index.New(catalogs...), profile, bind.Options{V1: f.behaviour.v1(), Whole: f.whole})
-	if err != nil {
-		return nil, err
-	}
-	c.notes(notes)
-	if len(bound) == 0 {
-		bound = []bind.Request{{Namespace: f.namespace, Cluster: profile.Cluster(f.namespace), V1: f.behaviour.v1()}}
-	}
-	return group.Map(bound, func(req bind.Request) resolver.Request {
-		req.Stock = f.behaviour.stock
-		return resolver.RequestOf(req)
-	}), nil
-}
-
 // addTo narrows the profile to the namespace asked for, and adds what the flags name.
-func (f *requestFlags) addTo(p *cluster.Profile) error {
+func (f *requestFlags) addTo(p *cluster.Profile) (resolver.Input, error) {
+	in := resolver.Input{Profile: p, Stock: f.behaviour.stock}
+	if f.behaviour.v1() {
+		in.OLM = olm.V1
+	}
 	typed := len(f.subscribe)+len(f.installed)+len(f.orphans) > 0
 	switch {
 	case !typed && len(f.cluster.files) == 0:
-		return errors.New("nothing to resolve: give --subscribe, --installed or --profile")
+		return in, errors.New("nothing to resolve: give --subscribe, --installed or --profile")
 	case (f.version != "" || f.selfCertified) && (!f.behaviour.v1() || len(f.subscribe) == 0):
-		return errors.New("--version and --self-certified need --olm v1 and --subscribe")
+		return in, errors.New("--version and --self-certified need --olm v1 and --subscribe")
 	}
 	if known := p.Namespaces(); f.namespace != "" {
 		if !typed && !slices.Contains(known, f.namespace) {
-			return fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
+			return in, fmt.Errorf("the profile has nothing in namespace %q%s", f.namespace, phrase.DidYouMean(f.namespace, known))
 		}
-		f.whole = new(*p)
-		p.Narrow(f.namespace)
+		in = in.Narrow(f.namespace)
+		p = in.Profile
 	}
 	namespaces := p.Namespaces()
 	if typed && len(namespaces) > 1 {
-		return fmt.Errorf("say with --namespace where the flags apply: the profile has %s", phrase.And(phrase.Few(namespaces, 6)))
+		return in, fmt.Errorf("say with --namespace where the flags apply: the profile has %s", phrase.And(phrase.Few(namespaces, 6)))
 	}
 	namespace := cmp.Or(f.namespace, cmp.Or(namespaces...))
 
 	for _, text := range f.subscribe {
 		if err := f.addSubscription(p, namespace, text); err != nil {
-			return fmt.Errorf("--subscribe %s: %w", text, err)
+			return in, fmt.Errorf("--subscribe %s: %w", text, err)
 		}
 	}
 	for i, text := range slices.Concat(f.installed, f.orphans) {
 		installed, err := cluster.ParseInstalled(text)
 		if err != nil {
-			return err
+			return in, err
 		}
 		installed.Namespace, installed.Orphan = namespace, i >= len(f.installed)
 		p.Installed = slices.DeleteFunc(p.Installed, func(old cluster.Installed) bool { return old.Bundle == installed.Bundle })
 		p.Installed = append(p.Installed, installed)
 	}
-	return nil
+	return in, nil
 }
 
 // addSubscription adds a subscription or an extension. It takes the place of the profile's for

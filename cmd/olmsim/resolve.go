@@ -7,7 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/wording"
 	"github.com/olmsim/olmsim/scenarios"
 )
 
@@ -25,32 +25,30 @@ func resolveCommand(c *console) *cobra.Command {
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else, or pick a bundle that cannot run")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "scenario")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		q, err := flags.question(c, args)
+		in, err := flags.question(c, args)
 		if err != nil {
 			return err
 		}
-		var results []resolver.Result
-		for _, req := range q.requests {
-			result, err := q.resolver.ResolveContext(c.ctx, req)
-			if err != nil {
-				return err
-			}
-			results = append(results, result)
+		resolution, err := resolver.Resolve(c.ctx, in)
+		if err != nil {
+			return err
 		}
+		c.notes(resolution.Notes)
+		results := resolution.Namespaces
 		switch format.value {
 		case "json":
 			report.ResolveJSON(&c.result, results)
 		case "scenario":
-			text, err := scenarios.RecordResolve(c.ctx, plan.Input{Stages: []plan.Stage{q.Stage}, Requests: q.requests, Stock: flags.behaviour.stock})
+			text, err := scenarios.RecordResolve(c.ctx, in)
 			if err != nil {
 				return err
 			}
 			c.result.Write(text)
 		default:
-			report.ResolveText(c.page(), q.requests, results)
+			report.ResolveText(c.page(), results)
 		}
 		for _, r := range results {
-			if !r.Satisfiable || slices.ContainsFunc(r.Problems, resolver.Problem.IsError) || strict && r.Risky {
+			if !r.Satisfiable || slices.ContainsFunc(r.Problems, wording.Problem.IsError) || strict && r.Risky {
 				return errBadAnswer
 			}
 		}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"slices"
 
@@ -10,7 +8,6 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
-	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
 func whyCommand(c *console) *cobra.Command {
@@ -26,46 +23,24 @@ func whyCommand(c *console) *cobra.Command {
 		if len(args) == 0 {
 			return errors.New("give a BUNDLE, and then the arguments of resolve")
 		}
-		q, err := flags.question(c, args[1:])
+		in, err := flags.question(c, args[1:])
 		if err != nil {
 			return err
 		}
-		catalogName, bundle := cluster.CutCatalog(args[0])
-		answers, err := answersFor(c.ctx, q.resolver, q.requests, catalogName, bundle)
+		why, err := resolver.Why(c.ctx, in, args[0])
 		if err != nil {
 			return err
 		}
+		c.notes(why.Notes)
 		if format.value == "json" {
-			report.WhyJSON(&c.result, bundle, answers)
+			report.WhyJSON(&c.result, why.Bundle, why.Namespaces)
 		} else {
-			report.WhyText(c.page(), answers)
+			report.WhyText(c.page(), why.Namespaces)
 		}
-		if slices.ContainsFunc(answers, func(a resolver.Answer) bool { return !a.Satisfiable }) {
+		if slices.ContainsFunc(why.Namespaces, func(a *resolver.Answer) bool { return !a.Satisfiable }) {
 			return errBadAnswer
 		}
 		return nil
 	}
 	return cmd
-}
-
-// answersFor answers for the namespaces that have to do with the bundle's package, or else for the first.
-func answersFor(ctx context.Context, r *resolver.Resolver, requests []resolver.Request, catalogName, bundle string) ([]resolver.Answer, error) {
-	var all, involved []resolver.Answer
-	var unknown error // A bundle that no catalog has is known only where it is installed.
-	for _, req := range requests {
-		answer, err := r.WhyContext(ctx, req, catalogName, bundle)
-		if unknown = cmp.Or(unknown, err); err != nil {
-			continue
-		}
-		if all = append(all, answer); answer.Involved {
-			involved = append(involved, answer)
-		}
-	}
-	switch {
-	case len(involved) > 0:
-		return involved, nil
-	case len(all) > 0:
-		return all[:1], nil
-	}
-	return nil, unknown
 }

@@ -53,6 +53,7 @@ type Input struct {
 	// Releases must each be in some channel.
 	Releases []Release
 
+	// Rules is nil for all that are not optional.
 	Rules []*Rule
 	// Severities overrides, by rule, the severity of its findings.
 	Severities   map[string]finding.Severity
@@ -89,14 +90,11 @@ func (r *Report) Fails(threshold finding.Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity >= threshold })
 }
 
-// Run applies the rules.
-func Run(in Input) *Report {
-	report, _ := RunContext(context.Background(), in) // It fails only when its context ends.
-	return report
-}
-
-// RunContext is Run, but stops soon after ctx ends, and then returns the cause.
-func RunContext(ctx context.Context, in Input) (*Report, error) {
+// Run applies the rules. It fails only when ctx ends.
+func Run(ctx context.Context, in Input) (*Report, error) {
+	if in.Rules == nil {
+		in.Rules = group.Filter(Rules(), func(r *Rule) bool { return !r.Optional })
+	}
 	d := newDriver(ctx, in)
 	jobs := []job{{wholeCatalog: true}}
 	for _, name := range d.packageNames() {

@@ -14,6 +14,7 @@ import (
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // An example is catalogs in fbctest's shorthand, and the start of what one rule finds in them.
@@ -239,7 +240,7 @@ func expect(t *testing.T, name string, findings []finding.Finding, want string) 
 func TestExamples(t *testing.T) {
 	passes, fails := map[string]bool{}, map[string]bool{}
 	for _, e := range slices.Concat(examples, manifestExamples, templateExamples) {
-		report := Run(e.input())
+		report := worldtest.Must(Run(t.Context(), e.input()))
 		expect(t, e.rule+" of "+e.spec+e.release, report.Findings, e.want)
 		passes[e.rule], fails[e.rule] = passes[e.rule] || e.want == "", fails[e.rule] || e.want != ""
 		for _, f := range report.Findings {
@@ -248,7 +249,7 @@ func TestExamples(t *testing.T) {
 			}
 		}
 		e.rule = "" // All of the rules must cope with every example.
-		Run(e.input())
+		worldtest.Must(Run(t.Context(), e.input()))
 	}
 	for _, rule := range Rules() {
 		if !passes[rule.ID] || !fails[rule.ID] {
@@ -259,7 +260,7 @@ func TestExamples(t *testing.T) {
 
 func TestOnlyNewFindingsCount(t *testing.T) {
 	const unfit = "a 1.0.0 2.0.0: kube 1.30.0\n"
-	report := Run(example{rule: "min-kube-version", kube: "1.29", base: two + unfit, spec: three + unfit + "a 3.0.0: kube 1.30.0"}.input())
+	report := worldtest.Must(Run(t.Context(), example{rule: "min-kube-version", kube: "1.29", base: two + unfit, spec: three + unfit + "a 3.0.0: kube 1.30.0"}.input()))
 	expect(t, "new", report.Findings, "error a.v3.0.0 at the head")
 	expect(t, "existing", report.Existing, "warning a.v2.0.0 a 1.0.0 and 2.0.0")
 	want := []string{"New bundle a 3.0.0.", "New subscribers to a/s get 3.0.0, not 2.0.0.", "In a/s, users of a 2.0.0 now go to 3.0.0."}
@@ -269,7 +270,7 @@ func TestOnlyNewFindingsCount(t *testing.T) {
 
 	// A fault is the same one wherever in the file it has moved to.
 	const broken = "z/s: 1.0.0 +2.0.0\n"
-	if report := Run(example{rule: "channel-heads", base: broken, spec: two + broken}.input()); report.Fails(finding.Note) || len(report.Existing) != 1 {
+	if report := worldtest.Must(Run(t.Context(), example{rule: "channel-heads", base: broken, spec: two + broken}.input())); report.Fails(finding.Note) || len(report.Existing) != 1 {
 		t.Errorf("got %q", describe(report.Findings))
 	}
 }
@@ -277,7 +278,7 @@ func TestOnlyNewFindingsCount(t *testing.T) {
 func TestRulesSayWhatTheyLack(t *testing.T) {
 	in := example{spec: two + "z/s: 1.0.0 +2.0.0", kube: "1.30"}.input()
 	in.Targets[0].Catalogs[0].Packages[0].Bundles[0].CSV = nil
-	got := fmt.Sprint(Run(in).Unchecked)
+	got := fmt.Sprint(run(t, in).Unchecked)
 	for _, want := range []string{
 		"min-kube-version native-api] 1 of 4 bundles lacks CSV metadata", "rbac-incomplete] no bundle has manifests", "z is not well-formed",
 		"[openshift-version] the cluster is not OpenShift", "[architecture] no architecture", "upgrade-path-lost] no base was given",
@@ -294,9 +295,11 @@ func TestRefusesExactlyWhatOperatorRegistryRefuses(t *testing.T) {
 		loaded := must((load.Options{}).Reader(context.Background(), c.ID, strings.NewReader(string(c.Catalogs[0].Blobs.Stream()))))
 		in := example{kube: "1.20"}.input()
 		in.Targets[0].Catalogs, in.Targets[0].Base = []*catalog.Catalog{loaded}, catalogs("", two)
-		Run(in) // All of the rules must cope with every broken catalog.
-		if report := Run(Input{Rules: rules, Targets: []Target{{Catalogs: []*catalog.Catalog{loaded}}}}); report.Fails(finding.Error) != (c.Refused != "") {
+		run(t, in) // All of the rules must cope with every broken catalog.
+		if report := worldtest.Must(Run(t.Context(), Input{Rules: rules, Targets: []Target{{Catalogs: []*catalog.Catalog{loaded}}}})); report.Fails(finding.Error) != (c.Refused != "") {
 			t.Errorf("%s: we find %q, and operator-registry %q", c.ID, describe(report.Findings), c.Refused)
 		}
 	}
 }
+
+func run(t testing.TB, in Input) *Report { return worldtest.Must(Run(t.Context(), in)) }

@@ -29,7 +29,7 @@ func only(ids ...string) []*Rule { return must(Select(ids, nil, nil)) }
 
 func TestOneCauseIsOneFindingAcrossVersions(t *testing.T) {
 	const stranding = three + "a/s 3.0.0: skips 2.0.0\n"
-	report := Run(Input{Rules: only("stranded"), Targets: series(stranding, stranding+"a/t: 1.0.0 2.0.0 4.0.0\na/t 4.0.0: skips 2.0.0", stranding, three)})
+	report := run(t, Input{Rules: only("stranded"), Targets: series(stranding, stranding+"a/t: 1.0.0 2.0.0 4.0.0\na/t 4.0.0: skips 2.0.0", stranding, three)})
 	expect(t, "stranded", report.Findings, "error a.v1.0.0 This holds in the catalogs for 4.16 to 4.18.")
 	f := report.Findings[0]
 	if len(f.Occurrences) != 4 || f.Position.File != "v2" || f.Occurrences[2].Channel != "t" || f.Occurrences[2].Target != 1 {
@@ -37,14 +37,14 @@ func TestOneCauseIsOneFindingAcrossVersions(t *testing.T) {
 	}
 
 	const tooNew = two + "a 2.0.0: kube 1.32.0"
-	report = Run(Input{Rules: only("min-kube-version"), Targets: series(tooNew, tooNew, tooNew, tooNew)})
+	report = run(t, Input{Rules: only("min-kube-version"), Targets: series(tooNew, tooNew, tooNew, tooNew)})
 	expect(t, "min-kube-version", report.Findings, "error a.v2.0.0 On OpenShift 4.16 to 4.18, OLM picks")
 }
 
 func TestAStandaloneTargetIsNoPartOfTheSeries(t *testing.T) {
 	targets := series(two, "b/s: 1.0.0", two)
 	targets[1].Standalone = true
-	expect(t, "gaps", Run(Input{Rules: only("next-catalog-gap"), Targets: targets}).Findings, "")
+	expect(t, "gaps", run(t, Input{Rules: only("next-catalog-gap"), Targets: targets}).Findings, "")
 }
 
 func TestReleasesThatNobodyIsSentToAreQuiet(t *testing.T) {
@@ -54,7 +54,7 @@ func TestReleasesThatNobodyIsSentToAreQuiet(t *testing.T) {
 		three + unfit + "a/s 3.0.0: range <3.0.0":                                      true,
 		three + unfit + "a/s 3.0.0: range <3.0.0\nb/s: 1.0.0\nb 1.0.0: needs a <3.0.0": false,
 	} {
-		findings := Run(example{rule: "min-kube-version", spec: spec, kube: "1.29"}.input()).Findings
+		findings := run(t, example{rule: "min-kube-version", spec: spec, kube: "1.29"}.input()).Findings
 		if len(findings) != 1 || findings[0].Quiet != quiet {
 			t.Errorf("%s: got %+v", spec, findings)
 		}
@@ -62,7 +62,7 @@ func TestReleasesThatNobodyIsSentToAreQuiet(t *testing.T) {
 }
 
 func TestALostPathIsListedOnce(t *testing.T) {
-	report := Run(example{rule: "stranded upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0"}.input())
+	report := run(t, example{rule: "stranded upgrade-path-lost", base: three, spec: three + "a/s 3.0.0: skips 2.0.0"}.input())
 	got := group.Map(report.Findings, func(f finding.Finding) string { return fmt.Sprint(f.Rule, " ", f.Quiet) })
 	slices.Sort(got)
 	if strings.Join(got, ", ") != "stranded true, upgrade-path-lost false" {
@@ -76,12 +76,12 @@ func TestOneNarrowingIsOneFindingThroughEveryEdge(t *testing.T) {
 	pkg := in.Targets[0].Catalogs[0].Packages[0]
 	shortcut := &catalog.Entry{Name: "a.v3.0.0", Replaces: "a.v1.0.0", Bundle: pkg.Bundle("a.v3.0.0")}
 	pkg.Channels = append(pkg.Channels, &catalog.Channel{Name: "t", Entries: []*catalog.Entry{shortcut}})
-	expect(t, "narrowing", Run(in).Findings, "warning a.v3.0.0 a 2.0.0 and 3.0.0 narrow what a 1.0.0 allowed")
+	expect(t, "narrowing", run(t, in).Findings, "warning a.v3.0.0 a 2.0.0 and 3.0.0 narrow what a 1.0.0 allowed")
 }
 
 func TestANewHeadDoesNotMakeAnOldFindingNew(t *testing.T) {
 	const skip = "a/s 3.0.0: skips 2.0.0"
-	report := Run(example{rule: "stranded", base: three + skip, spec: "a/s: 1.0.0 2.0.0 3.0.0 4.0.0\n" + skip}.input())
+	report := run(t, example{rule: "stranded", base: three + skip, spec: "a/s: 1.0.0 2.0.0 3.0.0 4.0.0\n" + skip}.input())
 	if len(report.Findings) != 0 || len(report.Existing) != 1 {
 		t.Errorf("got %q", describe(report.Findings))
 	}
@@ -91,7 +91,7 @@ func TestNarrowedToNoPackageJudgesNone(t *testing.T) {
 	in := example{spec: "a/s: 1.0.0 +2.0.0"}.input()
 	in.Narrowed = true
 	in.Suppressions = []Suppression{{Rule: "stranded", Package: "a", Reason: "x"}}
-	if report := Run(in); len(report.Findings)+len(report.Unused)+report.Judged != 0 {
+	if report := run(t, in); len(report.Findings)+len(report.Unused)+report.Judged != 0 {
 		t.Errorf("got %+v", report)
 	}
 }
@@ -111,7 +111,7 @@ func TestRunContextStops(t *testing.T) {
 		cancel(cause)
 	}}}
 	// Each core may have begun a package.
-	if report, err := RunContext(ctx, in); report != nil || !errors.Is(err, cause) || ran.Load() >= packages {
+	if report, err := Run(ctx, in); report != nil || !errors.Is(err, cause) || ran.Load() >= packages {
 		t.Errorf("after %d packages: %v, %v", ran.Load(), report, err)
 	}
 }

@@ -234,7 +234,7 @@ func serverCases(t *testing.T, file string) (cases []serverCase) {
 func TestWorkloadsAgreeWithRealServers(t *testing.T) {
 	for _, c := range serverCases(t, "workloads.jsonl") {
 		for version, want := range c.Servers {
-			report := Run(example{rule: "invalid-workload", release: string(c.Object), kube: version}.input())
+			report := run(t, example{rule: "invalid-workload", release: string(c.Object), kube: version}.input())
 			warnings := strings.Join(describe(slices.DeleteFunc(slices.Clone(report.Findings), func(f finding.Finding) bool { return f.Severity != finding.Warning })), "\n")
 			agrees := report.Fails(finding.Error) != want.Accepted
 			if want.Accepted { // A server that refuses does not tell what it would have dropped.
@@ -249,7 +249,7 @@ func TestWorkloadsAgreeWithRealServers(t *testing.T) {
 
 func TestUpdatesAgreeWithARealServer(t *testing.T) {
 	for _, c := range slices.Concat(serverCases(t, "crd-updates.jsonl"), serverCases(t, "deployment-updates.jsonl")) {
-		if report := Run(example{earlier: string(c.Old), release: string(c.New), kube: "1.34"}.input()); report.Fails(finding.Error) == c.Accepted {
+		if report := run(t, example{earlier: string(c.Old), release: string(c.New), kube: "1.34"}.input()); report.Fails(finding.Error) == c.Accepted {
 			t.Errorf("%s: accepted is %t, and we say %q", c.ID, c.Accepted, describe(report.Findings))
 		}
 	}
@@ -258,7 +258,7 @@ func TestUpdatesAgreeWithARealServer(t *testing.T) {
 func TestOwnerReferencesAgreeWithARealServer(t *testing.T) {
 	for _, c := range serverCases(t, "owner-references.jsonl") {
 		release := widgets + `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: r}, rules: ` + string(c.Rules) + "}"
-		if report := Run(example{rule: "rbac-finalizers", release: release}.input()); report.Fails(finding.Warning) == c.Accepted {
+		if report := run(t, example{rule: "rbac-finalizers", release: release}.input()); report.Fails(finding.Warning) == c.Accepted {
 			t.Errorf("%s: accepted is %t, and we say %q", c.ID, c.Accepted, describe(report.Findings))
 		}
 	}

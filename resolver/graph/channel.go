@@ -79,7 +79,7 @@ func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Cha
 // moves returns where a subscription goes. Installed is nil for a fresh one.
 func (b *builder) moves(c *Channel, installed *catalog.Bundle) (ours, stock, v0 Move) {
 	move := func(o outcome) Move {
-		m := Move{Unfit: publicPicks(o.unfit)}
+		m := Move{Unfit: o.unfit}
 		if o.to != nil {
 			m.To = c.nodes[o.to.Name]
 		}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Change is how a channel differs from the base.
@@ -21,15 +21,9 @@ type Change struct {
 
 // Compare returns the channels that differ between base and catalogs, which are matched by name. The
 // nodes of each include, as unlisted, those that only the base has.
-func Compare(base, catalogs []*catalog.Catalog, options Options) *Graph {
-	g, _ := CompareContext(context.Background(), base, catalogs, options) // Only the context can stop it.
-	return g
-}
-
-// CompareContext is Compare, and stops when ctx ends.
-func CompareContext(ctx context.Context, base, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
+func Compare(ctx context.Context, base, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
 	options.OnlyFollowedRanges = false
-	before, err := BuildContext(ctx, base, options)
+	before, err := Build(ctx, base, options)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +149,7 @@ func (n *Node) LostExit() bool {
 
 func messages(n *Node) []string {
 	return group.Map(n.Reasons, func(r cluster.Reason) string {
-		if r.Code == resolver.InvalidCatalog { // Its message names a file, which the base has elsewhere.
+		if r.Code == wording.InvalidCatalog { // Its message names a file, which the base has elsewhere.
 			return ""
 		}
 		return r.Message

@@ -12,7 +12,6 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -120,7 +119,7 @@ type Move struct {
 	// Edge is the kind of edge that an upgrade follows.
 	Edge catalog.EdgeKind
 	// Unfit has those changes of the resolution, dependencies included, that cannot run.
-	Unfit []resolver.Pick
+	Unfit []solve.Pick
 }
 
 // Name returns the name of the bundle that the move leads to, or "".
@@ -141,13 +140,7 @@ type Exit struct {
 }
 
 // Build returns the graph of the catalogs' packages. All of the catalogs provide dependencies.
-func Build(catalogs []*catalog.Catalog, options Options) *Graph {
-	g, _ := BuildContext(context.Background(), catalogs, options) // Only the context can stop it.
-	return g
-}
-
-// BuildContext is Build, and stops when ctx ends.
-func BuildContext(ctx context.Context, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
+func Build(ctx context.Context, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
 	return build(ctx, catalogs, options, func(string, *catalog.Package, string) []*catalog.Bundle { return nil })
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func mustLoad(t testing.TB, spec string) []*catalog.Catalog {
@@ -88,7 +89,7 @@ func TestChannels(t *testing.T) {
 		{three + "a 3.0.0: uses X\na 2.0.0: apiservice; mode OwnNamespace", Options{V1: true}, "3[required-api] 2[api-service][install-mode] 1>2"},
 	} {
 		c.options.Package, c.options.Channel = "a", "s"
-		if got := sketch(Build(mustLoad(t, c.spec), c.options).Packages[0].Channels[0]); got != c.want {
+		if got := sketch(worldtest.Must(Build(t.Context(), mustLoad(t, c.spec), c.options)).Packages[0].Channels[0]); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.spec, got, c.want)
 		}
 	}
@@ -104,7 +105,7 @@ func BenchmarkLongChannel(b *testing.B) {
 		catalogs := mustLoad(b, spec+ranges)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				Build(catalogs, Options{Cluster: on("1.30")})
+				worldtest.Must(Build(b.Context(), catalogs, Options{Cluster: on("1.30")}))
 			}
 		})
 	}
@@ -121,7 +122,7 @@ func BenchmarkWideRanges(b *testing.B) {
 		catalogs := mustLoad(b, spec+ranges)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				Build(catalogs, Options{Cluster: on("1.30"), OnlyFollowedRanges: true})
+				worldtest.Must(Build(b.Context(), catalogs, Options{Cluster: on("1.30"), OnlyFollowedRanges: true}))
 			}
 		})
 	}
@@ -141,7 +142,7 @@ func BenchmarkPinnedRanges(b *testing.B) {
 		catalogs := mustLoad(b, fmt.Sprintf("a/s:%s\nb/s:%[1]s%s", &versions, &rest))
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				Build(catalogs, Options{Package: "a", Cluster: on("1.30"), OnlyFollowedRanges: true})
+				worldtest.Must(Build(b.Context(), catalogs, Options{Package: "a", Cluster: on("1.30"), OnlyFollowedRanges: true}))
 			}
 		})
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/support"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -60,19 +59,14 @@ type Cell struct {
 	// Default is whether that cluster's catalog has this as the default channel.
 	Default bool
 	// Stock is what stock OLM does.
-	Stock resolver.Step
+	Stock solve.Step
 }
 
 // HeldBack reports whether the cluster gets an older bundle than the channel has.
 func (c Cell) HeldBack() bool { return c.Head != nil && c.Head != c.Newest }
 
 // BuildMatrix takes columns whose catalogs have the same names in the same order.
-func BuildMatrix(columns []Column, options Options) *Matrix {
-	return buildMatrix(context.Background(), columns, options)
-}
-
-// BuildMatrixContext is BuildMatrix, and stops when ctx ends.
-func BuildMatrixContext(ctx context.Context, columns []Column, options Options) (*Matrix, error) {
+func BuildMatrix(ctx context.Context, columns []Column, options Options) (*Matrix, error) {
 	return interrupt.Run(func() *Matrix { return buildMatrix(ctx, columns, options) })
 }
 
@@ -152,7 +146,7 @@ func (b *builder) cell(channel *catalog.Channel) Cell {
 	c := Cell{
 		Newest:  newest.Bundle,
 		Reasons: b.obstacles(channel, newest),
-		Stock:   resolver.Step{Satisfiable: stock.Satisfiable, Picks: publicPicks(stock.Picks)},
+		Stock:   stock,
 	}
 	if head == nil {
 		return c

@@ -5,8 +5,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
@@ -210,12 +208,5 @@ func (b *builder) obstacles(channel *catalog.Channel, e *catalog.Entry) []cluste
 }
 
 func (b *builder) brokenReasons() []cluster.Reason {
-	return []cluster.Reason{{Code: resolver.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
-}
-
-func publicPicks(picks []solve.Pick) []resolver.Pick {
-	if len(picks) == 0 {
-		return nil
-	}
-	return group.Map(picks, resolver.PickOf)
+	return []cluster.Reason{{Code: wording.InvalidCatalog, Message: "is in a broken package: " + b.pkg.Faults[0].Error()}}
 }

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,9 +10,11 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/shared"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // planner asks plan about one installation at a time.
@@ -26,9 +29,9 @@ func (p planner) path(s subscription) []*catalog.Bundle {
 		return known
 	}
 	sub := cluster.Subscription{Catalog: p.stage.Catalogs[0].Name, Package: s.installed.Package, Channel: s.channel.Name}
-	req := resolver.Request{Cluster: p.stage.Profile.Cluster(""), Subscriptions: []resolver.Subscription{{Subscription: sub, Installed: s.installed}}}
+	req := solve.Request{Cluster: p.stage.Profile.Cluster(""), Subscriptions: []solve.Subscription{{Subscription: sub, Installed: s.installed}}}
 	path := []*catalog.Bundle{s.installed}
-	for _, step := range plan.Make(plan.Input{Stages: []plan.Stage{p.stage}, Requests: []resolver.Request{req}}).Steps {
+	for _, step := range worldtest.Must(plan.Make(context.Background(), plan.Input{Stages: []plan.Stage{p.stage}, Requests: []bind.Request{{Request: req}}})).Steps {
 		for _, hop := range step.Hops {
 			if hop.Bundle.Package == s.installed.Package {
 				path = append(path, hop.Bundle)
@@ -83,7 +86,7 @@ func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, version string) 
 		t.Fatal(err)
 	}
 	p := planner{plan.Stage{Profile: profiles[0], Catalogs: catalogs}, map[subscription][]*catalog.Bundle{}}
-	for _, pkg := range Build(catalogs, Options{Cluster: profiles[0].Cluster("")}).Packages {
+	for _, pkg := range worldtest.Must(Build(t.Context(), catalogs, Options{Cluster: profiles[0].Cluster("")})).Packages {
 		for _, c := range pkg.Channels {
 			for _, n := range c.Nodes {
 				if n.Route.To == nil {

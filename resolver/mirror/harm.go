@@ -8,10 +8,11 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // A trial has a cluster's two plans: on the whole catalogs, and on the mirror.
@@ -66,11 +67,11 @@ func (t trial) harms() []harm {
 // channelsOf returns the channels that the cluster, as it is, names for an operator.
 // It reports whether a Subscription or a ClusterExtension asks for the operator at all.
 func (s Subject) channelsOf(op *plan.Operator) (channels []string, asked bool) {
-	for _, r := range group.Filter(s.Input.Requests, func(r resolver.Request) bool { return r.V1 || r.Namespace == op.Namespace }) {
-		for _, each := range group.Filter(r.Subscriptions, func(each resolver.Subscription) bool { return each.Package == op.Package }) {
+	for _, r := range group.Filter(s.Input.Requests, func(r bind.Request) bool { return r.V1 || r.Namespace == op.Namespace }) {
+		for _, each := range group.Filter(r.Subscriptions, func(each solve.Subscription) bool { return each.Package == op.Package }) {
 			channels, asked = append(channels, each.Channel), true
 		}
-		for _, each := range group.Filter(r.Extensions, func(each resolver.Extension) bool { return each.Package == op.Package }) {
+		for _, each := range group.Filter(r.Extensions, func(each solve.Extension) bool { return each.Package == op.Package }) {
 			channels, asked = append(channels, each.Channels...), true
 		}
 	}

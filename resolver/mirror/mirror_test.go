@@ -2,6 +2,7 @@ package mirror_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,7 +18,6 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -54,12 +54,12 @@ func plannedThrough(catalogs []*catalog.Catalog, minors []string, operators ...s
 	const profile = "{apiVersion: olmsim/v1, kind: ClusterProfile, openshiftVersion: %q, subscriptions: [%s], installed: [%s]}"
 	first := must(cluster.ParseProfile("p.yaml", fmt.Appendf(nil, profile, minors[0], subscriptions, installed)))
 	requests, _, err := bind.Requests(index.New(catalogs[0]), first, bind.Options{})
-	c := &mirror.Cluster{Input: plan.Input{Requests: group.Map(must(requests, err), resolver.RequestOf)}}
+	c := &mirror.Cluster{Input: plan.Input{Requests: must(requests, err)}}
 	for i, p := range must(first.Towards(minors[len(minors)-1])) {
 		c.Input.Stages = append(c.Input.Stages, plan.Stage{Profile: p, Catalogs: catalogs[i : i+1]})
 		c.Images = append(c.Images, []string{"example.com/index:v" + minors[i]})
 	}
-	c.Plan = plan.Make(c.Input)
+	c.Plan = must(plan.Make(context.Background(), c.Input))
 	return c
 }
 
@@ -96,7 +96,7 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 			kept, found := cmp.Or(viewsOf(read, c)[i].Entries[0]...).Filter(stage.Catalogs[0])
 			in.Stages[i].Catalogs, problems = []*catalog.Catalog{kept}, append(problems, found...)
 		}
-		got, want := route(plan.Make(in)), route(c.Plan)
+		got, want := route(must(plan.Make(t.Context(), in))), route(c.Plan)
 		if !slices.Equal(got, want) || len(problems)+len(read.Problems)+len(set.Unproved) > 0 {
 			t.Errorf("%s: the mirror gives %v with %v, and the plan is %v\n%s", name, got, problems, want, text)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/runbook"
 	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // A performance is a plan's actions done to a simulated cluster of one namespace, whose OLM waits for nobody.
@@ -30,7 +31,7 @@ func perform(t *testing.T, in plan.Input, p *plan.Plan) map[string][]string {
 	t.Helper()
 	c := &performance{t: t, in: in, installed: map[string][]string{}}
 	c.Engine = lifecycle.New(t.Context(), index.New(in.Stages[0].Catalogs...))
-	c.state = bind.State(c.Engine, in.Requests[0].Bound())
+	c.state = bind.State(c.Engine, in.Requests[0])
 	ns := c.state.Edit("")
 	ns.Subscriptions = slices.DeleteFunc(ns.Subscriptions, func(s lifecycle.Subscription) bool { return s.Installed == "" })
 	ns.Extensions = slices.DeleteFunc(ns.Extensions, func(e lifecycle.Extension) bool { return e.Installed == nil })
@@ -136,7 +137,7 @@ func TestActionsLeadWhereThePlanSays(t *testing.T) {
 			specs, ask = forV1.Replace(specs), forV1.Replace(ask)+" v1"
 		}
 		in := input(t, specs, ask)
-		p := plan.Make(in)
+		p := worldtest.Must(plan.Make(t.Context(), in))
 		got := perform(t, in, p)
 		for _, op := range p.Operators {
 			var want []string

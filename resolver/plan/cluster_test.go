@@ -10,13 +10,14 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/runbook"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func planFor(t *testing.T, specs, profile, to string) *plan.Plan {
 	t.Helper()
 	p, err := cluster.ParseProfile("profile", []byte("apiVersion: olmsim/v1\nkind: ClusterProfile\nkubeVersion: 1.30.2\n"+profile))
 	must(t, err)
-	return plan.Make(withStages(t, plan.Input{}, specs, p, to, false))
+	return worldtest.Must(plan.Make(t.Context(), withStages(t, plan.Input{}, specs, p, to, false)))
 }
 
 // problemsOf gives the errors and warnings in short. One that the plan removes starts with "-".
@@ -89,7 +90,7 @@ func TestAStalePlanIsDeletedByName(t *testing.T) {
 
 func TestMarksSayWhatTheyRestOn(t *testing.T) {
 	const specs = "a/s: 1.0.0 2.0.0 3.0.0\na 1.0.0: " + until417 + "\na 2.0.0: property olm.maxOpenShiftVersion \"4.15\"\na 3.0.0: kube 1.29.0"
-	p := plan.Make(input(t, specs, "a/s +a.v1.0.0 4.16..4.17"))
+	p := worldtest.Must(plan.Make(t.Context(), input(t, specs, "a/s +a.v1.0.0 4.16..4.17")))
 	got := fmt.Sprint(p.Operators[0].Stays[0].Marks, p.Operators[0].Stays[0].Status, p.Operators[0].Stays[1].Marks, p.Operators[0].Stays[1].Status)
 	if want := "[within-limits passed-through within-limits]declared[above-minimum]undeclared"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -115,7 +116,7 @@ func (c *countdown) Err() error {
 func TestTheSearchStopsWithItsContext(t *testing.T) {
 	ctx := &countdown{left: 100}
 	ctx.Context, ctx.cancel = context.WithCancelCause(t.Context())
-	p, err := plan.MakeContext(ctx, shapeInput(t, 0, 2, "4.18"))
+	p, err := plan.Make(ctx, shapeInput(t, 0, 2, "4.18"))
 	if p != nil || !errors.Is(err, errEnough) || ctx.left < -1 {
 		t.Errorf("got the error %v, after %d more resolutions", err, -ctx.left)
 	}

@@ -9,10 +9,13 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // input makes a question. Specs has a catalog in fbctest's shorthand for each stage, parted by "==",
@@ -34,7 +37,7 @@ func input(t testing.TB, specs, words string) plan.Input {
 			pkg, channel, _ := strings.Cut(word[1:], "/")
 			in.Wishes = append(in.Wishes, plan.Wish{Package: pkg, Channel: channel, Hold: channel == ""})
 		case word[0] == '+':
-			p.Installed = append(p.Installed, cluster.Installed{Bundle: word[1:]})
+			p.Installed = append(p.Installed, cluster.Installed{Bundle: word[1:], Typed: true})
 		case word[0] == '1':
 			p.KubeVersion, _ = cluster.ParseKubeVersion(from)
 			to = target
@@ -43,7 +46,7 @@ func input(t testing.TB, specs, words string) plan.Input {
 			to = target
 		default:
 			pkg, channel, _ := strings.Cut(word, "/")
-			p.Subscriptions = append(p.Subscriptions, cluster.Subscription{Package: pkg, Channel: channel})
+			p.Subscriptions = append(p.Subscriptions, cluster.Subscription{Package: pkg, Channel: channel, Typed: true})
 		}
 	}
 	return withStages(t, in, specs, p, to, v1)
@@ -67,7 +70,7 @@ func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, t
 		}
 		in.Stages = append(in.Stages, plan.Stage{Profile: profile, Catalogs: []*catalog.Catalog{c}})
 	}
-	in.Requests, _, err = resolver.New(in.Stages[0].Catalogs...).Requests(p, v1)
+	in.Requests, _, err = bind.Requests(index.New(in.Stages[0].Catalogs...), p, bind.Options{V1: v1})
 	must(t, err)
 	return in
 }
@@ -121,15 +124,15 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) (onLeaving, onArriving bo
 	t.Helper()
 	req, stage := in.Requests[0], 0
 	req.Stock, req.Subscriptions = true, slices.Clone(req.Subscriptions)
-	offered := func() resolver.Step { return resolver.New(in.Stages[stage].Catalogs...).Step(req) }
-	subscription := func(pkg string) *resolver.Subscription {
-		i := slices.IndexFunc(req.Subscriptions, func(s resolver.Subscription) bool { return s.Package == pkg })
+	offered := func() solve.Step { return engineOf(t, in.Stages[stage]).Step(req.Request) }
+	subscription := func(pkg string) *solve.Subscription {
+		i := slices.IndexFunc(req.Subscriptions, func(s solve.Subscription) bool { return s.Package == pkg })
 		if i < 0 {
-			i, req.Subscriptions = len(req.Subscriptions), append(req.Subscriptions, resolver.Subscription{Subscription: cluster.Subscription{Package: pkg, Catalog: "c"}})
+			i, req.Subscriptions = len(req.Subscriptions), append(req.Subscriptions, solve.Subscription{Subscription: cluster.Subscription{Package: pkg, Catalog: "c"}})
 		}
 		return &req.Subscriptions[i]
 	}
-	manual := req.Manual()
+	manual := slices.ContainsFunc(req.Subscriptions, func(s solve.Subscription) bool { return s.Approval == cluster.Manual })
 	onLeaving, onArriving = true, true
 	leave := func() {
 		if changes := offered().Changes(); len(changes) > 0 && !manual && !slices.ContainsFunc(p.Operators, func(o *plan.Operator) bool { return o.Bundle == nil }) {
@@ -157,10 +160,10 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) (onLeaving, onArriving bo
 				}
 			}
 			step := offered()
-			if !slices.EqualFunc(step.Changes(), s.Hops, func(a resolver.Pick, b plan.Hop) bool { return a.Bundle == b.Bundle }) || s.NeedsApproval != manual {
+			if !slices.EqualFunc(step.Changes(), s.Hops, func(a solve.Pick, b plan.Hop) bool { return a.Bundle == b.Bundle }) || s.NeedsApproval != manual {
 				t.Fatalf("%s: round %d is not what OLM offers: %v", told(p), s.Round, step.Changes())
 			}
-			req = req.After(step)
+			req = after(engineOf(t, in.Stages[stage]), req, step)
 		}
 		for _, b := range req.Installed() {
 			if aboveLimit(req.Cluster, b) && s.Kind != plan.ClusterUpgrade {
@@ -186,4 +189,16 @@ func replay(t testing.TB, in plan.Input, p *plan.Plan) (onLeaving, onArriving bo
 func aboveLimit(on *cluster.Cluster, b *catalog.Bundle) bool {
 	reasons := on.Fit(b).Reasons
 	return len(reasons) == 1 && reasons[0].Code == cluster.OpenShiftRelease
+}
+
+func engineOf(t testing.TB, s plan.Stage) *lifecycle.Engine {
+	return lifecycle.New(t.Context(), index.New(s.Catalogs...))
+}
+
+// after returns a request once a step is installed, and all of it has succeeded.
+func after(e *lifecycle.Engine, req bind.Request, step solve.Step) bind.Request {
+	s := bind.State(e, bind.Request{Request: req.Request})
+	s.Suppose(req.Namespace, step.Changes())
+	req.Request = s.Request(req.Namespace, req.Stock)
+	return req
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // The codes of the problems that a plan has and diagnose has not.
@@ -19,7 +19,7 @@ const (
 )
 
 // leave adds a warning that no step removes. The plan's Warnings must tell of it.
-func (w *writer) leave(p resolver.Problem) {
+func (w *writer) leave(p wording.Problem) {
 	p.Severity = finding.Warning
 	w.plan.Problems = append(w.plan.Problems, Problem{Problem: p, Explained: true})
 }
@@ -34,7 +34,7 @@ func (w *writer) addUnfit() {
 			continue
 		}
 		if reasons := w.Unfit(op.Namespace, w.course.Furthest, op.Bundle); len(reasons) > 0 {
-			w.leave(resolver.Problem{
+			w.leave(wording.Problem{
 				Code: codeEndsUnfit, Namespace: op.Namespace, Object: w.objectOf(op.Package, op.Bundle.Name), Packages: []string{op.Package},
 				Lines: []string{op.Bundle.Name + " stays installed although it " + reasons[0].Message + "."},
 			})
@@ -61,7 +61,7 @@ func (w *writer) addNotUpgradeable() {
 	w.warn("", "%s", text)
 	// The steps move the operators that are in the way, and have a person acknowledge the gates.
 	if condition.Reason != "IncompatibleOperatorsInstalled" && condition.Reason != "AdminAckRequired" {
-		w.leave(resolver.Problem{Code: codeNotUpgradeable, Object: "ClusterVersion/version", Lines: []string{phrase.Capital(text) + "."}})
+		w.leave(wording.Problem{Code: codeNotUpgradeable, Object: "ClusterVersion/version", Lines: []string{phrase.Capital(text) + "."}})
 	}
 }
 
@@ -84,7 +84,7 @@ func (w *writer) addUnplanned() {
 				}
 				text, pkg := fmt.Sprintf("the cluster cannot leave %s with %s in %s, which %s", w.version(stage), b.Name, ns.Name, reason.Message), search.PackageOf(b)
 				w.warn("", "%s", text)
-				w.leave(resolver.Problem{
+				w.leave(wording.Problem{
 					Code: codeUnplanned, Namespace: ns.Name, Object: w.objectOf(pkg, b.Name), Packages: []string{pkg},
 					Lines: []string{phrase.Capital(text) + "."},
 				})

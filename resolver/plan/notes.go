@@ -7,7 +7,6 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -159,7 +158,7 @@ func (w *writer) problemNote(v *problem.Survey, p *problem.Problem) Note {
 	w.explained = append(w.explained, p)
 	told := wording.Describe(p, advice.On(v).For(p), v.Catalogs)
 	note := Note{Namespace: v.Namespace.Name, Headline: told.Lines[0], Lines: slices.Clone(told.Lines[1:])}
-	note.Remedies = group.Map(told.Remedies, func(r wording.Remedy) resolver.Remedy { return resolver.Remedy(r) })
+	note.Remedies = told.Remedies
 	for _, hint := range told.Hints {
 		note.Lines = append(note.Lines, "Hint: "+hint+".")
 	}

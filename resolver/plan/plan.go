@@ -1,7 +1,7 @@
 // Package plan works out the steps that take a cluster's operators as far as they go, and the
 // cluster to a later version. Every round in a plan is what stock OLM offers at that point.
 //
-// The package internal/search finds a course: the moments that each namespace goes through. This one
+// Package search finds a course: the moments that each namespace goes through. This one
 // writes that as steps (steps.go), and says what is known about it (operators.go, notes.go, problems.go).
 package plan
 
@@ -15,7 +15,10 @@ import (
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/runbook"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Input is where a cluster is, and where it is to go.
@@ -23,7 +26,7 @@ type Input struct {
 	// Stages has the cluster as it is, and then at each minor up to the target.
 	Stages []Stage
 	// Requests is each namespace as it is, tied to the catalogs of the first stage.
-	Requests []resolver.Request
+	Requests []bind.Request
 	// Sources describes the catalogs. It may leave any of them out.
 	Sources []Source
 	// Stock lets OLM take whatever it offers, and changes no channel.
@@ -36,6 +39,21 @@ type Input struct {
 	Wishes []Wish
 	// Support is by package. It comes before what the catalogs say.
 	Support map[string][]catalog.Support
+}
+
+// InputOf asks how a cluster reaches a version, with catalogs that stay the same on the way.
+// With no version, it asks how the operators settle where the cluster is.
+func InputOf(now resolver.Input, version string) (in Input, err error) {
+	profiles := []*cluster.Profile{now.Profile}
+	if version != "" {
+		if profiles, err = now.Profile.Towards(version); err != nil {
+			return in, err
+		}
+	}
+	in.Stock = now.Stock
+	in.Stages = group.Map(profiles, func(p *cluster.Profile) Stage { return Stage{p, now.Catalogs} })
+	in.Requests, _, err = now.Requests()
+	return in, err
 }
 
 // Wish is what a person asks for one operator.
@@ -105,7 +123,7 @@ type Note struct {
 	Namespace string
 	Headline  string
 	Lines     []string
-	Remedies  []resolver.Remedy
+	Remedies  []wording.Remedy
 }
 
 // Kind tells steps apart.
@@ -144,7 +162,7 @@ type Step struct {
 
 // Hop is one bundle of a round.
 type Hop struct {
-	resolver.Pick
+	solve.Pick
 	// Pinned is set where OLM must be told to take this bundle: by startingCSV, or under v1 by version.
 	Pinned bool
 	// Checked is set where the rules for upgrade edges have run on it.
@@ -154,13 +172,7 @@ type Hop struct {
 }
 
 // Make returns the plan.
-func Make(in Input) *Plan {
-	p, _ := MakeContext(context.Background(), in) // Only the context can end it.
-	return p
-}
-
-// MakeContext is Make, and stops when ctx ends.
-func MakeContext(ctx context.Context, in Input) (*Plan, error) {
+func Make(ctx context.Context, in Input) (*Plan, error) {
 	return new(shared).plan(ctx, in)
 }
 

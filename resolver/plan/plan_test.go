@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 const (
@@ -83,7 +84,7 @@ func TestPlans(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			in := input(t, c.catalogs, c.ask)
-			p := plan.Make(in)
+			p := worldtest.Must(plan.Make(t.Context(), in))
 			if got := told(p); got != c.steps || !strings.Contains(said(p), c.says) {
 				t.Errorf("steps %q, want %q, and %q in:\n%s", got, c.steps, c.says, said(p))
 			}

@@ -14,7 +14,7 @@ import (
 
 // Problem is something that is wrong on the cluster, or will be, and what the plan does about it.
 type Problem struct {
-	resolver.Problem
+	wording.Problem
 	// Removed is set where the plan has the steps that remove it.
 	Removed bool
 	// Explained is set where the plan's Explanation tells of it.

@@ -8,8 +8,13 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/advice"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // generate returns up to three packages of five versions in three channels, over two or three
@@ -76,8 +81,8 @@ func generate(r *rand.Rand, fresh bool) (specs, ask string) {
 // An exhaustive search tries every channel of every subscription in every state, of the namespace as a whole.
 type exhaustive struct {
 	plan.Input
-	resolvers []*resolver.Resolver
-	target    int
+	engines []*lifecycle.Engine
+	target  int
 	// These ask that the namespace resolves as it leaves each stage, and as it arrives on each.
 	onLeaving, onArriving bool
 	// holds allows any state to be left. Otherwise only one in which no bundle on offer can run may
@@ -87,7 +92,7 @@ type exhaustive struct {
 
 type position struct {
 	stage int
-	resolver.Request
+	bind.Request
 }
 
 // fewest returns the fewest changes of channel, or -1.
@@ -109,7 +114,7 @@ func (e exhaustive) fewest() int {
 			req, step := e.offer(at)
 			unfit, failing := flaws(at, step)
 			if len(step.Changes()) > 0 && failing == 0 {
-				open = append(open, position{at.stage, req.After(step)})
+				open = append(open, position{at.stage, after(e.engines[at.stage], req, step)})
 			}
 			sound := len(step.Changes()) > 0 && unfit == 0
 			settled := len(step.Changes()) == failing && !e.strands(at) || e.shared && !sound
@@ -120,7 +125,7 @@ func (e exhaustive) fewest() int {
 				if at.stage < e.target && e.allFit(at, at.stage+1) {
 					next := position{at.stage + 1, at.Request}
 					next.Cluster = e.Stages[next.stage].Profile.Cluster("")
-					if !e.onArriving || e.resolvers[next.stage].Step(next.Request).Satisfiable {
+					if !e.onArriving || e.engines[next.stage].Step(next.Request.Request).Satisfiable {
 						open = append(open, next)
 					}
 				}
@@ -133,21 +138,30 @@ func (e exhaustive) fewest() int {
 }
 
 // offer returns the next round, with the pins that keep a new dependency off a bundle that does not fit.
-func (e exhaustive) offer(at position) (resolver.Request, resolver.Step) {
-	r := e.resolvers[at.stage]
-	step := r.Step(at.Request)
-	if unfit := step.Unfit(); len(unfit) > 0 && !slices.ContainsFunc(unfit, func(p resolver.Pick) bool { return p.From != nil }) {
-		if pinned, ok := r.Pinned(at.Request); ok {
-			if stillUnfit, _ := flaws(at, r.Step(pinned)); stillUnfit == 0 {
-				return pinned, r.Step(pinned)
+func (e exhaustive) offer(at position) (bind.Request, solve.Step) {
+	r := e.engines[at.stage]
+	step := r.Step(at.Request.Request)
+	if unfit := step.Unfit(); len(unfit) > 0 && !slices.ContainsFunc(unfit, func(p solve.Pick) bool { return p.From != nil }) {
+		if pinned, ok := pinned(r, at.Request); ok {
+			if stillUnfit, _ := flaws(at, r.Step(pinned.Request)); stillUnfit == 0 {
+				return pinned, r.Step(pinned.Request)
 			}
 		}
 	}
 	return at.Request, step
 }
 
+// pinned returns the request with the startingCSV settings under which stock OLM installs only bundles that can run.
+func pinned(e *lifecycle.Engine, req bind.Request) (bind.Request, bool) {
+	state, ok := advice.Pinned(problem.Look(e, bind.State(e, req), req.Namespace, false))
+	if ok {
+		req.Subscriptions = state.Request(req.Namespace, true).Subscriptions
+	}
+	return req, ok
+}
+
 // flaws counts the changes that do not fit, and those of them that do not even run.
-func flaws(at position, step resolver.Step) (unfit, failing int) {
+func flaws(at position, step solve.Step) (unfit, failing int) {
 	for _, p := range step.Changes() {
 		if len(at.Cluster.Fit(p.Bundle).Reasons) > 0 {
 			if unfit++; !aboveLimit(at.Cluster, p.Bundle) {
@@ -164,7 +178,7 @@ func (e exhaustive) allFit(at position, stage int) bool {
 
 // strands reports whether a change of channel has left an operator on one that does not list its bundle or lead on from it.
 func (e exhaustive) strands(at position) bool {
-	return slices.ContainsFunc(at.Subscriptions, func(s resolver.Subscription) bool {
+	return slices.ContainsFunc(at.Subscriptions, func(s solve.Subscription) bool {
 		pkg := e.Stages[at.stage].Catalogs[0].Package(s.Package)
 		return s.Channel != "s" && pkg != nil && pkg.Channel(s.Channel) != nil && !knows(pkg.Channel(s.Channel), s.Installed)
 	})
@@ -204,12 +218,12 @@ func TestAgainstExhaustiveSearch(t *testing.T) {
 	for seed := range seeds() {
 		specs, ask := generate(rand.New(rand.NewPCG(seed, 1)), false)
 		in := input(t, specs, ask)
-		p := plan.Make(in)
+		p := worldtest.Must(plan.Make(t.Context(), in))
 		onLeaving, onArriving := replay(t, in, p)
 
 		e := exhaustive{Input: in, target: len(in.Stages) - 1, holds: true}
 		for _, s := range in.Stages {
-			e.resolvers = append(e.resolvers, resolver.New(s.Catalogs...))
+			e.engines = append(e.engines, engineOf(t, s))
 		}
 		for e.fewest() < 0 {
 			e.target--
@@ -256,13 +270,13 @@ func TestFreshInstallsReplay(t *testing.T) {
 	for seed := range seeds() {
 		specs, ask := generate(rand.New(rand.NewPCG(seed, 2)), true)
 		in := input(t, specs, ask)
-		p := plan.Make(in)
+		p := worldtest.Must(plan.Make(t.Context(), in))
 		replay(t, in, p)
 		if pinned += strings.Count(told(p), "@"); !p.Feasible && len(p.Explanation) == 0 {
 			t.Fatalf("seed %d: no plan, and no reason", seed)
 		}
 		for _, other := range []string{" stock", " v1", " v1 stock"} {
-			if p := plan.Make(input(t, specs, ask+other)); !p.Feasible && len(p.Explanation) == 0 {
+			if p := worldtest.Must(plan.Make(t.Context(), input(t, specs, ask+other))); !p.Feasible && len(p.Explanation) == 0 {
 				t.Fatalf("seed %d,%s: no plan, and no reason", seed, other)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // groupSize is a leader and the eight operators whose versions it pins.
@@ -71,7 +72,7 @@ func shapeInput(t testing.TB, independent, groups int, to string) plan.Input {
 func TestHardShapesCostLittleMoreThanEasyOnes(t *testing.T) {
 	cost := func(in plan.Input, furthest string) float64 {
 		return testing.AllocsPerRun(1, func() {
-			if p := plan.Make(in); !p.Proved || p.Clusters[p.Furthest].Minor() != furthest {
+			if p := worldtest.Must(plan.Make(t.Context(), in)); !p.Proved || p.Clusters[p.Furthest].Minor() != furthest {
 				t.Errorf("proved is %t, and the plan ends on %s", p.Proved, p.Clusters[p.Furthest])
 			}
 		})
@@ -99,7 +100,7 @@ func BenchmarkShapes(b *testing.B) {
 			in := shapeInput(b, c.independent, c.groups, c.to)
 			b.ReportAllocs()
 			for b.Loop() {
-				if !plan.Make(in).Proved {
+				if !worldtest.Must(plan.Make(b.Context(), in)).Proved {
 					b.Fatal("the search was cut short")
 				}
 			}
@@ -119,13 +120,7 @@ func Benchmark100Clusters(b *testing.B) {
 				p.Subscriptions, p.Installed = append(p.Subscriptions, all.Subscriptions[j]), append(p.Installed, all.Installed[j])
 			}
 		}
-		profiles, err := p.Towards("4.18")
-		must(b, err)
-		var in plan.Input
-		for _, profile := range profiles {
-			in.Stages = append(in.Stages, plan.Stage{Profile: profile, Catalogs: whole.Stages[0].Catalogs})
-		}
-		in.Requests, _, err = resolver.New(whole.Stages[0].Catalogs...).Requests(p, false)
+		in, err := plan.InputOf(resolver.Input{Profile: p, Catalogs: whole.Stages[0].Catalogs}, "4.18")
 		must(b, err)
 		inputs = append(inputs, in)
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/runbook"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -140,7 +139,7 @@ func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook
 }
 
 func (p *place) hop(pick solve.Pick) Hop {
-	hop := Hop{Pick: resolver.PickOf(pick)}
+	hop := Hop{Pick: pick}
 	if o := search.Find(p.now.Operators, pick.Bundle.Package); o != nil && o.Pin != "" {
 		hop.Pinned = !p.plan.V1 || o.Pin != p.Start.Namespace(p.track.Namespace).Extension(o.Package).Version
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/support"
 	"github.com/olmsim/olmsim/resolver/fit"
@@ -65,8 +64,8 @@ func newWriter(ctx context.Context, in Input, common *shared) *writer {
 		}
 	}
 
-	w.observed = bind.State(w.Stages[0].Engine, group.Map(in.Requests, resolver.Request.Bound)...)
-	w.Namespaces = group.Map(in.Requests, func(req resolver.Request) string { return req.Namespace })
+	w.observed = bind.State(w.Stages[0].Engine, in.Requests...)
+	w.Namespaces = group.Map(in.Requests, func(req bind.Request) string { return req.Namespace })
 	w.plan.V1 = w.observed.V1
 	for _, name := range w.Namespaces {
 		// What OLM has reported is about the settings that are to change.

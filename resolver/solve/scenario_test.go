@@ -170,7 +170,7 @@ func TestScenarios(t *testing.T) {
 			catalogs := worldtest.Catalogs(t, strings.Join(spec, ""))
 			for _, line := range questions {
 				request, want, _ := strings.Cut(line, " -> ")
-				step := solveBothWays(t, request, catalogs, worldtest.Request(t, catalogs, request).ToSolve())
+				step := solveBothWays(t, request, catalogs, worldtest.Request(t, catalogs, request).Request)
 				if got := worldtest.Answer(step); got != want {
 					t.Errorf("%s: got %s, want %s", request, got, want)
 				}

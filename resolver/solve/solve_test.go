@@ -40,7 +40,7 @@ func solveBothWays(t *testing.T, id string, catalogs []*catalog.Catalog, req sol
 
 func TestAgreesWithRealOLM(t *testing.T) {
 	worldtest.EachRecorded(t, func(t *testing.T, c worldtest.Recorded) {
-		req := c.Request.ToSolve()
+		req := c.Request.Request
 		step := solveBothWays(t, c.ID, c.Catalogs, req)
 		var got []shared.Present
 		for _, p := range step.Picks {
@@ -109,7 +109,7 @@ func TestAgainstBruteForce(t *testing.T) {
 	for seed := range uint64(rounds) {
 		spec, request := worldtest.Random(seed)
 		catalogs := worldtest.Catalogs(t, spec)
-		c, req := catalogs[0], worldtest.Request(t, catalogs, request).ToSolve()
+		c, req := catalogs[0], worldtest.Request(t, catalogs, request).Request
 		step := solveBothWays(t, fmt.Sprint("seed ", seed), catalogs, req)
 		if step.Satisfiable != anyAllowed(c, req, c.Packages, nil) ||
 			step.Satisfiable && (len(step.Unfit()) > 0 || !allowed(c, req, solve.Bundles(step.Picks))) {
@@ -138,7 +138,7 @@ func TestVaries(t *testing.T) {
 		"b a": "a.v2.0.0 b.v1.0.0 true",
 		"a c": "a.v1.0.0 c.v1.0.0 false",
 	} {
-		req := worldtest.Request(t, catalogs, request).ToSolve()
+		req := worldtest.Request(t, catalogs, request).Request
 		step := solver.Step(req)
 		if got := fmt.Sprint(worldtest.Answer(step), " ", solver.Varies(req, step)); got != want {
 			t.Errorf("%s: got %s, want %s", request, got, want)
@@ -149,7 +149,7 @@ func TestVaries(t *testing.T) {
 // Left to itself, gini ends the process when it is asked again about a formula that it has found unsatisfiable.
 func TestUnsatisfiableProblemCanBeAskedAgain(t *testing.T) {
 	catalogs := worldtest.Catalogs(t, "a/s: 1.0.0 2.0.0")
-	trace := solve.New(t.Context(), index.New(catalogs...)).Trace(worldtest.Request(t, catalogs, "a !a.v1.0.0").ToSolve())
+	trace := solve.New(t.Context(), index.New(catalogs...)).Trace(worldtest.Request(t, catalogs, "a !a.v1.0.0").Request)
 	for range 5 {
 		if trace.Possible() {
 			t.Fatal("a solution was found")
@@ -165,7 +165,7 @@ func TestSaysWhenOLMsSearchIsNotRetraced(t *testing.T) {
 			fmt.Fprintf(&spec, " 1.%d.0", v)
 		}
 		catalogs := worldtest.Catalogs(t, spec.String())
-		step := solve.New(t.Context(), index.New(catalogs...)).Step(worldtest.Request(t, catalogs, "a b long").ToSolve())
+		step := solve.New(t.Context(), index.New(catalogs...)).Step(worldtest.Request(t, catalogs, "a b long").Request)
 		if !step.Backtracked || step.NotRetraced != want {
 			t.Errorf("%d versions: backtracked %t, not retraced %t", versions, step.Backtracked, step.NotRetraced)
 		}
@@ -179,7 +179,7 @@ func TestSolverStopsWithItsContext(t *testing.T) {
 	for _, pkg := range catalogs[0].Packages {
 		words = append(words, pkg.Name)
 	}
-	req := worldtest.Request(t, catalogs, strings.Join(words, " ")).ToSolve()
+	req := worldtest.Request(t, catalogs, strings.Join(words, " ")).Request
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	_, err := interrupt.Run(func() solve.Step { return solve.New(ctx, index.New(catalogs...)).Step(req) })

@@ -243,3 +243,11 @@ func Pigeonhole(packages int) string {
 	}
 	return spec.String()
 }
+
+// Must is for an answer that fails only when its context ends.
+func Must[T any](answer T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return answer
+}

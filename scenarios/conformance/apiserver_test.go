@@ -91,7 +91,7 @@ func (s apiServer) agree(t *testing.T, refusal error, before, object string) {
 	if before != "" {
 		target.Base = read(before)
 	}
-	report := check.Run(check.Input{Targets: []check.Target{target}, Rules: must(check.Select(nil, nil, nil))})
+	report := must(check.Run(t.Context(), check.Input{Targets: []check.Target{target}, Rules: must(check.Select(nil, nil, nil))}))
 	if report.Fails(finding.Error) != (refusal != nil) {
 		t.Errorf("%s\nthe server: %v\nolmsim: %+v", object, refusal, report.Findings)
 	}

@@ -7,9 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -33,7 +36,7 @@ func BenchmarkResolve(b *testing.B) {
 			var subscriptions []cluster.Subscription
 			for i, pkg := range loaded.Packages {
 				sub := cluster.Subscription{Package: pkg.Name, Channel: pkg.DefaultChannel, Catalog: loaded.Name, Namespace: namespace}
-				if c.pick(i) && resolver.New(loaded).Step(resolver.Request{Subscriptions: []resolver.Subscription{{Subscription: sub}}}).Satisfiable {
+				if c.pick(i) && solve.New(b.Context(), index.New(loaded)).Step(solve.Request{Subscriptions: []solve.Subscription{{Subscription: sub}}}).Satisfiable {
 					subscriptions = append(subscriptions, sub)
 				}
 			}
@@ -46,10 +49,8 @@ func BenchmarkResolve(b *testing.B) {
 					var ours []float64
 					for b.Loop() {
 						start = time.Now()
-						r := resolver.New(loaded)
-						requests, _, _ := r.Requests(&state, false)
-						requests[0].Stock = true
-						got := r.Resolve(requests[0])
+						in := resolver.Input{Catalogs: []*catalog.Catalog{loaded}, Profile: &state, Stock: true}
+						got := must(resolver.Resolve(b.Context(), in)).Namespaces[0]
 						ours = append(ours, time.Since(start).Seconds())
 						if !want.satisfiable || len(got.Picks) != len(want.picks) {
 							b.Fatalf("OLM gives %s %s, and olmsim %d bundles", want, want.why, len(got.Picks))

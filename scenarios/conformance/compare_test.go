@@ -50,7 +50,6 @@ func (a answer) String() string {
 // A world is some catalogs, as both sides have them. Theirs is nil if operator-registry refuses one.
 type world struct {
 	loaded  []*catalog.Catalog
-	ours    *resolver.Resolver
 	theirs  *realOLM
 	refusal error
 }
@@ -65,7 +64,6 @@ func newWorld(ctx context.Context, catalogs []format.Catalog) (*world, error) {
 		loaded.Name, loaded.Priority, loaded.Namespace = c.Name, c.Priority, c.Namespace
 		w.loaded = append(w.loaded, loaded)
 	}
-	w.ours = resolver.New(w.loaded...)
 	if w.theirs, w.refusal = startOLM(ctx, catalogs); w.refusal != nil && !errors.Is(w.refusal, errRefused) {
 		return nil, w.refusal
 	}
@@ -86,7 +84,7 @@ func (w *world) misjudged() string {
 	}
 	rules, _ := check.Select([]string{"invalid-catalog", "channel-heads", "channel-cycle", "invalid-range", "stranded"}, nil, nil)
 	broken := slices.ContainsFunc(w.loaded, func(c *catalog.Catalog) bool { return slices.ContainsFunc(c.Packages, (*catalog.Package).Broken) })
-	if !broken || !check.Run(check.Input{Targets: []check.Target{{Catalogs: w.loaded}}, Rules: rules}).Fails(finding.Error) {
+	if !broken || !must(check.Run(context.Background(), check.Input{Targets: []check.Target{{Catalogs: w.loaded}}, Rules: rules})).Fails(finding.Error) {
 		return fmt.Sprintf("check passes, and %v", w.refusal)
 	}
 	return ""
@@ -116,13 +114,11 @@ type comparison struct {
 }
 
 func (w *world) compare(state cluster.Profile, reruns int) (comparison, error) {
-	requests, _, err := w.ours.Requests(&state, false)
+	resolution, err := resolver.Resolve(context.Background(), resolver.Input{Catalogs: w.loaded, Profile: &state, Stock: true})
 	if err != nil {
 		return comparison{}, err
 	}
-	req := requests[0]
-	req.Stock = true
-	step := w.ours.Step(req)
+	step := resolution.Namespaces[0]
 	c := comparison{verdict: same, ours: answer{satisfiable: step.Satisfiable}, theirs: w.theirs.resolve(state)}
 	for _, p := range step.Changes() {
 		c.ours.add(pick{p.Bundle.Name, p.Bundle.Package, p.Catalog, p.Channel}, state)
@@ -130,7 +126,7 @@ func (w *world) compare(state cluster.Profile, reruns int) (comparison, error) {
 	if c.ours.String() == c.theirs.String() {
 		return c, nil
 	}
-	c.verdict, c.flagged = different, w.ours.Resolve(req).Varies
+	c.verdict, c.flagged = different, step.Varies
 	for range reruns {
 		switch again := w.theirs.resolve(state).String(); again {
 		case c.ours.String():

@@ -20,7 +20,7 @@ func TestOLMTakesEveryVersionToTheHeadOnceMended(t *testing.T) {
 			t.Fatal(err)
 		}
 		in := fixtest.Input(t, dir)
-		for _, f := range check.Run(in).Findings {
+		for _, f := range must(check.Run(t.Context(), in)).Findings {
 			if f.Rule == "stranded" {
 				stranded += len(f.Bundles)
 			}

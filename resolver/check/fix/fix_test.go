@@ -118,7 +118,7 @@ func TestFixes(t *testing.T) {
 				return in
 			}
 			ofRule := func(in check.Input) (found []finding.Finding) {
-				for _, f := range check.Run(in).Findings {
+				for _, f := range worldtest.Must(check.Run(t.Context(), in)).Findings {
 					if f.Rule == e.rule {
 						found = append(found, f)
 					}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix/fixtest"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 func must[T any](value T, err error) T {
@@ -39,7 +40,7 @@ func TestBrokenCatalogsAreMended(t *testing.T) {
 		}
 		must(0, os.WriteFile(file, before, 0o600))
 		in := fixtest.Input(t, file)
-		wasSound := len(check.Run(in).Findings) == 0
+		wasSound := len(worldtest.Must(check.Run(t.Context(), in)).Findings) == 0
 		plan := fixtest.Fix(t, in)
 		after := must(os.ReadFile(file))
 		fail := func(format string, args ...any) {
@@ -50,7 +51,7 @@ func TestBrokenCatalogsAreMended(t *testing.T) {
 		if err := refusal(after); err != nil {
 			fail("operator-registry: %v", err)
 		}
-		if left := check.Run(fixtest.Input(t, file)).Findings; len(left) > 0 {
+		if left := worldtest.Must(check.Run(t.Context(), fixtest.Input(t, file))).Findings; len(left) > 0 {
 			fail("left: %s", left[0].Message)
 		}
 		if wasSound != bytes.Equal(before, after) {

@@ -261,7 +261,7 @@ func (s *state) verdict(judged scope) *verdict {
 // check runs a check on the targets from one index up to another, which its occurrences keep.
 func (s *state) check(in check.Input, from, to int) *check.Report {
 	in.Targets = s.targets[from:to]
-	report, _ := check.RunContext(s.ctx, in) // It fails only when the context has ended.
+	report, _ := check.Run(s.ctx, in) // It fails only when the context has ended.
 	interrupt.Check(s.ctx)
 	for _, f := range report.Findings {
 		for i := range f.Occurrences {

@@ -17,38 +17,13 @@ import (
 	"github.com/olmsim/olmsim/resolver/solve"
 )
 
-// Request is the state of one namespace, and how to resolve it.
+// Request is a namespace as the resolver sees it, with what more is known of it.
 type Request struct {
-	Namespace string
-	// Subscriptions are read by OLM v0, and Extensions by OLM v1.
-	Subscriptions []solve.Subscription
-	Extensions    []solve.Extension
-	// Orphans are installed bundles that no subscription or extension refers to.
-	Orphans []*catalog.Bundle
+	solve.Request
 	// Phases has the state of those installed bundles for which it is known.
 	Phases map[*catalog.Bundle]cluster.Status
-	// Cluster may be nil, which constrains nothing.
-	Cluster *cluster.Cluster
-	// Stock asks for what unmodified OLM does. The cluster then only judges the outcome.
-	Stock bool
-	// V1 asks for OLM v1 instead of v0.
-	V1 bool
-
 	// Origin is nil for a request that was not made from a profile.
 	Origin *Origin
-}
-
-// ToSolve returns the part of the request that the resolver looks at.
-func (req Request) ToSolve() solve.Request {
-	return solve.Request{
-		Namespace:     req.Namespace,
-		Subscriptions: req.Subscriptions,
-		Extensions:    req.Extensions,
-		Orphans:       req.Orphans,
-		Cluster:       req.Cluster,
-		Stock:         req.Stock,
-		V1:            req.V1,
-	}
 }
 
 // Options says how to read a profile.
@@ -141,10 +116,8 @@ func (b *binder) note(text string) {
 func (b *binder) request(namespace string) *Request {
 	if b.requests[namespace] == nil {
 		b.requests[namespace] = &Request{
-			Namespace: namespace,
-			Cluster:   b.profile.Cluster(namespace),
-			V1:        b.V1,
-			Phases:    map[*catalog.Bundle]cluster.Status{},
+			Request: solve.Request{Namespace: namespace, Cluster: b.profile.Cluster(namespace), V1: b.V1},
+			Phases:  map[*catalog.Bundle]cluster.Status{},
 		}
 	}
 	return b.requests[namespace]
@@ -198,7 +171,7 @@ func (b *binder) extend(e cluster.Extension) error {
 	}
 
 	req := b.request(e.Namespace)
-	if req.ToSolve().Extension(e.Package) != nil {
+	if req.Extension(e.Package) != nil {
 		return fmt.Errorf("a second extension for %s: OLM v1 installs a package once", e.Package)
 	}
 	req.Extensions = append(req.Extensions, solve.Extension{Extension: e})

@@ -20,14 +20,14 @@ import (
 // to, it refers to the newest: OLM moves a subscription on as soon as it creates the next CSV.
 func (b *binder) install(installed cluster.Installed) error {
 	req := b.request(installed.Namespace)
-	bundle, err := b.identify(req.ToSolve(), installed)
+	bundle, err := b.identify(req.Request, installed)
 	if err != nil && !b.Lenient {
 		return err
 	}
 	if err != nil {
 		bundle = &catalog.Bundle{Name: installed.Bundle, Package: installed.Package}
 	}
-	before := req.ToSolve().Installed()
+	before := req.Installed()
 	if slices.ContainsFunc(before, func(other *catalog.Bundle) bool { return other.Name == bundle.Name }) {
 		return fmt.Errorf("%s is given as installed twice", bundle.Name)
 	}
@@ -40,7 +40,7 @@ func (b *binder) install(installed cluster.Installed) error {
 			}
 		}
 	}
-	after := req.ToSolve().Installed()
+	after := req.Installed()
 	for _, each := range append(before, bundle) {
 		if !slices.Contains(after, each) {
 			req.Orphans = append(req.Orphans, each)
@@ -51,7 +51,7 @@ func (b *binder) install(installed cluster.Installed) error {
 
 // referrers returns the Installed field of each subscription or extension that can refer to a bundle.
 func (b *binder) referrers(req *Request, bundle *catalog.Bundle) []**catalog.Bundle {
-	if e := req.ToSolve().Extension(bundle.Package); e != nil {
+	if e := req.Extension(bundle.Package); e != nil {
 		return []**catalog.Bundle{&e.Installed}
 	}
 	// A Subscription that was read from a cluster, and has no status in the profile, is at rest on its package's CSV.

@@ -50,9 +50,7 @@ func State(e *lifecycle.Engine, requests ...Request) *lifecycle.State {
 func FromState(s *lifecycle.State, stock bool) []Request {
 	from := &Origin{state: s.Clone(), exact: true}
 	return group.Map(s.Namespaces, func(ns *lifecycle.Namespace) Request {
-		solved := s.Request(ns.Name, stock)
-		req := Request{Namespace: ns.Name, Cluster: ns.Cluster, Stock: stock, V1: s.V1, Phases: map[*catalog.Bundle]cluster.Status{}, Origin: from}
-		req.Subscriptions, req.Extensions, req.Orphans = solved.Subscriptions, solved.Extensions, solved.Orphans
+		req := Request{Request: s.Request(ns.Name, stock), Phases: map[*catalog.Bundle]cluster.Status{}, Origin: from}
 		for _, csv := range ns.CSVs {
 			req.Phases[csv.Bundle] = cluster.Status{Phase: csv.Phase}
 		}
@@ -124,7 +122,7 @@ func (r reader) namespace() *lifecycle.Namespace {
 			ns.Plans = append(ns.Plans, planOf(ns, plan))
 		}
 	}
-	bundles := r.req.ToSolve().Installed()
+	bundles := r.req.Installed()
 	slices.SortStableFunc(bundles, catalog.CompareBundles)
 	for _, b := range bundles {
 		ns.CSVs = append(ns.CSVs, lifecycle.CSV{Bundle: b, Seen: r.req.Phases[b]})
@@ -256,26 +254,4 @@ func (r reader) groupAbsence(ns *lifecycle.Namespace) lifecycle.Absence {
 		return lifecycle.Inferred
 	}
 	return lifecycle.NotRead
-}
-
-// After returns the request once some changes are installed, and all of them have succeeded.
-func (req Request) After(changes []solve.Pick) Request {
-	ns := &lifecycle.Namespace{Name: req.Namespace}
-	for _, sub := range req.Subscriptions {
-		ns.Subscriptions = append(ns.Subscriptions, reader{profile: &cluster.Profile{}}.subscription(ns, sub))
-	}
-	for _, e := range req.Extensions {
-		ns.Extensions = append(ns.Extensions, lifecycle.Extension{Extension: e})
-	}
-	installed := req.ToSolve().Installed()
-	if req.V1 {
-		installed = req.Orphans
-	}
-	ns.CSVs = group.Map(installed, func(b *catalog.Bundle) lifecycle.CSV { return lifecycle.CSV{Bundle: b} })
-
-	s := &lifecycle.State{V1: req.V1, Namespaces: []*lifecycle.Namespace{ns}}
-	s.Suppose(req.Namespace, changes)
-	after := s.Request(req.Namespace, req.Stock)
-	req.Subscriptions, req.Extensions, req.Orphans = after.Subscriptions, after.Extensions, after.Orphans
-	return req
 }

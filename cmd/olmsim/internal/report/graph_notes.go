@@ -8,8 +8,10 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/graph"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // A note is a paragraph about a channel.
@@ -90,7 +92,7 @@ func stockNotes(c *graph.Channel, v1 bool) []string {
 	harm := ""
 	for _, alike := range byTarget[:min(len(byTarget), most)] {
 		notes = append(notes, stockMoveText(alike[0], versions(alike), v1))
-		harm = cmp.Or(harm, resolver.Step{Picks: alike[0].StockNext.Unfit}.Harm())
+		harm = cmp.Or(harm, wording.Harm(lifecycle.HarmOf(alike[0].StockNext.Unfit)))
 	}
 	if len(byTarget) > most {
 		notes = append(notes, fmt.Sprintf("It also goes another way from %s.", versions(slices.Concat(byTarget[most:]...))))
@@ -116,10 +118,10 @@ func stockMoveText(n *graph.Node, subject string, v1 bool) string {
 // stockOutcome is the clause that says what is amiss with a stock move, or "" if nothing is.
 func stockOutcome(stock, ours graph.Move, v1 bool) string {
 	if unfit := stock.Unfit; len(unfit) > 0 && stock.To != nil {
-		if own := (resolver.Step{Picks: unfit}).Pick(stock.To.Entry.Bundle.Package); own != nil && own.Fate() != "" {
-			return ", which " + own.Fate()
+		if own := (solve.Step{Picks: unfit}).Pick(stock.To.Entry.Bundle.Package); own != nil && fate(*own) != "" {
+			return ", which " + fate(*own)
 		}
-		return fmt.Sprintf(" with %s, which %s", unfit[0].Bundle.Name, unfit[0].Fate())
+		return fmt.Sprintf(" with %s, which %s", unfit[0].Bundle.Name, fate(unfit[0]))
 	}
 	switch {
 	case stock.To == ours.To:
@@ -131,3 +133,6 @@ func stockOutcome(stock, ours graph.Move, v1 bool) string {
 	}
 	return ": it does not count APIs that the cluster serves"
 }
+
+// fate says what becomes of an unfit bundle that OLM installs: "stays Pending".
+func fate(p solve.Pick) string { return wording.Fate(lifecycle.FateOf(p)) }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/wording"
@@ -68,12 +67,11 @@ func untoldProblems(p *plan.Plan) []plan.Problem {
 // planNotes returns the explanation, and the problems that it leaves out as more notes.
 func planNotes(p *plan.Plan) []plan.Note {
 	return slices.Concat(p.Explanation, group.Map(untoldProblems(p), func(each plan.Problem) plan.Note {
-		remedies := group.Map(each.Remedies, func(r wording.Remedy) resolver.Remedy { return resolver.Remedy(r) })
-		return plan.Note{Namespace: each.Namespace, Headline: each.Lines[0], Lines: each.Lines[1:], Remedies: remedies}
+		return plan.Note{Namespace: each.Namespace, Headline: each.Lines[0], Lines: each.Lines[1:], Remedies: each.Remedies}
 	}))
 }
 
-func remedyLead(r resolver.Remedy) string {
+func remedyLead(r wording.Remedy) string {
 	if r.Proved {
 		return "This works"
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 type resolveJSON struct {
@@ -29,14 +31,14 @@ type resolveJSON struct {
 }
 
 type bundleJSON struct {
-	Name      string          `json:"name"`
-	Package   string          `json:"package"`
-	Version   string          `json:"version"`
-	Catalog   string          `json:"catalog"`
-	Channel   string          `json:"channel"`
-	Action    resolver.Action `json:"action"`
-	From      string          `json:"from,omitempty"`
-	Namespace string          `json:"namespace,omitempty"`
+	Name      string       `json:"name"`
+	Package   string       `json:"package"`
+	Version   string       `json:"version"`
+	Catalog   string       `json:"catalog"`
+	Channel   string       `json:"channel"`
+	Action    solve.Action `json:"action"`
+	From      string       `json:"from,omitempty"`
+	Namespace string       `json:"namespace,omitempty"`
 }
 
 type stockJSON struct {
@@ -57,7 +59,9 @@ func ResolveJSON(out *bytes.Buffer, results []resolver.Result) {
 	var outcomes, ways []string
 	for _, result := range results {
 		one := oneNamespace(result)
-		add := func(to *[]string, lines ...string) { *to = append(*to, inNamespace(result.Namespace, lines)...) }
+		add := func(to *[]string, lines ...string) {
+			*to = append(*to, inNamespace(result.Request.Namespace, lines)...)
+		}
 		all.Namespaces = append(all.Namespaces, one)
 		all.Satisfiable = all.Satisfiable && one.Satisfiable
 		all.Varies = all.Varies || one.Varies
@@ -103,13 +107,13 @@ func namespaceName(namespace string) string { return cmp.Or(namespace, "(unnamed
 
 func oneNamespace(r resolver.Result) resolveJSON {
 	out := resolveJSON{
-		Namespace: r.Namespace, Satisfiable: r.Satisfiable, Varies: r.Varies, NeedsApproval: r.NeedsApproval, Stuck: r.Stuck,
+		Namespace: r.Request.Namespace, Satisfiable: r.Satisfiable, Varies: r.Varies, NeedsApproval: r.NeedsApproval, Stuck: r.Stuck,
 		Stock:    stockJSON{Differs: r.Stock.Differs, Satisfiable: r.Stock.Satisfiable, Outcome: r.Stock.Outcome, Avoid: r.Stock.Avoid},
-		Warnings: r.Warnings, Unchecked: r.Unchecked, Explanation: r.Explanation, Hints: r.Hints,
+		Warnings: r.Warnings, Unchecked: r.Unchecked,
 	}
 	for _, p := range r.Picks {
 		b := bundleJSON{Name: p.Bundle.Name, Package: p.Bundle.Package, Version: p.Bundle.Version.String(),
-			Catalog: p.Catalog, Channel: p.Channel, Action: p.Action, Namespace: r.Namespace}
+			Catalog: p.Catalog, Channel: p.Channel, Action: p.Action, Namespace: r.Request.Namespace}
 		if p.From != nil {
 			b.From = p.From.Name
 		}
@@ -119,8 +123,11 @@ func oneNamespace(r resolver.Result) resolveJSON {
 		out.Stock.Bundles = append(out.Stock.Bundles, p.Bundle.Name)
 	}
 	out.Problems = problemsJSON(r.Problems)
-	out.Remedies = group.Map(r.Remedies, remedyLine)
+	if cause := r.Cause; cause != nil {
+		out.Explanation, out.Hints = cause.Lines, cause.Hints
+		out.Remedies = group.Map(cause.Remedies, remedyLine)
+	}
 	return out
 }
 
-func remedyLine(r resolver.Remedy) string { return strings.TrimSuffix(r.Text+": "+r.Command, ": ") }
+func remedyLine(r wording.Remedy) string { return strings.TrimSuffix(r.Text+": "+r.Command, ": ") }

@@ -8,15 +8,17 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/solve"
 )
 
 // ResolveText writes the result of each request: the answer, then why, then what to do.
-func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result) {
-	for i, result := range results {
-		p.namespaceHeading(result.Namespace, len(results))
+func ResolveText(p *Page, results []resolver.Result) {
+	for _, result := range results {
+		p.namespaceHeading(result.Request.Namespace, len(results))
 		others := result.Problems
 		if result.Satisfiable {
-			p.step(requests[i], result)
+			p.step(result)
 			p.stock(result)
 			p.gap()
 			p.unchecked(result.Unchecked)
@@ -36,15 +38,15 @@ func ResolveText(p *Page, requests []resolver.Request, results []resolver.Result
 
 func (p *Page) failure(result resolver.Result) {
 	start := p.out.Len()
-	p.explanation(red, result.Explanation)
-	p.evidence(result.Problems[0].Evidence)
+	p.explanation(red, result.Cause.Lines)
+	p.evidence(result.Cause.Evidence)
 	p.stock(result)
 	p.gap()
 	// Remedies after the first are left to the JSON where they would not fit on a screen.
-	for end, shown := p.out.Len(), len(result.Remedies); ; shown-- {
+	for end, shown := p.out.Len(), len(result.Cause.Remedies); ; shown-- {
 		p.out.Truncate(end)
-		p.remedies(result.Problems[0].Remedies, shown)
-		p.hints(result.Hints)
+		p.remedies(result.Cause.Remedies, shown)
+		p.hints(result.Cause.Hints)
 		if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
 			return
 		}
@@ -90,15 +92,16 @@ func setting(c *cluster.Cluster, stock, v1 bool) string {
 	return text
 }
 
-func (p *Page) step(req resolver.Request, r resolver.Result) {
-	count := map[resolver.Action]int{}
+func (p *Page) step(r resolver.Result) {
+	req := r.Request
+	count := map[solve.Action]int{}
 	var rows [][]string
 	for _, pick := range r.Picks {
 		count[pick.Action]++
 		rows = append(rows, []string{string(pick.Action), pick.Bundle.Name, pickDetail(req, pick)})
 	}
 	var changes []string
-	for _, action := range []resolver.Action{resolver.Install, resolver.Upgrade} {
+	for _, action := range []solve.Action{solve.Install, solve.Upgrade} {
 		if count[action] > 0 {
 			changes = append(changes, phrase.Count(count[action], string(action)))
 		}
@@ -116,7 +119,7 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 	}
 	p.gap()
 	p.table(rows, func(i int) style {
-		if r.Picks[i].Action == resolver.Keep {
+		if r.Picks[i].Action == solve.Keep {
 			return plain
 		}
 		return green
@@ -133,12 +136,12 @@ func (p *Page) step(req resolver.Request, r resolver.Result) {
 	}
 }
 
-func pickDetail(req resolver.Request, pick resolver.Pick) string {
+func pickDetail(req bind.Request, pick solve.Pick) string {
 	var parts []string
 	if pick.From != nil {
 		parts = append(parts, "replaces "+pick.From.VersionString())
 	}
-	if pick.Action != resolver.Keep {
+	if pick.Action != solve.Keep {
 		parts = append(parts, fmt.Sprintf("channel %s of %s", pick.Channel, pick.Catalog))
 	}
 	if pick.RequiredBy != nil {

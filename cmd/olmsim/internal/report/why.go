@@ -7,7 +7,7 @@ import (
 )
 
 // WhyText writes the answer for each namespace.
-func WhyText(p *Page, answers []resolver.Answer) {
+func WhyText(p *Page, answers []*resolver.Answer) {
 	for _, a := range answers {
 		p.namespaceHeading(a.Namespace, len(answers))
 		p.explanation(bold, a.Lines)
@@ -23,7 +23,7 @@ type whyJSON struct {
 }
 
 // WhyJSON writes the answers of one or more namespaces as one. The bundle is chosen if any of them chooses it.
-func WhyJSON(out *bytes.Buffer, bundle string, answers []resolver.Answer) {
+func WhyJSON(out *bytes.Buffer, bundle string, answers []*resolver.Answer) {
 	all := whyJSON{Bundle: bundle, Satisfiable: true, Cause: answers[0].Cause}
 	for _, a := range answers {
 		all.Satisfiable = all.Satisfiable && a.Satisfiable

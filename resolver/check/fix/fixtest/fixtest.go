@@ -17,6 +17,7 @@ import (
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
+	"github.com/olmsim/olmsim/resolver/worldtest"
 )
 
 // The package and the channel of a generated catalog.
@@ -110,7 +111,8 @@ func Input(t testing.TB, path string) check.Input {
 func Fix(t testing.TB, in check.Input) fix.Plan {
 	t.Helper()
 	files := new(patch.Files)
-	plan, err := fix.New(t.Context(), in, files, nil).Plan(check.Run(in).Findings)
+	report := worldtest.Must(check.Run(t.Context(), in))
+	plan, err := fix.New(t.Context(), in, files, nil).Plan(report.Findings)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,20 +1,32 @@
 package resolver
 
 import (
+	"context"
 	"slices"
 	"sync"
 
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
-// Result is a step with all that a person needs to act on it.
+// Resolution is OLM's next step on a cluster.
+type Resolution struct {
+	// Namespaces is sorted by name, and has at least one.
+	Namespaces []Result
+	// Notes says what had to be assumed.
+	Notes []string
+}
+
+// Result is one namespace's step, with all that a person needs to act on it.
 type Result struct {
-	Namespace string
-	Step
+	Request bind.Request
+	solve.Step
 	// Varies is set where OLM's own answer was found to depend on the order, which is random, in
 	// which it takes the subscriptions. Step is then one of the possible answers.
 	Varies bool
@@ -29,25 +41,20 @@ type Result struct {
 	Unchecked []string
 
 	// Problems is what is wrong in the namespace, or will be once the step is installed, the most
-	// severe first. If there is no step, the first is why, and the fields below repeat it.
-	Problems []Problem
+	// severe first.
+	Problems []wording.Problem
+	// Cause is the first of them if there is no step, and otherwise nil.
+	Cause *wording.Problem
 	// Risky is set where stock OLM does something else, or where a bundle that is picked will not run.
 	Risky bool
 
-	// Stuck is set where an upgrade has stopped halfway. Remedies are then the ways out.
+	// Stuck is set where an upgrade has stopped halfway.
 	Stuck bool
-	// Explanation, for an unsatisfiable step, is a headline and then a chain of sentences from
-	// what was asked for to the contradiction.
-	Explanation []string
-	// Each of Remedies has been run as stock OLM would, and works unless it says what is not known.
-	// Hints are not proved.
-	Remedies []Remedy
-	Hints    []string
 }
 
 // Stock is what unmodified OLM does with a request.
 type Stock struct {
-	Step
+	solve.Step
 	// Differs is set where that is not the answer beside it.
 	Differs bool
 	// Outcome continues the sentence "Stock OLM ...". It is empty where stock OLM gives the
@@ -58,28 +65,28 @@ type Stock struct {
 	Avoid string
 }
 
-// Remedy is a way out of a problem.
-type Remedy struct {
-	// Text says what to do and what OLM does then.
-	Text string
-	// Commands carry that out, in order. Command is the same as one line.
-	Commands []string
-	Command  string
-	// Proved is set if the simulated cluster recovers. Otherwise Text ends with what is not known.
-	Proved bool
+// Resolve returns the next step in each namespace, with stock OLM's beside it and with what is wrong there.
+// Where there is no step, it says why, and what would give one.
+func Resolve(ctx context.Context, in Input) (Resolution, error) {
+	requests, notes, err := in.Requests()
+	if err != nil {
+		return Resolution{}, err
+	}
+	e := in.engine(ctx)
+	return interrupt.Run(func() Resolution {
+		results := group.Map(requests, func(req bind.Request) Result { return resolve(e, req) })
+		return Resolution{Namespaces: results, Notes: notes}
+	})
 }
 
-// Problem is something that is wrong on a cluster, or will be, and what to do about it.
-type Problem = wording.Problem
-
-func resolve(e *lifecycle.Engine, req Request) Result {
+func resolve(e *lifecycle.Engine, req bind.Request) Result {
 	v := survey(e, req)
 	step, comparison := v.Round.Step, advice.Compare(v)
 	result := Result{
-		Namespace: req.Namespace,
-		Step:      stepOf(step),
+		Request: req,
+		Step:    step,
 		Stock: Stock{
-			Step:    stepOf(comparison.Stock),
+			Step:    comparison.Stock,
 			Differs: comparison.Differs,
 			Outcome: wording.StockOutcome(comparison),
 			Avoid:   wording.Avoidance(comparison),
@@ -97,11 +104,7 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 	result.Problems = describe(v, problems, comparison)
 
 	if cause != nil {
-		told := result.Problems[0]
-		result.Stuck, result.Explanation, result.Hints = cause.Stuck(), told.Lines, told.Hints
-		for _, remedy := range told.Remedies {
-			result.Remedies = append(result.Remedies, Remedy(remedy))
-		}
+		result.Cause, result.Stuck = &result.Problems[0], cause.Stuck()
 		return result
 	}
 	result.Varies = e.Varies(v.Round.Request, step)
@@ -114,7 +117,7 @@ func resolve(e *lifecycle.Engine, req Request) Result {
 
 // describe words problems with the advice on them. Where one steering keeps stock OLM from all the
 // bundles that do not fit, they share it as their remedy.
-func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.Comparison) []Problem {
+func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.Comparison) []wording.Problem {
 	steering := sync.OnceValue(func() []wording.Remedy {
 		if v.Round.Request.Stock {
 			comparison = advice.Compare(problem.Look(v.Engine, v.State, v.Namespace.Name, false))
@@ -125,7 +128,7 @@ func describe(v *problem.Survey, problems []*problem.Problem, comparison advice.
 		return []wording.Remedy{wording.DescribeRemedy(*comparison.Remedy, v.Catalogs)}
 	})
 	adviser := advice.On(v)
-	var described []Problem
+	var described []wording.Problem
 	for _, p := range problems {
 		if !p.OfUnfit() || steering() == nil {
 			described = append(described, wording.Describe(p, adviser.For(p), v.Catalogs))
