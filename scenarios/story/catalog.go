@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 )
 
 // Catalog is the content of a CatalogSource. A package's first channel is its default.
@@ -23,8 +25,14 @@ type Release struct {
 	NeedsPackage, MinVersion string
 	// NeedsAPI is required both in the CSV and as a property.
 	NeedsAPI API
+	// UsesAPI is required in the CSV alone, so OLM installs nothing for it.
+	UsesAPI API
 	// Selector is the value of a label in the Deployment's selector, which the API server lets nobody change.
 	Selector string
+	// OnlyMode is the one install mode that the release supports, or empty for all. A flaw may override it.
+	OnlyMode v1alpha1.InstallModeType
+	// HasSettings is set if the bundle has the ConfigMap that EditSettings edits.
+	HasSettings bool
 
 	Flaw Flaw
 	// Absent is the API that the flaws NativeAPI and RequiredCRD are about.
@@ -66,7 +74,24 @@ type CRD struct {
 	ClusterScoped bool
 	// Narrowed is set if the schema refuses the resource that CreateResource makes.
 	Narrowed bool
+	Change   Change
+	// DeclaresWebhook is set if the manifest names a conversion webhook where it needs one. As in a
+	// scaffolded bundle, that is a Service which does not exist, and which OLM replaces with its own.
+	DeclaresWebhook bool
 }
+
+// Change is how the schema of v2 differs from that of v1.
+type Change string
+
+// The changes. With none, the two are alike.
+const (
+	AddsField Change = "v2 adds a field"
+	// RenamesField adds that field too. A release that serves both versions has a conversion webhook.
+	RenamesField Change = "v2 renames a field"
+)
+
+// Converted reports whether the CRD needs a conversion webhook.
+func (c CRD) Converted() bool { return c.Change == RenamesField && len(c.Versions) > 1 }
 
 // API returns one version of the CRD.
 func (c CRD) API(version string) API { return API{c.Group, version, c.Kind} }
@@ -81,6 +106,12 @@ func (c CRD) String() string {
 	}
 	if c.Narrowed {
 		text += " narrowed"
+	}
+	if c.Change != "" && slices.Contains(c.Versions, "v2") {
+		text += " (" + string(c.Change) + ")"
+	}
+	if c.Converted() && c.DeclaresWebhook {
+		text += " with a webhook in its manifest"
 	}
 	return text
 }
@@ -108,8 +139,14 @@ func (r Release) String() string {
 	if r.NeedsAPI != (API{}) {
 		facts = append(facts, "needs "+r.NeedsAPI.String())
 	}
+	if r.UsesAPI != (API{}) {
+		facts = append(facts, "uses "+r.UsesAPI.String())
+	}
 	if r.Selector != "" {
 		facts = append(facts, "selector "+r.Selector)
+	}
+	if r.OnlyMode != "" {
+		facts = append(facts, "only "+string(r.OnlyMode))
 	}
 	if r.Flaw != "" {
 		facts = append(facts, string(r.Flaw))

@@ -33,9 +33,12 @@ type generator struct {
 	channel string
 	// over is set once OLM has stopped resolving for good, so that more episodes would show nothing.
 	over bool
+	// served is the newest version of app's API that the cluster of an incident is sure to serve.
+	served API
 }
 
 // Generate returns the story of a seed: an operator is installed, and then up to four things happen.
+// From FirstIncident on, it returns an incident.
 func Generate(seed int) Story {
 	name := fmt.Sprintf("s%03d", seed)
 	g := &generator{
@@ -45,6 +48,10 @@ func Generate(seed int) Story {
 		second:  In(name + "-b"),
 		watched: In(name + "-w"),
 		channel: stable,
+	}
+	if seed >= FirstIncident {
+		g.incident()
+		return g.story
 	}
 	g.begin()
 	remaining := slices.Clone(episodes)

@@ -115,7 +115,7 @@ func (g *generator) spoilCRD(r *Release) {
 	case 0:
 		r.Owns.ClusterScoped = true
 	case 1:
-		g.do(CreateResource{g.home, r.Owns.API(r.Owns.Storage)})
+		g.do(CreateResource{In: g.home, API: r.Owns.API(r.Owns.Storage)})
 		r.Owns.Narrowed = true
 	case 2:
 		r.Flaw = ConversionWebhook

@@ -8,7 +8,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -16,13 +15,23 @@ import (
 // CrashAnnotation is on the pod template of a Deployment that is never to become available.
 const CrashAnnotation = "example.com/crashes"
 
-// ResourceSize is spec.size of the resource that CreateResource makes.
-const ResourceSize = 5
+// WebhookPort is the port of the Service for a conversion webhook that works.
+const WebhookPort = 9443
+
+// SettingsName returns the name of the ConfigMap in a package's bundles.
+func SettingsName(pkg string) string { return pkg + "-settings" }
 
 func (r Release) manifests() []runtime.Object {
 	manifests := []runtime.Object{r.csv()}
 	if r.Owns != nil {
 		manifests = append(manifests, r.Owns.Manifest())
+	}
+	if r.HasSettings {
+		manifests = append(manifests, &corev1.ConfigMap{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"},
+			ObjectMeta: metav1.ObjectMeta{Name: SettingsName(r.Package)},
+			Data:       map[string]string{Setting: "as shipped"},
+		})
 	}
 	bare := func(apiVersion, kind string) runtime.Object {
 		return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}, ObjectMeta: metav1.ObjectMeta{Name: r.Package}}
@@ -49,8 +58,10 @@ func (r Release) csv() *v1alpha1.ClusterServiceVersion {
 			crds.Owned = append(crds.Owned, r.Owns.API(version).description())
 		}
 	}
-	if r.NeedsAPI != (API{}) {
-		crds.Required = append(crds.Required, r.NeedsAPI.description())
+	for _, api := range []API{r.NeedsAPI, r.UsesAPI} {
+		if api != (API{}) {
+			crds.Required = append(crds.Required, api.description())
+		}
 	}
 	switch r.Flaw {
 	case MinKubeVersion:
@@ -59,10 +70,11 @@ func (r Release) csv() *v1alpha1.ClusterServiceVersion {
 		spec.NativeAPIs = []metav1.GroupVersionKind{metav1.GroupVersionKind(r.Absent)}
 	case RequiredCRD:
 		crds.Required = append(crds.Required, r.Absent.description())
-	case ConversionWebhook:
+	}
+	if r.Flaw == ConversionWebhook || r.Owns != nil && r.Owns.Converted() {
 		spec.WebhookDefinitions = []v1alpha1.WebhookDescription{{
 			Type: v1alpha1.ConversionWebhook, GenerateName: "convert." + r.Owns.Group, DeploymentName: r.Package,
-			ContainerPort: 443, WebhookPath: new("/convert"), AdmissionReviewVersions: []string{"v1"},
+			ContainerPort: WebhookPort, WebhookPath: new("/convert"), AdmissionReviewVersions: []string{"v1"},
 			SideEffects: new(admissionv1.SideEffectClassNone), ConversionCRDs: []string{crds.Owned[0].Name},
 		}}
 	}
@@ -78,14 +90,25 @@ func (a API) description() v1alpha1.CRDDescription {
 }
 
 func (r Release) installModes() []v1alpha1.InstallMode {
-	others := r.Flaw != NoOwnNamespace
-	return []v1alpha1.InstallMode{
-		{Type: v1alpha1.InstallModeTypeOwnNamespace, Supported: others},
-		{Type: v1alpha1.InstallModeTypeSingleNamespace, Supported: true},
-		{Type: v1alpha1.InstallModeTypeMultiNamespace, Supported: others},
-		{Type: v1alpha1.InstallModeTypeAllNamespaces, Supported: others},
+	only := r.OnlyMode
+	switch r.Flaw {
+	case NoOwnNamespace:
+		only = v1alpha1.InstallModeTypeSingleNamespace
+	case ConversionWebhook:
+		only = ""
 	}
+	modes := []v1alpha1.InstallMode{
+		{Type: v1alpha1.InstallModeTypeOwnNamespace}, {Type: v1alpha1.InstallModeTypeSingleNamespace},
+		{Type: v1alpha1.InstallModeTypeMultiNamespace}, {Type: v1alpha1.InstallModeTypeAllNamespaces},
+	}
+	for i, mode := range modes {
+		modes[i].Supported = only == "" || only == mode.Type
+	}
+	return modes
 }
+
+// Image returns the image of the release's operator.
+func (r Release) Image() string { return "example.com/" + r.Package + ":" + r.Version }
 
 // installStrategy has one Deployment and one ServiceAccount, both named after the package.
 func (r Release) installStrategy() v1alpha1.NamedInstallStrategy {
@@ -94,7 +117,7 @@ func (r Release) installStrategy() v1alpha1.NamedInstallStrategy {
 		ObjectMeta: metav1.ObjectMeta{Labels: labels},
 		Spec: corev1.PodSpec{
 			ServiceAccountName: r.Package,
-			Containers:         []corev1.Container{{Name: "operator", Image: "example.com/" + r.Package + ":" + r.Version}},
+			Containers:         []corev1.Container{{Name: "operator", Image: r.Image()}},
 		},
 	}
 	if r.Flaw == Crashes {
@@ -113,34 +136,4 @@ func (r Release) installStrategy() v1alpha1.NamedInstallStrategy {
 			}},
 		},
 	}
-}
-
-// Manifest returns the CRD as an object.
-func (c CRD) Manifest() *apiextensionsv1.CustomResourceDefinition {
-	type properties = map[string]apiextensionsv1.JSONSchemaProps
-	size := apiextensionsv1.JSONSchemaProps{Type: "integer"}
-	if c.Narrowed {
-		size.Maximum = new(float64(ResourceSize - 1))
-	}
-	schema := &apiextensionsv1.CustomResourceValidation{OpenAPIV3Schema: &apiextensionsv1.JSONSchemaProps{
-		Type:       "object",
-		Properties: properties{"spec": {Type: "object", Properties: properties{"size": size}}},
-	}}
-	api := c.API(c.Storage)
-	crd := &apiextensionsv1.CustomResourceDefinition{
-		TypeMeta:   metav1.TypeMeta{APIVersion: apiextensionsv1.SchemeGroupVersion.String(), Kind: "CustomResourceDefinition"},
-		ObjectMeta: metav1.ObjectMeta{Name: api.CRDName()},
-		Spec: apiextensionsv1.CustomResourceDefinitionSpec{
-			Group: c.Group,
-			Scope: apiextensionsv1.NamespaceScoped,
-			Names: apiextensionsv1.CustomResourceDefinitionNames{Kind: c.Kind, Plural: api.Plural()},
-		},
-	}
-	if c.ClusterScoped {
-		crd.Spec.Scope = apiextensionsv1.ClusterScoped
-	}
-	for _, name := range c.Versions {
-		crd.Spec.Versions = append(crd.Spec.Versions, apiextensionsv1.CustomResourceDefinitionVersion{Name: name, Served: true, Storage: name == c.Storage, Schema: schema})
-	}
-	return crd
 }

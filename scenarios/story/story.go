@@ -3,6 +3,9 @@
 // A story is a list of actions. After each one OLM comes to rest, and the state of the story's
 // namespaces is noted. The conformance module plays stories on a running OLM and keeps the
 // transcripts in testdata. This package's tests play the same stories on the lifecycle.
+//
+// An incident is a short story that ends stuck, with things in it that a remedy could lose.
+// Incidents are for the running OLM alone, and have no transcripts.
 package story
 
 import (
@@ -177,9 +180,55 @@ type CreateCRD struct {
 func (a CreateCRD) String() string { return "create the CRD " + a.CRD.String() }
 
 // CreateResource creates a custom resource that a narrowed schema refuses, if its API is served.
+// It has a value in each field of that version.
 type CreateResource struct {
 	In
 	API API
+	// Name may be empty.
+	Name string
 }
 
-func (a CreateResource) String() string { return "create a " + a.API.String() }
+func (a CreateResource) String() string { return words("create a", a.API.String(), a.Name) }
+
+// Setting and OwnValue are what people have put in a bundle's ConfigMap, and in a Subscription's spec.config.env.
+const (
+	Setting  = "LEVEL"
+	OwnValue = "ours"
+)
+
+// EditSettings edits the ConfigMap that a package's bundle has brought.
+type EditSettings struct {
+	In
+	Package string
+}
+
+func (a EditSettings) String() string { return "edit the ConfigMap " + SettingsName(a.Package) }
+
+// Configure sets a variable in the spec.config of a Subscription.
+type Configure struct {
+	In
+	Name string
+	// Invalid also requests more memory than its limit, for which the API server refuses the Deployment.
+	Invalid bool
+}
+
+func (a Configure) String() string {
+	if a.Invalid {
+		return "give Subscription " + a.Name + " an invalid spec.config"
+	}
+	return "give Subscription " + a.Name + " a spec.config"
+}
+
+// AddPolicy has a ValidatingAdmissionPolicy refuse Deployments in the namespace.
+type AddPolicy struct {
+	In
+	// Image is the one that is refused. If it is empty, every container without a memory limit is.
+	Image string
+}
+
+func (a AddPolicy) String() string {
+	if a.Image == "" {
+		return "refuse Deployments without a memory limit"
+	}
+	return "refuse Deployments of " + a.Image
+}

@@ -3,6 +3,7 @@ package story
 import (
 	"bytes"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
@@ -10,7 +11,7 @@ import (
 
 func TestGeneratedCatalogsAreValid(t *testing.T) {
 	for seed := 1; seed <= 50; seed++ {
-		for _, action := range Generate(seed).Actions {
+		for _, action := range slices.Concat(Generate(seed).Actions, Generate(FirstIncident+seed).Actions) {
 			publish, ok := action.(Publish)
 			if !ok {
 				continue

@@ -33,6 +33,7 @@ func (c *Cluster) Publish(t testing.TB, namespace, name string, fbc []byte) {
 	grpc_health_v1.RegisterHealthServer(service, server.NewHealthServer())
 	go func() { _ = service.Serve(listener) }()
 	t.Cleanup(service.Stop)
+	c.putPackages(t, key{Namespace: namespace, Name: name}, store)
 	c.connect(t, namespace, name, listener.Addr(), connectivity.Ready)
 	// A resolution that was under way can leave the old content in OLM's cache, where it would stay for five minutes.
 	forgetCatalog(c.catalogOperator, key{Namespace: namespace, Name: name})

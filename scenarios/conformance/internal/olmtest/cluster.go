@@ -2,8 +2,8 @@
 // real API server. Everything listens on loopback.
 //
 // There are no pods. Catalogs are served from memory with their manifests inline, Deployments are
-// marked available, and a stand-in collects garbage. Tests may share a cluster and run in parallel,
-// each in namespaces and API groups of its own.
+// marked available, and stand-ins collect garbage, convert resources and list packages. Tests may
+// share a cluster and run in parallel, each in namespaces and API groups of its own.
 package olmtest
 
 import (
@@ -20,6 +20,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators"
 	"github.com/operator-framework/operator-lifecycle-manager/pkg/controller/operators/catalog"
+	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,11 +61,12 @@ type Cluster struct {
 func Start(t *testing.T) *Cluster {
 	c := &Cluster{activity: newActivity(), programs: t.TempDir(), Kubeconfig: filepath.Join(t.TempDir(), "kubeconfig")}
 	buildEnvironment := os.Environ()
-	t.Setenv("GOGC", "400") // The servers are short of CPU, not of memory.
+	t.Setenv("GOGC", "400")   // The servers are short of CPU, not of memory.
+	t.Setenv("NO_PROXY", "*") // The API server calls a webhook by its Service's name.
 	env := kubetest.Start(t, func(env *envtest.Environment) {
 		env.CRDs = []*apiextensionsv1.CustomResourceDefinition{
 			crds.ClusterServiceVersion(), crds.Subscription(), crds.InstallPlan(), crds.CatalogSource(),
-			crds.OperatorGroup(), crds.OperatorCondition(), crds.OLMConfig(),
+			crds.OperatorGroup(), crds.OperatorCondition(), crds.OLMConfig(), packageManifestCRD(),
 		}
 		env.CRDInstallOptions.MaxTime = patience
 		env.ControlPlane.GetAPIServer().Configure().Set("enable-priority-and-fairness", "false").Set("service-cluster-ip-range", "127.1.0.0/16")
@@ -76,6 +78,7 @@ func Start(t *testing.T) *Cluster {
 
 	scheme := runtime.NewScheme()
 	check(t, operators.AddToScheme(scheme))
+	check(t, packagesv1.AddToScheme(scheme))
 	check(t, metav1.AddMetaToScheme(scheme))
 	var err error
 	c.Client, err = client.New(c.config, client.Options{Scheme: scheme})
@@ -123,6 +126,13 @@ func (c *Cluster) clear(t testing.TB, namespace string) {
 	for _, csv := range held.Items {
 		check(t, client.IgnoreNotFound(c.Client.Patch(ctx, &csv, release)))
 	}
+}
+
+// UseProgram has later commands run another olmsim, such as a released one.
+func (c *Cluster) UseProgram(t testing.TB, path string) {
+	built := filepath.Join(c.programs, "olmsim")
+	check(t, os.Remove(built))
+	check(t, os.Symlink(path, built))
 }
 
 // Shell returns a command that runs a script with `sh -e`. It finds olmsim and kubectl, which talk to the cluster.

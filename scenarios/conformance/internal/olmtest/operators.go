@@ -60,7 +60,7 @@ func (c *Cluster) startOLM(t *testing.T) {
 	dropEvents(catalogOperator)
 	dropEvents(olmOperator)
 
-	c.objects = newObjects(c.activity, c.newStandIns(ctx))
+	c.objects = newObjects(c.activity, c.newStandIns(t))
 	c.observe(t, catalogOperator.Operator, catalogOperatorLimit)
 	c.observe(t, olmOperator.Operator, olmOperatorLimit)
 	for _, operator := range []queueinformer.Operator{catalogOperator, olmOperator} {

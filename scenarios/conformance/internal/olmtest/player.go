@@ -2,6 +2,7 @@ package olmtest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -10,13 +11,10 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	appsv1 "k8s.io/api/apps/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apihelpers"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/dynamic"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/olmsim/olmsim/scenarios/story"
@@ -27,12 +25,14 @@ type Player struct {
 	*Cluster
 	t          testing.TB
 	namespaces []string
+	// resources has the custom resources that were created, each with its name.
+	resources []story.CreateResource
 }
 
 // NewPlayer creates the namespaces, and returns a player for actions in them.
 func (c *Cluster) NewPlayer(t testing.TB, namespaces ...string) *Player {
 	c.CreateNamespaces(t, namespaces...)
-	return &Player{c, t, namespaces}
+	return &Player{Cluster: c, t: t, namespaces: namespaces}
 }
 
 // Play makes the change, and lets OLM settle.
@@ -85,6 +85,12 @@ func (p *Player) apply(action story.Action) {
 		p.createCRD(a.CRD.Manifest())
 	case story.CreateResource:
 		p.createResource(a)
+	case story.EditSettings:
+		p.patch(&corev1.ConfigMap{ObjectMeta: named(story.SettingsName(a.Package))}, fmt.Sprintf(`{"data":{%q:%q}}`, story.Setting, story.OwnValue))
+	case story.Configure:
+		p.configure(a)
+	case story.AddPolicy:
+		p.addPolicy(a)
 	default:
 		p.t.Fatalf("no way to play %T", action)
 	}
@@ -108,6 +114,20 @@ func (p *Player) subscribe(a story.Subscribe) {
 	}
 	subscription := &v1alpha1.Subscription{ObjectMeta: metav1.ObjectMeta{Namespace: a.Where(), Name: a.Name}, Spec: spec}
 	check(p.t, client.IgnoreAlreadyExists(p.Client.Create(p.t.Context(), subscription)))
+}
+
+var ownVariable = corev1.EnvVar{Name: story.Setting, Value: story.OwnValue}
+
+func (p *Player) configure(a story.Configure) {
+	config := &v1alpha1.SubscriptionConfig{Env: []corev1.EnvVar{ownVariable}}
+	if a.Invalid {
+		config.Resources = &corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("2Gi")},
+			Limits:   corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Gi")},
+		}
+	}
+	subscription := &v1alpha1.Subscription{ObjectMeta: metav1.ObjectMeta{Namespace: a.Where(), Name: a.Name}}
+	p.put(p.t, subscription, func() { subscription.Spec.Config = config })
 }
 
 func (p *Player) waitingPlans(namespace string) []v1alpha1.InstallPlan {
@@ -160,21 +180,4 @@ func (p *Player) setUpgradeable(a story.SetUpgradeable) {
 			return get() != nil || meta.IsStatusConditionPresentAndEqual(condition.Status.Conditions, says.Type, says.Status)
 		})
 	}
-}
-
-func (p *Player) createCRD(crd *apiextensionsv1.CustomResourceDefinition) {
-	check(p.t, client.IgnoreAlreadyExists(p.Client.Create(p.t.Context(), crd)))
-	Await(p.t, crd.Name+" is established", func() bool {
-		check(p.t, p.Client.Get(p.t.Context(), client.ObjectKeyFromObject(crd), crd))
-		return apihelpers.IsCRDConditionTrue(crd, apiextensionsv1.Established)
-	})
-}
-
-func (p *Player) createResource(a story.CreateResource) {
-	resource := schema.GroupVersionResource{Group: a.API.Group, Version: a.API.Version, Resource: a.API.Plural()}
-	object := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{"size": int64(story.ResourceSize)}}}
-	object.SetGroupVersionKind(schema.GroupVersionKind(a.API))
-	object.SetName("example")
-	_, err := dynamic.NewForConfigOrDie(p.config).Resource(resource).Namespace(a.Where()).Create(p.t.Context(), object, metav1.CreateOptions{})
-	check(p.t, client.IgnoreNotFound(err))
 }

@@ -19,8 +19,9 @@ import (
 	"github.com/olmsim/olmsim/scenarios/story"
 )
 
-// standIns do what OLM needs of kube-controller-manager and the kubelet, for the objects that OLM watches.
+// standIns do the work of kube-controller-manager, the kubelet and the operators' pods, for the objects that OLM watches.
 type standIns struct {
+	t        testing.TB
 	ctx      context.Context
 	client   client.Client
 	activity *activity
@@ -29,10 +30,17 @@ type standIns struct {
 	// owned has the objects that have owners, by namespace.
 	owned   map[string]map[types.UID]client.Object
 	deleted map[types.UID]bool
+	// webhooks stops the webhook behind each Service.
+	webhooks map[types.UID]context.CancelFunc
 }
 
-func (c *Cluster) newStandIns(ctx context.Context) *standIns {
-	return &standIns{ctx: ctx, client: c.Client, activity: c.activity, owned: map[string]map[types.UID]client.Object{}, deleted: map[types.UID]bool{}}
+func (c *Cluster) newStandIns(t testing.TB) *standIns {
+	return &standIns{
+		t: t, ctx: t.Context(), client: c.Client, activity: c.activity,
+		owned:    map[string]map[types.UID]client.Object{},
+		deleted:  map[types.UID]bool{},
+		webhooks: map[types.UID]context.CancelFunc{},
+	}
 }
 
 // notice reacts to an object that an informer has seen.
@@ -40,6 +48,12 @@ func (s *standIns) notice(object client.Object, deleted bool) {
 	if deployment, ok := object.(*appsv1.Deployment); ok && !deleted && deployment.Status.ObservedGeneration != deployment.Generation {
 		crashes := metav1.HasAnnotation(deployment.Spec.Template.ObjectMeta, story.CrashAnnotation)
 		s.write(object, func() error { return s.client.Status().Update(s.ctx, rolledOut(deployment, crashes)) })
+	}
+	if service, ok := object.(*corev1.Service); ok {
+		s.noticeService(service, deleted)
+	}
+	if _, ok := object.(*v1alpha1.CatalogSource); ok && deleted {
+		s.write(object, func() error { return deletePackages(s.ctx, s.client, client.ObjectKeyFromObject(object)) })
 	}
 	for _, garbage := range s.garbage(object, deleted) {
 		unchanged := client.Preconditions{UID: new(garbage.GetUID()), ResourceVersion: new(garbage.GetResourceVersion())}
