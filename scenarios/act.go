@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/inputs"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -132,11 +134,8 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 
 func (t *trial) check(step format.Step, o *outcome) {
 	rules, _ := check.Select(step.Rules, nil, nil) // Parse has checked them.
-	target := check.Target{Catalogs: t.catalogs}
-	if on := t.profile.Cluster(""); on != nil {
-		target.Clusters = []*cluster.Cluster{on}
-	}
-	report, err := check.Run(t.ctx, check.Input{Targets: []check.Target{target}, Rules: rules, V1: t.v1()})
+	targets := inputs.Targets([]source.Loaded{{Catalogs: t.catalogs}}, []*cluster.Cluster{t.profile.Cluster("")})
+	report, err := check.Run(t.ctx, check.Input{Targets: targets, Rules: rules, V1: t.v1()})
 	if err != nil {
 		interrupt.Check(t.ctx) // It fails only when its context ends.
 	}

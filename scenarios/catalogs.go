@@ -1,25 +1,18 @@
 package scenarios
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/catalog/load/image"
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/inputs"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
-
-// newSet returns what loads each source once for all scenarios whose clusters have the same mirrors.
-func newSet(ctx context.Context, options load.Options, mirrors []cluster.ImageMirror) *source.Set {
-	options.Mirrors = group.Map(mirrors, func(m cluster.ImageMirror) image.Mirror { return image.Mirror(m) })
-	return source.New(ctx, source.Options{Options: options})
-}
 
 func (s *Scenario) beside(path string) string { return source.Beside(s.Position.File, path) }
 
@@ -49,7 +42,7 @@ func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
 	if len(t.specs) == 0 {
 		return nil, nil
 	}
-	loaded, err := t.sources.Load(source.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, source.ClusterOf(p, t.v1()))
+	loaded, err := t.sources.Load(source.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, inputs.ClusterOf(p, t.generation()))
 	if err == nil {
 		return loaded.Catalogs, nil
 	}

@@ -9,12 +9,14 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/inputs"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -72,13 +74,12 @@ func runAll(ctx context.Context, all []*Scenario, options load.Options, imageSet
 	options.Manifests = true
 	sets := map[string]*source.Set{}
 	setFor := func(p *cluster.Profile) *source.Set {
-		mirrors := p.ImageMirrors
-		if imageSet != nil { // The filter needs the whole catalogs.
-			mirrors = nil
+		if imageSet == nil { // A filter needs the whole catalogs.
+			options.Mirrors = inputs.ClusterOf(p, olm.V0).Mirrors
 		}
-		key := fmt.Sprint(mirrors)
+		key := fmt.Sprint(options.Mirrors)
 		if sets[key] == nil {
-			sets[key] = newSet(ctx, options, mirrors)
+			sets[key] = source.New(ctx, source.Options{Options: options})
 		}
 		return sets[key]
 	}
@@ -148,6 +149,8 @@ func (s *Scenario) profiles() ([]*cluster.Profile, error) {
 	}
 	return profiles, nil
 }
+
+func (s *Scenario) generation() olm.Generation { return olm.Named(s.spec.OLM) }
 
 func (s *Scenario) v1() bool { return s.spec.OLM == "v1" }
 

@@ -83,7 +83,7 @@ type Loaded struct {
 func (l Loaded) Existing() []*catalog.Catalog {
 	var existing []*catalog.Catalog
 	for i, c := range l.Catalogs {
-		if !l.absent[i] {
+		if l.absent == nil || !l.absent[i] {
 			existing = append(existing, c)
 		}
 	}

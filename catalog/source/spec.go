@@ -11,7 +11,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/catalog/load/image"
 )
 
 // Stdin is the path of the source that is read from Options.Stdin.
@@ -151,19 +151,16 @@ type Cluster struct {
 	Minor     string
 	OpenShift bool
 	// Catalogs are its CatalogSources or ClusterCatalogs.
-	Catalogs []cluster.Catalog
-	Mirrors  []cluster.ImageMirror
+	Catalogs []Served
+	Mirrors  []image.Mirror
 }
 
-// ClusterOf describes the cluster of a profile. One without ClusterCatalogs is asked about OLM v1
-// with its CatalogSources.
-func ClusterOf(p *cluster.Profile, v1 bool) Cluster {
-	c := p.Cluster("")
-	on := Cluster{Minor: c.Minor(), OpenShift: c.IsOpenShift(), Catalogs: p.Catalogs, Mirrors: p.ImageMirrors}
-	if v1 && len(p.ClusterCatalogs) > 0 {
-		on.Catalogs = p.ClusterCatalogs
-	}
-	return on
+// Served is a catalog as a cluster has it.
+type Served struct {
+	Name, Image string
+	// Namespace is the only one that sees it, or empty for a global one.
+	Namespace string
+	Priority  int
 }
 
 // openShiftMinor is empty for any other cluster.
@@ -175,18 +172,18 @@ func (c Cluster) openShiftMinor() string {
 }
 
 // Catalog returns the cluster's catalog of some name.
-func (c Cluster) Catalog(name string) (cluster.Catalog, bool) {
+func (c Cluster) Catalog(name string) (Served, bool) {
 	for _, each := range c.Catalogs {
 		if each.Name == name {
 			return each, true
 		}
 	}
-	return cluster.Catalog{}, false
+	return Served{}, false
 }
 
 // Visible returns the catalogs that a namespace sees. The empty namespace sees them all.
-func (c Cluster) Visible(namespace string) []cluster.Catalog {
-	return slices.DeleteFunc(slices.Clone(c.Catalogs), func(each cluster.Catalog) bool {
+func (c Cluster) Visible(namespace string) []Served {
+	return slices.DeleteFunc(slices.Clone(c.Catalogs), func(each Served) bool {
 		return namespace != "" && each.Namespace != "" && each.Namespace != namespace
 	})
 }
@@ -197,8 +194,8 @@ func (c Cluster) Images(namespace string) []Source {
 	var images []Source
 	for _, each := range c.Visible(namespace) {
 		if each.Image != "" {
-			image := load.RegistryPrefix + ImageForEachMinor(each.Image, c.Minor)
-			images = append(images, Source{Name: each.Name, Location: Location{Path: image}})
+			reference := load.RegistryPrefix + ImageForEachMinor(each.Image, c.Minor)
+			images = append(images, Source{Name: each.Name, Location: Location{Path: reference}})
 		}
 	}
 	return images

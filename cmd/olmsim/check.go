@@ -2,31 +2,26 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog/source"
-	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/finding"
+	"github.com/olmsim/olmsim/resolver/inputs"
+	"github.com/olmsim/olmsim/resolver/mirror"
 )
 
-const defaultConfig = ".olmsim.yaml"
-
 type checkFlags struct {
-	catalogs catalogFlags
-	cluster  clusterFlags
-	fix      fixFlags
-
-	with, only, enable, skip, packages []string
-	base, releases, config, to         string
-	all                                bool
-	failOn, olm                        *oneOf
+	inputs.CheckArgs
+	reader     *inputs.Reader
+	fix        fixFlags
+	configFile string
+	failOn     *oneOf
 }
 
 func checkCommand(c *console) *cobra.Command {
@@ -49,23 +44,24 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
   olmsim check catalog --diff
   olmsim check 'catalogs/v{version}' --openshift 4.16..4.18 --base origin/main -o github`,
 	}
-	f.catalogs.register(cmd)
-	f.cluster.register(cmd)
+	f.reader = c.reader(cmd)
+	addCatalogFlags(cmd, &f.reader.Catalogs)
+	addClusterFlags(cmd, &f.reader.Clusters)
 	f.fix.register(cmd)
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.with, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
-	flags.StringVar(&f.base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
-	flags.BoolVar(&f.all, "all", false, "with --base, also judge the packages that the change does not bear on")
-	flags.StringSliceVar(&f.only, "rule", nil, "run only these rules, by `ID`")
-	flags.StringSliceVar(&f.enable, "enable", nil, "also run these optional rules, by `ID`")
-	flags.StringSliceVar(&f.skip, "skip", nil, "do not run these rules, by `ID`")
-	flags.StringSliceVar(&f.packages, "package", nil, "check only this `PACKAGE`")
-	flags.StringVar(&f.releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
-	flags.StringVar(&f.config, "config", defaultConfig, "the configuration `FILE`")
-	flags.StringVar(&f.to, "to", "", "for a mirror set, the `VERSION` that each cluster must reach")
+	flags.StringArrayVar(&f.With, "with", nil, "a `CATALOG` that provides dependencies, and is not checked")
+	flags.StringVar(&f.Base, "base", "", "the catalog before the change, as a `PATH`, an image or a git ref; only new findings then count")
+	flags.BoolVar(&f.All, "all", false, "with --base, also judge the packages that the change does not bear on")
+	flags.StringSliceVar(&f.Only, "rule", nil, "run only these rules, by `ID`")
+	flags.StringSliceVar(&f.Enable, "enable", nil, "also run these optional rules, by `ID`")
+	flags.StringSliceVar(&f.Skip, "skip", nil, "do not run these rules, by `ID`")
+	flags.StringSliceVar(&f.Packages, "package", nil, "check only this `PACKAGE`")
+	flags.StringVar(&f.Releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
+	flags.StringVar(&f.configFile, "config", inputs.DefaultConfig, "the configuration `FILE`")
+	flags.StringVar(&f.To, "to", "", "for a mirror set, the `VERSION` that each cluster must reach")
 	flags.BoolVar(&listRules, "rules", false, "list the rules")
 	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
-	f.olm = addOneOf(cmd, "olm", "", "the OLM generation by which to judge bundles and CRD changes", "v0", "v1")
+	addGenerationFlag(cmd, &f.reader.OLM, "the OLM generation by which to judge bundles and CRD changes")
 	output := addCheckOutput(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if listRules {
@@ -75,10 +71,14 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		if err != nil {
 			return err
 		}
-		if err := f.fix.validate(cmd, slices.Concat(args, f.with, []string{f.base})); err != nil {
+		if err := f.fix.validate(cmd, slices.Concat(args, f.With, []string{f.Base})); err != nil {
 			return err
 		}
-		run, err := f.runAndMend(c, config, args)
+		f.Config, f.Paths, f.Verbose = config, args, *output.verbose
+		if len(args) == 0 {
+			f.Paths = config.Targets.Paths
+		}
+		run, err := f.runAndMend(c)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 			if err := f.propose(c, run); err != nil {
 				return err
 			}
-			output.write(c, r, run.files, threshold, f.base)
+			output.write(c, r, run.files, threshold, f.Base)
 		}
 		if r.Fails(threshold) {
 			return errBadAnswer
@@ -102,29 +102,46 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 }
 
 // run loads the input and checks it.
-func (f *checkFlags) run(c *console, config *check.Config, paths []string) (run checkRun, err error) {
-	if len(paths) == 0 {
-		paths = config.Targets.Paths
+func (f *checkFlags) run(c *console) (run checkRun, err error) {
+	if slices.ContainsFunc(f.Paths, inputs.IsMirrorSet) {
+		return f.runOnMirrorSet(c)
 	}
-	if slices.ContainsFunc(paths, isImageSet) {
-		return f.runOnImageSet(c, config, paths)
+	restart := c.pauseClock()
+	if run.in, err = f.reader.Check(f.CheckArgs); err != nil {
+		return run, err
+	}
+	restart()
+	// Fixes are held to all the rules of a plain check, however few --rule has left.
+	usual, err := f.UsualRules()
+	if err != nil {
+		return run, err
 	}
 	run.files = new(patch.Files)
-	if run.in, err = f.input(c, config, paths); err != nil {
-		return run, err
-	}
-	if run.mender, err = f.newMender(c, config, run); err != nil {
-		return run, err
-	}
+	run.mender = fix.New(c.ctx, run.in, run.files, usual)
 	if run.report, err = check.Run(c.ctx, run.in); err != nil {
 		return run, err
 	}
-	return run, checkUnderstood(run.in.Targets, run.report)
+	return run, check.Understood(run.in.Targets, run.report)
+}
+
+func (f *checkFlags) runOnMirrorSet(c *console) (checkRun, error) {
+	restart := c.pauseClock()
+	q, in, err := f.reader.MirrorSet(f.CheckArgs)
+	if err != nil {
+		return checkRun{}, err
+	}
+	restart()
+	run := checkRun{in: in, files: new(patch.Files)}
+	run.mender = fix.New(c.ctx, in, run.files, nil)
+	if run.report, err = mirror.Report(c.ctx, q, in, run.files); err == nil && f.fix.given() {
+		run.report.Findings = mirror.Together(run.report.Findings)
+	}
+	return run, err
 }
 
 // runAndMend returns the check of the files as they are in the end.
-func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string) (checkRun, error) {
-	run, err := f.run(c, config, paths)
+func (f *checkFlags) runAndMend(c *console) (checkRun, error) {
+	run, err := f.run(c)
 	if err != nil || !f.fix.given() {
 		return run, err
 	}
@@ -134,7 +151,7 @@ func (f *checkFlags) runAndMend(c *console, config *check.Config, paths []string
 	if changed, err := f.fix.mend(c, run); err != nil || !changed {
 		return run, err
 	}
-	return f.run(c, config, paths)
+	return f.run(c)
 }
 
 func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) finding.Severity {
@@ -150,26 +167,19 @@ func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) finding
 
 // readConfig reads the configuration, and gives its targets to the flags that were not set.
 func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
-	text, err := document.ReadSmallFile(f.config)
-	if errors.Is(err, fs.ErrNotExist) && !cmd.Flags().Changed("config") {
-		return &check.Config{}, nil
-	}
+	config, err := inputs.ReadConfig(f.configFile, cmd.Flags().Changed("config"))
 	if err != nil {
 		return nil, err
 	}
-	config, err := check.ParseConfig(f.config, text)
-	if err != nil {
-		return nil, err
-	}
-	beside := func(path string) string { return source.Beside(f.config, path) }
-	namedBeside := func(arg string) string { return source.NamedBeside(f.config, arg) }
+	beside := func(path string) string { return source.Beside(f.configFile, path) }
+	namedBeside := func(arg string) string { return source.NamedBeside(f.configFile, arg) }
 	t := &config.Targets
 	t.Paths = group.Map(t.Paths, namedBeside)
 	defaults := map[string][]string{
 		"with": group.Map(t.With, namedBeside), "bundles": group.Map(t.Bundles, beside),
 		"releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
 	}
-	if !slices.ContainsFunc([]string{"kube", "openshift", "profile"}, cmd.Flags().Changed) {
+	if !anyGiven(cmd, "kube", "openshift", "profile") {
 		defaults["kube"], defaults["openshift"] = []string{t.Kube}, []string{t.OpenShift}
 	}
 	for name, values := range defaults {

@@ -49,12 +49,6 @@ type checkRun struct {
 	mender *fix.Mender
 }
 
-// newMender holds fixes to all the rules of a plain check, however few --rule has left.
-func (f *checkFlags) newMender(c *console, config *check.Config, run checkRun) (*fix.Mender, error) {
-	usual, err := check.Select(nil, slices.Concat(f.enable, config.Enable), slices.Concat(f.skip, config.Skip))
-	return fix.New(c.ctx, run.in, run.files, usual), err
-}
-
 // propose gives the findings the fixes that --fix would make. The check's answer stands without them.
 func (f *checkFlags) propose(c *console, run checkRun) error {
 	if err := f.keepInStep(c, run); err != nil {
@@ -107,4 +101,12 @@ func patchPath(path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// keepInStep gives the mender the other half of each template or catalog that it may edit.
+func (f *checkFlags) keepInStep(c *console, run checkRun) error {
+	defer c.pauseClock()()
+	around, err := f.reader.TargetsAround(run.in, run.mender.Packages(run.report.Findings))
+	run.mender.KeepInStep(around)
+	return err
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 )
 
@@ -35,8 +34,6 @@ type console struct {
 	// colour is whether stdout takes it, and interactive whether a person watches stderr.
 	colour, interactive bool
 	noted               []string
-	// warned has the first fault of each catalog that has been warned of.
-	warned []catalog.Fault
 
 	ctx context.Context
 	// clock runs out after timeout, unless that is 0.
@@ -51,13 +48,20 @@ func (c *console) tell(label, format string, args ...any) {
 	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", label, report.Plain(fmt.Sprintf(format, args...)))
 }
 
-// notes writes each note that has not been written yet.
+// Note writes a note that has not been written yet.
+func (c *console) Note(text string) {
+	if !slices.Contains(c.noted, text) {
+		c.noted = append(c.noted, text)
+		c.tell("note", "%s", text)
+	}
+}
+
+// Warn writes a warning.
+func (c *console) Warn(text string) { c.tell("warning", "%s", text) }
+
 func (c *console) notes(notes []string) {
 	for _, note := range notes {
-		if !slices.Contains(c.noted, note) {
-			c.noted = append(c.noted, note)
-			c.tell("note", "%s", note)
-		}
+		c.Note(note)
 	}
 }
 
@@ -110,7 +114,7 @@ func (c *console) run(ctx context.Context, args []string) int {
 	return code
 }
 
-// addTimeout gives a command a limit on its time. The clock starts anew once the catalogs are loaded.
+// addTimeout gives a command a limit on its time. The command starts the clock once its input is loaded.
 func (c *console) addTimeout(cmd *cobra.Command) *cobra.Command {
 	timeout := cmd.Flags().Duration("timeout", 10*time.Minute, "how long solving may take, or 0 for no limit")
 	cmd.PreRunE = func(*cobra.Command, []string) error {

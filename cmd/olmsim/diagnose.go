@@ -7,18 +7,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/inputs"
 )
 
 type diagnoseFlags struct {
-	source   profileFlags
-	catalogs catalogFlags
-	with     []string
+	source profileFlags
+	with   []string
 }
 
 func diagnoseCommand(c *console) *cobra.Command {
@@ -33,8 +30,8 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 		Example: `  olmsim diagnose
   olmsim diagnose must-gather/ --with redhat-operators=catalog`,
 	}
-	f.source.register(cmd)
-	f.catalogs.register(cmd)
+	f.source.register(c, cmd)
+	addCatalogFlags(cmd, &f.source.Catalogs)
 	cmd.Flags().StringArrayVar(&f.with, "with", nil, "one of the cluster's catalogs, as `[NAME=]CATALOG`")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
 
@@ -43,16 +40,15 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 		if err != nil {
 			return err
 		}
-		several := f.source.cluster.several()
-		f.catalogs.sets = new(memo.Map[string, *source.Set])
-		needs := load.Options{Manifests: true, Packages: packagesOf(clusters)}
+		several := f.source.Clusters.Several()
+		packages := inputs.PackagesOf(clusters)
 		var fleet []report.ClusterDiagnosis
 		for _, each := range clusters {
-			found, err := f.diagnose(c, each.profile, needs)
+			found, err := f.diagnose(c, each.Profile, packages)
 			if err != nil {
-				return each.wrap(err, several)
+				return each.Wrap(err)
 			}
-			fleet = append(fleet, report.ClusterDiagnosis{Name: each.name, Diagnosis: found})
+			fleet = append(fleet, report.ClusterDiagnosis{Name: each.Name, Diagnosis: found})
 		}
 		switch {
 		case several && format.value == "json":
@@ -72,19 +68,19 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 	return cmd
 }
 
-func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string) ([]namedProfile, error) {
-	if f.source.cluster.several() && len(dumps) == 0 && !isLive(cmd) {
-		return f.source.cluster.each(c)
+func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string) ([]inputs.Cluster, error) {
+	if f.source.Clusters.Several() && len(dumps) == 0 && !isLive(cmd) {
+		return f.source.EachCluster()
 	}
 	profile, err := f.source.read(cmd, c, dumps)
-	return []namedProfile{{"", profile}}, err
+	return []inputs.Cluster{{Profile: profile}}, err
 }
 
-func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs load.Options) (resolver.Diagnosis, error) {
+func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, packages []string) (resolver.Diagnosis, error) {
 	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
 		return resolver.Diagnosis{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
 	}
-	catalogs, err := f.load(c, profile, needs)
+	catalogs, err := f.load(c, profile, packages)
 	if err != nil {
 		return resolver.Diagnosis{}, err
 	}
@@ -94,16 +90,13 @@ func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, needs loa
 }
 
 // load returns the catalogs of --with, or none.
-func (f *diagnoseFlags) load(c *console, profile *cluster.Profile, needs load.Options) ([]*catalog.Catalog, error) {
+func (f *diagnoseFlags) load(c *console, profile *cluster.Profile, packages []string) ([]*catalog.Catalog, error) {
 	if len(f.with) == 0 {
 		return nil, nil
 	}
 	c.timeout = f.source.timeout
-	q, err := f.catalogs.query(c, f.with, needs, profile, false, "")
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := q.load(profile)
+	defer c.pauseClock()()
+	loaded, err := f.source.Load(f.with, packages, profile)
 	if err != nil {
 		return nil, err
 	}

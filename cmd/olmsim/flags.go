@@ -26,10 +26,12 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 type oneOf struct {
 	words []string
 	value string
+	// onSet may be nil.
+	onSet func(value string)
 }
 
 func addOneOf(cmd *cobra.Command, name, shorthand, usage string, words ...string) *oneOf {
-	f := &oneOf{words, words[0]}
+	f := &oneOf{words: words, value: words[0]}
 	cmd.Flags().VarP(f, name, shorthand, usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 	return f
@@ -42,16 +44,26 @@ func (f *oneOf) Set(value string) error {
 	if !slices.Contains(f.words, value) {
 		return fmt.Errorf("expected %s", phrase.Or(f.words))
 	}
-	f.value = value
+	if f.value = value; f.onSet != nil {
+		f.onSet(value)
+	}
 	return nil
 }
 
-// notEmpty refuses an empty value, as from an unset shell variable, which must not pass for no flag.
-func notEmpty(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+// checkFlagValues refuses flags that would otherwise be passed over in silence.
+func checkFlagValues(cmd *cobra.Command, _ []string) error {
+	// An empty value, as from an unset shell variable, must not pass for no flag.
+	for _, name := range []string{"add", "base", "from", "imageset", "kube", "openshift", "releases", "to"} {
+		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
+	if !anyGiven(cmd, "add") && anyGiven(cmd, "add-channel", "add-replaces", "add-skips", "add-skip-range") {
+		return errors.New("the flags that place a bundle need --add")
+	}
 	return nil
+}
+
+func anyGiven(cmd *cobra.Command, flags ...string) bool {
+	return slices.ContainsFunc(flags, cmd.Flags().Changed)
 }

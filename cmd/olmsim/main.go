@@ -34,8 +34,9 @@ func rootCommand(c *console) *cobra.Command {
 		Long: `olmsim tells what the Operator Lifecycle Manager (OLM) will do before it does it.
 
 Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: checkFlagValues,
 	}
 	onlySubcommands(root)
 	root.SetOut(&c.result)

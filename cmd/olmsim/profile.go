@@ -7,23 +7,23 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/olmsim/olmsim/catalog/source"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/collect"
+	"github.com/olmsim/olmsim/resolver/inputs"
 )
 
 // profileFlags say where a cluster is read from: a live cluster, dumps, a profile, or flags alone.
 type profileFlags struct {
-	cluster             clusterFlags
+	*inputs.Reader
 	kubeconfig, context string
 	timeout             time.Duration
 }
 
-func (f *profileFlags) register(cmd *cobra.Command) {
-	f.cluster.register(cmd)
+func (f *profileFlags) register(c *console, cmd *cobra.Command) {
+	f.Reader = c.reader(cmd)
+	addClusterFlags(cmd, &f.Clusters)
 	cmd.Flags().StringVar(&f.kubeconfig, "kubeconfig", "", "read the cluster of this kubeconfig `FILE`")
 	cmd.Flags().StringVar(&f.context, "context", "", "read the cluster of this kubeconfig `CONTEXT`")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 2*time.Minute, "how long reading a cluster may take")
@@ -42,7 +42,7 @@ manifests, or the output of kubectl version, api-resources, api-versions or get.
 		Example: `  olmsim profile > cluster.yaml
   olmsim profile must-gather/ version.json > cluster.yaml`,
 	}
-	flags.register(cmd)
+	flags.register(c, cmd)
 	format := addOneOf(cmd, "output", "o", "the format", "yaml", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		p, err := flags.read(cmd, c, args)
@@ -68,8 +68,8 @@ manifests, or the output of kubectl version, api-resources, api-versions or get.
 func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cluster.Profile, error) {
 	live := isLive(cmd)
 	switch {
-	case !live && len(dumps) == 0 && f.cluster.given():
-		return f.cluster.profile(c)
+	case !live && len(dumps) == 0 && anyGiven(cmd, "kube", "openshift", "profile", "api", "arch"):
+		return f.Profile()
 	case cmd.Flags().Changed("profile"):
 		return nil, errors.New("--profile cannot be merged with dumps or a live cluster")
 	}
@@ -90,33 +90,15 @@ func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cl
 	if err != nil {
 		return nil, err
 	}
-	return f.cluster.overrideOne(c, p)
+	return f.Override(p)
 }
 
 // isLive reports whether a flag names a cluster to read.
-func isLive(cmd *cobra.Command) bool {
-	return cmd.Flags().Changed("kubeconfig") || cmd.Flags().Changed("context")
-}
+func isLive(cmd *cobra.Command) bool { return anyGiven(cmd, "kubeconfig", "context") }
 
 func readDump(c *console, snapshot *collect.Snapshot, dump string) error {
 	if dump == source.Stdin {
 		return snapshot.Read("stdin", c.stdin)
 	}
 	return snapshot.Path(dump)
-}
-
-// invalidNamespaces returns a note on each namespace that no cluster can have. It is probably a
-// misspelling of another, and is resolved apart from that one.
-func invalidNamespaces(p *cluster.Profile) []string {
-	namespaces := p.Namespaces()
-	for _, g := range p.OperatorGroups {
-		namespaces = append(namespaces, g.Namespace)
-	}
-	var notes []string
-	for _, name := range group.Distinct(namespaces) {
-		if name != "" && len(validation.IsDNS1123Label(name)) > 0 {
-			notes = append(notes, fmt.Sprintf("%q is not a valid name for a namespace; it is taken as written", name))
-		}
-	}
-	return notes
 }

@@ -6,14 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
 )
 
 func readinessCommand(c *console) *cobra.Command {
-	var catalogs catalogFlags
-	var cluster clusterFlags
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "v1-readiness [NAME=]CATALOG... --profile FILE",
@@ -23,23 +20,20 @@ which version of OpenShift it can. With no CATALOG, the profile's catalog images
 		Example: `  olmsim v1-readiness redhat-operators=catalog --profile cluster.yaml
   olmsim v1-readiness catalog --profile cluster.yaml --openshift 4.21 -o json`,
 	}
-	catalogs.register(cmd)
-	cluster.register(cmd)
+	r := c.reader(cmd)
+	addCatalogFlags(cmd, &r.Catalogs)
+	addClusterFlags(cmd, &r.Clusters)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 unless every operator is known to be able to move now")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		profile, err := cluster.profile(c)
+		profile, err := r.Profile()
 		if err != nil {
 			return err
 		}
 		if len(profile.Subscriptions)+len(profile.Installed)+len(profile.Extensions) == 0 {
 			return errors.New("no operators to answer for: give --profile with a file that olmsim profile has written")
 		}
-		q, err := catalogs.query(c, args, load.Options{Manifests: true, Packages: profile.Packages()}, profile, false, "")
-		if err != nil {
-			return err
-		}
-		loaded, err := q.load(profile)
+		loaded, err := r.Load(args, profile.Packages(), profile)
 		if err != nil {
 			return err
 		}

@@ -7,12 +7,13 @@ import (
 
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/resolver"
+	"github.com/olmsim/olmsim/resolver/inputs"
 	"github.com/olmsim/olmsim/resolver/wording"
 	"github.com/olmsim/olmsim/scenarios"
 )
 
 func resolveCommand(c *console) *cobra.Command {
-	var flags requestFlags
+	var a inputs.RequestArgs
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "resolve [NAME=]CATALOG...",
@@ -21,14 +22,15 @@ func resolveCommand(c *console) *cobra.Command {
   olmsim resolve catalog --subscribe app --installed app.v1.0.0 --openshift 4.16
   olmsim resolve catalog --profile cluster.yaml -o json`,
 	}
-	flags.register(cmd)
+	r := c.requestReader(cmd, &a)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else, or pick a bundle that cannot run")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "scenario")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		in, err := flags.question(c, args)
+		in, err := r.Request(args, a)
 		if err != nil {
 			return err
 		}
+		c.startClock()
 		resolution, err := resolver.Resolve(c.ctx, in)
 		if err != nil {
 			return err
@@ -47,8 +49,8 @@ func resolveCommand(c *console) *cobra.Command {
 		default:
 			report.ResolveText(c.page(), results)
 		}
-		for _, r := range results {
-			if !r.Satisfiable || slices.ContainsFunc(r.Problems, wording.Problem.IsError) || strict && r.Risky {
+		for _, result := range results {
+			if !result.Satisfiable || slices.ContainsFunc(result.Problems, wording.Problem.IsError) || strict && result.Risky {
 				return errBadAnswer
 			}
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 type testFlags struct {
-	access   accessFlags
+	access   load.Options
 	only     string
 	imageSet string
 	update   bool
@@ -27,16 +27,13 @@ func testCommand(c *console) *cobra.Command {
 		Example: `  olmsim test scenarios
   olmsim test scenarios --run 'stuck|blocked' -o junit`,
 	}
-	f.access.register(cmd)
+	addAccessFlags(cmd, &f.access)
 	cmd.Flags().StringVar(&f.only, "run", "", "run only the scenarios whose names match this `REGEXP`")
 	cmd.Flags().BoolVar(&f.update, "update", false, "rewrite the expectations that fail to say what was found")
 	cmd.Flags().StringVar(&f.imageSet, "imageset", "", "run on what oc-mirror would keep under this ImageSetConfiguration `FILE`")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "in text, also list the scenarios that pass")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "junit")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if err := notEmpty(cmd, "imageset"); err != nil {
-			return err
-		}
 		results, err := f.run(c, args)
 		if err == nil && f.update {
 			var changed []string
@@ -86,9 +83,8 @@ func (f *testFlags) run(c *console, paths []string) ([]scenarios.Result, error) 
 		return nil, fmt.Errorf("--run %s matches the name of no scenario", f.only)
 	}
 	c.startClock()
-	options := load.Options{CAFile: f.access.caFile, CacheDir: f.access.cacheDir()}
 	if f.imageSet != "" {
-		return scenarios.RunOnMirror(c.ctx, all, options, f.imageSet)
+		return scenarios.RunOnMirror(c.ctx, all, f.access, f.imageSet)
 	}
-	return scenarios.Run(c.ctx, all, options)
+	return scenarios.Run(c.ctx, all, f.access)
 }

@@ -223,3 +223,12 @@ func (e *Extension) check(at catalog.Position) string {
 	}
 	return ""
 }
+
+// ReadProfile reads a profile from a file.
+func ReadProfile(file string) (*Profile, error) {
+	text, err := document.ReadSmallFile(file)
+	if err != nil {
+		return nil, err
+	}
+	return ParseProfile(file, text)
+}

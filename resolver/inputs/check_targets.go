@@ -1,4 +1,4 @@
-package main
+package inputs
 
 import (
 	"errors"
@@ -22,14 +22,13 @@ type checkQuestion struct {
 }
 
 // loadTargets sets the targets of a check and, if it has a base, the packages to judge.
-func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) error {
-	defer c.pauseClock()()
-	given, err := f.cluster.profiles(c)
+func (r *Reader) loadTargets(a CheckArgs, in *check.Input) error {
+	given, err := r.profiles()
 	if err != nil {
 		return err
 	}
-	set := f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: f.packages}, given[0])
-	spec, err := f.spec(paths)
+	set := r.newSet(load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: a.Packages}, given[0])
+	spec, err := a.spec(r.Catalogs)
 	if err != nil {
 		return err
 	}
@@ -40,9 +39,9 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 		return err
 	}
 	if repository.Summary != "" {
-		c.notes([]string{repository.Summary})
+		r.note(repository.Summary)
 	}
-	questions, err := checkQuestions(c, given, spec, repository, in.V1)
+	questions, err := r.checkQuestions(given, spec, repository)
 	if err != nil {
 		return err
 	}
@@ -53,7 +52,7 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 	}
 
 	var change *source.Change
-	if f.followsChange(spec) {
+	if a.followsChange(spec) {
 		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) source.Question { return q.Question })); err != nil {
 			return err
 		}
@@ -62,29 +61,18 @@ func (f *checkFlags) loadTargets(c *console, in *check.Input, paths []string) er
 		in.Packages, in.Narrowed = change.Packages, true
 	}
 	var notes []string
-	for _, q := range questions {
-		if in.Narrowed {
-			q.Spec.Change = change
-		}
-		all, err := set.LoadEach(q.Spec, q.Clusters)
-		if err != nil {
-			return err
-		}
-		for _, loaded := range all {
-			notes = append(notes, loaded.Notes...)
-		}
-		in.Targets = append(in.Targets, q.targets(all)...)
+	if in.Targets, notes, err = loadQuestions(set, questions, change); err != nil {
+		return err
 	}
-	c.notes(f.notesToShow(group.Distinct(notes), repository))
+	r.note(a.notesToShow(group.Distinct(notes), repository)...)
 	return nil
 }
 
 // notesToShow keeps a clean run short. A repository has too many for anyone to read.
-func (f *checkFlags) notesToShow(notes []string, repository source.Repository) []string {
+func (a CheckArgs) notesToShow(notes []string, repository source.Repository) []string {
 	const most = 2
-	verbose, _ := f.cluster.cmd.Flags().GetBool("verbose") // The flag exists.
 	switch {
-	case verbose:
+	case a.Verbose:
 		return notes
 	case repository.Summary != "":
 		return nil
@@ -94,15 +82,15 @@ func (f *checkFlags) notesToShow(notes []string, repository source.Repository) [
 	return notes
 }
 
-// followsChange reports whether it is enough to judge what differs from the base. The other flags
+// followsChange reports whether it is enough to judge what differs from the base. The other arguments
 // ask about packages that may not have changed.
-func (f *checkFlags) followsChange(spec source.Spec) bool {
-	return spec.Base != "" && !f.all && spec.Add == "" && len(f.packages) == 0 && f.releases == ""
+func (a CheckArgs) followsChange(spec source.Spec) bool {
+	return spec.Base != "" && !a.All && spec.Add == "" && len(a.Packages) == 0 && a.Releases == ""
 }
 
-func (f *checkFlags) spec(paths []string) (source.Spec, error) {
+func (a CheckArgs) spec(catalogs CatalogArgs) (source.Spec, error) {
 	var all []source.Source
-	for _, arg := range slices.Concat(paths, f.with) {
+	for _, arg := range slices.Concat(a.Paths, a.With) {
 		src, err := source.Parse(arg)
 		if err != nil {
 			return source.Spec{}, err
@@ -113,19 +101,19 @@ func (f *checkFlags) spec(paths []string) (source.Spec, error) {
 		}
 		all = append(all, src)
 	}
-	spec, err := f.catalogs.spec(all[:len(paths)], all[len(paths):])
-	spec.Base, spec.Templates = f.base, true
+	spec, err := catalogs.spec(all[:len(a.Paths)], all[len(a.Paths):])
+	spec.Base, spec.Templates = a.Base, true
 	return spec, err
 }
 
 // checkQuestions returns one for the series of catalogs, and one for each standalone part of a repository.
-func checkQuestions(c *console, given []*cluster.Profile, spec source.Spec, repository source.Repository, v1 bool) ([]checkQuestion, error) {
-	series, err := versionsToCheck(c, given, repository.Minors)
+func (r *Reader) checkQuestions(given []*cluster.Profile, spec source.Spec, repository source.Repository) ([]checkQuestion, error) {
+	series, err := r.versionsToCheck(given, repository.Minors)
 	if err != nil {
 		return nil, err
 	}
 	ask := func(spec source.Spec, profiles []*cluster.Profile) checkQuestion {
-		clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return source.ClusterOf(p, v1) })
+		clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, r.OLM) })
 		return checkQuestion{source.Question{Spec: spec, Clusters: clusters}, profiles}
 	}
 	questions := []checkQuestion{ask(spec, series)}
@@ -138,7 +126,7 @@ func checkQuestions(c *console, given []*cluster.Profile, spec source.Spec, repo
 }
 
 // versionsToCheck returns those of the given versions that a repository has catalogs for, or all that it has.
-func versionsToCheck(c *console, given []*cluster.Profile, minors []string) ([]*cluster.Profile, error) {
+func (r *Reader) versionsToCheck(given []*cluster.Profile, minors []string) ([]*cluster.Profile, error) {
 	first := given[0].Cluster("")
 	switch {
 	case len(minors) == 0:
@@ -161,30 +149,49 @@ func versionsToCheck(c *console, given []*cluster.Profile, minors []string) ([]*
 		return nil, fmt.Errorf("there is no catalog for OpenShift %s, only for %s", phrase.Or(missing), phrase.And(minors))
 	}
 	if len(missing) > 0 {
-		c.notes([]string{fmt.Sprintf("there is no catalog for OpenShift %s, so nothing is checked there", phrase.Or(missing))})
+		r.note(fmt.Sprintf("there is no catalog for OpenShift %s, so nothing is checked there", phrase.Or(missing)))
 	}
 	return covered, nil
 }
 
-// targets returns one target if every cluster gets the same catalogs, and else one for each minor.
-func (q checkQuestion) targets(all []source.Loaded) []check.Target {
-	sameCatalogs := func(loaded source.Loaded) bool {
-		return slices.Equal(loaded.Catalogs, all[0].Catalogs) && slices.Equal(loaded.With, all[0].With) && slices.Equal(loaded.Base, all[0].Base)
+// loadQuestions returns the targets of some questions. A change, which may be nil, can narrow what is loaded.
+func loadQuestions(set *source.Set, questions []checkQuestion, change *source.Change) (targets []check.Target, notes []string, err error) {
+	for _, q := range questions {
+		if change != nil && change.Narrowed {
+			q.Spec.Change = change
+		}
+		all, err := set.LoadEach(q.Spec, q.Clusters)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, loaded := range all {
+			notes = append(notes, loaded.Notes...)
+		}
+		clusters := group.Map(q.profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
+		for _, t := range Targets(all, clusters) {
+			t.Standalone = q.Spec.Group != ""
+			targets = append(targets, t)
+		}
 	}
-	varies := slices.ContainsFunc(all, func(loaded source.Loaded) bool { return !sameCatalogs(loaded) })
+	return targets, notes, nil
+}
+
+// Targets makes a check's targets from what was loaded for each version of a cluster, which may be nil.
+// There is one if every version gets the same catalogs, and else one for each minor.
+func Targets(all []source.Loaded, clusters []*cluster.Cluster) []check.Target {
+	varies := slices.ContainsFunc(all, func(loaded source.Loaded) bool {
+		return !slices.Equal(loaded.Catalogs, all[0].Catalogs) || !slices.Equal(loaded.With, all[0].With) || !slices.Equal(loaded.Base, all[0].Base)
+	})
 	var targets []check.Target
 	for i, loaded := range all {
 		if len(loaded.Catalogs) == 0 {
 			continue
 		}
-		if i == 0 || varies && q.Clusters[i].Minor != q.Clusters[i-1].Minor {
-			targets = append(targets, check.Target{
-				Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, New: loaded.NewMinor, Standalone: q.Spec.Group != "",
-			})
+		if i == 0 || varies && clusters[i].Minor() != clusters[i-1].Minor() {
+			targets = append(targets, check.Target{Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, New: loaded.NewMinor})
 		}
-		if on := q.profiles[i].Cluster(""); on != nil {
-			last := &targets[len(targets)-1]
-			last.Clusters = append(last.Clusters, on)
+		if last := &targets[len(targets)-1]; clusters[i] != nil {
+			last.Clusters = append(last.Clusters, clusters[i])
 		}
 	}
 	return targets

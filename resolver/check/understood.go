@@ -1,4 +1,4 @@
-package main
+package check
 
 import (
 	"fmt"
@@ -9,12 +9,11 @@ import (
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/check"
 )
 
-// checkUnderstood keeps a check of plain manifests from passing for what no rule has read.
+// Understood keeps a check of plain manifests from passing for what no rule has read.
 // If that is all of them, there is no answer. Otherwise the report names their kinds.
-func checkUnderstood(targets []check.Target, r *check.Report) error {
+func Understood(targets []Target, r *Report) error {
 	clean := len(r.Findings)+len(r.Existing)+len(r.Suppressed) == 0
 	var unread []catalog.Manifest
 	for _, manifests := range plainManifests(targets) {
@@ -31,7 +30,7 @@ func checkUnderstood(targets []check.Target, r *check.Report) error {
 		unread = append(unread, others...)
 	}
 	if len(unread) > 0 {
-		r.Unchecked = append(r.Unchecked, check.Unchecked{
+		r.Unchecked = append(r.Unchecked, Unchecked{
 			Rules:   []string{"invalid-object"},
 			Reason:  "of " + phrase.And(kindsOf(unread)) + ", only the API is judged",
 			Lacking: "a schema for " + phrase.And(kindsOf(unread)),
@@ -41,7 +40,7 @@ func checkUnderstood(targets []check.Target, r *check.Report) error {
 }
 
 // plainManifests returns those of each input that is no catalog and no bundle.
-func plainManifests(targets []check.Target) [][]catalog.Manifest {
+func plainManifests(targets []Target) [][]catalog.Manifest {
 	var all [][]catalog.Manifest
 	for _, t := range targets {
 		for _, c := range t.Catalogs {

@@ -1,4 +1,4 @@
-package main
+package inputs
 
 import (
 	"fmt"
@@ -12,16 +12,9 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
-// keepInStep gives the mender the other half of each template or catalog that it may edit.
-func (f *checkFlags) keepInStep(c *console, run checkRun) error {
-	around, err := f.targetsAround(c, run.in, run.mender.Packages(run.report.Findings))
-	run.mender.KeepInStep(around)
-	return err
-}
-
-// targetsAround returns the templates and catalogs that were not given, and must stay in step with
+// TargetsAround returns the templates and catalogs that were not given, and must stay in step with
 // the packages that are to be mended.
-func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string) ([]check.Target, error) {
+func (r *Reader) TargetsAround(in check.Input, packages []string) ([]check.Target, error) {
 	var roots []string
 	for _, name := range packages {
 		var given []*catalog.Package
@@ -31,7 +24,7 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 		given = group.Filter(given, func(pkg *catalog.Package) bool { return pkg != nil })
 		// With both halves given, only a choice of cluster versions can have left a catalog out.
 		if templates := group.Filter(given, func(pkg *catalog.Package) bool { return pkg.Template != "" }); len(templates) > 0 {
-			if len(templates) < len(given) && !f.cluster.given() {
+			if len(templates) < len(given) && !r.Clusters.given() {
 				continue
 			}
 			given = templates
@@ -44,7 +37,7 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 	}
 	var targets []check.Target
 	for _, root := range roots {
-		more, err := f.targetsUnder(c, root, packages, in.V1)
+		more, err := r.targetsUnder(root, packages)
 		if err != nil {
 			return nil, fmt.Errorf("a template and its catalog must be mended together, so %s is read too: %w", root, err)
 		}
@@ -55,16 +48,15 @@ func (f *checkFlags) targetsAround(c *console, in check.Input, packages []string
 
 // targetsUnder returns none unless a directory is the root of a repository.
 // It loads only what a change to the packages bears on.
-func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1 bool) ([]check.Target, error) {
-	defer c.pauseClock()()
+func (r *Reader) targetsUnder(root string, packages []string) ([]check.Target, error) {
 	anyCluster := new(cluster.Profile)
-	set := f.catalogs.newSet(c, load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
+	set := r.newSet(load.Options{Manifests: true, Compress: true, KeepGoing: true, Packages: packages}, anyCluster)
 	spec := source.Spec{Sources: []source.Source{{Name: "around", Location: source.Location{Path: root}}}, Templates: true}
 	repository, err := set.FindRoots(&spec)
 	if err != nil || repository.Summary == "" {
 		return nil, err
 	}
-	questions, err := checkQuestions(c, []*cluster.Profile{anyCluster}, spec, repository, v1)
+	questions, err := r.checkQuestions([]*cluster.Profile{anyCluster}, spec, repository)
 	if err != nil {
 		return nil, err
 	}
@@ -72,16 +64,6 @@ func (f *checkFlags) targetsUnder(c *console, root string, packages []string, v1
 	if err != nil {
 		return nil, err
 	}
-	var targets []check.Target
-	for _, q := range questions {
-		if change.Narrowed {
-			q.Spec.Change = change
-		}
-		all, err := set.LoadEach(q.Spec, q.Clusters)
-		if err != nil {
-			return nil, err
-		}
-		targets = append(targets, q.targets(all)...)
-	}
-	return targets, nil
+	targets, _, err := loadQuestions(set, questions, change)
+	return targets, err
 }

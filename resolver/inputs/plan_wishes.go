@@ -1,4 +1,4 @@
-package main
+package inputs
 
 import (
 	"errors"
@@ -7,64 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
-
-// lifecycleFlag names the files that say which OpenShift versions each release is supported on.
-type lifecycleFlag struct{ files []string }
-
-func (f *lifecycleFlag) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.files, "lifecycle", nil, "a `FILE` of operator lifecycles, which count before those in the catalogs")
-}
-
-// read returns nil for no file. Of two files that speak of one release, the later counts.
-func (f *lifecycleFlag) read() (map[string][]catalog.Support, error) {
-	if len(f.files) == 0 {
-		return nil, nil
-	}
-	all := map[string][]catalog.Support{}
-	for _, file := range f.files {
-		byPackage, err := load.ReadSupport(file)
-		if err != nil {
-			return nil, fmt.Errorf("--lifecycle: %w", err)
-		}
-		for pkg, statements := range byPackage {
-			all[pkg] = slices.Concat(statements, all[pkg])
-		}
-	}
-	return all, nil
-}
-
-// warnOfUnusedLifecycles tells of a mistyped package, and of files that have no effect at all.
-// It is usual for a file to speak of more packages than the catalogs have.
-func warnOfUnusedLifecycles(c *console, given map[string][]catalog.Support, catalogs []*catalog.Catalog) {
-	var known []string
-	for _, each := range group.Distinct(catalogs) {
-		known = append(known, group.Map(each.Packages, func(p *catalog.Package) string { return p.Name })...)
-	}
-	known = group.Distinct(known)
-	unknown := group.Filter(slices.Sorted(maps.Keys(given)), func(name string) bool { return !slices.Contains(known, name) })
-	for _, name := range unknown {
-		if meant := phrase.Mistyped(name, known); meant != "" && given[meant] == nil {
-			c.tell("warning", "--lifecycle: no catalog has the package %q; the nearest is %q", name, meant)
-		}
-	}
-	if len(unknown) > 0 && len(unknown) == len(given) {
-		c.tell("warning", "--lifecycle has no effect: it speaks only of %s", phrase.And(phrase.Few(unknown, 3)))
-	}
-}
-
-// wishFlags are what a person asks of a plan for single operators.
-type wishFlags struct{ holds, channels []string }
 
 // An askedChannel is one that --subscribe has put in place of that of a Subscription or an extension.
 type askedChannel struct {
@@ -108,24 +58,19 @@ func deferChannels(in *plan.Input) {
 	}
 }
 
-func (f *wishFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.holds, "hold", nil, "an operator that must stay on its release, as `[NAMESPACE/]PKG`")
-	cmd.Flags().StringArrayVar(&f.channels, "channel", nil, "the channel that an operator must end on, as `[NAMESPACE/]PKG=CHANNEL`")
-}
-
-// addTo gives each wish to the clusters that have its operator. At least one must.
-func (f *wishFlags) addTo(inputs []plan.Input) error {
-	if inputs[0].Stock && len(f.holds)+len(f.channels) > 0 {
+// addWishes gives each wish to the clusters that have its operator. At least one must.
+func (a PlanArgs) addWishes(inputs []plan.Input) error {
+	if inputs[0].Stock && len(a.Holds)+len(a.Channels) > 0 {
 		return errors.New("--stock leaves everything to OLM, so it takes no --hold or --channel")
 	}
-	for _, text := range f.holds {
+	for _, text := range a.Holds {
 		if err := addWish(inputs, text, func(w *plan.Wish) { w.Hold = true }); err != nil {
 			return fmt.Errorf("--hold %s: %w", text, err)
 		}
 	}
-	for i, text := range f.channels {
+	for i, text := range a.Channels {
 		operator, _, _ := strings.Cut(text, "=")
-		if slices.ContainsFunc(f.channels[:i], func(other string) bool { return other != text && strings.HasPrefix(other, operator+"=") }) {
+		if slices.ContainsFunc(a.Channels[:i], func(other string) bool { return other != text && strings.HasPrefix(other, operator+"=") }) {
 			return fmt.Errorf("--channel names two channels for %s", operator)
 		}
 		if err := addChannelWish(inputs, text); err != nil {

@@ -1,4 +1,4 @@
-package main
+package inputs
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 // maxFaultsShown keeps a badly broken catalog from burying the answer.
 const maxFaultsShown = 20
 
-func warnOfFaults(c *console, loaded *catalog.Catalog) {
+func (r *Reader) warnOfFaults(loaded *catalog.Catalog) {
 	// Each package's first fault comes before any second one, so that none is hidden by another.
 	faults := slices.Clone(loaded.Faults)
 	var further []catalog.Fault
@@ -20,17 +20,17 @@ func warnOfFaults(c *console, loaded *catalog.Catalog) {
 	}
 	all := slices.Concat(faults, further, loaded.Warnings)
 	// Several clusters may load the same catalog.
-	if len(all) == 0 || slices.Contains(c.warned, all[0]) {
+	if len(all) == 0 || slices.Contains(r.warned, all[0]) {
 		return
 	}
-	c.warned = append(c.warned, all[0])
+	r.warned = append(r.warned, all[0])
 	for _, fault := range all[:min(len(all), maxFaultsShown)] {
-		c.tell("warning", "%v", fault)
+		r.warnf("%v", fault)
 	}
 	if len(all) > maxFaultsShown {
-		c.tell("warning", "and %d more in catalog %s", len(all)-maxFaultsShown, loaded.Name)
+		r.warnf("and %d more in catalog %s", len(all)-maxFaultsShown, loaded.Name)
 	}
 	if len(faults) > 0 {
-		c.tell("warning", "a real server would refuse all of catalog %s; olmsim answers for its sound packages", loaded.Name)
+		r.warnf("a real server would refuse all of catalog %s; olmsim answers for its sound packages", loaded.Name)
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package inputs
 
 import (
 	"cmp"
@@ -65,21 +65,21 @@ func bundleNames(catalogs []*catalog.Catalog) []string {
 	return names
 }
 
-// markInstalled adds what the profile has installed to what the flags name.
-func (f *graphFlags) markInstalled(p *cluster.Profile, catalogs []*catalog.Catalog) error {
-	for _, name := range f.options.Installed {
+// markInstalled adds what the profile has installed to what the options name.
+func (r *Reader) markInstalled(options *graph.Options, p *cluster.Profile, catalogs []*catalog.Catalog) error {
+	for _, name := range options.Installed {
 		if known := bundleNames(catalogs); !slices.Contains(known, name) {
 			return fmt.Errorf("--installed: unknown bundle %q%s", name, phrase.DidYouMean(name, known))
 		}
 	}
 	for _, installed := range p.Installed {
-		if f.namespace == "" || f.namespace == installed.Namespace {
-			f.options.Installed = append(f.options.Installed, installed.Bundle)
+		if r.Namespace == "" || r.Namespace == installed.Namespace {
+			options.Installed = append(options.Installed, installed.Bundle)
 		}
 	}
 	for _, e := range p.Extensions {
-		if e.Installed != nil && (f.namespace == "" || f.namespace == e.Namespace) {
-			f.options.Installed = append(f.options.Installed, e.Installed.Bundle)
+		if e.Installed != nil && (r.Namespace == "" || r.Namespace == e.Namespace) {
+			options.Installed = append(options.Installed, e.Installed.Bundle)
 		}
 	}
 	return nil

@@ -1,0 +1,54 @@
+// Package inputs turns the arguments of a command, and the profiles that they name, into the input
+// of a question. Its messages name the arguments as the command line does. Nothing in it is promised.
+package inputs
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
+	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/internal/memo"
+)
+
+// A Reader holds the arguments that all questions share, and reads what they name.
+type Reader struct {
+	Catalogs CatalogArgs
+	Clusters ClusterArgs
+	OLM      olm.Generation
+	Stock    bool
+	// Namespace is the one that is asked about, or empty for all.
+	Namespace string
+
+	// Command names the question in errors.
+	Command string
+	Stdin   io.Reader
+
+	ctx      context.Context
+	listener Listener
+	// sets lets several clusters share the catalogs that they load alike.
+	sets memo.Map[string, *source.Set]
+	// warned has the first fault of each catalog that has been warned of.
+	warned []catalog.Fault
+}
+
+// A Listener hears what a person should know of how the input was read. A note may come more than once.
+type Listener interface {
+	Note(text string)
+	Warn(text string)
+}
+
+// NewReader returns a Reader that stops when ctx ends.
+func NewReader(ctx context.Context, listener Listener) *Reader {
+	return &Reader{ctx: ctx, listener: listener}
+}
+
+func (r *Reader) note(notes ...string) {
+	for _, note := range notes {
+		r.listener.Note(note)
+	}
+}
+
+func (r *Reader) warnf(format string, args ...any) { r.listener.Warn(fmt.Sprintf(format, args...)) }
