@@ -24,16 +24,17 @@ type Bundle struct {
 	Position    Position
 
 	// Properties holds what OLM sees of the bundle: all but olm.bundle.object and
-	// olm.csv.metadata. AddProperty keeps it and the five fields below it in step.
+	// olm.csv.metadata. AddProperty keeps it and the five fields below it in step,
+	// so the cache leaves those out.
 	Properties []Property
 	// APIs has one element for each olm.gvk property, repeats included.
-	APIs         []API
-	Labels       []string
-	Requirements []*Requirement
+	APIs         []API          `cbor:"-"`
+	Labels       []string       `cbor:"-"`
+	Requirements []*Requirement `cbor:"-"`
 	// Prohibited is set by the olm.deprecated property, which bars a bundle from every solution.
 	Prohibited bool
 	// MaxOpenShiftVersion has the olm.maxOpenShiftVersion properties, of which one is allowed.
-	MaxOpenShiftVersion []Property
+	MaxOpenShiftVersion []Property `cbor:"-"`
 
 	// CSV is nil where the catalog holds neither the CSV nor its metadata.
 	CSV *CSV

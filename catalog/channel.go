@@ -25,7 +25,7 @@ type Entry struct {
 	Replaces  string
 	Skips     []string
 	SkipRange Range
-	Bundle    *Bundle
+	Bundle    *Bundle `cbor:"-"`
 	Position  Position
 	// Lines tells where in the file of Position each edge is written.
 	Lines EdgeLines

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"fmt"
-	"io"
 	"slices"
 	"sync"
 
@@ -18,8 +16,6 @@ type Manifest struct {
 	Content []byte
 	// Compressed takes the place of Content after Compress.
 	Compressed []byte
-	// Stored takes the place of Compressed, where that has been moved to a file.
-	Stored *io.SectionReader `json:"-"`
 	// Direct is set for a manifest that is applied without OLM, so that no kind is converted.
 	Direct bool
 	// Embedded is set for a manifest that comes from an olm.bundle.object.
@@ -40,18 +36,11 @@ var (
 
 // HasContent reports whether the object itself was kept, in any form.
 func (m Manifest) HasContent() bool {
-	return m.Content != nil || m.Compressed != nil || m.Stored != nil
+	return m.Content != nil || m.Compressed != nil
 }
 
 // JSON returns the content, or nil if it was not kept. Compressed content is expanded on each call.
 func (m Manifest) JSON() []byte {
-	if m.Stored != nil {
-		m.Compressed = make([]byte, m.Stored.Size())
-		if _, err := m.Stored.ReadAt(m.Compressed, 0); err != nil {
-			// The system has lost what we wrote. To go on would pass the manifest unchecked.
-			panic(fmt.Sprintf("%s: %v", m.Position, err))
-		}
-	}
 	if m.Compressed == nil {
 		return m.Content
 	}

@@ -41,6 +41,17 @@ func ParseRange(text string) (Range, error) {
 
 func (r Range) String() string { return r.text }
 
+// MarshalBinary implements encoding.BinaryMarshaler.
+func (r Range) MarshalBinary() ([]byte, error) { return []byte(r.text), nil }
+
+// UnmarshalBinary implements encoding.BinaryUnmarshaler. As with ParseRange, a bad range keeps its text.
+func (r *Range) UnmarshalBinary(text []byte) error {
+	if len(text) > 0 {
+		*r, _ = ParseRange(string(text))
+	}
+	return nil
+}
+
 // Contains reports whether v is in the range. A pre-release is an ordinary version.
 func (r Range) Contains(v semver.Version) bool { return r.contains != nil && r.contains(v) }
 

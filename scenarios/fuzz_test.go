@@ -3,6 +3,7 @@ package scenarios_test
 import (
 	"bytes"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,9 +30,18 @@ func FuzzScenario(f *testing.F) {
 				t.Error(err)
 			}
 		}
-		edited, err := splice.Apply([]byte(text), []splice.Edit{{Document: s.Index, Path: []string{"steps", "0", "expect", "bundles"}, JSON: `["x"]`}})
+		documents, err := splice.At("f", text, s.Line)
+		if err != nil || len(documents) != 1 {
+			return
+		}
+		documents[0].Replace([]string{"steps", "0", "expect", "bundles"}, `["x"]`)
+		edits, err := documents[0].Edits()
 		if err != nil {
 			return
+		}
+		edited := []byte(text)
+		for _, e := range slices.Backward(edits) {
+			edited = slices.Replace(edited, e.Start, e.End, []byte(e.Text)...)
 		}
 		// Update refuses an edit after which the file cannot be read.
 		if after, err := format.Parse("f", edited); err == nil {

@@ -1,12 +1,12 @@
 package scenarios
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/edit/splice"
 	"github.com/olmsim/olmsim/internal/group"
@@ -20,42 +20,60 @@ import (
 // or the starting versions of one scenario.
 func Update(results []Result) (changed []string, err error) {
 	var files patch.Files
-	var rewrites []patch.Edit
-	for _, ofFile := range group.By(results, func(r Result) string { return r.Position.File }) {
-		var edits []splice.Edit
-		for _, ofScenario := range group.By(ofFile, func(r Result) *Scenario { return r.Scenario }) {
-			edits = append(edits, editsFor(ofScenario)...)
-		}
-		if len(edits) == 0 {
-			continue
-		}
-		file := ofFile[0].Position.File
-		before, err := files.Read(file)
+	var edits []patch.Edit
+	for _, ofScenario := range group.By(results, func(r Result) *Scenario { return r.Scenario }) {
+		more, err := textEdits(&files, ofScenario[0].Position, rewritesFor(ofScenario))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%s: cannot be updated: %w", ofScenario[0].Position.File, err)
 		}
-		text, err := splice.Apply([]byte(before), edits)
-		if err != nil {
-			return nil, fmt.Errorf("%s: cannot be updated: %w", file, err)
-		}
-		if _, err := format.Parse(file, bytes.TrimPrefix(text, []byte("\uFEFF"))); err != nil {
-			return nil, fmt.Errorf("%s: cannot be updated, since it would then read: %w", file, err)
-		}
-		rewrites = append(rewrites, patch.Edit{File: file, End: len(before), Text: string(text)})
+		edits = append(edits, more...)
 	}
-	changes, err := files.Apply(rewrites)
-	if err == nil {
-		err = patch.Write(changes)
-	}
+	changes, err := files.Apply(edits)
 	if err != nil {
+		return nil, err
+	}
+	for _, c := range changes {
+		if _, err := format.Parse(c.File, []byte(strings.TrimPrefix(c.After(), "\uFEFF"))); err != nil {
+			return nil, fmt.Errorf("%s: cannot be updated, since it would then read: %w", c.File, err)
+		}
+	}
+	if err := patch.Write(changes); err != nil {
 		return nil, err
 	}
 	return group.Map(changes, func(c patch.Change) string { return c.File }), nil
 }
 
-// editsFor takes the results of one scenario.
-func editsFor(results []Result) []splice.Edit {
-	var edits []splice.Edit
+// A rewrite gives one expectation of a scenario another value.
+type rewrite struct {
+	path []string
+	json string
+}
+
+// textEdits makes rewrites in the scenario that starts at some place.
+func textEdits(files *patch.Files, at catalog.Position, rewrites []rewrite) ([]patch.Edit, error) {
+	if len(rewrites) == 0 {
+		return nil, nil
+	}
+	text, err := files.Read(at.File)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := splice.At(at.File, text, at.Line)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) != 1 {
+		return nil, fmt.Errorf("line %d does not have one scenario to itself", at.Line)
+	}
+	for _, r := range rewrites {
+		documents[0].Replace(r.path, r.json)
+	}
+	return documents[0].Edits()
+}
+
+// rewritesFor takes the results of one scenario.
+func rewritesFor(results []Result) []rewrite {
+	var rewrites []rewrite
 	spec := results[0].spec
 	for i, step := range spec.Steps {
 		if step.Expect == nil || slices.ContainsFunc(results, func(r Result) bool { return i >= len(r.seen) }) {
@@ -65,11 +83,11 @@ func editsFor(results []Result) []splice.Edit {
 		for _, key := range slices.Sorted(maps.Keys(step.Expect.Lines)) {
 			found := group.Distinct(group.Map(results, func(r Result) string { return values(*step.Expect, r.seen[i])[key] }))
 			if len(found) == 1 && found[0] != "" && found[0] != wanted[key] {
-				edits = append(edits, splice.Edit{Document: spec.Index, Path: []string{"steps", fmt.Sprint(i), "expect", key}, JSON: found[0]})
+				rewrites = append(rewrites, rewrite{[]string{"steps", fmt.Sprint(i), "expect", key}, found[0]})
 			}
 		}
 	}
-	return edits
+	return rewrites
 }
 
 // values returns, as JSON by key, the part of got that want asks about and that can be rewritten.

@@ -2,7 +2,6 @@ package imageset
 
 import (
 	"fmt"
-	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,28 +12,21 @@ import (
 // In returns the edit as one of a file's text, whose comments and style stay as they are.
 // The line is one of the set's document.
 func (e Edit) In(name, text string, line int) ([]patch.Edit, error) {
-	file, err := splice.NewFile(name, text)
-	if err != nil {
-		return nil, err
-	}
-	documents, err := file.At(line)
+	documents, err := splice.At(name, text, line)
 	if err != nil {
 		return nil, err
 	}
 	var parent *yaml.Node
 	if len(documents) > 0 {
-		parent = documents[0].Root
-	}
-	for _, step := range e.Path[:len(e.Path)-1] {
-		parent = child(parent, step)
+		parent = splice.Find(documents[0].Root, e.Path[:len(e.Path)-1]...)
 	}
 	key := e.Path[len(e.Path)-1]
-	if parent == nil || (e.Remove || e.Key != "") && child(parent, key) == nil {
+	if parent == nil || (e.Remove || e.Key != "") && splice.Find(parent, key) == nil {
 		return nil, fmt.Errorf("that part of %s comes from an anchor, so it must be changed by hand", name)
 	}
 	switch doc := documents[0]; {
 	case e.Remove:
-		doc.Remove(parent, child(parent, key))
+		doc.Remove(parent, splice.Find(parent, key))
 	case e.Key != "":
 		doc.Rename(parent, key, e.Key)
 	case e.Text != "":
@@ -47,14 +39,6 @@ func (e Edit) In(name, text string, line int) ([]patch.Edit, error) {
 		doc.AppendNodes(parent, key, added)
 	}
 	return documents[0].Edits()
-}
-
-// child takes one step of a path. It returns nil if there is nothing there.
-func child(n *yaml.Node, step string) *yaml.Node {
-	if i, err := strconv.Atoi(step); err == nil && i < len(splice.Items(n)) {
-		return n.Content[i]
-	}
-	return splice.Member(n, step)
 }
 
 func (e Edit) added() ([]*yaml.Node, error) {

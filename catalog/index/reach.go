@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // Closure returns the start and all that next leads to from there, each once, nearest first.
@@ -25,31 +26,42 @@ func Closure[T comparable](start []T, next func(T) []T) []T {
 	return all
 }
 
-// Reach returns the names of the packages that can come into a namespace which subscribes to some
-// packages and has some bundles installed. Those packages are among them.
-func (x *Index) Reach(packages []string, installed []*catalog.Bundle) []string {
+// WithDependencies returns some packages, and all that they can come to depend on. It serves catalogs
+// that are not loaded in full too: it asks only for the bundles of the packages that it comes to, and
+// once for those that may meet each requirement which names no package.
+func WithDependencies(packages []string, bundles func(pkg string) []*catalog.Bundle, providers func(*catalog.Requirement) []string) []string {
 	searched := map[string]bool{}
-	dependencies := func(bundles []*catalog.Bundle) []string {
+	return Closure(packages, func(pkg string) []string {
 		var names []string
-		for _, b := range bundles {
+		for _, b := range bundles(pkg) {
 			for _, r := range b.Requirements {
-				if searched[r.String()] {
-					continue
+				switch {
+				case r.Invalid != nil || searched[r.String()]:
+				case r.Package != "":
+					names = append(names, r.Package)
+				default:
+					names = append(names, providers(r)...)
 				}
 				searched[r.String()] = true
-				for _, pkg := range x.ProvidingPackages(r) {
-					names = append(names, pkg.Name)
-				}
 			}
 		}
 		return names
-	}
+	})
+}
+
+// Reach returns the names of the packages that can come into a namespace which subscribes to some
+// packages and has some bundles installed. Those packages are among them.
+func (x *Index) Reach(packages []string, installed []*catalog.Bundle) []string {
 	start := slices.Clone(packages)
 	for _, b := range installed {
 		start = append(start, b.Package)
 	}
-	start = append(start, dependencies(installed)...)
-	return Closure(start, func(name string) []string { return dependencies(x.Bundles(name)) })
+	bundles := func(pkg string) []*catalog.Bundle {
+		return append(group.Filter(installed, func(b *catalog.Bundle) bool { return b.Package == pkg }), x.Bundles(pkg)...)
+	}
+	return WithDependencies(start, bundles, func(r *catalog.Requirement) []string {
+		return group.Map(x.ProvidingPackages(r), func(pkg *catalog.Package) string { return pkg.Name })
+	})
 }
 
 // Bundles returns the bundles of a package in all of the catalogs.

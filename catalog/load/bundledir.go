@@ -133,11 +133,7 @@ func (l *Loader) readBundleDir(dir Path) (*bundleDir, error) {
 		if err := cmp.Or(metadataErr, manifestsErr); err != nil {
 			return nil, err
 		}
-		d, err := l.parseCached(dir, bundleFiles{metadata, manifests})
-		if err == nil {
-			l.spill.take(d.bundle.Manifests)
-		}
-		return d, err
+		return l.parseCached(dir, bundleFiles{metadata, manifests})
 	})
 }
 

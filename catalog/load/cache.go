@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/olmsim/olmsim/catalog/load/cachedir"
 	"github.com/olmsim/olmsim/catalog/load/snapshot"
 )
@@ -20,7 +18,6 @@ import (
 const (
 	imagesDir   = "images"
 	catalogsDir = "catalogs"
-	keyDir      = "key"
 )
 
 const (
@@ -38,7 +35,7 @@ func (options *Options) cache(kind string) string {
 
 // CleanCache removes all that is kept in a CacheDir, and returns how many bytes that was.
 func CleanCache(dir string) (size int64, err error) {
-	for _, kind := range []string{imagesDir, catalogsDir, keyDir} {
+	for _, kind := range []string{imagesDir, catalogsDir} {
 		path := filepath.Join(dir, kind)
 		if _, absent := os.Lstat(path); !errors.Is(absent, fs.ErrNotExist) {
 			size += cachedir.Size(path)
@@ -58,20 +55,16 @@ var thisBuild = sync.OnceValue(func() string {
 	}
 	defer func() { _ = f.Close() }()
 	info, err := f.Stat()
-	start := xxh3.New()
+	start := sha256.New()
 	if _, failed := io.Copy(start, io.LimitReader(f, 64<<10)); err != nil || failed != nil {
 		return ""
 	}
-	return fmt.Sprint(start.Sum128(), info.Size(), info.ModTime().UnixNano())
+	return fmt.Sprint(start.Sum(nil), info.Size(), info.ModTime().UnixNano())
 })
 
-// cacheKey returns false if input of some size is not to be cached.
-func (l *Loader) cacheKey(size int64) (cachedir.Key, bool) {
-	if l.CacheDir == "" || size < smallestCached || thisBuild() == "" {
-		return cachedir.Key{}, false
-	}
-	key, err := l.key()
-	return key, err == nil
+// caches reports whether input of some size is worth keeping, and can be kept.
+func (l *Loader) caches(size int64) bool {
+	return l.CacheDir != "" && size >= smallestCached && thisBuild() != ""
 }
 
 // entryName names what the cache has for a path. That says which files it was made from.

@@ -1,26 +1,26 @@
 package load
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/load/cachedir"
+	"github.com/olmsim/olmsim/catalog/load/snapshot"
 )
 
-// A savedBundle is a bundleDir in the cache. Bundle lacks all that AddProperty fills in.
+// A savedBundle is a bundleDir in the cache.
 type savedBundle struct {
-	Digest                    cachedir.Digest
-	Bundle                    catalog.Bundle
-	Properties                []catalog.Property
-	Versioned                 bool
-	Faults, Warnings          []catalog.Fault
-	Channels                  []string
-	DefaultChannel, SkipRange string
-	AnnotationsAt             catalog.Position
-	Entry                     catalog.Entry
+	Digest           snapshot.Digest
+	Bundle           *catalog.Bundle
+	Versioned        bool
+	Faults, Warnings []catalog.Fault
+	Channels         []string
+	DefaultChannel   string
+	AnnotationsAt    catalog.Position
+	Entry            catalog.Entry
 }
 
 // parseCached is parseBundleDir, from the cache if that has seen the same files there.
@@ -29,16 +29,15 @@ func (l *Loader) parseCached(dir Path, files bundleFiles) (*bundleDir, error) {
 	for _, f := range slices.Concat(files.metadata, files.manifests) {
 		size += int64(len(f.text))
 	}
-	key, ok := l.cacheKey(size)
-	if !ok {
+	if !l.caches(size) {
 		return l.parseBundleDir(dir, files)
 	}
-	hasher := key.NewHasher()
+	hasher := sha256.New()
 	for _, f := range slices.Concat(files.metadata, files.manifests) {
-		_, _ = fmt.Fprintf(hasher, "%q %d\n", f.path, len(f.text)) // A Hasher does not fail.
+		_, _ = fmt.Fprintf(hasher, "%q %d\n", f.path, len(f.text)) // A hash does not fail.
 		_, _ = hasher.Write(f.text)
 	}
-	digest := hasher.Digest()
+	digest := snapshot.Digest(hasher.Sum(nil))
 	if saved, ok := cached[savedBundle](l, dir); ok && saved.Digest == digest {
 		return saved.restore(dir), nil
 	}
@@ -49,31 +48,23 @@ func (l *Loader) parseCached(dir Path, files bundleFiles) (*bundleDir, error) {
 	return d, err
 }
 
-func (d *bundleDir) save(digest cachedir.Digest) savedBundle {
-	b := *d.bundle
-	b.Properties, b.APIs, b.Labels, b.Requirements, b.MaxOpenShiftVersion = nil, nil, nil, nil, nil
+func (d *bundleDir) save(digest snapshot.Digest) savedBundle {
 	return savedBundle{
 		Digest:         digest,
-		Bundle:         b,
-		Properties:     d.bundle.Properties,
+		Bundle:         d.bundle,
 		Versioned:      d.versioned,
 		Faults:         d.faults,
 		Warnings:       d.warnings,
 		Channels:       d.channels,
 		DefaultChannel: d.namedDefault,
-		SkipRange:      d.entry.SkipRange.String(),
 		AnnotationsAt:  d.annotationsAt,
 		Entry:          d.entry,
 	}
 }
 
-// restore passes over what does not parse, which is among the faults already.
 func (s savedBundle) restore(dir Path) *bundleDir {
-	b := &s.Bundle
-	for _, p := range s.Properties {
-		_ = b.AddProperty(p)
-	}
-	s.Entry.SkipRange, _ = catalog.ParseRange(s.SkipRange)
+	b := s.Bundle
+	snapshot.Revive(b)
 	o := &object{schema: declcfg.SchemaBundle, pkg: b.Package, name: b.Name, position: b.Position, bundle: b}
 	o.versioned, o.faults, o.warnings = s.Versioned, s.Faults, s.Warnings
 	return &bundleDir{object: o, annotations: annotations{s.Channels, s.DefaultChannel, s.AnnotationsAt}, path: dir, entry: s.Entry}

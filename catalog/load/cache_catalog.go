@@ -1,12 +1,12 @@
 package load
 
 import (
+	"crypto/sha256"
+	"hash"
 	"io"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/olmsim/olmsim/catalog/load/cachedir"
 	"github.com/olmsim/olmsim/catalog/load/snapshot"
 	"github.com/olmsim/olmsim/internal/group"
 )
@@ -15,7 +15,6 @@ import (
 // the other files of the packages that those have or had objects of.
 type refresh struct {
 	*Loader
-	key   cachedir.Key
 	files []file
 	// records and parsed have an element for each file. That of parsed is nil unless the file has been parsed.
 	records []snapshot.File
@@ -30,12 +29,11 @@ func (l *Loader) openCached(location Path, files []file) (Input, error) {
 	for _, f := range files {
 		size += f.Size
 	}
-	key, ok := l.cacheKey(size)
-	if !ok {
+	if !l.caches(size) {
 		return l.openFiles(location, files)
 	}
 	saved, _ := cached[snapshot.Catalog](l, location)
-	r := &refresh{Loader: l, key: key, files: files, stale: map[string]bool{}}
+	r := &refresh{Loader: l, files: files, stale: map[string]bool{}}
 	r.records, r.parsed = make([]snapshot.File, len(files)), make([]*fileObjects, len(files))
 
 	changed := r.findChanged(saved.Files)
@@ -77,7 +75,7 @@ func (r *refresh) findChanged(saved []snapshot.File) (changed []int) {
 	}
 	same, _ := parallel(r.ctx, r.files, func(f file) (bool, error) {
 		record, known := byName[f.String()]
-		return known && f.hasDigest(r.key, record.Digest), nil
+		return known && f.hasDigest(record.Digest), nil
 	})
 	for i, f := range r.files {
 		if !same[i] {
@@ -111,24 +109,16 @@ func (r *refresh) findRelated() (related []int) {
 
 // parseFiles records the digest of the very bytes that are parsed, since a file may be edited at any time.
 func (r *refresh) parseFiles(indexes []int) error {
-	var digests []cachedir.Digest
-	var hasher *cachedir.Hasher
-	endFile := func() {
-		if hasher != nil {
-			digests = append(digests, hasher.Digest())
-		}
-	}
+	var hashes []hash.Hash
 	parsed, err := r.parse(group.Map(indexes, func(i int) file { return r.files[i] }), func() io.Writer {
-		endFile()
-		hasher = r.key.NewHasher()
-		return hasher
+		hashes = append(hashes, sha256.New())
+		return hashes[len(hashes)-1]
 	})
 	if err != nil {
 		return err
 	}
-	endFile()
 	for n, i := range indexes {
-		record := snapshot.File{Name: r.files[i].String(), Digest: digests[n], Warnings: parsed[n].warnings}
+		record := snapshot.File{Name: r.files[i].String(), Digest: snapshot.Digest(hashes[n].Sum(nil)), Warnings: parsed[n].warnings}
 		for _, o := range parsed[n].objects {
 			if o.pkg == "" {
 				record.Faults = append(record.Faults, o.faults...)
@@ -171,16 +161,13 @@ func (r *refresh) update(saved *snapshot.Catalog) error {
 	return err
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
-
-func (f file) hasDigest(key cachedir.Key, digest cachedir.Digest) bool {
+func (f file) hasDigest(digest snapshot.Digest) bool {
 	r, err := f.open()
 	if err != nil {
 		return false
 	}
 	defer func() { _ = r.Close() }()
-	hasher, buffer := key.NewHasher(), copyBuffers.Get().(*[128 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	_, err = io.CopyBuffer(hasher, io.LimitReader(r, f.Size+1), buffer[:])
-	return err == nil && hasher.Digest() == digest
+	content := sha256.New()
+	_, err = io.Copy(content, io.LimitReader(r, f.Size+1))
+	return err == nil && snapshot.Digest(content.Sum(nil)) == digest
 }

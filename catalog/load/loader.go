@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/load/cachedir"
 	"github.com/olmsim/olmsim/catalog/load/image"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
@@ -16,7 +15,7 @@ import (
 type Options struct {
 	// Manifests keeps the content of every manifest, and lets a location be plain manifests.
 	Manifests bool
-	// Compress keeps that content compressed and, for bundle directories, in a temporary file.
+	// Compress keeps that content compressed.
 	Compress bool
 	// KeepGoing makes a file that does not parse a fault of its package, and not an error.
 	KeepGoing bool
@@ -54,10 +53,8 @@ type Loader struct {
 	supplied   func() ([]*bundleDir, error)
 	bundleDirs memo.Once[Path, *bundleDir]
 	pulled     memo.Once[string, *bundleDir]
-	// key returns the cache's, and stored counts the bytes that have been put there.
-	key    func() (cachedir.Key, error)
+	// stored counts the bytes that have been put in the cache.
 	stored atomic.Int64
-	spill  spill
 	// listings and parsed serve the catalogs that are read in parts.
 	listings memo.Once[Path, []file]
 	parsed   memo.Once[Path, *fileObjects]
@@ -67,7 +64,6 @@ type Loader struct {
 func New(ctx context.Context, options Options) *Loader {
 	l := &Loader{ctx: ctx, Options: options}
 	l.supplied = sync.OnceValues(l.readSuppliedBundles)
-	l.key = sync.OnceValues(func() (cachedir.Key, error) { return cachedir.LoadKey(l.cache(keyDir)) })
 	return l
 }
 

@@ -89,26 +89,16 @@ func inPlace(piece document.Piece, theirs [][]byte) []document.Value {
 	if collect(piece) == nil && len(docs) == len(theirs) {
 		return docs
 	}
-	// opm splits at every line that starts with "---", and parses each run by itself.
+	// opm parses each document by itself.
 	docs = nil
-	run := document.Piece{File: piece.File, Line: piece.Line}
-	endRun := func() {
+	run := piece
+	for _, run = range piece.Cut() {
 		before := len(docs)
 		run.Text = bytes.TrimPrefix(run.Text, []byte("\ufeff"))
 		if len(run.Text) > 0 && (collect(run) != nil || len(docs) != before+1) {
 			docs = append(docs[:before], document.Of(run.File, run.Line, nil))
 		}
 	}
-	number := piece.Line
-	for line := range bytes.Lines(piece.Text) {
-		if number++; bytes.HasPrefix(line, []byte("---")) {
-			endRun()
-			run = document.Piece{File: piece.File, Line: number}
-		} else {
-			run.Text = append(run.Text, line...)
-		}
-	}
-	endRun()
 	for len(docs) < len(theirs) {
 		docs = append(docs, document.Of(run.File, run.Line, nil))
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
@@ -56,11 +55,11 @@ func filter(bundles []*bundleDir, openShift string) (admitted []*bundleDir, filt
 	if err != nil {
 		return bundles, nil
 	}
-	compare := func(limit *declared.OpenShiftLimit) int {
+	compare := func(limit *catalog.OpenShiftLimit) int {
 		return cmp.Or(cmp.Compare(int(minor.Major), limit.Major), cmp.Compare(int(minor.Minor), limit.Minor))
 	}
 	for _, d := range bundles {
-		versions, _ := declared.OpenShiftVersions(d.bundle) // One that cannot be read is for a check to report.
+		versions, _ := d.bundle.OpenShiftRange() // One that cannot be read is for a check to report.
 		if versions == nil || compare(versions.First) >= 0 && (versions.Last == nil || compare(versions.Last) <= 0) {
 			admitted = append(admitted, d)
 		} else {

@@ -8,7 +8,6 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/imageref"
 	"github.com/olmsim/olmsim/internal/document"
 )
 
@@ -21,7 +20,7 @@ func indexImages(catalogs []*catalog.Catalog) *imageIndex {
 	return &imageIndex{sync.OnceValue(func() map[string]*catalog.Bundle {
 		byImage := map[string]*catalog.Bundle{}
 		for _, b := range slices.Backward(allBundles(catalogs...)) {
-			byImage[imageref.Identity(b.Image)] = b
+			byImage[catalog.ImageIdentity(b.Image)] = b
 		}
 		delete(byImage, "")
 		return byImage
@@ -31,7 +30,7 @@ func indexImages(catalogs []*catalog.Catalog) *imageIndex {
 // match finds the bundle in an image of a template, or returns nil. The package, and the name that
 // the template's entry gives the bundle, may be empty.
 func (r *rendering) match(pkg, image, name string) (*object, error) {
-	listed := r.known.bundles()[imageref.Identity(image)]
+	listed := r.known.bundles()[catalog.ImageIdentity(image)]
 	if listed != nil {
 		pkg, name = listed.Package, listed.Name
 	}

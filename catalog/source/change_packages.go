@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/source/wordset"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/memo"
 )
 
 // A tree is a location, split into the parts that can be read separately.
@@ -127,7 +128,7 @@ func (f *packageFinder) affected(changed []string) (packages []string, others bo
 		return nil, false, f.err
 	}
 	affected := index.Closure(changed, f.dependents)
-	f.need(index.Closure(affected, f.dependencies))
+	f.need(affected)
 
 	isJudged := func(p piece) bool { return p.part.tree.judged }
 	for _, name := range slices.Sorted(maps.Keys(f.byName)) {
@@ -144,9 +145,10 @@ func (f *packageFinder) affected(changed []string) (packages []string, others bo
 	return packages, others, f.err
 }
 
-// need marks the parts that have something of some packages.
+// need marks the parts that have something of some packages, or of what those can come to depend on.
 func (f *packageFinder) need(packages []string) {
-	for _, name := range packages {
+	bundles := func(name string) []*catalog.Bundle { return bundlesOf(f.pieces(name)) }
+	for _, name := range index.WithDependencies(packages, bundles, f.providers) {
 		for _, each := range f.pieces(name) {
 			each.part.needed = true
 		}
@@ -246,24 +248,15 @@ func bundlesOf(pieces []piece) []*catalog.Bundle {
 	return bundles
 }
 
-// requirementsOf returns one of each that reads the same.
-func requirementsOf(bundles []*catalog.Bundle) []*catalog.Requirement {
-	var all []*catalog.Requirement
-	for _, b := range bundles {
-		all = append(all, b.Requirements...)
-	}
-	alike := group.By(all, (*catalog.Requirement).String)
-	return group.Map(alike, func(same []*catalog.Requirement) *catalog.Requirement { return same[0] })
+// parsedPackages returns the names of the packages of which a bundle has been read that passes a test.
+func (f *packageFinder) parsedPackages(test func(*catalog.Bundle) bool) []string {
+	return group.Filter(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return slices.ContainsFunc(bundlesOf(f.byName[name]), test) })
 }
 
-// parsedPackages returns the names of the packages that pass a test by what has been read of them.
-func (f *packageFinder) parsedPackages(test func(name string, bundles []*catalog.Bundle) bool) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(f.byName)), func(name string) bool { return !test(name, bundlesOf(f.byName[name])) })
-}
-
-// mayProvide reports whether OLM would look at a package for a requirement.
-func mayProvide(name string, bundles []*catalog.Bundle, r *catalog.Requirement) bool {
-	return r.Package == name || slices.ContainsFunc(bundles, r.Passes)
+// providers returns the packages that have a bundle which meets a requirement.
+func (f *packageFinder) providers(r *catalog.Requirement) []string {
+	f.parseMentions(r.API.Group, r.API.Kind) // Both are empty if any bundle may meet it.
+	return f.parsedPackages(r.Passes)
 }
 
 // dependents returns the packages that require something which a package has, or had.
@@ -279,23 +272,9 @@ func (f *packageFinder) dependents(name string) []string {
 	// These can be met by a bundle that they do not name.
 	f.parseMentions("olm.constraint")
 	f.parseMentions("olm.label.required")
-	return f.parsedPackages(func(_ string, bundles []*catalog.Bundle) bool {
-		return slices.ContainsFunc(requirementsOf(bundles), func(r *catalog.Requirement) bool { return mayProvide(name, provided, r) })
-	})
-}
-
-// dependencies returns the packages that have something which a package requires.
-func (f *packageFinder) dependencies(name string) []string {
-	var names []string
-	for _, r := range requirementsOf(bundlesOf(f.pieces(name))) {
-		switch {
-		case r.Invalid != nil:
-		case r.Package != "":
-			names = append(names, r.Package)
-		default:
-			f.parseMentions(r.API.Group, r.API.Kind) // Both are empty if any bundle may meet it.
-			names = append(names, f.parsedPackages(func(name string, bundles []*catalog.Bundle) bool { return mayProvide(name, bundles, r) })...)
-		}
+	var verdicts memo.Map[string, bool]
+	leadsHere := func(r *catalog.Requirement) bool {
+		return r.Package == name || verdicts.Get(r.String(), func() bool { return slices.ContainsFunc(provided, r.Passes) })
 	}
-	return names
+	return f.parsedPackages(func(b *catalog.Bundle) bool { return slices.ContainsFunc(b.Requirements, leadsHere) })
 }

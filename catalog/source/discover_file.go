@@ -118,12 +118,8 @@ func readEnds(file load.Path) []byte {
 	}
 	defer func() { _ = f.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(f, endSize))
-	if skip := info.Size() - 2*endSize; skip > 0 {
-		if seeker, ok := f.(io.Seeker); ok {
-			_, _ = seeker.Seek(skip, io.SeekCurrent)
-		} else {
-			_, _ = io.CopyN(io.Discard, f, skip)
-		}
+	if seeker, ok := f.(io.Seeker); ok && info.Size() > 2*endSize {
+		_, _ = seeker.Seek(-endSize, io.SeekEnd)
 	}
 	end, _ := io.ReadAll(io.LimitReader(f, 2*endSize))
 	text, _ := document.Read(file.Name, bytes.NewReader(append(start, end...)), 0)

@@ -1,10 +1,6 @@
 package source
 
-import (
-	"slices"
-
-	"github.com/olmsim/olmsim/catalog/index"
-)
+import "slices"
 
 // smallestNarrowed is the size of catalog below which reading all of it takes only a moment.
 // That is then worth it, for the faults that it may show in other packages.
@@ -37,7 +33,7 @@ func (s *Set) FindReach(q Question, pkg string) (*Change, error) {
 	if size < smallestNarrowed || mostlyOnePart || len(finder.pieces(pkg)) == 0 {
 		return nil, finder.err
 	}
-	finder.need(index.Closure([]string{pkg}, finder.dependencies))
+	finder.need([]string{pkg})
 	narrowed := slices.ContainsFunc(finder.parts, func(p *part) bool { return !p.needed })
 	return &Change{Packages: []string{pkg}, Narrowed: narrowed, parts: finder.neededParts()}, finder.err
 }

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -41,10 +40,6 @@ func DecodeStrict[T any](v Value) (T, error) { return decode[T](v, strict) }
 func decode[T any](v Value, options json.Options) (T, error) {
 	var out T
 	if len(v.raw) == 0 {
-		return out, nil
-	}
-	if text, ok := any(&out).(*string); ok && v.IsText() && bytes.IndexByte(v.raw, '\\') < 0 && utf8.Valid(v.raw) && v.raw[0] == '"' {
-		*text = string(v.raw[1:bytes.LastIndexByte(v.raw, '"')])
 		return out, nil
 	}
 	err := json.Unmarshal(v.raw, &out, options)

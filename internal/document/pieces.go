@@ -2,7 +2,6 @@ package document
 
 import (
 	"bufio"
-	"bytes"
 	"errors"
 	"io"
 	"iter"
@@ -25,6 +24,8 @@ type Piece struct {
 	// Line is that of the file on which Text starts.
 	Line int
 	Text []byte
+	// Offset is where Text starts in the piece that Cut has taken it from.
+	Offset int
 	// Encoding is set in the first piece of a file that started with a byte order mark. Text is UTF-8 without it.
 	Encoding string
 }
@@ -80,10 +81,10 @@ func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 				yield(Piece{}, &Error{File: name, Line: line, Message: "a document is larger than the limit of 128 MiB", Limit: true})
 				return
 			case ended:
-				yield(Piece{name, line, text, encoding}, nil)
+				yield(Piece{File: name, Line: line, Text: text, Encoding: encoding}, nil)
 				return
 			case cut > 0:
-				piece := Piece{name, line, text[:cut], encoding}
+				piece := Piece{File: name, Line: line, Text: text[:cut], Encoding: encoding}
 				encoding = ""
 				text, line = newBuffer(text[cut:]), line+countLines(text, int64(cut))
 				if !yield(piece, nil) {
@@ -91,32 +92,5 @@ func pieces(name string, r io.Reader, size int) iter.Seq2[Piece, error] {
 				}
 			}
 		}
-	}
-}
-
-// lastBoundary returns the start of the last document that is sure to be one, or 0. In JSON, no value
-// has "{" after "}" without a comma. In YAML, "---" at the start of a line always starts a document,
-// but a directive before it belongs to that document.
-func lastBoundary(text []byte) int {
-	if isJSON(text) {
-		return lastLine(text, "{", func(before, _ []byte) bool { return bytes.HasSuffix(bytes.TrimRight(before, " \r\n"), []byte("}")) })
-	}
-	if bytes.HasPrefix(text, []byte("%")) || bytes.Contains(text, []byte("\n%")) {
-		return 0
-	}
-	return lastLine(text, "---", func(_, after []byte) bool { return len(after) > 0 && bytes.ContainsAny(after[:1], " \r\n") })
-}
-
-// lastLine returns the start of the last line, other than the first, that has a prefix and passes a test.
-func lastLine(text []byte, prefix string, test func(before, after []byte) bool) (last int) {
-	for at := 0; ; {
-		i := bytes.Index(text[at:], []byte(prefix))
-		if i < 0 {
-			return last
-		}
-		if at += i; at > 0 && text[at-1] == '\n' && test(text[:at], text[at+len(prefix):]) {
-			last = at
-		}
-		at += len(prefix)
 	}
 }

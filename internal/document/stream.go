@@ -91,10 +91,8 @@ func Read(name string, r io.Reader, size int64) ([]byte, error) {
 var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
 
 // As in operator-registry, the content decides the format, and the file's name does not.
-func isJSON(text []byte) bool { return jsonStart.Match(text) && !hasLine(text, "---") }
-
-func hasLine(text []byte, prefix string) bool {
-	return lastLine(text, prefix, func(_, _ []byte) bool { return true }) > 0
+func isJSON(text []byte) bool {
+	return jsonStart.Match(text) && lastLine(text, separator, func(_, _ []byte) bool { return true }) == 0
 }
 
 // Each calls visit with every document of text that is not empty. A value, and any bytes taken

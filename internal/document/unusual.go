@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
@@ -54,48 +55,42 @@ func (r *Reading) noteYAML(p Piece) {
 		found(0, "lines that end in a bare carriage return")
 		return
 	}
-	// A run is the lines from one separator to the next, which should be one document.
-	runs, runStart, offset, empty := 0, 0, 0, -1
-	hasContent := false
-	endRun := func() {
-		if runs++; !hasContent && empty < 0 {
-			empty = runStart
-		}
-	}
+	offset := 0
 	for line := range bytes.Lines(text) {
-		switch first := line[0]; {
-		case first == '%':
-			found(offset, "a YAML directive")
+		if what := unusualLine(line); what != "" {
+			found(offset, what)
 			return
-		case first == '.' && bytes.HasPrefix(line, []byte("...")):
-			found(offset, `a document that ends in "..."`)
-			return
-		case first == '-' && bytes.HasPrefix(line, []byte("---")):
-			if len(bytes.TrimSpace(line)) > len("---") {
-				found(offset, `more on the line of a "---"`)
-				return
-			}
-			if offset > 0 {
-				endRun()
-			}
-			runStart, hasContent = offset+len(line), false
-		case !hasContent:
-			content := bytes.TrimSpace(line)
-			hasContent = len(content) > 0 && content[0] != '#'
-			if hasContent && runs == 0 && content[0] == '{' {
-				r.note(p.File, p.Line, "YAML that starts like JSON")
-			}
 		}
 		offset += len(line)
 	}
-	if runStart < len(text) {
-		endRun()
+	documents := p.cutYAML()
+	for i, doc := range documents {
+		content := doc.Text[len(comments.Find(doc.Text)):]
+		if len(content) == 0 {
+			found(doc.Offset, "a document that is empty, or only comments")
+			return
+		}
+		if i == 0 && content[0] == '{' {
+			r.note(p.File, p.Line, "YAML that starts like JSON")
+		}
 	}
-	if empty >= 0 {
-		found(empty, "a document that is empty, or only comments")
-	} else if runs != r.Documents {
+	if len(documents) != r.Documents {
 		r.note(p.File, 0, "a document that is null, or that does not parse")
 	}
+}
+
+var comments = regexp.MustCompile(`^(?:[\s\p{Z}\x85]|#.*)*`)
+
+func unusualLine(line []byte) string {
+	switch {
+	case line[0] == '%':
+		return "a YAML directive"
+	case bytes.HasPrefix(line, []byte("...")):
+		return `a document that ends in "..."`
+	case bytes.HasPrefix(line, []byte(separator)) && len(bytes.TrimSpace(line)) > len(separator):
+		return `more on the line of a "---"`
+	}
+	return ""
 }
 
 // repeatedKey returns the first member whose name an earlier one has, in any case.

@@ -100,14 +100,9 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	for _, name := range d.packageNames() {
 		jobs = append(jobs, job{pkg: name})
 	}
-	budget := newMemoryBudget(in.Targets)
 	results, err := group.ParallelWith(jobs, func() func(job) (result, error) {
 		w := d.newWorker()
 		return func(j job) (result, error) {
-			if budget.Acquire(ctx, budget.sizes[j.pkg]) != nil {
-				return result{}, context.Cause(ctx)
-			}
-			defer budget.Release(budget.sizes[j.pkg])
 			return interrupt.Run(func() result { return w.do(j) })
 		}
 	})

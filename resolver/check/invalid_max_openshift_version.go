@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
 
@@ -30,7 +29,7 @@ var invalidMaxOpenShiftVersion = &Rule{
 
 // judgeOpenShiftLimit returns what is wrong with a bundle's limit, as a predicate of the bundle, or "".
 func judgeOpenShiftLimit(b *catalog.Bundle) (finding.Severity, string) {
-	switch limit, err := declared.MaxOpenShift(b); {
+	switch limit, err := b.MaxOpenShift(); {
 	case err != nil:
 		return finding.Error, fmt.Sprintf(`%v. That blocks every minor upgrade of a cluster where it is installed. Give one value, such as "4.16".`, err)
 	case limit == nil:

@@ -5,7 +5,6 @@ import (
 
 	"github.com/blang/semver/v4"
 
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
 
@@ -17,7 +16,7 @@ var invalidMinKubeVersion = &Rule{
 	perRelease: true,
 	run: func(p *pass) {
 		for _, b := range p.bundlesWith(hasCSV) {
-			if _, err := declared.MinKube(b); err == nil {
+			if _, err := b.MinKube(); err == nil {
 				continue
 			}
 			written, right := b.CSV.MinKubeVersion, "MAJOR.MINOR.PATCH"

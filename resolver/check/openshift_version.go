@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
@@ -52,7 +51,7 @@ func (p *pass) checkOpenShiftLimit(pkg *catalog.Package, b *catalog.Bundle, on *
 
 // checkOpenShiftRange says nothing of a range that only keeps a bundle out of some catalogs, which is what it is for.
 func (p *pass) checkOpenShiftRange(pkg *catalog.Package, b *catalog.Bundle) {
-	if _, err := declared.OpenShiftVersions(b); err != nil {
+	if _, err := b.OpenShiftRange(); err != nil {
 		p.report(observation{bundle: b, position: b.Position, cause: err.Error(), message: func(all summary) string {
 			return all.sentence(err.Error()) + ", so it is not known which catalogs list it. Use one of those forms."
 		}})

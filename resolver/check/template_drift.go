@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/imageref"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -115,7 +114,7 @@ func entryDrift(want, got *catalog.Entry) string {
 		return got.Name + " has other skips"
 	case got.SkipRange.String() != want.SkipRange.String():
 		return fmt.Sprintf("%s has the skipRange %q, not %q", got.Name, got.SkipRange, want.SkipRange)
-	case imageref.Differ(want.Bundle.Image, got.Bundle.Image):
+	case catalog.ImagesDiffer(want.Bundle.Image, got.Bundle.Image):
 		return got.Name + " has another image"
 	}
 	return ""

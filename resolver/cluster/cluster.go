@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 )
 
 // Cluster is what decides whether a bundle can run. It is never changed once made.
@@ -26,8 +25,8 @@ type Cluster struct {
 // Newest returns the newest cluster that is known and that a bundle is meant for: the last
 // OpenShift that it declares, or else the newest Kubernetes.
 func Newest(b *catalog.Bundle) *Cluster {
-	last, _ := declared.MaxOpenShift(b)
-	if r, _ := declared.OpenShiftVersions(b); r != nil && r.Last != nil {
+	last, _ := b.MaxOpenShift()
+	if r, _ := b.OpenShiftRange(); r != nil && r.Last != nil {
 		last = r.Last
 	}
 	if last != nil && !last.Misread {
@@ -148,7 +147,7 @@ func (c *Cluster) Newer(bundles []*catalog.Bundle) []*Cluster {
 	const horizon = 12
 	last := max(builtin().newest, c.kube.minor)
 	for _, b := range bundles {
-		if v, err := declared.MinKube(b); err == nil && v != nil && v.Major == 1 && v.Minor <= int64(builtin().newest+horizon) {
+		if v, err := b.MinKube(); err == nil && v != nil && v.Major == 1 && v.Minor <= int64(builtin().newest+horizon) {
 			last = max(last, int(v.Minor))
 		}
 	}
@@ -184,7 +183,7 @@ func (c *Cluster) minors(first, last int) []*Cluster {
 func (c *Cluster) Least(bundles []*catalog.Bundle) string {
 	var patch int64
 	for _, b := range bundles {
-		if v, err := declared.MinKube(b); err == nil && v != nil && v.Major == 1 && v.Minor == int64(c.kube.minor) {
+		if v, err := b.MinKube(); err == nil && v != nil && v.Major == 1 && v.Minor == int64(c.kube.minor) {
 			patch = max(patch, v.Patch)
 		}
 	}

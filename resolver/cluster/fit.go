@@ -7,7 +7,6 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
@@ -34,7 +33,7 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 }
 
 func (c *Cluster) fitKubeVersion(b *catalog.Bundle, f *Fit) {
-	least, err := declared.MinKube(b)
+	least, err := b.MinKube()
 	if err != nil {
 		f.refuse(MinKubeVersion, reason.Detail{Kind: reason.KubeUnreadable, Wants: b.CSV.MinKubeVersion})
 	}
@@ -115,7 +114,7 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() || len(b.MaxOpenShiftVersion) == 0 {
 		return
 	}
-	limit, _ := declared.MaxOpenShift(b)
+	limit, _ := b.MaxOpenShift()
 	if limit != nil && c.compareToLimit(limit) > 0 {
 		detail := limitDetail(reason.OpenShiftTooNew, limit)
 		detail.Has = c.openShift.String()
@@ -129,7 +128,7 @@ func (c *Cluster) fitOpenShiftRange(b *catalog.Bundle, f *Fit) {
 	if !c.IsOpenShift() {
 		return
 	}
-	r, err := declared.OpenShiftVersions(b)
+	r, err := b.OpenShiftRange()
 	if err != nil {
 		f.doubt(reason.Detail{Kind: reason.RangeUnreadable, Fault: err.Error()})
 	}

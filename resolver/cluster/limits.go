@@ -4,7 +4,6 @@ import (
 	"regexp"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
@@ -13,16 +12,16 @@ import (
 // is nothing, that the bundle fits says little.
 func (c *Cluster) Limits(b *catalog.Bundle) []string {
 	var limits []string
-	if least, _ := declared.MinKube(b); least != nil && least.Major > 0 {
+	if least, _ := b.MinKube(); least != nil && least.Major > 0 {
 		limits = append(limits, "minKubeVersion "+least.String())
 	}
 	if b.CSV != nil && len(b.CSV.NativeAPIs) > 0 {
 		limits = append(limits, phrase.Count(len(b.CSV.NativeAPIs), "native API"))
 	}
-	if last, _ := declared.MaxOpenShift(b); last != nil && c.IsOpenShift() {
+	if last, _ := b.MaxOpenShift(); last != nil && c.IsOpenShift() {
 		limits = append(limits, "olm.maxOpenShiftVersion "+last.String())
 	}
-	if r, _ := declared.OpenShiftVersions(b); r != nil && c.IsOpenShift() {
+	if r, _ := b.OpenShiftRange(); r != nil && c.IsOpenShift() {
 		limits = append(limits, "com.redhat.openshift.versions "+b.OpenShiftVersions)
 	}
 	return limits
@@ -35,7 +34,7 @@ func (c *Cluster) UpgradeBlock(b *catalog.Bundle, v1 bool) (_ Reason, blocks boo
 	if !c.IsOpenShift() {
 		return Reason{}, false
 	}
-	limit, err := declared.MaxOpenShift(b)
+	limit, err := b.MaxOpenShift()
 	switch {
 	case err != nil:
 		return newReason(OpenShiftRelease, reason.Detail{Kind: reason.LimitUnreadable, Fault: err.Error()}), true
@@ -54,11 +53,11 @@ func (c *Cluster) Refuses(b *catalog.Bundle, v1 bool) string {
 	return block.Message
 }
 
-func (c *Cluster) compareToLimit(limit *declared.OpenShiftLimit) int {
+func (c *Cluster) compareToLimit(limit *catalog.OpenShiftLimit) int {
 	return compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor})
 }
 
-func limitDetail(kind reason.Kind, limit *declared.OpenShiftLimit) reason.Detail {
+func limitDetail(kind reason.Kind, limit *catalog.OpenShiftLimit) reason.Detail {
 	detail := reason.Detail{Kind: kind, Wants: limit.String()}
 	if limit.Misread {
 		detail.Written = limit.Written

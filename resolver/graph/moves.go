@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -87,15 +85,11 @@ func (b *builder) resolve(s subscription) outcomes {
 	return b.resolveAfter(s, b.step(s, true, b.V1))
 }
 
-// resolveAfter takes stock OLM's answer, and asks the solver again only if the cluster could change that.
+// resolveAfter is resolve, given stock OLM's answer.
 func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 	found := outcomes{stock: b.outcomeOf(stock)}
 	found.ours = found.stock
-	switch {
-	case b.Stock || !b.clusterMatters(stock):
-	case b.noSuccessorFits(s):
-		found.ours = outcome{}
-	default:
+	if !b.Stock && b.Cluster != nil {
 		found.ours = b.outcomeOf(b.step(s, false, b.V1))
 	}
 	b.outcomes[s] = found
@@ -105,33 +99,6 @@ func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 		b.reasons[to] = b.solver.Fit(b.Cluster, to).Reasons
 	}
 	return found
-}
-
-// noSuccessorFits spares the solver an installation that cannot move under OLM v0. To find that out,
-// it would gather the dependencies of every release that a skipRange allows.
-func (b *builder) noSuccessorFits(s subscription) bool {
-	if b.V1 || s.installed == nil {
-		return false
-	}
-	for e := range b.order(s.channel).EachSuccessor(s.installed) {
-		if len(b.solver.Fit(b.Cluster, e.Bundle).Reasons) == 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// clusterMatters is false for a step of first choices that all fit, and need no API that the cluster serves.
-func (b *builder) clusterMatters(stock solve.Step) bool {
-	if b.Cluster == nil {
-		return false
-	}
-	served := func(r *catalog.Requirement) bool { return r.Kind == catalog.RequiresAPI && b.Cluster.Serves(r.API) }
-	doubtful := func(p solve.Pick) bool {
-		unfit := p.Action != solve.Keep && len(p.Fit.Reasons) > 0
-		return unfit || p.PassedOver != nil || slices.ContainsFunc(p.Bundle.Requirements, served)
-	}
-	return !stock.Satisfiable || stock.Backtracked || slices.ContainsFunc(stock.Picks, doubtful)
 }
 
 // safeUpgrade returns the upgrade that a real cluster can take, or nil. Under OLM v0 that is the one

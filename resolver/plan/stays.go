@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -117,10 +116,10 @@ func (w *writer) mark(namespace string, stage int, b *catalog.Bundle, passing bo
 // covers reports whether a bundle that fits a cluster has a limit at or above that version.
 // A minimum counts only for the very minor that it names.
 func covers(b *catalog.Bundle, on *cluster.Cluster) bool {
-	if least, _ := declared.MinKube(b); least != nil && least.Major == 1 && int(least.Minor) == on.KubeMinor() {
+	if least, _ := b.MinKube(); least != nil && least.Major == 1 && int(least.Minor) == on.KubeMinor() {
 		return true
 	}
-	limit, _ := declared.MaxOpenShift(b)
-	versions, _ := declared.OpenShiftVersions(b)
+	limit, _ := b.MaxOpenShift()
+	versions, _ := b.OpenShiftRange()
 	return on.IsOpenShift() && (limit != nil || versions != nil && (versions.Last != nil || versions.First.String() == on.Minor()))
 }

@@ -3,6 +3,8 @@
 package snapshot
 
 import (
+	"crypto/sha256"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -12,7 +14,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/catalog/load/cachedir"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -23,11 +24,14 @@ type Catalog struct {
 	Packages []Package
 }
 
+// Digest stands for the content of some files.
+type Digest [sha256.Size]byte
+
 // File is one file of a Catalog.
 type File struct {
 	_      struct{} `cbor:",toarray"`
 	Name   string
-	Digest cachedir.Digest
+	Digest Digest
 	// Packages are those that it has objects of. Faults are those of the objects that name none.
 	Packages         []string
 	Faults, Warnings []catalog.Fault
@@ -39,13 +43,10 @@ type Package struct {
 	Name     string
 	Broken   bool
 	Warnings []catalog.Fault
-	// Provides and NeedsAPIs have APIs. NeedsAny is set by a requirement that any package might meet.
-	Provides, NeedsAPIs []string
-	NeedsPackages       []string
-	NeedsAny            bool
-	Content             []byte
+	Provides []catalog.API
+	Content  []byte
 
-	// decoded is set for a package that has just been encoded.
+	// decoded is set once the package has been encoded or decoded.
 	decoded *catalog.Package
 }
 
@@ -66,25 +67,43 @@ func Decode[T any](content []byte) (value T, err error) {
 // NewPackage encodes a package that was read from files.
 func NewPackage(pkg *catalog.Package, warnings []catalog.Fault) (p Package, err error) {
 	p = Package{Name: pkg.Name, Broken: pkg.Broken(), Warnings: warnings, decoded: pkg}
-	var provides, needs []catalog.API
 	for _, b := range pkg.Bundles {
-		provides = append(provides, b.APIs...)
-		for _, r := range b.Requirements {
-			switch {
-			case r.Package != "":
-				p.NeedsPackages = append(p.NeedsPackages, r.Package)
-			case r.API != catalog.API{}:
-				needs = append(needs, r.API)
-			default:
-				p.NeedsAny = true
-			}
+		p.Provides = append(p.Provides, b.APIs...)
+	}
+	p.Provides = group.Distinct(p.Provides)
+	p.Content, err = Encode(pkg)
+	return p, err
+}
+
+// Revive fills in what Decode leaves out of a bundle.
+func Revive(b *catalog.Bundle) {
+	properties := b.Properties
+	b.Properties = nil
+	for _, p := range properties {
+		_ = b.AddProperty(p) // What does not parse is among the faults already.
+	}
+}
+
+func (p *Package) decode() (*catalog.Package, error) {
+	if p.decoded != nil {
+		return p.decoded, nil
+	}
+	pkg, err := Decode[catalog.Package](p.Content)
+	if err != nil {
+		return &catalog.Package{}, err
+	}
+	byName := map[string]*catalog.Bundle{}
+	for _, b := range pkg.Bundles {
+		Revive(b)
+		byName[b.Name] = b
+	}
+	for _, c := range pkg.Channels {
+		for _, e := range c.Entries {
+			e.Bundle = byName[e.Name]
 		}
 	}
-	p.Provides = group.Map(group.Distinct(provides), catalog.API.String)
-	p.NeedsAPIs = group.Map(group.Distinct(needs), catalog.API.String)
-	p.NeedsPackages = group.Distinct(p.NeedsPackages)
-	p.Content, err = Encode(flatten(pkg))
-	return p, err
+	p.decoded = &pkg
+	return p.decoded, nil
 }
 
 // Replace removes the packages with some names, and adds others.
@@ -104,45 +123,39 @@ func (c *Catalog) Restore(only string) (restored *catalog.Catalog, err error) {
 	for _, p := range c.Packages {
 		restored.Warnings = append(restored.Warnings, p.Warnings...)
 	}
-	restored.Packages, err = group.Parallel(needed(c.Packages, only), func(p Package) (*catalog.Package, error) {
-		if p.decoded != nil {
-			return p.decoded, nil
-		}
-		flat, err := Decode[flatPackage](p.Content)
-		return flat.restore(), err
-	})
+	restored.Packages, err = group.Parallel(c.needed(only), (*Package).decode)
 	return restored, err
 }
 
-func needed(all []Package, only string) []Package {
-	byName, owners := map[string]*Package{}, map[string][]string{}
-	for i, p := range all {
-		byName[p.Name] = &all[i]
+func (c *Catalog) needed(only string) []*Package {
+	var all []*Package
+	byName, owners := map[string]*Package{}, map[catalog.API][]string{}
+	for i, p := range c.Packages {
+		all, byName[p.Name] = append(all, &c.Packages[i]), &c.Packages[i]
 		for _, api := range p.Provides {
 			owners[api] = append(owners[api], p.Name)
 		}
 	}
-	if only == "" || byName[only] == nil {
+	if byName[only] == nil {
 		return all
 	}
-	needsAll := false
-	reached := map[string]bool{}
-	index.Closure([]string{only}, func(name string) []string {
-		p := byName[name]
-		if p == nil {
+	bundles := func(name string) []*catalog.Bundle {
+		if byName[name] == nil {
 			return nil
 		}
-		reached[name] = true
-		needsAll = needsAll || p.NeedsAny
-		dependencies := slices.Clone(p.NeedsPackages)
-		for _, api := range p.NeedsAPIs {
-			dependencies = append(dependencies, owners[api]...)
-			delete(owners, api) // They need to be named only once.
-		}
-		return dependencies
-	})
-	if needsAll {
-		return all
+		pkg, _ := byName[name].decode() // Restore meets the error again.
+		return pkg.Bundles
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(p Package) bool { return !reached[p.Name] && !p.Broken })
+	providers := func(r *catalog.Requirement) []string {
+		if r.API != (catalog.API{}) {
+			return owners[r.API]
+		}
+		return slices.Collect(maps.Keys(byName))
+	}
+	reached := index.WithDependencies([]string{only}, bundles, providers)
+	slices.Sort(reached)
+	return group.Filter(all, func(p *Package) bool {
+		_, isReached := slices.BinarySearch(reached, p.Name)
+		return isReached || p.Broken
+	})
 }

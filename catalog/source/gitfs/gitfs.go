@@ -69,12 +69,8 @@ func (r *Revisions) Open(ctx context.Context, revision, dir string) (*FS, error)
 	return &FS{tree: t, revision: revision, dir: absolute, prefix: prefix}, err
 }
 
-func (t *tree) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(t.ctx, "git", append([]string{"-C", t.top}, args...)...)
-}
-
 func (t *tree) git(args ...string) ([]byte, error) {
-	out, err := t.command(args...).Output()
+	out, err := exec.CommandContext(t.ctx, "git", append([]string{"-C", t.top}, args...)...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
 	}
@@ -223,7 +219,11 @@ func (f *FS) Open(name string) (fs.File, error) {
 	case e == nil || !f.changed[resolved]:
 		return os.Open(filepath.Join(f.top, resolved))
 	}
-	return openBlob(e, f.command("cat-file", "--filters", f.commit+":"+resolved))
+	content, err := f.git("cat-file", "--filters", f.commit+":"+resolved)
+	if err != nil {
+		return nil, err
+	}
+	return blob{bytes.NewReader(content), e}, nil
 }
 
 // Label names a file by its revision.

@@ -1,84 +1,57 @@
+// Package splice replaces and adds values in YAML or JSON text, and leaves every other byte as it is.
 package splice
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 )
 
 // File is a stream of YAML documents or JSON values. Only those that are asked for are parsed.
 type File struct {
-	name, text string
-	spans      []span
+	documents []document.Piece
+	// start is the length of the byte order mark, which the offsets of the documents leave out.
+	start int
 }
-
-// A span is where one document lies: from start up to end, and from its first line to its last.
-type span struct{ start, end, first, last int }
 
 // NewFile finds the documents in the bytes of a file.
 func NewFile(name, text string) (*File, error) {
 	if !utf8.ValidString(text) {
 		return nil, fmt.Errorf("%s is not in UTF-8", name)
 	}
-	f := &File{name: name, text: text}
-	start := len(text) - len(strings.TrimPrefix(text, "\uFEFF"))
-	if f.spans = jsonSpans(text, start); f.spans == nil {
-		f.spans = yamlSpans(text, start)
-	}
-	line, counted := 1, 0
-	for i, s := range f.spans {
-		f.spans[i].first = line + strings.Count(text[counted:s.start], "\n")
-		f.spans[i].last = f.spans[i].first + strings.Count(text[s.start:s.end], "\n")
-		line, counted = f.spans[i].last, s.end
-	}
-	return f, nil
+	body := strings.TrimPrefix(text, "\uFEFF")
+	return &File{document.Piece{File: name, Line: 1, Text: []byte(body)}.Cut(), len(text) - len(body)}, nil
 }
 
-// jsonSpans returns nil for text that is not JSON.
-func jsonSpans(text string, start int) []span {
-	var spans []span
-	decoder := jsontext.NewDecoder(strings.NewReader(text[start:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for {
-		value, err := decoder.ReadValue()
-		if errors.Is(err, io.EOF) {
-			return spans
-		} else if err != nil {
-			return nil
-		}
-		end := start + int(decoder.InputOffset())
-		spans = append(spans, span{start: end - len(value), end: end})
+// At is File.At for a file that is edited only once.
+func At(name, text string, line int) ([]*Document, error) {
+	file, err := NewFile(name, text)
+	if err != nil {
+		return nil, err
 	}
-}
-
-func yamlSpans(text string, start int) []span {
-	spans := []span{{start: start, end: start}}
-	for line := range strings.Lines(text[start:]) {
-		if end := spans[len(spans)-1].end; strings.HasPrefix(line, "---") {
-			spans = append(spans, span{start: end, end: end})
-		}
-		spans[len(spans)-1].end += len(line)
-	}
-	return spans
+	return file.At(line)
 }
 
 // At parses the documents that lie on a line. There are several only where JSON has them side by side.
 func (f *File) At(line int) ([]*Document, error) {
 	var documents []*Document
-	first, _ := slices.BinarySearchFunc(f.spans, line, func(s span, line int) int { return s.last - line })
-	for _, s := range f.spans[first:] {
-		if s.first > line {
+	first, _ := slices.BinarySearchFunc(f.documents, line, func(p document.Piece, line int) int {
+		return p.Line + bytes.Count(p.Text, []byte("\n")) - line
+	})
+	for _, p := range f.documents[first:] {
+		if p.Line > line {
 			break
 		}
-		d := &Document{file: f.name, text: f.text[s.start:s.end], span: s, newline: "\n", space: " ", ends: map[*yaml.Node]int{}}
+		d := &Document{file: p.File, text: string(p.Text), start: f.start + p.Offset, line: p.Line, newline: "\n", space: " ", ends: map[*yaml.Node]int{}}
 		if strings.Contains(d.text, "\r\n") {
 			d.newline = "\r\n"
 		}
@@ -87,7 +60,7 @@ func (f *File) At(line int) ([]*Document, error) {
 		}
 		root, err := parse(d.text)
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d must be changed by hand: %w", f.name, s.first, err)
+			return nil, fmt.Errorf("%s:%d must be changed by hand: %w", p.File, p.Line, err)
 		}
 		if d.Root = root; root != nil {
 			documents = append(documents, d)
@@ -121,7 +94,8 @@ type Document struct {
 	file, text, newline string
 	// space is what follows a colon or a comma. It is empty in compact JSON.
 	space string
-	span  span
+	// start and line are where text is in the file.
+	start, line int
 	// edits have offsets into text.
 	edits []patch.Edit
 	// closers are edits that go after any others at their offset.
@@ -132,7 +106,7 @@ type Document struct {
 }
 
 // Line returns the line of the file on which a node starts.
-func (d *Document) Line(n *yaml.Node) int { return d.span.first + n.Line - 1 }
+func (d *Document) Line(n *yaml.Node) int { return d.line + n.Line - 1 }
 
 // Member returns the value of a key, or nil. The mapping may be nil. As for opm, case does not
 // matter and the last of several counts.
@@ -141,6 +115,18 @@ func Member(mapping *yaml.Node, key string) *yaml.Node {
 		return mapping.Content[i+1]
 	}
 	return nil
+}
+
+// Find returns what some keys and indexes lead to from a node, or nil.
+func Find(n *yaml.Node, path ...string) *yaml.Node {
+	for _, step := range path {
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(Items(n)) {
+			n = n.Content[i]
+		} else {
+			n = Member(n, step)
+		}
+	}
+	return n
 }
 
 func memberIndex(mapping *yaml.Node, key string) int {
@@ -188,7 +174,7 @@ func (d *Document) Edits() ([]patch.Edit, error) {
 	for i, e := range edits {
 		edited.WriteString(d.text[min(done, e.Start):e.Start] + e.Text)
 		done = e.End
-		edits[i] = patch.Edit{File: d.file, Start: d.span.start + e.Start, End: d.span.start + e.End, Text: e.Text}
+		edits[i] = patch.Edit{File: d.file, Start: d.start + e.Start, End: d.start + e.End, Text: e.Text}
 	}
 	if root, err := parse(edited.String() + d.text[done:]); err != nil || root == nil || !same(root, d.Root) {
 		d.refuse(d.Root, "is written in a way that olmsim cannot keep")
@@ -213,4 +199,8 @@ func (d *Document) isShared(n *yaml.Node) bool {
 		return slices.ContainsFunc(at.Content, func(child *yaml.Node) bool { return within(child, anchored) })
 	}
 	return strings.Contains(d.text, "&") && within(d.Root, false)
+}
+
+func same(a, b *yaml.Node) bool {
+	return a.Kind == b.Kind && strings.TrimSpace(a.Value) == strings.TrimSpace(b.Value) && slices.EqualFunc(a.Content, b.Content, same)
 }

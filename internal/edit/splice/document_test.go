@@ -68,18 +68,6 @@ func TestANewLineEndsAsTheOneAboveIt(t *testing.T) {
 	}
 }
 
-func TestAppendMapping(t *testing.T) {
-	for before, want := range map[string]string{
-		"entries:\n  - name: a\n    z: [1] # last\nz: 1\n": "entries:\n  - name: a\n    z: [1] # last\n  - name: b\n    min: \"1.0\"\nz: 1\n",
-		"entries: [{name: 'a'}]\n":                         "entries: [{name: 'a'}, {name: 'b', min: '1.0'}]\n",
-	} {
-		got := edited(before, func(d *Document, _ *yaml.Node) { d.AppendMapping(Member(d.Root, "entries"), "name", "b", "min", "1.0") })
-		if got != want {
-			t.Errorf("got  %q\nwant %q", got, want)
-		}
-	}
-}
-
 func TestWhatCannotBeEditedIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"entries:\n- skips: &s [a]\n- skips: *s\n": "f:3 is shared by an anchor",

@@ -42,20 +42,6 @@ func (d *Document) Append(mapping *yaml.Node, key string, texts []string, after 
 	d.set(mapping, key, &yaml.Node{Kind: yaml.SequenceNode, Content: items}, d.newList(mapping, list, written), after)
 }
 
-// AppendMapping adds a mapping to a list that has one already. It takes its keys and texts in turn.
-func (d *Document) AppendMapping(list *yaml.Node, keysAndTexts ...string) {
-	last := list.Content[len(list.Content)-1]
-	var members []string
-	for pair := range slices.Chunk(keysAndTexts, 2) {
-		members = append(members, d.quoteKey(pair[0], last)+":"+d.space+d.quote(pair[1], last, Member(last, pair[0])))
-	}
-	written := strings.Join(members, d.newline+strings.Repeat(" ", last.Column-1))
-	if isFlow(last) {
-		written = "{" + strings.Join(members, ","+d.space) + "}"
-	}
-	d.appendItems(list, []*yaml.Node{{Kind: yaml.MappingNode, Content: group.Map(keysAndTexts, scalar)}}, []string{written})
-}
-
 // set takes the value as it is written after the colon.
 func (d *Document) set(mapping *yaml.Node, key string, value *yaml.Node, written string, after []string) {
 	i := memberIndex(mapping, key)
@@ -67,8 +53,7 @@ func (d *Document) set(mapping *yaml.Node, key string, value *yaml.Node, written
 	case i < 0:
 		d.addMember(mapping, key, value, written, after)
 	case mapping.Content[i+1].Value == "" && isNull(mapping.Content[i+1]):
-		keyEnd := d.endOf(mapping.Content[i], nil)
-		colon := keyEnd + strings.IndexByte(d.text[keyEnd:], ':') + 1
+		colon := d.afterColon(mapping.Content[i])
 		d.write(value, colon, colon, written)
 		mapping.Content[i+1] = value
 	default:

@@ -15,8 +15,13 @@ var (
 )
 
 func (d *Document) startOf(n *yaml.Node) int {
-	_, at := offset(d.text, n)
-	return at
+	lineStart := 0
+	for range n.Line - 1 {
+		lineStart += strings.IndexByte(d.text[lineStart:], '\n') + 1
+	}
+	line, _, _ := strings.Cut(d.text[lineStart:], "\n")
+	runes := []rune(line)
+	return lineStart + len(string(runes[:min(n.Column-1, len(runes))]))
 }
 
 // endOf returns where a value ends. Its key is nil if it has none.
@@ -39,7 +44,7 @@ func (d *Document) endOf(n, key *yaml.Node) int {
 	case n.Style == 0 && strings.HasPrefix(d.text[at:], n.Value):
 		return at + len(n.Value)
 	case key != nil: // It is a scalar of several lines.
-		if to, err := end(d.text, d.startOf(key), key, n); err == nil {
+		if to, found := d.endOfScalar(key, n); found {
 			return to
 		}
 	}
@@ -48,6 +53,27 @@ func (d *Document) endOf(n, key *yaml.Node) int {
 		return at
 	}
 	return at + len(rest.FindString(d.text[at:]))
+}
+
+// endOfScalar finds the first place up to which the text reads as the same key and value.
+func (d *Document) endOfScalar(key, value *yaml.Node) (to int, found bool) {
+	const longest = 1 << 14
+	indent, keyAt, from := strings.Repeat(" ", key.Column-1), d.startOf(key), d.startOf(value)
+	for to = from + 1; to <= min(len(d.text), from+longest); to++ {
+		if to < len(d.text) && !strings.ContainsRune(" \t\r\n,]}", rune(d.text[to])) {
+			continue
+		}
+		if member, _ := parse(indent + d.text[keyAt:to]); member != nil && len(member.Content) == 2 && same(member.Content[1], value) {
+			return to, true
+		}
+	}
+	return 0, false
+}
+
+// afterColon returns where the text after a key's colon starts.
+func (d *Document) afterColon(key *yaml.Node) int {
+	keyEnd := d.endOf(key, nil)
+	return keyEnd + strings.IndexByte(d.text[keyEnd:], ':') + 1
 }
 
 // endOfContent returns where the last value in a mapping or a list ends, or else its opening bracket.

@@ -9,7 +9,6 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -183,7 +182,7 @@ func (n namer) bars(bars []solve.Bar) []*sentence {
 
 // minKube is for a bundle whose minKubeVersion is known to parse.
 func minKube(b *catalog.Bundle) semver.Version {
-	v, _ := declared.MinKube(b)
+	v, _ := b.MinKube()
 	return *v
 }
 

@@ -18,9 +18,7 @@ import (
 func Parse(file string, text []byte) ([]*Scenario, error) {
 	var all []*Scenario
 	var ofNoKind error
-	index := -1
 	err := document.Each(file, text, func(doc document.Value) error {
-		index++
 		kind, _ := document.Decode[string](doc.Field("kind"))
 		apiVersion, _ := document.Decode[string](doc.Field("apiVersion"))
 		ours := strings.HasPrefix(apiVersion, "olmsim") && kind != "ClusterProfile" && kind != "CheckConfig"
@@ -38,7 +36,7 @@ func Parse(file string, text []byte) ([]*Scenario, error) {
 		if err != nil {
 			return err
 		}
-		s.Line, s.Index = doc.Line, index
+		s.Line = doc.Line
 		s.Name = cmp.Or(s.Name, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 		all = append(all, &s)
 		return s.check(doc)

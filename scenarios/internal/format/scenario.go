@@ -37,8 +37,8 @@ type Scenario struct {
 	Subscriptions []string `json:"subscriptions,omitempty"`
 	Steps         []Step   `json:"steps"`
 
-	// Line is where the document starts, and Index counts the file's documents that are not empty.
-	Line, Index int `json:"-"`
+	// Line is where the document starts.
+	Line int `json:"-"`
 }
 
 // Cluster is a version, a range of minors such as 1.27..1.34, the fields of a cluster profile, or

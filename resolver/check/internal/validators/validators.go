@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/declared"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
@@ -56,7 +55,7 @@ func Run(b *catalog.Bundle, read *fit.Manifests) []Complaint {
 	if bundle.CSV == nil {
 		return complaints
 	}
-	if _, err := declared.MinKube(b); err != nil {
+	if _, err := b.MinKube(); err != nil {
 		bundle.CSV.Spec.MinKubeVersion = "1.0.0" // That has a rule of its own too.
 	}
 	results := validation.ClusterServiceVersionValidator.Validate(bundle.CSV)

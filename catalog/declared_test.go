@@ -1,10 +1,8 @@
-package declared
+package catalog
 
 import (
 	"strings"
 	"testing"
-
-	"github.com/olmsim/olmsim/catalog"
 )
 
 // What a bundle declares is read or refused, and never passed over.
@@ -13,7 +11,7 @@ func FuzzOpenShiftVersions(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, err := OpenShiftVersions(&catalog.Bundle{OpenShiftVersions: text}); r == nil && err == nil && strings.Trim(text, " \t\r\n\"") != "" {
+		if r, err := (&Bundle{OpenShiftVersions: text}).OpenShiftRange(); r == nil && err == nil && strings.Trim(text, " \t\r\n\"") != "" {
 			t.Error("it is passed over")
 		}
 	})

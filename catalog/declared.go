@@ -1,5 +1,4 @@
-// Package declared reads the cluster versions that a bundle declares, as OLM reads them.
-package declared
+package catalog
 
 import (
 	"fmt"
@@ -10,12 +9,11 @@ import (
 	blang "github.com/blang/semver/v4"
 	"github.com/coreos/go-semver/semver"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
 )
 
-// MinKube parses with the library that OLM uses here. The result is nil if nothing is declared.
-func MinKube(b *catalog.Bundle) (*semver.Version, error) {
+// MinKube reads the minKubeVersion with the library that OLM uses for it. The result is nil if nothing is declared.
+func (b *Bundle) MinKube() (*semver.Version, error) {
 	if b.CSV == nil || b.CSV.MinKubeVersion == "" {
 		return nil, nil
 	}
@@ -35,7 +33,7 @@ func (l OpenShiftLimit) String() string { return fmt.Sprintf("%d.%d", l.Major, l
 
 // MaxOpenShift returns nil if nothing is declared. Its error is a predicate of the bundle, for a
 // limit that OLM cannot read, which blocks every minor upgrade of the cluster.
-func MaxOpenShift(b *catalog.Bundle) (*OpenShiftLimit, error) {
+func (b *Bundle) MaxOpenShift() (*OpenShiftLimit, error) {
 	switch n := len(b.MaxOpenShiftVersion); {
 	case n == 0:
 		return nil, nil
@@ -63,8 +61,8 @@ type OpenShiftRange struct{ First, Last *OpenShiftLimit }
 
 var openShiftRange = regexp.MustCompile(`^(=)?v?(\d{1,4})\.(\d{1,4})(?:\s*-\s*v?(\d{1,4})\.(\d{1,4})|(?:\s*,\s*v?\d+\.\d+)*)$`)
 
-// OpenShiftVersions returns nil if nothing is declared. Its error is a predicate of the bundle.
-func OpenShiftVersions(b *catalog.Bundle) (*OpenShiftRange, error) {
+// OpenShiftRange reads OpenShiftVersions, and returns nil if nothing is declared. Its error is a predicate of the bundle.
+func (b *Bundle) OpenShiftRange() (*OpenShiftRange, error) {
 	if b.OpenShiftVersions == "" {
 		return nil, nil
 	}
