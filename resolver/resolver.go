@@ -7,10 +7,12 @@ package resolver
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/olm"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
@@ -44,6 +46,11 @@ func (in Input) Narrow(namespace string) Input {
 // Requests ties the profile to the catalogs, and returns a request for each namespace, by name.
 // There is at least one. The notes say what had to be assumed.
 func (in Input) Requests() (requests []bind.Request, notes []string, err error) {
+	for _, namesakes := range group.By(in.Catalogs, func(c *catalog.Catalog) string { return c.Name }) {
+		if len(namesakes) > 1 {
+			return nil, nil, fmt.Errorf("two catalogs are named %q", namesakes[0].Name)
+		}
+	}
 	requests, notes, err = bind.Requests(index.New(in.Catalogs...), in.Profile, bind.Options{V1: in.OLM == olm.V1, Whole: in.whole})
 	if err != nil {
 		return nil, nil, err

@@ -1,5 +1,7 @@
 // Package scenarios runs scenario files: tests of what OLM does with some catalogs on a cluster.
 // Package scenariotest runs them from a Go test.
+//
+// Nothing in it is promised.
 package scenarios
 
 import (

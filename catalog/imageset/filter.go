@@ -16,19 +16,19 @@ import (
 // Where the outcome is a matter of chance it is one of the valid ones, always the same. A package
 // with a fatal problem is left out. One that is broken already is kept whole, faults included.
 // The nil entry keeps nothing.
-func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Problem) {
+func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Flaw) {
 	filtered := *c
 	filtered.Packages, filtered.Unfiltered = nil, c
 	if o == nil {
 		filtered.Faults, filtered.Warnings = nil, nil
 		return &filtered, nil
 	}
-	var problems []Problem
+	var problems []Flaw
 	for _, p := range o.Packages {
 		if c.Package(p.Name) == nil {
 			names := group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })
 			message := fmt.Sprintf("oc-mirror silently passes over package %q, which the catalog lacks%s", p.Name, phrase.DidYouMean(p.Name, names))
-			problems = append(problems, Problem{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
+			problems = append(problems, Flaw{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
 		}
 	}
 	for _, pkg := range c.Packages {
@@ -48,15 +48,15 @@ type filtering struct {
 	selection *Package
 	pkg       *catalog.Package
 	full      bool
-	problems  []Problem
+	problems  []Flaw
 }
 
 func (f *filtering) problemf(kind ProblemKind, at Place, channel, format string, args ...any) {
-	f.problems = append(f.problems, Problem{Kind: kind, Position: at.Position, Package: f.pkg.Name, Channel: channel, Message: fmt.Sprintf(format, args...)})
+	f.problems = append(f.problems, Flaw{Kind: kind, Position: at.Position, Package: f.pkg.Name, Channel: channel, Message: fmt.Sprintf(format, args...)})
 }
 
 // filter returns a nil package if a problem is fatal.
-func (p *Package) filter(pkg *catalog.Package, full bool) (*catalog.Package, []Problem) {
+func (p *Package) filter(pkg *catalog.Package, full bool) (*catalog.Package, []Flaw) {
 	if pkg.Broken() {
 		return pkg, nil
 	}

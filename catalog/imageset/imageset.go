@@ -1,5 +1,7 @@
 // Package imageset reads oc-mirror's ImageSetConfiguration, and works out what oc-mirror v2 keeps
 // of a catalog under it. docs/mirror.md states the rules.
+//
+// Nothing in it is promised.
 package imageset
 
 import (
@@ -21,7 +23,7 @@ type Set struct {
 	// Unread names the other parts of the file that select or block images, such as mirror.platform.
 	Unread []string
 	// Problems are those that show without a catalog.
-	Problems []Problem
+	Problems []Flaw
 	Place    Place
 }
 
@@ -118,8 +120,8 @@ func (k ProblemKind) Fatal() bool { return k == Refused || k == Invalid }
 // Refused reports whether oc-mirror stops at the file itself, whatever the catalogs.
 func (s *Set) Refused() bool { return FirstFatal(s.Problems) != nil }
 
-// Problem is something wrong at one place in a set.
-type Problem struct {
+// Flaw is something wrong at one place in a set.
+type Flaw struct {
 	Kind     ProblemKind
 	Position catalog.Position
 	// Package and Channel are empty where they do not apply.
@@ -129,11 +131,11 @@ type Problem struct {
 	Edits []Edit
 }
 
-func (p Problem) Error() string { return fmt.Sprintf("%s: %s", p.Position, p.Message) }
+func (p Flaw) Error() string { return fmt.Sprintf("%s: %s", p.Position, p.Message) }
 
 // FirstFatal returns the first problem that leaves no mirror to answer for, or nil.
-func FirstFatal(problems []Problem) error {
-	if i := slices.IndexFunc(problems, func(p Problem) bool { return p.Kind.Fatal() }); i >= 0 {
+func FirstFatal(problems []Flaw) error {
+	if i := slices.IndexFunc(problems, func(p Flaw) bool { return p.Kind.Fatal() }); i >= 0 {
 		return problems[i]
 	}
 	return nil

@@ -84,7 +84,7 @@ type reader struct {
 }
 
 func (r *reader) problemf(kind ProblemKind, at node, edits []Edit, format string, args ...any) {
-	r.Problems = append(r.Problems, Problem{Kind: kind, Position: at.place().Position, Message: fmt.Sprintf(format, args...), Edits: edits})
+	r.Problems = append(r.Problems, Flaw{Kind: kind, Position: at.place().Position, Message: fmt.Sprintf(format, args...), Edits: edits})
 }
 
 func removing(nodes ...node) []Edit {

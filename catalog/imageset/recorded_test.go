@@ -51,7 +51,7 @@ func TestFilterGivesOcMirrorsRecordedAnswers(t *testing.T) {
 		if !slices.ContainsFunc(c.AnyOf, agrees) {
 			t.Errorf("%s: kept %v with %v, want any of %v", c.ID, entryNames(filtered), problems, c.AnyOf)
 		}
-		byChance := slices.ContainsFunc(problems, func(p imageset.Problem) bool { return p.Kind == imageset.Chance })
+		byChance := slices.ContainsFunc(problems, func(p imageset.Flaw) bool { return p.Kind == imageset.Chance })
 		if !fatal && byChance != (len(c.AnyOf) > 1) {
 			t.Errorf("%s: %v, and oc-mirror has %d outcomes", c.ID, problems, len(c.AnyOf))
 		}

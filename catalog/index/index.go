@@ -4,6 +4,8 @@
 //
 // It knows nothing of clusters. Answers are worked out on first use and never change, so an Index
 // is cheap to make and safe for concurrent use. Callers must not change the lists that it returns.
+//
+// Nothing in it is promised.
 package index
 
 import (

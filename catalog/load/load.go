@@ -8,10 +8,40 @@ package load
 import (
 	"context"
 	"io"
+	"os"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 )
+
+// Catalogs loads each source as Source does, with its manifests. A catalog is named after its
+// source: set Name to that of its CatalogSource, and Priority and Namespace, if they matter.
+func Catalogs(ctx context.Context, options Options, sources ...string) ([]*catalog.Catalog, error) {
+	options.Manifests = true
+	l := New(ctx, options)
+	var all []*catalog.Catalog
+	for _, source := range sources {
+		c, err := l.whole(Location{Path: Path{Name: source}}, all)
+		if err != nil {
+			return nil, err
+		}
+		c.Name = NameOf(source)
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+// NameOf returns the name that a source gives its catalog. An image is named after its repository.
+func NameOf(source string) string {
+	if _, err := os.Stat(source); err == nil {
+		return Path{Name: source}.Base()
+	}
+	repository, _, _ := strings.Cut(source, "@")
+	name, _, _ := strings.Cut(path.Base(repository), ":")
+	return name
+}
 
 // Source loads a directory, a file or an image. A directory is a file-based catalog, less what an
 // .indexignore excludes, or a bundle, a package directory of bundles, or a directory of those. A

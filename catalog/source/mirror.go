@@ -133,7 +133,7 @@ type mirrorKey struct {
 
 type mirrored struct {
 	catalog  *catalog.Catalog
-	problems []imageset.Problem
+	problems []imageset.Flaw
 }
 
 // filter returns an empty catalog for no entry.

@@ -2,7 +2,9 @@
 // cluster version?
 //
 // A Spec holds the arguments. A Set turns it into catalogs, and reads each location only once.
-// The kinds of input that a location can be are the table in package loader.
+// The kinds of input that a location can be are the table in package load.
+//
+// Nothing in it is promised.
 package source
 
 import (

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,12 +114,7 @@ func defaultName(source string) string {
 	if !load.IsImage(source) {
 		source = Stem(source)
 	}
-	if _, err := os.Stat(source); err != nil { // An image is named after its repository.
-		source, _, _ = strings.Cut(source, "@")
-		name, _, _ := strings.Cut(path.Base(source), ":")
-		return name
-	}
-	return load.Path{Name: source}.Base()
+	return load.NameOf(source)
 }
 
 // Beside returns a path or an image that a file names, as it is to be named from the current directory.

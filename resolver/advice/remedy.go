@@ -2,6 +2,8 @@
 //
 // A remedy is a list of typed edits (edit.go). Each problem suggests some (candidates.go), and
 // those are kept with which the lifecycle, run as stock OLM (effect.go), leaves the problem behind (prove.go).
+//
+// Nothing in it is promised.
 package advice
 
 import (

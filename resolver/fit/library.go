@@ -1,6 +1,8 @@
 // Package fit answers whether the install of a bundle, or an upgrade from one bundle to another,
 // would go through. It reads only their manifests. Its results are typed values, which other
 // packages put into words.
+//
+// Nothing in it is promised.
 package fit
 
 import (

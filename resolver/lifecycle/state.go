@@ -4,6 +4,8 @@
 // it resolves (round.go), installs a plan (install.go), takes each CSV as far as it can go
 // (reconcile.go), and repeats that until nothing changes (settle.go). What a person can do to the
 // cluster is in change.go.
+//
+// Nothing in it is promised.
 package lifecycle
 
 import (

@@ -68,15 +68,15 @@ type Subject struct {
 	Views []View
 }
 
-// Finding is a finding about a set, with the edits that mend it.
+// Fixable is a finding about a set, with the edits that mend it.
 // The edits of all the findings can be made together, and some findings share one.
-type Finding struct {
+type Fixable struct {
 	finding.Finding
 	Edits []imageset.Edit
 }
 
 // Check returns what is wrong with a set as it is written, and then what the mends of that bring to light.
-func Check(ctx context.Context, q Question) ([]Finding, error) {
+func Check(ctx context.Context, q Question) ([]Fixable, error) {
 	c := &checker{Question: q, drafts: map[*imageset.Operator]*imageset.Operator{}}
 	c.Views = distinctViews(q.Views)
 	for _, p := range q.Set.Problems {
@@ -143,7 +143,7 @@ type addition struct {
 	whole *catalog.Catalog
 }
 
-func problemFinding(p imageset.Problem) finding.Finding {
+func problemFinding(p imageset.Flaw) finding.Finding {
 	f := finding.Finding{Package: p.Package, Position: p.Position, Message: p.Message + "."}
 	if p.Channel != "" {
 		f.Channels = []string{p.Channel}
@@ -195,7 +195,7 @@ func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	for _, whole := range catalogs {
 		kept, problems := entry.Filter(whole)
 		mirrorable = mirrorable && imageset.FirstFatal(problems) == nil
-		isUnknown := func(p imageset.Problem) bool { return whole.Package(p.Package) == nil }
+		isUnknown := func(p imageset.Flaw) bool { return whole.Package(p.Package) == nil }
 		unknown := len(group.Filter(problems, isUnknown))
 		for _, problem := range problems {
 			found, element := c.report(problemFinding(problem)), elements[problem.Package]

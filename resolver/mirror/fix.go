@@ -15,8 +15,8 @@ import (
 )
 
 // WithFixes returns the findings with their edits as fixes of the set's file. Each can be made by itself.
-func WithFixes(files *patch.Files, set *imageset.Set, findings []Finding) []finding.Finding {
-	return group.Map(findings, func(f Finding) finding.Finding {
+func WithFixes(files *patch.Files, set *imageset.Set, findings []Fixable) []finding.Finding {
+	return group.Map(findings, func(f Fixable) finding.Finding {
 		if len(f.Edits) == 0 {
 			return f.Finding
 		}

@@ -1,5 +1,7 @@
 // Package mirror answers the questions about a mirror set that involve clusters: which set gives
 // their plans, and what a given set does to them. Both run the plan on what the filter keeps.
+//
+// Nothing in it is promised.
 package mirror
 
 import (

@@ -90,7 +90,7 @@ func roundTrip(t *testing.T, name string, clusters ...*mirror.Cluster) *mirror.S
 	text := must(imageset.Write(set.Operators, set.AdditionalImages))
 	read := must(imageset.Parse("set.yaml", text))
 	for _, c := range clusters {
-		in, problems := c.Input, []imageset.Problem(nil)
+		in, problems := c.Input, []imageset.Flaw(nil)
 		in.Stages = slices.Clone(in.Stages[:c.Plan.Furthest+1])
 		for i, stage := range in.Stages {
 			kept, found := cmp.Or(viewsOf(read, c)[i].Entries[0]...).Filter(stage.Catalogs[0])

@@ -13,7 +13,7 @@ import (
 
 // A pending finding gets its edits in the end, since a later mend may change the same package again.
 type pending struct {
-	Finding
+	Fixable
 	cause   cause
 	changed []change
 	// clusters are those that it is about, whose names start its message.
@@ -46,12 +46,12 @@ func (c *checker) reportOnce(because cause, f finding.Finding) *pending {
 	if i := slices.IndexFunc(c.found, func(p *pending) bool { return p.cause == because }); i >= 0 {
 		return c.found[i]
 	}
-	c.found = append(c.found, &pending{Finding: Finding{Finding: f}, cause: because})
+	c.found = append(c.found, &pending{Fixable: Fixable{Finding: f}, cause: because})
 	return c.found[len(c.found)-1]
 }
 
 // findings makes one finding of those that say the same of several clusters.
-func (c *checker) findings() []Finding {
+func (c *checker) findings() []Fixable {
 	type saying struct {
 		position       catalog.Position
 		message, noFix string
@@ -59,8 +59,8 @@ func (c *checker) findings() []Finding {
 	return group.Map(group.By(c.found, func(p *pending) saying { return saying{p.Position, p.Message, p.NoFix} }), c.finish)
 }
 
-func (c *checker) finish(alike []*pending) Finding {
-	f := alike[0].Finding
+func (c *checker) finish(alike []*pending) Fixable {
+	f := alike[0].Fixable
 	var changed []change
 	var names []string
 	for _, p := range alike {

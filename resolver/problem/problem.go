@@ -1,4 +1,6 @@
 // Package problem asks the lifecycle what is wrong with a namespace, or will be.
+//
+// Nothing in it is promised.
 package problem
 
 import (

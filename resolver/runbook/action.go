@@ -1,6 +1,8 @@
 // Package runbook turns the steps of a plan into what a person runs.
 //
 // A step carries an Action, which holds facts and no commands.
+//
+// Nothing in it is promised.
 package runbook
 
 import (

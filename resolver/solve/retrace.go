@@ -67,8 +67,8 @@ func (p *problem) retrace(yield func(*solution) bool) (capped bool) {
 func numbersOf(nodes []*node) []int { return group.Map(nodes, func(n *node) int { return n.number }) }
 
 // flatten gives the constraints the form in which OLM's search gets them, and returns each choice's number there.
-func (p *problem) flatten() (*replay.Problem, map[*choice]int) {
-	flat := &replay.Problem{Needs: make([][]int, len(p.nodes))}
+func (p *problem) flatten() (*replay.Instance, map[*choice]int) {
+	flat := &replay.Instance{Needs: make([][]int, len(p.nodes))}
 	numbers := map[*choice]int{}
 	add := func(c *choice) int {
 		numbers[c] = len(flat.Choices)

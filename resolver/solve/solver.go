@@ -11,6 +11,8 @@
 // Those files are the definition. The greedy search and the fast path (fast.go) only save time.
 // In a few problems OLM's own search misses the best solution (retrace.go), or depends on chance
 // (varies.go). OLM v1 needs no solver (v1.go).
+//
+// Nothing in it is promised.
 package solve
 
 import (

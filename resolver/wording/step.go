@@ -1,5 +1,7 @@
 // Package wording turns the typed results of the other packages into sentences and commands.
 // Nothing reads them back.
+//
+// Nothing in it is promised.
 package wording
 
 import (

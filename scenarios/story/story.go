@@ -6,6 +6,8 @@
 //
 // An incident is a short story that ends stuck, with things in it that a remedy could lose.
 // Incidents are for the running OLM alone, and have no transcripts.
+//
+// Nothing in it is promised.
 package story
 
 import (

@@ -1,6 +1,8 @@
 // Package cachedir keeps a cache directory within a size, and keeps files in one. An entry is a file or
 // a directory that appears whole, by a rename, so that runs need no lock and a kill does no harm.
 // Nothing here fails: a cache that cannot be used is simply not there.
+//
+// Nothing in it is promised.
 package cachedir
 
 import (

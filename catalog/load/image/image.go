@@ -1,4 +1,6 @@
 // Package image unpacks the file-based catalog or the bundle in a container image, with no daemon.
+//
+// Nothing in it is promised.
 package image
 
 import (

@@ -1,5 +1,7 @@
 // Package snapshot writes what has been loaded as bytes, for the cache. Of a catalog, some packages
 // can be read or replaced without the others. The form is one build's own, so it needs no version.
+//
+// Nothing in it is promised.
 package snapshot
 
 import (

@@ -1,6 +1,8 @@
 // Package gitfs reads the files of a repository as they were at a revision, and writes nothing.
 //
 // A file that has not changed since is read from the working tree, so the cost follows the change.
+//
+// Nothing in it is promised.
 package gitfs
 
 import (

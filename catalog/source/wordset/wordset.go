@@ -1,5 +1,7 @@
 // Package wordset tells, far more quickly than parsing would, which names some YAML or JSON cannot
 // hold as a value. It may take a name for present that is not, and never the reverse.
+//
+// Nothing in it is promised.
 package wordset
 
 import (

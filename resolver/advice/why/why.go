@@ -1,4 +1,6 @@
 // Package why answers why one resolution does or does not pick a bundle, as a list of typed facts.
+//
+// Nothing in it is promised.
 package why
 
 import (

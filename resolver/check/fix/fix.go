@@ -3,6 +3,8 @@
 // A proposer for the finding's rule fills a draft with changes to entries (propose.go). The proof
 // checks the package again with those changes made in memory (prove.go). If it objects to an edge,
 // the next draft does without that edge. What has passed becomes edits to the text (source.go).
+//
+// Nothing in it is promised.
 package fix
 
 import (

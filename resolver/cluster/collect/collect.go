@@ -2,6 +2,8 @@
 //
 // It decodes little more than the fields that a profile keeps. Messages and image addresses, which
 // can quote a credential, are redacted.
+//
+// Nothing in it is promised.
 package collect
 
 import (

@@ -1,4 +1,6 @@
 // Package reason holds the facts behind a verdict on a bundle and a cluster, and words them.
+//
+// Nothing in it is promised.
 package reason
 
 import "github.com/olmsim/olmsim/catalog"

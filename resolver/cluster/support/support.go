@@ -1,6 +1,8 @@
 // Package support answers whether an operator's maker supports a release on an OpenShift version.
 //
 // That is never a hard limit: some products list one minor alone for each release.
+//
+// Nothing in it is promised.
 package support
 
 import (

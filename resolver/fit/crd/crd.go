@@ -1,4 +1,6 @@
 // Package crd reads CustomResourceDefinitions as an API server does, and compares their schemas.
+//
+// Nothing in it is promised.
 package crd
 
 import (

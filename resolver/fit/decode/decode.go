@@ -1,4 +1,6 @@
 // Package decode reads a manifest as the API server does, and words its refusals by field.
+//
+// Nothing in it is promised.
 package decode
 
 import (

@@ -1,6 +1,8 @@
 // Package workload judges Deployments and other pod templates as an API server of a given version
 // does. Kubernetes' own validation cannot be imported, so this is the part of it that operators
 // run into, not all.
+//
+// Nothing in it is promised.
 package workload
 
 import (

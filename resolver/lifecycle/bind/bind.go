@@ -1,4 +1,6 @@
 // Package bind ties a cluster profile to loaded catalogs, and makes the lifecycle's state from it.
+//
+// Nothing in it is promised.
 package bind
 
 import (

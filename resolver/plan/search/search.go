@@ -7,6 +7,8 @@
 //
 // What OLM does in a state is always the lifecycle's answer (trial.go). The schedules are played
 // on the whole cluster at last, which gives a Course (course.go).
+//
+// Nothing in it is promised.
 package search
 
 import (

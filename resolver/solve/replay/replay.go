@@ -4,6 +4,8 @@
 // the search backs up past it, so the candidates that it has tried are not tried again although
 // what ruled them out has been undone. A choice that has run out stays unmet, and OLM does not
 // notice. How far the search backs up depends on the order of the variables, which is random.
+//
+// Nothing in it is promised.
 package replay
 
 import (
@@ -18,8 +20,8 @@ import (
 	"github.com/olmsim/olmsim/resolver/solve/sat"
 )
 
-// Problem is about nodes that are numbered from 0.
-type Problem struct {
+// Instance is about nodes that are numbered from 0.
+type Instance struct {
 	// Choices has the candidates of each choice, best first.
 	Choices [][]int
 	// Needs has the choices that come with each node.
@@ -54,7 +56,7 @@ type attempt struct {
 }
 
 type search struct {
-	*Problem
+	*Instance
 	circuit *logic.C
 	solver  *gini.Gini
 	lits    []z.Lit
@@ -80,7 +82,7 @@ const (
 const giniGivesUp = "test after unresolved unsat."
 
 // Run searches a problem that has a solution, with one of the orders that chance could give OLM.
-func Run(ctx context.Context, p *Problem, seed uint64) (_ Answer, end End) {
+func Run(ctx context.Context, p *Instance, seed uint64) (_ Answer, end End) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:
@@ -91,7 +93,7 @@ func Run(ctx context.Context, p *Problem, seed uint64) (_ Answer, end End) {
 		}
 	}()
 	random := rand.New(rand.NewPCG(seed, 0))
-	s := &search{Problem: p, circuit: logic.NewC(), solver: gini.New()}
+	s := &search{Instance: p, circuit: logic.NewC(), solver: gini.New()}
 	s.lits = make([]z.Lit, len(p.Needs))
 	s.picked = make([]bool, len(p.Needs))
 	s.encode(random)

@@ -1,5 +1,7 @@
 // Package sat adds to gini the two things that resolution needs: at-most-one constraints that can
 // be switched off, and minimal conflicts.
+//
+// Nothing in it is promised.
 package sat
 
 import (

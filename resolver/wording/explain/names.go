@@ -1,5 +1,7 @@
 // Package explain names bundles, with runs of versions folded into ranges, and words a conflict as a
 // short chain of sentences.
+//
+// Nothing in it is promised.
 package explain
 
 import (
