@@ -30,6 +30,8 @@ type Diagnosis struct {
 	NotRead []string
 	// WithoutCatalogs has the namespaces whose next rounds are not known, because a catalog was not given.
 	WithoutCatalogs []string
+	// Untested has the CRDs whose schema is to narrow, and whose resources were not at hand.
+	Untested []string
 	// Extensions counts the ClusterExtensions, which are not diagnosed.
 	Extensions int
 	// Notes says what had to be assumed.
@@ -59,6 +61,7 @@ func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
 			report.Notes = notes
 		}
 		s := bind.State(e, requests...)
+		report.Untested = bind.AddResources(ctx, e, s, profile.Resources)
 		for _, ns := range s.Namespaces {
 			report.CSVs += len(ns.CSVs)
 			report.Problems = append(report.Problems, DiagnoseNamespace(e, s, ns.Name)...)

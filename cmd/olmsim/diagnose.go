@@ -19,7 +19,7 @@ type diagnoseFlags struct {
 }
 
 func diagnoseCommand(c *console) *cobra.Command {
-	var f diagnoseFlags
+	f := diagnoseFlags{source: profileFlags{keepResources: true}}
 	cmd := &cobra.Command{
 		Use:   "diagnose [DUMP...]",
 		Short: "Say what is wrong with a cluster's operators, and how to mend it",

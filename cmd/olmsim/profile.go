@@ -19,6 +19,8 @@ type profileFlags struct {
 	*inputs.Reader
 	kubeconfig, context string
 	timeout             time.Duration
+	// keepResources is set by a command that tests custom resources.
+	keepResources bool
 }
 
 func (f *profileFlags) register(c *console, cmd *cobra.Command) {
@@ -73,7 +75,7 @@ func (f *profileFlags) read(cmd *cobra.Command, c *console, dumps []string) (*cl
 	case cmd.Flags().Changed("profile"):
 		return nil, errors.New("--profile cannot be merged with dumps or a live cluster")
 	}
-	var snapshot collect.Snapshot
+	snapshot := collect.Snapshot{KeepResources: f.keepResources}
 	if live || len(dumps) == 0 {
 		ctx, cancel := context.WithTimeoutCause(cmd.Context(), f.timeout, fmt.Errorf("timed out after %s (see --timeout)", f.timeout))
 		defer cancel()

@@ -107,6 +107,9 @@ var manifestExamples = []example{
 	{rule: "binding-role-changed", earlier: bound, release: with(bound, "name: b}", "name: c}", "name: r}", "name: s}")},
 	{rule: "binding-role-changed", earlier: bound, release: with(bound, "name: r}", "name: s}"), want: "error new to the Role s, from the Role r"},
 
+	{rule: "immutable-field-changed", earlier: priority, release: with(priority, "name: p}", "name: q}", "10", "20")},
+	{rule: "immutable-field-changed", earlier: priority, release: with(priority, "10", "20"), want: "error new value of the PriorityClass p to 20, from 10"},
+
 	{rule: "invalid-csv", release: deployment, bundled: true, csv: whole},
 	{rule: "invalid-csv", release: deployment, bundled: true, csv: with(whole, "true", "false"), want: "error a.v1.0.0 the CSV fails. In the CSV, mend spec.installModes"},
 	{rule: "invalid-csv", release: deployment, bundled: true, want: "warning a.v1.0.0 only a sketch"},
@@ -263,3 +266,5 @@ func TestOwnerReferencesAgreeWithARealServer(t *testing.T) {
 		}
 	}
 }
+
+const priority = "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: p}, value: 10}"

@@ -25,7 +25,7 @@ var (
 			"A warning where only an earlier release stored it, since one on the way may migrate it.")
 
 	crdSchemaNarrowed = upgradeRule(fit.SchemaNarrowed, finding.Error,
-		"An upgrade that removes a field of a CRD, changes its type, requires it, or tightens its bounds, enum or pattern, "+
+		"An upgrade that removes a field of a CRD, changes its type, requires it, tightens what it may hold, or gives it a schema where there was none, "+
 			"or that serves a narrower version with nothing to convert to it. A warning under OLM v0, which tests only the resources that exist. "+
 			"Under v1, an error for every change that its preflight refuses.")
 
@@ -38,6 +38,10 @@ var (
 
 	bindingRoleChanged = upgradeRule(fit.RoleRefChanged, finding.Error,
 		"An upgrade in which a RoleBinding or ClusterRoleBinding keeps its name and changes its roleRef.")
+
+	immutableFieldChanged = upgradeRule(fit.FieldImmutable, finding.Error,
+		"An upgrade that changes a PriorityClass's value or preemptionPolicy, a Service's clusterIP or loadBalancerClass, "+
+			"a Secret's type, or a ConfigMap or Secret that is marked immutable.")
 
 	workloadRecreated = upgradeRule(fit.WorkloadRecreated, finding.Note,
 		"An upgrade of a Deployment whose strategy is Recreate, so that the rollout is not rolling.")

@@ -74,6 +74,7 @@ func Rules() []*Rule {
 		crdCopiesDiffer,
 		deploymentSelectorChanged,
 		bindingRoleChanged,
+		immutableFieldChanged,
 		workloadRecreated,
 		rollbackUnsafe,
 

@@ -45,6 +45,9 @@ type Profile struct {
 	Listings []Listing `json:"listed,omitempty"`
 	// Gaps says what could not be read from the cluster. Every answer repeats it.
 	Gaps []string `json:"gaps,omitempty"`
+
+	// Resources is set only in a profile that was just made from dumps or a cluster, on request.
+	Resources *Resources `json:"-"`
 }
 
 // CRD is a CustomResourceDefinition on the cluster.
@@ -147,6 +150,9 @@ type Installed struct {
 	LastFailure *Condition `json:"lastFailure,omitzero"`
 	// Deployments are the names of the CSV's Deployments.
 	Deployments []string `json:"deployments,omitempty"`
+	// ReplicaFailure is present where one of them says why it cannot create a pod.
+	ReplicaFailure *ReplicaFailure `json:"replicaFailure,omitzero"`
+
 	// InstallModes are those that the CSV supports.
 	InstallModes []string `json:"installModes,omitempty"`
 

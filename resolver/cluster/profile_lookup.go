@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 )
@@ -62,6 +63,17 @@ func (p *Profile) Source(s Subscription) (name, namespace string, entry *Catalog
 		}
 	}
 	return s.Catalog, s.SourceNamespace, nil
+}
+
+// Generated reports whether a Subscription is as OLM makes one for a dependency.
+func (p *Profile) Generated(s Subscription) bool {
+	source, namespace, _ := p.Source(s)
+	return s.Name == s.GeneratedName(source, namespace) && s.StartingCSV != "" && s.Approval != Manual
+}
+
+// GeneratedName returns the name that OLM gives a Subscription which it makes for a dependency from a CatalogSource.
+func (s Subscription) GeneratedName(source, sourceNamespace string) string {
+	return strings.Join([]string{s.Package, s.Channel, source, sourceNamespace}, "-")
 }
 
 // Object returns the name and namespace of the CatalogSource. The namespace is empty if unknown.

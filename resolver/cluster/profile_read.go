@@ -62,6 +62,7 @@ func ParseProfile(name string, text []byte) (*Profile, error) {
 	if p.Listed(crdKind, "") {
 		p.CRDs = replaceScope(p.CRDs, "", namespaced)
 	}
+	p.Redact()
 	return p, err
 }
 

@@ -37,6 +37,14 @@ type UnmetRequirement struct {
 	Name    string                `json:"name,omitempty"`
 	Status  v1alpha1.StatusReason `json:"status,omitempty"`
 	Message string                `json:"message,omitempty"`
+	// JustCreated is set where an InstallPlan has written the object only seconds ago, so that the CSV's status may be behind.
+	JustCreated bool `json:"justCreated,omitzero"`
+}
+
+// ReplicaFailure is a Deployment's condition of that type.
+type ReplicaFailure struct {
+	Deployment string `json:"deployment"`
+	Message    string `json:"message,omitempty"`
 }
 
 // NotUpgradeable is an OperatorCondition that keeps OLM from replacing the CSV of the same name.

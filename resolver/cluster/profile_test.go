@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -120,5 +121,41 @@ func TestBadStatusFields(t *testing.T) {
 		if _, err := ParseProfile("f", []byte(header+body)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", body, err, want)
 		}
+	}
+}
+
+// A field that is added for a message must be added to Profile.messages too.
+func TestEveryMessageOfASavedProfileIsRedacted(t *testing.T) {
+	var fill func(v reflect.Value)
+	fill = func(v reflect.Value) {
+		switch v.Kind() {
+		case reflect.Pointer:
+			v.Set(reflect.New(v.Type().Elem()))
+			fill(v.Elem())
+		case reflect.Slice:
+			if v.Type().Elem().PkgPath() == reflect.TypeFor[Profile]().PkgPath() {
+				v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+				fill(v.Index(0))
+			}
+		case reflect.Struct:
+			for i := range v.NumField() {
+				if field := v.Type().Field(i); field.Name == "Message" {
+					v.Field(i).SetString("token hunter2")
+				} else if field.IsExported() {
+					fill(v.Field(i))
+				}
+			}
+		}
+	}
+	var p Profile
+	fill(reflect.ValueOf(&p).Elem())
+	text, err := p.JSON()
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved, _ := ParseProfile("saved.json", text) // Its entries lack their names.
+	again, _ := saved.JSON()
+	if want := strings.Count(string(text), "hunter2"); want == 0 || strings.Count(string(again), "token [...]") != want {
+		t.Errorf("got %s", again)
 	}
 }

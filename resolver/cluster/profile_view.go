@@ -142,6 +142,20 @@ func (p *Profile) Narrow(namespace string) {
 	p.Listings = keep(listings, func(l Listing) bool { return len(l.Kinds) > 0 })
 }
 
+// MarkOrphans prepares for the first Subscription to a package in a namespace. That does not adopt
+// a CSV which was read from the cluster. A copy of the profile that was made before is not changed.
+func (p *Profile) MarkOrphans(namespace, pkg string) {
+	if !p.Listed(v1alpha1.SubscriptionKind, namespace) && !p.Listed(operatorGroupKind, namespace) {
+		return // Only some kinds were dumped, or a person wrote the profile: the Subscription may be there.
+	}
+	p.Installed = slices.Clone(p.Installed)
+	for i := range p.Installed {
+		if csv := &p.Installed[i]; csv.Namespace == namespace && csv.Package == pkg {
+			csv.Orphan = true
+		}
+	}
+}
+
 // keep returns the wanted items in a new slice.
 func keep[T any](items []T, wanted func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !wanted(item) })

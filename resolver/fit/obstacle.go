@@ -19,6 +19,8 @@ const (
 	CRDRemoved                       // the new release neither has nor requires a CRD of the old one
 	SelectorChanged                  // a workload's selector cannot be updated
 	RoleRefChanged                   // a binding's roleRef cannot be updated
+	FieldImmutable                   // another field of an object cannot be updated
+	ResourcesInvalid                 // custom resources on the cluster do not fit a CRD's new schema; only Resources.Test finds it
 	WorkloadRecreated                // a Deployment stops before its new pods start
 
 	// The kinds from here on lie in one bundle, so they stop a first install too.
@@ -66,6 +68,10 @@ type Obstacle struct {
 
 	// Old and New are the two values of a field that cannot be updated.
 	Old, New string
+	// Field is set for FieldImmutable.
+	Field string
+	// Invalid is set for ResourcesInvalid.
+	Invalid []InvalidResource
 	// Stored is set for StoredVersionDropped.
 	Stored StoredVersion
 	// Narrowing is set for SchemaNarrowed.
@@ -179,6 +185,10 @@ func (l *Library) find(u Upgrade, kind Kind) []Obstacle {
 		return c.changedSelectors()
 	case RoleRefChanged:
 		return c.changedRoleRefs()
+	case FieldImmutable:
+		return c.changedImmutableFields()
+	case ResourcesInvalid:
+		return nil
 	case WorkloadRecreated:
 		return c.recreatedWorkloads()
 	case CRDCopiesDiffer:

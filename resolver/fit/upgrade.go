@@ -99,7 +99,8 @@ func (c comparison) narrowedSchemas() (found []Obstacle) {
 	}
 	for old, next := range c.updatedCRDs() {
 		for _, narrowing := range compare(old, next) {
-			if !narrowing.Harmless {
+			defaultMends := narrowing.Defaulted && (narrowing.Untested || WithoutOLM(c.To))
+			if !narrowing.Harmless && !defaultMends {
 				o := next.obstacle(SchemaNarrowed, preflight)
 				o.Narrowing = narrowing
 				found = append(found, o)

@@ -74,6 +74,9 @@ func (e *Engine) applyCRDs(s *State, p solve.Pick) *fit.Obstacle {
 		}
 		var updated CRD
 		if old := s.CRD(manifest.Name); old != nil {
+			if obstacle := s.Resources.Test(old.CRD, e.Library.Manifests(p.From).CRD(old.Name), manifest); obstacle != nil {
+				return obstacle
+			}
 			if obstacle := refusal(old, manifest); obstacle != nil {
 				return obstacle
 			}

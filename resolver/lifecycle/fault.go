@@ -93,6 +93,7 @@ type Fault struct {
 	// Deployments is set for SelectorChanged, ConfigInvalid and PodRefused.
 	Deployments []string
 	// Config has the keys of the Subscription's spec.config that the API server objects to, for ConfigInvalid.
+	// Where a pod is missing it has them all, since any may be why.
 	Config []string
 	// Refusal is set for PlanRefused and InstallRefused, and for PodRefused where the message tells who refuses.
 	Refusal *Refusal
@@ -111,7 +112,7 @@ type Fault struct {
 // OnlyReported reports whether the lifecycle knows of the fault from OLM alone, and cannot tell which other releases have it.
 func (f Fault) OnlyReported() bool {
 	reported := []Cause{PlanFailed, UnmetRequirement, InstallFailed, PodRefused, Unexplained}
-	return f.Obstacle == nil && f.Reason == nil && (slices.Contains(reported, f.Cause) || f.Outside())
+	return f.Obstacle == nil && f.Reason == nil && (slices.Contains(reported, f.Cause) || f.Outside() || len(f.Config) > 0)
 }
 
 // Outside reports whether the cause lies outside the bundle, so that another release must be expected to meet it too.

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -87,6 +88,35 @@ func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied 
 		}
 	}
 	return "", false
+}
+
+// Copied returns the bundles of the operators in other namespaces that watch this one.
+func (s *State) Copied(ns *Namespace) []*catalog.Bundle {
+	var bundles []*catalog.Bundle
+	for _, other := range s.Namespaces {
+		if other.Name == ns.Name || !other.watches(ns.Name) {
+			continue
+		}
+		for _, csv := range other.CSVs {
+			if csv.member() {
+				bundles = append(bundles, csv.Bundle)
+			}
+		}
+	}
+	return bundles
+}
+
+// NeedsCopy reports whether a Subscription that names a copied CSV is there for a dependency of an
+// operator in the namespace. The original then serves that operator, and nothing is amiss.
+func (s *State) NeedsCopy(ns *Namespace, sub *Subscription) bool {
+	original := &catalog.Bundle{Name: sub.Current, Package: sub.Package}
+	if from, _ := s.CopiedFrom(ns, sub.Current); s.Namespace(from) != nil && s.Namespace(from).CSV(sub.Current) != nil {
+		original = s.Namespace(from).CSV(sub.Current).Bundle
+	}
+	needsIt := func(r *catalog.Requirement) bool {
+		return r.Invalid == nil && (r.Package == sub.Package || r.Passes(original))
+	}
+	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool { return slices.ContainsFunc(csv.Bundle.Requirements, needsIt) })
 }
 
 // copiesInto reports whether OLM copies the CSVs of one namespace into another.

@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -183,8 +182,7 @@ func generatedSubscription(s *State, p solve.Pick) Subscription {
 	spec := cluster.Subscription{Package: p.Bundle.Package, Channel: p.Channel, Catalog: p.Catalog, StartingCSV: p.Bundle.Name}
 	sub := Subscription{Subscription: spec, Current: p.Bundle.Name, Source: p.Catalog}
 	if source := first(s.Catalogs, func(c *CatalogSource) bool { return c.Name == p.Catalog }); source != nil {
-		name, namespace := source.Object()
-		sub.Name = strings.Join([]string{sub.Package, sub.Channel, name, namespace}, "-")
+		sub.Name = sub.GeneratedName(source.Object())
 	}
 	return sub
 }
@@ -197,6 +195,11 @@ func (e *Engine) applyManifests(s *State, ns *Namespace, picks []solve.Pick) Fau
 		}
 		if fault := ns.hindrance(p.Bundle.Package); fault.Cause == PlanRefused {
 			return fault
+		}
+		for _, manifest := range e.Library.CRDs(p.Bundle) {
+			if crd := s.CRD(manifest.Name); crd != nil && crd.ConversionFailed {
+				return Fault{Cause: LeftoverConversion, Bundle: p.Bundle, CRD: crd.Name}
+			}
 		}
 		if obstacle := e.applyCRDs(s, p); obstacle != nil {
 			return Fault{Cause: PlanFailed, Bundle: p.Bundle, Obstacle: obstacle}

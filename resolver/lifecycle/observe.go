@@ -56,9 +56,6 @@ func (e *Engine) observe(s *State, ns *Namespace, csv *CSV) {
 	seen := csv.Defect
 	needs := e.needsOf(s, ns, csv.Bundle)
 	e.describe(csv)
-	if seen.Outside() && seen.Cause != LeftoverConversion { // The state of the CRD tells of that one.
-		ns.Hindrances = append(slices.Clip(ns.Hindrances), Hindrance{Package: csv.Bundle.Package, Fault: seen})
-	}
 
 	// OLM has checked the requirements of a CSV that is past Pending, or that lists some as unmet.
 	pastPending := csv.Running() ||
@@ -84,8 +81,13 @@ func (e *Engine) observe(s *State, ns *Namespace, csv *CSV) {
 	switch predicted := e.predictedDefect(s, ns, csv); {
 	case predicted.Cause != NoCause && (vague || slices.Contains(implied, seen.Cause) || predicted.Cause == seen.Cause):
 		csv.Defect = predicted
+	case seen.Cause == ConfigInvalid && predicted.Cause == InstallFailed: // The bundle is invalid without any spec.config.
+		csv.Defect = predicted
 	case slices.Contains(implied, seen.Cause), vague && len(implied) > 0:
 		csv.Defect = Fault{}
+	}
+	if csv.Defect.Outside() && csv.Defect.Cause != LeftoverConversion { // The state of the CRD tells of that one.
+		ns.Hindrances = append(slices.Clip(ns.Hindrances), Hindrance{Package: csv.Bundle.Package, Fault: csv.Defect})
 	}
 
 	// The phase and the message stay as they were seen, for as long as the cause does.

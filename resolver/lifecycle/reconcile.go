@@ -141,7 +141,10 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 		faults = append(faults, Fault{Cause: MissingAPI, Missing: missing, Reason: e.reasonOf(ns, csv.Bundle, cluster.NativeAPI)})
 	}
 	if old != nil && !old.Running() {
-		faults = append(faults, Fault{Cause: PredecessorNotRunning})
+		// OLM upgrades from a startingCSV at once, and the old CSV gives way as soon as it has succeeded.
+		if old.Defect.Cause != UnderWay || csv.Defect.Cause != UnderWay {
+			faults = append(faults, Fault{Cause: PredecessorNotRunning})
+		}
 	}
 	if original, copied := s.CopiedFrom(ns, csv.Replaces); copied && pending && !s.isReplacing(original, csv.Replaces) {
 		faults = append(faults, Fault{Cause: ReplacesCopy, Rival: &Rival{Namespace: original, CSV: csv.Replaces}})

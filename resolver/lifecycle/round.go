@@ -76,6 +76,9 @@ const (
 // Blocks reports whether nothing can be installed or upgraded in the namespace.
 func (h Halt) Blocks() bool { return h >= WrongGroups }
 
+// OfGroup reports whether the namespace's OperatorGroups are why.
+func (h Halt) OfGroup() bool { return h == WrongGroups || h == GroupAccountMissing }
+
 // Request returns a namespace as the resolver sees it.
 func (s *State) Request(namespace string, stock bool) solve.Request {
 	ns := s.Namespace(namespace)
@@ -94,7 +97,7 @@ func (s *State) Request(namespace string, stock bool) solve.Request {
 		}
 		// It does so even if Current names a copy, which the resolver does not see.
 		if _, copied := s.CopiedFrom(ns, sub.Current); copied {
-			bound.Installed = nil
+			bound.Installed, bound.ServedByCopy = nil, sub.Generated
 		}
 		if bound.Installed != nil {
 			referred[bound.Installed.Name] = true

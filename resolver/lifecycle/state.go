@@ -12,11 +12,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
 
@@ -36,6 +38,8 @@ type State struct {
 	// Provided has what a person has supplied since the cluster was read.
 	Provided []Need
 	Catalogs []CatalogSource
+	// Resources has the custom resources that are known. It may be nil.
+	Resources *fit.Resources
 }
 
 // CatalogSource is a catalog on the cluster.
@@ -144,6 +148,8 @@ const (
 	ConstraintsNotSatisfiable ReportKind = iota
 	ErrorPreventedResolution
 	UnpackFailed
+	// PlanNotMade means that OLM has resolved and unpacked, and could not write the InstallPlan.
+	PlanNotMade
 )
 
 // Extension is a ClusterExtension with its status.
@@ -206,8 +212,10 @@ type Plan struct {
 	Partial bool
 	// Picks is nil for a plan that was read from a cluster.
 	Picks []solve.Pick
-	// Fault is set for a plan that has failed.
+	// Fault is set for a plan that has failed, or whose last attempt has.
 	Fault Fault
+	// Installing is how long it had been in that phase when the cluster was read, or 0.
+	Installing time.Duration
 
 	// generation counts from 1 among the plans made since the cluster was read.
 	generation int

@@ -57,7 +57,7 @@ func (w *writer) explainHarm(t *search.Track) {
 			continue
 		}
 		for _, r := range m.Trial.Refusals {
-			if r.Passable() && search.Find(t.Last().Operators, r.Bundle.Package).Installed != r.Bundle {
+			if o := search.Find(t.Last().Operators, r.Bundle.Package); r.Passable() && o != nil && o.Installed != r.Bundle {
 				continue
 			}
 			fate := "fails"

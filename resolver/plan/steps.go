@@ -86,7 +86,8 @@ func (w *writer) addStep(s Step) *Step {
 
 // installs reports whether the plan gets a package installed. Nobody should ask for what never is.
 func (p *place) installs(pkg string) bool {
-	return search.Find(p.track.Last().Operators, pkg).Installed != nil
+	o := search.Find(p.track.Last().Operators, pkg)
+	return o != nil && o.Installed != nil
 }
 
 // holds reports whether a person has asked to keep a package on its release.

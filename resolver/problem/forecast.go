@@ -40,7 +40,7 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 	problems := NewlyFailing(before, after)
 	ns := after.Namespace(forecast.Namespace)
 	for _, pick := range forecast.Installs {
-		if original, copied := after.CopiedFrom(ns, pick.Bundle.Name); copied && !after.V1 {
+		if original, copied := after.CopiedFrom(ns, pick.Bundle.Name); copied && !after.V1 && !after.NeedsCopy(ns, ns.Subscription(pick.Bundle.Package)) {
 			sub := ns.Subscription(pick.Bundle.Package)
 			problems = append(problems, &Problem{Code: CSVCopied, Severity: finding.Error, Namespace: ns.Name, Object: objectOf(sub), Subscription: sub, Original: original})
 		}
@@ -95,6 +95,9 @@ func NewlyFailing(before, after *lifecycle.State) []*Problem {
 func inBundleAlone(s *lifecycle.State, fault lifecycle.Fault) bool {
 	if fault.Obstacle == nil {
 		return fault.Reason != nil || slices.ContainsFunc(fault.Missing, func(need lifecycle.Need) bool { return need.Unsure })
+	}
+	if fault.Obstacle.Kind == fit.ResourcesInvalid {
+		return false
 	}
 	ofCRD := slices.Contains([]fit.Kind{fit.StoredVersionDropped, fit.CRDScopeChanged, fit.CRDKindChanged}, fault.Obstacle.Kind)
 	crd := s.CRD(fault.Obstacle.Name)

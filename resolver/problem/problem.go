@@ -38,6 +38,7 @@ const (
 	CSVCopied      Code = "csv-copied"
 	Stranded       Code = "stranded"
 	PlanFailed     Code = "plan-failed"
+	PlanNotMade    Code = "plan-not-made"
 	// PlanStalled is a plan that has stayed Installing.
 	PlanStalled    Code = "plan-stalled"
 	PlanStale      Code = "plan-stale"

@@ -2,6 +2,7 @@ package problem
 
 import (
 	"slices"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -189,12 +190,21 @@ func (v *Survey) findSubscriptions() {
 		switch {
 		case sub.SourceMissing:
 			v.addBlocking(CatalogMissing, objectOf(sub)).Subscription = sub
+		case copied && v.State.NeedsCopy(ns, sub): // The other operator serves what is needed here.
 		case copied:
 			p := v.add(CSVCopied, finding.Error, objectOf(sub))
 			p.Subscription, p.Original = sub, original
 		case ns.CSVsUnread && sub.Current != sub.Installed: // The CSV may be there, and the status behind.
 		case sub.Plan == nil && v.State.UpgradePending(ns, *sub):
-			v.add(CSVDeleted, finding.Error, objectOf(sub)).Subscription = sub
+			p := v.add(CSVDeleted, finding.Error, objectOf(sub))
+			p.Subscription = sub
+			if mayBeCreatedSince(ns, sub) {
+				p.Severity = finding.Warning
+			}
+		}
+		if report := reported(sub, lifecycle.PlanNotMade); report != nil && sub.Plan == nil && sub.Current == "" {
+			p := v.add(PlanNotMade, finding.Warning, objectOf(sub))
+			p.Subscription, p.Report = sub, *report
 		}
 		// OLM puts this on every Subscription of the namespace.
 		if report := reported(sub, lifecycle.UnpackFailed); report != nil && !unpackTold {
@@ -203,6 +213,16 @@ func (v *Survey) findSubscriptions() {
 			unpackTold = true
 		}
 	}
+}
+
+// mayBeCreatedSince reports whether a Subscription's CSV may be absent only because CSVs were read a
+// moment before the rest: OLM has never seen it, and no older CSV has begun to give way to it.
+func mayBeCreatedSince(ns *lifecycle.Namespace, sub *lifecycle.Subscription) bool {
+	if sub.Status == nil || sub.Status.CurrentCSV != sub.Current || sub.Status.InstalledCSV == sub.Current || len(sub.Reported) > 0 {
+		return false
+	}
+	old := ns.CSV(sub.Installed)
+	return old == nil || old.Phase == v1alpha1.CSVPhaseSucceeded
 }
 
 func reported(sub *lifecycle.Subscription, kinds ...lifecycle.ReportKind) *lifecycle.Report {
@@ -245,13 +265,26 @@ func (v *Survey) findPlans() {
 		switch {
 		case plan.Waiting():
 			v.findStale(plan)
+		case !plan.Failed() && plan.Fault.Cause == lifecycle.PlanRefused:
+			v.add(Refused, finding.Error, object).Plan = plan
+		case stalled(plan) && !v.Round.Halt.OfGroup():
+			v.add(PlanStalled, finding.Error, object).Plan = plan
 		case plan.Fault.Cause == lifecycle.NoCause:
 		case plan.Failed() && ns.Awaits(plan):
-			v.add(PlanFailed, finding.Error, object).Plan = plan
+			v.add(csvCodes[plan.Fault.Cause], finding.Error, object).Plan = plan
 		case v.leavesOnlyRunningCSVs(plan) || !plan.Failed():
 			v.add(PlanFailed, finding.Warning, object).Plan = plan
 		}
 	}
+}
+
+// stalled reports whether a plan has been Installing for longer than one that gets anywhere.
+// OLM gives up on an error after a minute, unless it is one that it retries for ever.
+func stalled(plan *lifecycle.Plan) bool {
+	if plan.Fault.Cause != lifecycle.NoCause {
+		return plan.Installing > 90*time.Second
+	}
+	return plan.Installing > 5*time.Minute
 }
 
 // leavesOnlyRunningCSVs reports whether a Subscription's last plan has failed without failing any CSV.
@@ -346,8 +379,13 @@ func (v *Survey) halfwayUpgrade() bool {
 // outdated reports whether a report blames a CSV that is gone, or is no longer an orphan.
 func (v *Survey) outdated(report *lifecycle.Report) bool {
 	orphans := group.Map(v.Round.Request.Orphans, func(b *catalog.Bundle) string { return b.Name })
-	adopted := func(name string) bool { return v.Namespace.CSV(name) != nil && !slices.Contains(orphans, name) }
-	return report.Outdated || slices.ContainsFunc(report.Orphans, adopted)
+	settled := func(name string) bool {
+		if v.Namespace.CSV(name) == nil {
+			return !v.Namespace.CSVsUnread // It may have been read in its last moment, beside a successor that has succeeded.
+		}
+		return !slices.Contains(orphans, name)
+	}
+	return report.Outdated || slices.ContainsFunc(report.Orphans, settled)
 }
 
 // findMissingDependencies adds the requirements that nothing in the namespace meets, and that OLM makes no plan for.
@@ -356,7 +394,7 @@ func (v *Survey) findMissingDependencies() {
 	if v.State.V1 || len(ns.Plans) > 0 && !ns.CatalogsLoaded() {
 		return
 	}
-	bundles := ns.Bundles()
+	bundles := append(ns.Bundles(), v.State.Copied(ns)...)
 	for i := range ns.CSVs {
 		csv := &ns.CSVs[i]
 		for _, r := range csv.Bundle.Requirements {

@@ -30,6 +30,8 @@ type Request struct {
 type Subscription struct {
 	cluster.Subscription
 	Installed *catalog.Bundle
+	// ServedByCopy is set for a dependency that an operator in another namespace provides. The resolver does not see that.
+	ServedByCopy bool
 }
 
 // String gives PACKAGE/CHANNEL, or PACKAGE if there is no channel.

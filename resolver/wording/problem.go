@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
@@ -132,10 +133,15 @@ func subscriptionLines(p *problem.Problem) []string {
 		return []string{fmt.Sprintf("The Subscription %s names the CatalogSource %s%s, which the namespace does not see.", name, sub.Source, where), blocksNamespace}
 	case problem.UnpackFailed:
 		return []string{"OLM could not unpack a bundle that it has chosen.", "It makes no InstallPlan in the namespace until it can."}
+	case problem.PlanNotMade:
+		return []string{fmt.Sprintf("OLM could not write the InstallPlan for the Subscription %s.", name), "It tries again. If this lasts, see what refuses that InstallPlan."}
 	case problem.CSVDeleted:
 		lines := []string{
 			fmt.Sprintf("The CSV %s is gone, and the Subscription %s still names it.", sub.Current, name),
 			"OLM does not install it again, even if the Subscription is touched.",
+		}
+		if p.Severity != finding.Error {
+			lines = append(lines, "If its InstallPlan was running while the cluster was read, it may be there by now: look again first.")
 		}
 		if p.CSV != nil {
 			lines = append(lines, fmt.Sprintf("No Subscription refers to %s any more, so nothing in the namespace can install or upgrade.", p.CSV.Name()))
@@ -214,6 +220,19 @@ func planLines(p *problem.Problem) []string {
 	switch {
 	case p.Code == problem.PlanWaiting:
 		return []string{plan + " waits for approval."}
+	case p.Code == problem.PlanStalled:
+		stayed := fmt.Sprintf("%s has stayed Installing for %s.", plan, phrase.Count(int(p.Plan.Installing.Round(time.Minute).Minutes()), "minute"))
+		if p.Plan.Fault.Message == "" {
+			return []string{stayed, "It gives no reason: see whether the catalog-operator runs, and read its log."}
+		}
+		return []string{stayed, "OLM retries this error for ever, and goes on once its cause is mended."}
+	case p.Code == problem.Refused:
+		return []string{
+			fmt.Sprintf("%s has an object that %s refuses.", plan, refuser(p.Plan.Fault.Refusal)),
+			"Another InstallPlan, or another release, may well be refused too.",
+		}
+	case p.Code == problem.LeftoverConversion:
+		return []string{plan + " has failed: " + cannotList(p.Plan.Fault.CRD) + ".", "So will any other that writes this CRD."}
 	case p.Code == problem.PlanFailed && p.Plan.Failed():
 		return []string{plan + " has failed.", "OLM does not try it again, and what it had yet to create is missing."}
 	case p.Code == problem.PlanFailed:
@@ -233,6 +252,9 @@ func failingLines(p *problem.Problem) []string {
 		status = csv.Seen
 	}
 	state := fmt.Sprintf("%s is %s: it %s.", csv.Name(), status, Fault(csv, p.Predecessors))
+	if csv.Fault.Outside() {
+		state += " The cause is not in the bundle alone: expect another release to meet it too."
+	}
 	if len(p.Predecessors) == 0 {
 		if csv.Fault.Cause == lifecycle.UnderWay || p.Subscription == nil {
 			return []string{state}
@@ -256,7 +278,7 @@ func failingLines(p *problem.Problem) []string {
 	lines := []string{"The namespace is stuck: " + upgrade + " has not completed.", state}
 	if old.Running() && csv.Fault.Cause <= lifecycle.SelectorChanged {
 		lines = append(lines, old.Name()+" stays in Replacing, with its Deployment as it was, whatever the Subscription reports.")
-	} else if old.Running() && csv.Fault.Cause == lifecycle.PodUnavailable {
+	} else if old.Running() && csv.Fault.Cause.OfPod() {
 		lines = append(lines, old.Name()+" stays in Replacing, but its Deployment has been changed to the new release.")
 	}
 	return append(lines, "With two CSVs of one package, nothing in the namespace can install or upgrade, not even a fixed release.")
@@ -330,6 +352,17 @@ func Fault(csv *lifecycle.CSV, predecessors []*lifecycle.CSV) string {
 		return fmt.Sprintf("waits for %s to give way, which is only a copy of the CSV in %s", old, f.Rival.Namespace)
 	case lifecycle.SelectorChanged:
 		return fmt.Sprintf("changes the selector of the Deployment %s, which the API server refuses", phrase.And(f.Deployments))
+	case lifecycle.ConfigInvalid:
+		keys := group.Map(f.Config, func(key string) string { return "spec.config." + key })
+		return fmt.Sprintf("cannot write the Deployment %s, which the Subscription's %s makes invalid", phrase.And(f.Deployments), phrase.Or(keys))
+	case lifecycle.PlanRefused:
+		return "is in an InstallPlan with an object that " + refuser(f.Refusal) + " refuses"
+	case lifecycle.InstallRefused:
+		return "has an object that " + refuser(f.Refusal) + " refuses"
+	case lifecycle.PodRefused:
+		return fmt.Sprintf("has the Deployment %s, whose pod %s refuses", phrase.And(f.Deployments), refuser(f.Refusal))
+	case lifecycle.LeftoverConversion:
+		return "is in an InstallPlan that fails because " + cannotList(f.CRD)
 	}
 	if csv.Bystander() {
 		return "is in an InstallPlan that has failed on " + f.FailedOn
@@ -338,6 +371,21 @@ func Fault(csv *lifecycle.CSV, predecessors []*lifecycle.CSV) string {
 		return "is in an InstallPlan that fails on " + f.Bundle.Name + ", which " + verdict(f, f.Bundle)
 	}
 	return verdict(f, csv.Bundle)
+}
+
+// refuser names what refuses an object. Without a refusal that is the API server.
+func refuser(r *lifecycle.Refusal) string {
+	switch {
+	case r == nil:
+		return "the API server"
+	case r.Name == "":
+		return "the namespace's " + string(r.By)
+	}
+	return "the " + string(r.By) + " " + r.Name
+}
+
+func cannotList(crd string) string {
+	return "nothing answers at the conversion webhook of the CRD " + crd + ", so that its resources cannot be listed"
 }
 
 var causes = map[lifecycle.Cause]string{
@@ -416,8 +464,10 @@ func evidence(p *problem.Problem) []string {
 	if p.Failing != nil && p.Forecast == nil {
 		for _, csv := range append([]*lifecycle.CSV{p.Failing}, p.Predecessors...) {
 			source := "ClusterServiceVersion/" + csv.Name()
-			if csv.Fault.Cause == lifecycle.PlanFailed {
+			if csv.Fault.Cause.OfPlan() {
 				source = "the InstallPlan of " + csv.Name()
+			} else if csv.Fault.Cause == lifecycle.PodRefused {
+				source = "Deployment/" + csv.Fault.Deployments[0]
 			}
 			add(source, csv.Fault.Message)
 		}
@@ -465,6 +515,9 @@ func failingHints(p *problem.Problem, a advice.Advice) []string {
 	fault := p.Failing.Fault
 	if fault.Cause == lifecycle.GroupConflict && fault.Rival != nil && a.OnlyUninstalls() {
 		out = append(out, "the conflict also ends if the OperatorGroup in "+fault.Rival.Namespace+" no longer watches what this one covers")
+	}
+	if fault.Cause.OfPod() && len(fault.Config) > 0 {
+		out = append(out, "the Subscription's spec.config sets "+phrase.And(fault.Config)+" for the pod of any release: see whether that is why")
 	}
 	if fault.Cause == lifecycle.NoTargets {
 		out = append(out, "it also runs once a namespace has the labels that the OperatorGroup selects")

@@ -39,7 +39,7 @@ func (s *Snapshot) addCatalogSources(p *cluster.Profile) {
 			entry.Namespace = m.Namespace
 		}
 		if state := source.Status.Connection.State; state != "READY" {
-			entry.State, entry.Message = state, s.message(source.Status.Message)
+			entry.State, entry.Message = state, source.Status.Message
 		}
 		p.Catalogs = append(p.Catalogs, entry)
 	}

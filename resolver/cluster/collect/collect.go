@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -20,6 +21,12 @@ import (
 
 // Snapshot is what has been read so far. The zero value is empty.
 type Snapshot struct {
+	// KeepResources asks for the profile's Resources. It must be set before anything is read.
+	KeepResources bool
+	resources     []cluster.Resource
+	// server is nil unless a cluster was asked.
+	server *server
+
 	kube      reportedVersion[cluster.KubeVersion]
 	openShift reportedVersion[cluster.OpenShiftVersion]
 	// kubelet is the newest that any node runs.
@@ -33,6 +40,7 @@ type Snapshot struct {
 	// copies gives, for each copied CSV, the namespace of the original.
 	copies             map[key]string
 	subscriptions      objects[subscription]
+	deployments        objects[deployment]
 	installPlans       objects[installPlan]
 	catalogSources     objects[catalogSource]
 	operatorGroups     objects[operatorGroup]
@@ -53,6 +61,9 @@ type Snapshot struct {
 	// policyOf gives the ACM policy that asks for an object.
 	policyOf map[objectID]cluster.Manager
 
+	// now is the newest timestamp that was read. Using it in place of a clock gives equal output for equal input.
+	now time.Time
+
 	// live is set once a cluster has been asked, and listedLive says what it listed.
 	live       bool
 	listedLive kindsByNamespace
@@ -65,9 +76,7 @@ type Snapshot struct {
 	// invalid is the first object that makes no valid entry of a profile.
 	invalid error
 
-	// secrets are values that no message of the profile may quote.
-	secrets []string
-	gaps    []string
+	gaps []string
 }
 
 func (s *Snapshot) gapf(format string, args ...any) {
@@ -80,7 +89,7 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 		return nil, err
 	}
 	s.mergeSubscriptionRows()
-	s.secrets = s.configuredSecrets()
+	s.anticipateStatuses()
 	p := &cluster.Profile{Architectures: sortedSet(s.architectures), Listings: s.listings()}
 	s.addVersions(p)
 	s.addAPIs(p)
@@ -91,12 +100,14 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 	s.addInstallPlans(p)
 	s.addCopiedCSVs(p)
 	s.addOLMConfig(p)
+	s.addResources(p)
 	if err := cmp.Or(s.addInstalled(p), s.addExtensions(p)); err != nil {
 		return nil, err
 	}
 	for _, gap := range group.Distinct(s.gaps) {
-		p.Gaps = append(p.Gaps, s.message(gap))
+		p.Gaps = append(p.Gaps, withoutLogin(gap))
 	}
+	p.Redact()
 	return p, s.invalid
 }
 

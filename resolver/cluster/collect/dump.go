@@ -150,6 +150,17 @@ func looksRelevant(text []byte) bool {
 		hasOurColumns(text)
 }
 
+// worthParsing is looksRelevant, and also takes what only adds to the rest: an operator's
+// Deployment, and a custom resource. A template of those is not worth a gap.
+func (d *dump) worthParsing(text []byte) bool {
+	if looksRelevant(text) {
+		return true
+	}
+	isDeployment := bytes.Contains(text, []byte(ownerLabel)) && bytes.Contains(text, []byte("kind: "+deploymentAPI.Kind))
+	isTemplate := d.amongOthers && bytes.Contains(text, []byte("{{")) && !bytes.Contains(text, []byte("resourceVersion:"))
+	return !isTemplate && (isDeployment || d.snapshot.KeepResources && namesCustomGroup.Match(text))
+}
+
 // parse calls visit with each document of a part of the file.
 func (d *dump) parse(line int, text []byte, visit func(document.Value) error) error {
 	piece := document.Piece{File: d.file, Line: line, Text: text}

@@ -62,6 +62,11 @@ const (
 	readyMain  = "CatalogSource olm/main status: {message: old news, connectionState: {lastObservedState: READY}}"
 )
 
+// created returns a step of an InstallPlan that has created an object named x.
+func created(bundle, kind string) string {
+	return "{resolving: " + bundle + ", status: Created, resource: {kind: " + kind + ", name: x}}, "
+}
+
 func TestEvidence(t *testing.T) {
 	for name, test := range map[string]struct{ dump, want []string }{
 		"a healthy namespace has none": {
@@ -102,6 +107,33 @@ func TestEvidence(t *testing.T) {
 				"InstallPlan a/q status: {phase: Installing, bundleLookups: [{conditions: [{type: BundleLookupFailed, status: 'True', message: late}]}]}",
 			},
 			[]string{"phase: Failed, bundles: [a, b], message: why}", "message: late, unpackFailed: true"},
+		},
+		"a plan's age is by the newest timestamp": {
+			[]string{
+				"InstallPlan a/p status: {phase: Installing, startTime: '2030-01-01T00:00:00Z'}",
+				"OperatorGroup a/g status: {lastUpdated: '2030-01-01T00:10:00Z'}",
+			},
+			[]string{"installingSeconds: 600"},
+		},
+		"an object goes with the CSV whose plan wrote it last": {
+			[]string{
+				healthyCSV, "ClusterServiceVersion a/app.v2", "ClusterServiceVersion a/db.v1 spec: {webhookdefinitions: [{type: ConversionWebhook, conversionCRDs: [xs.a.b]}]}",
+				"InstallPlan a/p spec: {generation: 1}, status: {phase: Complete, plan: [" + created("app.v1", "ConfigMap") + created("app.v1", "BundleSecret") + "]}",
+				"InstallPlan a/q spec: {generation: 2}, status: {phase: Complete, plan: [" + created("app.v2", "ConfigMap") + created("app.v2", "Secret") + "]}",
+			},
+			[]string{"owns: [{kind: Secret, name: x}]}, {bundle: app.v2", "owns: [{kind: ConfigMap, name: x}]}", "converts: [xs.a.b]}"},
+		},
+		"a requirement that the plan has only just met": {
+			[]string{
+				"ClusterServiceVersion a/app.v1 status: {phase: Pending, requirementStatus: [{kind: ServiceAccount, name: x}, {kind: ServiceAccount, name: z}]}",
+				"InstallPlan a/p spec: {clusterServiceVersionNames: [app.v1]}, status: {phase: Complete, plan: [" + created("app.v1", "ServiceAccount") +
+					"], conditions: [{type: Installed, lastTransitionTime: '2030-01-01T00:00:00Z'}]}",
+			},
+			[]string{"name: x, justCreated: true}", "name: z}"},
+		},
+		"a generated Subscription that OLM has yet to look at": {
+			[]string{healthyCSV, "Subscription a/app,resourceVersion=1,annotations:{olm.generated-by=p} spec: {name: app, startingCSV: app.v1}"},
+			[]string{"!orphan", "currentCSV: app.v1"},
 		},
 		"the bundle that has failed a plan": {
 			[]string{"InstallPlan a/p spec: {clusterServiceVersionNames: [a, b]}, status: {phase: Failed, " +
@@ -229,37 +261,11 @@ func TestListedInDumps(t *testing.T) {
 	}
 }
 
-func TestMessagesAreRedacted(t *testing.T) {
-	for text, want := range map[string]string{
-		`proxy http://bob:hunter2@proxy:3128: refused`:                 `proxy http://proxy:3128: refused`,
-		`pulling "bob:hunter2@example.com:5000/a:v1"`:                  `pulling "example.com:5000/a:v1"`,
-		`Get "https://example.com/blob?X-Sig=hunter2&a=b": EOF`:        `Get "https://example.com/blob?REDACTED": EOF`,
-		`Authorization: Basic Ym9iOmh1bnRlcjI= refused`:                `Authorization: Basic REDACTED refused`,
-		`got eyJhbGc.eyJzdWI.c2ln back`:                                `got REDACTED back`,
-		`DB_PASSWORD=hunter2, {"auth":"aHVudGVy"}`:                     `DB_PASSWORD=REDACTED, {"auth":"REDACTED"}`,
-		`core.EnvVar{Name:"DSN", Value:"hunter2"}`:                     `core.EnvVar{Name:"DSN", Value:"REDACTED"}`,
-		"-----BEGIN PRIVATE KEY-----\nMII\n-----END PRIVATE KEY-----!": `REDACTED!`,
-
-		`pulling example.com/a:v1@sha256:0a1b and a:v1@sha256:0a1b`:    "",
-		`catalogsource a/@existing: needs @existing/a//app.v1.0.0`:     "",
-		`secret "pull" not found; failed to fetch token: unauthorized`: "",
-		`Basic authentication is required`:                             "",
-	} {
-		if got := new(Snapshot).message(text); got != want && (want != "" || got != text) {
-			t.Errorf("%s: got %s", text, got)
-		}
-	}
-	long := new(Snapshot).message("start" + strings.Repeat("é", 5000) + "end")
-	if !strings.HasPrefix(long, "start") || !strings.HasSuffix(long, "end") || len([]rune(long)) > maxMessage+10 {
-		t.Errorf("got %s", long)
-	}
-}
-
 func TestConfigStaysOutOfTheProfile(t *testing.T) {
 	p := profileOf(t,
 		"Subscription a/app spec: {name: app, config: {env: [{name: LICENCE_KEY, value: hunter2}]}}",
 		"CatalogSource a/main spec: {image: 'bob:hunter2@example.com/catalog:v1'}",
 		"ClusterServiceVersion a/app.v1 status: {phase: Failed, message: hunter2 is not valid}",
 		"InstallPlan a/p status: {phase: Failed, message: hunter2}")
-	expectEntries(t, p, "!hunter2", "REDACTED is not valid", "image: example.com/catalog:v1")
+	expectEntries(t, p, "!hunter2", "[...] is not valid", "config: [env]", "image: example.com/catalog:v1")
 }

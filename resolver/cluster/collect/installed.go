@@ -160,6 +160,11 @@ func (s *Snapshot) installedEntry(c csv) (cluster.Installed, error) {
 	for _, gvk := range c.Spec.NativeAPIs {
 		entry.NativeAPIs = append(entry.NativeAPIs, catalog.API(gvk))
 	}
+	for _, mode := range c.Spec.InstallModes {
+		if mode.Supported {
+			entry.InstallModes = append(entry.InstallModes, string(mode.Type))
+		}
+	}
 	for _, webhook := range c.Spec.Webhooks {
 		if webhook.Type == v1alpha1.ConversionWebhook {
 			entry.Converts = sortedSet(append(entry.Converts, webhook.CRDs...))
@@ -183,11 +188,11 @@ func (s *Snapshot) installedEntry(c csv) (cluster.Installed, error) {
 // setEvidence adds what tells why a CSV has not succeeded, and what a remedy has to name.
 func (s *Snapshot) setEvidence(entry *cluster.Installed, c csv) {
 	entry.Reason = c.Status.Reason
-	entry.Message = s.message(c.Status.Message)
+	entry.Message = c.Status.Message
 	entry.Replaces = c.Spec.Replaces
 	for _, requirement := range c.Status.Requirements {
 		if requirement.Status != v1alpha1.RequirementStatusReasonPresent {
-			requirement.Message = s.message(requirement.Message)
+			requirement.JustCreated = s.justCreated(c, requirement)
 			entry.Unmet = append(entry.Unmet, requirement)
 		}
 	}
@@ -196,17 +201,13 @@ func (s *Snapshot) setEvidence(entry *cluster.Installed, c csv) {
 		case v1alpha1.CSVPhaseSucceeded:
 			entry.LastFailure = nil
 		case v1alpha1.CSVPhaseFailed:
-			entry.LastFailure = &cluster.Condition{Reason: state.Reason, Message: s.message(state.Message)}
+			entry.LastFailure = &cluster.Condition{Reason: state.Reason, Message: state.Message}
 		}
 	}
 	for _, deployment := range c.Spec.Install.Spec.Deployments {
 		entry.Deployments = append(entry.Deployments, deployment.Name)
 	}
-	for _, mode := range c.Spec.InstallModes {
-		if mode.Supported {
-			entry.InstallModes = append(entry.InstallModes, string(mode.Type))
-		}
-	}
+	entry.ReplicaFailure = s.replicaFailure(c)
 }
 
 type operatorCondition struct {
@@ -228,7 +229,7 @@ func (s *Snapshot) notUpgradeable(csv key) *cluster.NotUpgradeable {
 		if override.Status == "True" {
 			return nil
 		}
-		return &cluster.NotUpgradeable{Message: s.message(override.Message), Override: true}
+		return &cluster.NotUpgradeable{Message: override.Message, Override: true}
 	}
 	// The operator writes to the spec, and OLM copies that to the status.
 	c, inSpec := findCondition(object.Spec.Conditions, upgradeable)
@@ -242,5 +243,5 @@ func (s *Snapshot) notUpgradeable(csv key) *cluster.NotUpgradeable {
 	if c.Status != "False" {
 		return nil
 	}
-	return &cluster.NotUpgradeable{Message: s.message(c.Message)}
+	return &cluster.NotUpgradeable{Message: c.Message}
 }

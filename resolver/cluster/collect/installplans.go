@@ -13,8 +13,9 @@ import (
 type installPlan struct {
 	Object
 	Spec struct {
-		Bundles    []string `json:"clusterServiceVersionNames"`
-		Generation int      `json:"generation"`
+		Bundles    []string         `json:"clusterServiceVersionNames"`
+		Generation int              `json:"generation"`
+		Approval   cluster.Approval `json:"approval"`
 	} `json:"spec"`
 	Status struct {
 		Phase         v1alpha1.InstallPlanPhase `json:"phase"`
@@ -23,12 +24,19 @@ type installPlan struct {
 		BundleLookups []struct {
 			Conditions []condition `json:"conditions"`
 		} `json:"bundleLookups"`
-		Steps []struct {
-			Bundle   string              `json:"resolving"`
-			Resource cluster.Object      `json:"resource"`
-			Status   v1alpha1.StepStatus `json:"status"`
-		} `json:"plan"`
+		Steps   []step    `json:"plan"`
+		Started timestamp `json:"startTime"`
 	} `json:"status"`
+}
+
+type step struct {
+	Bundle   string              `json:"resolving"`
+	Resource cluster.Object      `json:"resource"`
+	Status   v1alpha1.StepStatus `json:"status"`
+}
+
+func (s step) done() bool {
+	return s.Status == v1alpha1.StepStatusCreated || s.Status == v1alpha1.StepStatusPresent
 }
 
 // failedOn returns the bundle at which a plan of several has failed, or "". OLM takes the steps in order.
@@ -55,6 +63,8 @@ func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
 			Phase:     plan.Status.Phase,
 			Bundles:   sortedSet(plan.Spec.Bundles),
 			FailedOn:  plan.failedOn(),
+
+			InstallingSeconds: int(s.installingFor(plan).Seconds()),
 		}
 		message := plan.Status.Message
 		for _, c := range plan.Status.Conditions {
@@ -68,7 +78,7 @@ func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
 				message = cmp.Or(message, c.Message)
 			}
 		}
-		entry.Message = s.message(message)
+		entry.Message = message
 		s.check(plan.Object, cluster.Profile{InstallPlans: []cluster.InstallPlan{entry}})
 		p.InstallPlans = append(p.InstallPlans, entry)
 	}
@@ -87,21 +97,21 @@ func (s *Snapshot) ownedObjects() map[key][]cluster.Object {
 	taken := map[placed]bool{}
 	for _, plan := range newestFirst {
 		for _, step := range plan.Status.Steps {
-			if step.Status != v1alpha1.StepStatusCreated && step.Status != v1alpha1.StepStatusPresent {
+			if !step.done() {
 				continue
 			}
-			owner := key{plan.Metadata.Namespace, step.Bundle}
-			if owned[owner] == nil {
-				owned[owner] = []cluster.Object{}
+			csv := key{plan.Metadata.Namespace, step.Bundle}
+			if owned[csv] == nil {
+				owned[csv] = []cluster.Object{}
 			}
-			object := placed{owner.namespace, step.Resource}
+			object := placed{csv.namespace, step.Resource}
 			if object.Kind == "Secret" { // It is a catalog's pull secret. A bundle's own is a BundleSecret.
 				continue
 			}
 			object.Kind = strings.TrimPrefix(object.Kind, "Bundle")
 			if object.GoesWithCSV() && !taken[object] {
 				taken[object] = true
-				owned[owner] = append(owned[owner], object.Object)
+				owned[csv] = append(owned[csv], object.Object)
 			}
 		}
 	}

@@ -117,6 +117,12 @@ func findKind(kinds []kind, api catalog.API) (kind, bool) {
 	return kinds[i], true
 }
 
+// reads reports whether objects of an API are of any use.
+func (s *Snapshot) reads(api catalog.API) bool {
+	_, ours := kindOf(api)
+	return ours || api == deploymentAPI || s.keepsResourcesOf(api)
+}
+
 // readObject reads an object or a list of them, and reports whether a profile is made from its kind.
 // The items of a typed list, as a server and must-gather write it, may lack their own kind.
 func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised bool, err error) {
@@ -132,12 +138,19 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 		err := s.readKind(k, v)
 		return err == nil, err
 	}
+	if api == deploymentAPI {
+		return s.readDeployment(v)
+	}
 	if isMisspelt(api) {
 		return false, unreadable{v.Errorf("%s has no kind %q", api.Group, api.Kind)}
 	}
+	if s.keepsResourcesOf(api) && !v.Field("metadata").Field("name").IsNull() {
+		s.resources = append(s.resources, resourceOf(api, v))
+		return true, nil
+	}
 	var isList bool
 	api.Kind, isList = strings.CutSuffix(api.Kind, "List")
-	if _, ofOurKind := kindOf(api); !isList || api.Kind != "" && !ofOurKind {
+	if !isList || api.Kind != "" && !s.reads(api) {
 		return false, nil
 	}
 	items, err := v.Field("items").Items()
@@ -164,6 +177,7 @@ func (s *Snapshot) readKind(k kind, v document.Value) error {
 			return unreadable{field.Errorf("the field %s is there twice in one %s", field.Key, k.api.Kind)}
 		}
 	}
+	s.noteTimes(v)
 	if isFromCluster(v) {
 		s.seen.add(k.api.Kind, textOf(v.Field("metadata").Field("namespace")))
 	}

@@ -55,7 +55,7 @@ func (l *list) end(line int) error {
 	if !strings.HasSuffix(l.kind, "List") || l.isPage {
 		l.dump.cutShort(line)
 	}
-	_, isOurs := kindOf(l.itemAPI())
+	isOurs := l.dump.snapshot.reads(l.itemAPI())
 	if !l.hasItems && (isOurs || l.kind == "List") {
 		l.dump.recognised = true
 	}

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"golang.org/x/sync/errgroup"
@@ -36,6 +37,8 @@ type server struct {
 	host   string
 	// namespace is the one to fall back on where listing all is not allowed.
 	namespace string
+	// timeout is what reading the cluster was given, or 0. A later list of custom resources gets the same.
+	timeout time.Duration
 }
 
 // Live reads a cluster as kubectl would find it. The file and the context may be empty.
@@ -45,7 +48,10 @@ func (s *Snapshot) Live(ctx context.Context, kubeconfig, contextName string) err
 	if err != nil {
 		return err
 	}
-	s.live = true
+	s.live, s.server = true, srv
+	if deadline, has := ctx.Deadline(); has {
+		srv.timeout = time.Until(deadline)
+	}
 	if err := s.readServer(ctx, srv); err != nil {
 		switch {
 		case ctx.Err() != nil:
@@ -76,7 +82,7 @@ func connect(kubeconfig, contextName string) (*server, error) {
 		return nil, fmt.Errorf("kubeconfig: %w", err)
 	}
 	namespace, _, err := loader.Namespace()
-	return &server{client, client.Get().URL().Host, namespace}, err
+	return &server{client: client, host: client.Get().URL().Host, namespace: namespace}, err
 }
 
 func (srv *server) get(ctx context.Context, path string, params url.Values) ([]byte, error) {
@@ -117,7 +123,10 @@ func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
 			return fmt.Errorf("listing %s: %w", k.resource, err)
 		}
 	}
-	return s.readNamedCopies(ctx, srv)
+	if err := s.readNamedCopies(ctx, srv); err != nil {
+		return err
+	}
+	return s.listDeployments(ctx, srv)
 }
 
 func apiPath(groupVersion string) string {
@@ -251,6 +260,16 @@ func (s *Snapshot) readList(ctx context.Context, srv *server, path string, param
 }
 
 func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, params url.Values, api catalog.API) error {
+	return srv.eachPage(ctx, path, params, func(page document.Value) error {
+		recognised, err := s.readObject(page, api)
+		if !recognised {
+			return page.Errorf("not a list of %ss", api.Kind)
+		}
+		return err
+	})
+}
+
+func (srv *server) eachPage(ctx context.Context, path string, params url.Values, visit func(document.Value) error) error {
 	params.Set("limit", pageSize)
 	for {
 		body, err := srv.get(ctx, path, params)
@@ -260,11 +279,7 @@ func (s *Snapshot) readPages(ctx context.Context, srv *server, path string, para
 		var next string
 		err = document.Each(path, body, func(page document.Value) error {
 			next, _ = document.Decode[string](page.Field("metadata").Field("continue"))
-			recognised, err := s.readObject(page, api)
-			if !recognised {
-				return page.Errorf("not a list of %ss", api.Kind)
-			}
-			return err
+			return visit(page)
 		})
 		if err != nil || next == "" {
 			return err

@@ -21,17 +21,25 @@ type Object struct {
 type metadata struct {
 	Name            string                   `json:"name"`
 	Namespace       string                   `json:"namespace"`
+	UID             string                   `json:"uid"`
+	Created         timestamp                `json:"creationTimestamp"`
+	Owners          []owner                  `json:"ownerReferences"`
 	ResourceVersion document.Text            `json:"resourceVersion"`
 	Generation      document.Text            `json:"generation"`
 	Labels          map[string]document.Text `json:"labels"`
 	Annotations     struct {
 		Properties     string `json:"operatorframework.io/properties"`
+		GeneratedBy    string `json:"olm.generated-by"`
 		ArgoTrackingID string `json:"argocd.argoproj.io/tracking-id"`
 		OperatorPolicy string `json:"operatorpolicy.policy.open-cluster-management.io/managed"`
 	} `json:"annotations"`
 	ManagedFields []struct {
 		Manager string `json:"manager"`
 	} `json:"managedFields"`
+}
+
+type owner struct {
+	UID string `json:"uid"`
 }
 
 type key struct{ namespace, name string }
@@ -120,6 +128,7 @@ type condition struct {
 	Status             status        `json:"status"`
 	Reason             string        `json:"reason"`
 	Message            string        `json:"message"`
+	Since              timestamp     `json:"lastTransitionTime"`
 	ObservedGeneration document.Text `json:"observedGeneration"`
 }
 

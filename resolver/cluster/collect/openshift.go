@@ -73,7 +73,7 @@ func (s *Snapshot) addOpenShiftSettings(p *cluster.Profile) {
 	for _, version := range s.clusterVersions.sorted() {
 		p.ClusterVersion.Channel = version.Spec.Channel
 		if c, _ := findCondition(version.Status.Conditions, "Upgradeable"); c.Status == "False" {
-			p.ClusterVersion.NotUpgradeable = &cluster.Condition{Reason: c.Reason, Message: s.message(c.Message)}
+			p.ClusterVersion.NotUpgradeable = &cluster.Condition{Reason: c.Reason, Message: c.Message}
 		}
 	}
 	for _, hub := range s.operatorHubs.sorted() {

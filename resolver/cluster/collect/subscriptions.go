@@ -24,10 +24,6 @@ type subscriptionSpec struct {
 	SourceNamespace string           `json:"sourceNamespace"`
 	Approval        cluster.Approval `json:"installPlanApproval"`
 	StartingCSV     string           `json:"startingCSV"`
-	// Config is read only to keep its secrets out of messages.
-	Config struct {
-		Env []envVar `json:"env"`
-	} `json:"config"`
 	// configKeys are those of spec.config that have a value.
 	configKeys []string
 }
@@ -156,7 +152,7 @@ func (s *Snapshot) statusEntry(sub subscription) *cluster.SubscriptionStatus {
 	}
 	for _, c := range status.Conditions {
 		if c.Status == "True" && slices.Contains(failureTypes, v1alpha1.SubscriptionConditionType(c.Type)) {
-			entry.Failures = append(entry.Failures, cluster.Condition{Type: c.Type, Reason: c.Reason, Message: s.message(c.Message)})
+			entry.Failures = append(entry.Failures, cluster.Condition{Type: c.Type, Reason: c.Reason, Message: c.Message})
 		}
 	}
 	atLatest := status.State == v1alpha1.SubscriptionStateAtLatest || status.State == ""

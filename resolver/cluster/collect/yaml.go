@@ -151,7 +151,7 @@ func (y *yamlSplitter) startItems() error {
 
 func (y *yamlSplitter) parseItems() error {
 	line, text := y.take()
-	if hasKind := bytes.Contains(text, y.fieldLine("kind: ")); hasKind && !looksRelevant(text) {
+	if hasKind := bytes.Contains(text, y.fieldLine("kind: ")); hasKind && !y.dump.worthParsing(text) {
 		y.list.hasItems = true
 		return nil
 	}
@@ -191,7 +191,7 @@ func (y *yamlSplitter) trimCopiedCSV(item []byte) []byte {
 func (y *yamlSplitter) end(lastLine int) error {
 	if y.list == nil {
 		line, text := y.take()
-		if y.dump.amongOthers && !looksRelevant(text) {
+		if y.dump.amongOthers && !y.dump.worthParsing(text) {
 			return nil
 		}
 		return y.dump.parse(line, text, y.dump.readDocument)

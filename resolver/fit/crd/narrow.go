@@ -9,6 +9,7 @@ import (
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/validations"
 	"sigs.k8s.io/crdify/pkg/validations/property"
@@ -25,6 +26,8 @@ type Narrowing struct {
 	Removed bool
 	// Harmless is set where crdify objects although no object can be harmed.
 	Harmless bool
+	// Defaulted is set where the fields that are newly required have defaults. OLM v0 tests without those.
+	Defaulted bool
 	// Untested is set where OLM v0 goes on with the upgrade although objects do not fit.
 	Untested bool
 }
@@ -96,7 +99,7 @@ func Narrowings(old, next *CRD) []Narrowing {
 		now := &next.Spec.Versions[i]
 		was := old.Version(now.Name)
 		if was != nil {
-			for _, n := range next.compareVersions(was, now) {
+			for _, n := range append(next.compareVersions(was, now), old.gainedSchemas(was, now)...) {
 				n.Untested = converts || !was.Served || !now.Served || n.Removed
 				found = append(found, n)
 			}
@@ -151,10 +154,66 @@ func compareFields(version string, was, now *schemaNode) []Narrowing {
 	a, b := was.JSONSchemaProps, now.JSONSchemaProps // Comparators clear the fields that they have seen.
 	for _, c := range comparators() {
 		if result := c.Compare(&a, &b); len(result.Errors) > 0 {
-			found = append(found, Narrowing{Field: was.name(version), Change: describe(result, was, now), Harmless: harmless(c, was, now)})
+			n := Narrowing{Field: was.name(version), Change: describe(result, was, now), Harmless: harmless(c, was, now)}
+			if _, ofRequired := c.(*property.Required); ofRequired {
+				n.Defaulted = now.defaults(newlyRequired(was, now))
+			}
+			found = append(found, n)
+		}
+	}
+	for _, keyword := range otherTightenings(was, now) {
+		found = append(found, Narrowing{Field: was.name(version), Change: describeKeyword(keyword, was.keywords(), now.keywords())})
+	}
+	return found
+}
+
+// otherTightenings returns the keywords, beyond those of the comparators, that allow less than they did.
+func otherTightenings(was, now *schemaNode) []string {
+	var keywords []string
+	add := func(keyword string, tightened bool) {
+		if tightened {
+			keywords = append(keywords, keyword)
+		}
+	}
+	add("nullable", was.Nullable && !now.Nullable)
+	add("exclusiveMinimum", now.ExclusiveMinimum && !was.ExclusiveMinimum)
+	add("exclusiveMaximum", now.ExclusiveMaximum && !was.ExclusiveMaximum)
+	add("multipleOf", now.MultipleOf != nil && !ptr.Equal(was.MultipleOf, now.MultipleOf))
+	add("format", now.Type == "string" && now.Format != "" && now.Format != was.Format)
+	add("oneOf", len(now.OneOf) > 0 && len(was.OneOf) == 0)
+	add("anyOf", len(now.AnyOf) > 0 && len(was.AnyOf) == 0 && !now.XIntOrString)
+	add("allOf", len(now.AllOf) > len(was.AllOf) && !now.XIntOrString)
+	add("not", now.Not != nil && was.Not == nil)
+	return keywords
+}
+
+// gainedSchemas returns the places where one of the definition's versions took anything, and a later schema does not.
+func (c *CRD) gainedSchemas(old, next *v1.CustomResourceDefinitionVersion) []Narrowing {
+	const change = "has a schema where there was none"
+	before, after := flatten(old), flatten(next)
+	if len(before) == 0 && after[root] != nil && len(after[root].Properties) > 0 {
+		return []Narrowing{{Field: next.Name, Change: change}}
+	}
+	var found []Narrowing
+	for _, path := range slices.Sorted(maps.Keys(after)) {
+		now := after[path]
+		parent := before[now.parent]
+		if before[path] != nil || parent == nil || now.Type == "" || strings.Contains(path, "Of[") {
+			continue
+		}
+		// Under v1beta1 any object keeps unknown fields, but people write those only where none are declared.
+		tookAnything := ptr.Deref(parent.XPreserveUnknownFields, false) || c.Spec.PreserveUnknownFields && len(parent.Properties) == 0
+		ofEveryObject := slices.Contains([]string{root + ".apiVersion", root + ".kind", root + ".metadata"}, path)
+		if tookAnything && !ofEveryObject {
+			found = append(found, Narrowing{Field: now.name(next.Name), Change: change})
 		}
 	}
 	return found
+}
+
+// defaults reports whether each of some fields has a default.
+func (n *schemaNode) defaults(fields []string) bool {
+	return !slices.ContainsFunc(fields, func(name string) bool { return n.Properties[name].Default == nil })
 }
 
 // harmless reports whether every object that fit before still does, although a comparator objects.
@@ -167,8 +226,7 @@ func harmless(objecting comparator, was, now *schemaNode) bool {
 	case *property.Pattern:
 		return now.Pattern == ""
 	case *property.Required:
-		lacksDefault := func(name string) bool { return now.Properties[name].Default == nil }
-		return !slices.ContainsFunc(newlyRequired(was, now), lacksDefault)
+		return was.defaults(newlyRequired(was, now))
 	}
 	return false
 }

@@ -1,13 +1,14 @@
 package bind
 
-// This file turns OLM's status into typed causes. It is the only place that reads OLM's messages,
-// and it does so only for the facts that OLM reports in no other form.
+// This file turns OLM's status into typed causes. Only it and outside.go read OLM's messages,
+// and they do so only for the facts that OLM reports in no other form.
 
 import (
 	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -39,7 +40,11 @@ func reportsMissingSource(status *cluster.SubscriptionStatus) bool {
 	return unhealthy != nil && missingSource.MatchString(unhealthy.Message)
 }
 
-const errorPreventedResolution = "ErrorPreventedResolution"
+const (
+	errorPreventedResolution = "ErrorPreventedResolution"
+	// lostRace is the API server's answer to one of two writers. The next attempt gets through.
+	lostRace = "the object has been modified"
+)
 
 // reportsOf needs the namespace's CSVs to have been added.
 func reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.Report {
@@ -62,7 +67,11 @@ func reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.
 		reports = append(reports, report)
 	}
 	if failure := condition(status, v1alpha1.SubscriptionBundleUnpackFailed); failure != nil {
-		reports = append(reports, lifecycle.Report{Kind: lifecycle.UnpackFailed, Message: failure.Message})
+		report := lifecycle.Report{Kind: lifecycle.UnpackFailed, Message: failure.Message}
+		if failure.Reason == "EnsureInstallPlanFailed" {
+			report.Kind = lifecycle.PlanNotMade
+		}
+		reports = append(reports, report)
 	}
 	return reports
 }
@@ -102,9 +111,11 @@ func unreachable(profile *cluster.Profile, c cluster.Catalog) bool {
 
 func planOf(ns *lifecycle.Namespace, read cluster.InstallPlan) *lifecycle.Plan {
 	plan := &lifecycle.Plan{Name: read.Name, Phase: read.Phase, Bundles: read.Bundles}
+	plan.Installing = time.Duration(read.InstallingSeconds) * time.Second
 	// For want of the OperatorGroup's service account OLM keeps trying, and gets on once that exists.
 	if plan.Failed() || read.Message != "" && ns.MissingAccount() == "" {
-		plan.Fault = lifecycle.Fault{Cause: lifecycle.PlanFailed, FailedOn: read.FailedOn, Message: read.Message}
+		plan.Fault = planFault(read.Message)
+		plan.Fault.FailedOn = read.FailedOn
 	}
 	return plan
 }
@@ -128,7 +139,7 @@ func (r reader) readCSV(ns *lifecycle.Namespace, csv *lifecycle.CSV) {
 	case csv.Phase == "":
 		csv.Phase = v1alpha1.CSVPhaseSucceeded
 	case !csv.Running():
-		csv.Defect = r.faultOf(ns, csv, evidence)
+		csv.Defect = withPodEvidence(r.faultOf(ns, csv, evidence), ns.Subscription(csv.Bundle.Package), evidence.ReplicaFailure)
 		// A failure of the OperatorGroup overwrites the reason, and leaves the requirementStatus.
 		if fault, failed := failedPlan(ns, csv); failed && csv.Defect.Cause.OfGroup() && len(evidence.Unmet) > 0 {
 			csv.Hidden = fault
@@ -152,6 +163,7 @@ func (r reader) faultOf(ns *lifecycle.Namespace, csv *lifecycle.CSV, evidence cl
 	if fault, failed := failedPlan(ns, csv); failed {
 		return fault
 	}
+	sub := ns.Subscription(csv.Bundle.Package)
 	switch {
 	case reason == v1alpha1.CSVReasonOperatorConditionNotUpgradeable:
 		return lifecycle.Fault{Cause: lifecycle.NotUpgradeable, Message: evidence.Message}
@@ -160,12 +172,12 @@ func (r reader) faultOf(ns *lifecycle.Namespace, csv *lifecycle.CSV, evidence cl
 	case reason == "" && evidence.Failing(), reason == v1alpha1.CSVReasonRequirementsNotMet:
 		return lifecycle.Fault{Cause: lifecycle.Unexplained, Message: evidence.Message}
 	case evidence.Phase == v1alpha1.CSVPhaseFailed:
-		return failure(cluster.Condition{Reason: evidence.Reason, Message: evidence.Message})
+		return failure(sub, cluster.Condition{Reason: evidence.Reason, Message: evidence.Message})
 	}
 	// OLM retries some failures for ever, through Pending and InstallReady. Installing shows that it
 	// got past all but an unavailable pod.
 	if evidence.LastFailure != nil {
-		last := failure(*evidence.LastFailure)
+		last := failure(sub, *evidence.LastFailure)
 		if last.Cause == lifecycle.PodUnavailable || last.Cause != lifecycle.UnderWay && evidence.Phase != v1alpha1.CSVPhaseInstalling {
 			return last
 		}
@@ -173,16 +185,23 @@ func (r reader) faultOf(ns *lifecycle.Namespace, csv *lifecycle.CSV, evidence cl
 	return lifecycle.Fault{Cause: lifecycle.UnderWay, Message: evidence.Message}
 }
 
-// failure reads a Failed condition of a CSV. One that OLM leaves by itself once its cause is gone gives UnderWay.
-func failure(c cluster.Condition) lifecycle.Fault {
+// failure reads a Failed condition of a CSV, whose Subscription may be nil.
+// One that OLM leaves by itself once its cause is gone gives UnderWay.
+func failure(sub *lifecycle.Subscription, c cluster.Condition) lifecycle.Fault {
 	fault := lifecycle.Fault{Cause: lifecycle.InstallFailed, Message: c.Message}
 	reason := v1alpha1.ConditionReason(c.Reason)
+	deployment, configKeys := invalidConfig(sub, c.Message)
+	refusal := refusalIn(c.Message)
 	switch selector := changedSelector.FindStringSubmatch(c.Message); {
+	case len(configKeys) > 0: // It goes before a selector: with that Deployment deleted, there would be none.
+		fault.Cause, fault.Deployments, fault.Config = lifecycle.ConfigInvalid, []string{deployment}, configKeys
+	case refusal != nil:
+		fault.Cause, fault.Refusal = lifecycle.InstallRefused, refusal
 	case selector != nil:
 		fault.Cause, fault.Deployments = lifecycle.SelectorChanged, selector[1:]
 	case reason == v1alpha1.CSVReasonInstallCheckFailed, reason == v1alpha1.CSVReasonComponentUnhealthy:
 		fault.Cause = lifecycle.PodUnavailable
-	case reason == v1alpha1.CSVReasonRequirementsNotMet, groupCauses[reason] != lifecycle.NoCause:
+	case reason == v1alpha1.CSVReasonRequirementsNotMet, groupCauses[reason] != lifecycle.NoCause, strings.Contains(c.Message, lostRace):
 		fault.Cause = lifecycle.UnderWay
 	}
 	return fault
@@ -206,7 +225,7 @@ func failedPlan(ns *lifecycle.Namespace, csv *lifecycle.CSV) (_ lifecycle.Fault,
 	}
 	if sub != nil && sub.Current == csv.Name() {
 		if c := condition(sub.Status, v1alpha1.SubscriptionInstallPlanFailed); c != nil {
-			return lifecycle.Fault{Cause: lifecycle.PlanFailed, Message: c.Message}, true
+			return planFault(c.Message), true
 		}
 	}
 	return lifecycle.Fault{}, false
@@ -232,7 +251,7 @@ func (r reader) unmetRequirements(ns *lifecycle.Namespace, csv *lifecycle.CSV, u
 		case isNativeAPI(u):
 			csv.Needs = append(csv.Needs, lifecycle.Need{API: catalog.API{Group: u.Group, Version: u.Version, Kind: u.Kind}})
 			found(lifecycle.MissingAPI, message)
-		case installing:
+		case installing, u.JustCreated:
 			found(lifecycle.UnderWay, message)
 		case u.Kind == "CustomResourceDefinition" && u.Status == v1alpha1.RequirementStatusReasonNotPresent:
 			csv.Needs = append(csv.Needs, r.neededCRD(csv.Bundle, u.Name))

@@ -33,6 +33,11 @@ func (b *binder) install(installed cluster.Installed) error {
 	}
 	req.Phases[bundle] = installed.Status
 
+	for i := range req.Subscriptions {
+		if sub := &req.Subscriptions[i]; b.adopts(sub.Subscription, bundle) {
+			sub.Installed = bundle
+		}
+	}
 	if !installed.Orphan {
 		for _, slot := range b.referrers(req, bundle) {
 			if *slot == nil || catalog.CompareBundles(bundle, *slot) > 0 {
@@ -47,6 +52,16 @@ func (b *binder) install(installed cluster.Installed) error {
 		}
 	}
 	return nil
+}
+
+// adopts reports whether OLM has generated a Subscription for a bundle, and has yet to look at it.
+func (b *binder) adopts(sub cluster.Subscription, bundle *catalog.Bundle) bool {
+	if sub.Status == nil || sub.Status.CurrentCSV != "" || len(sub.Status.Failures) > 0 || sub.StartingCSV != bundle.Name {
+		return false
+	}
+	return slices.ContainsFunc(b.profile.Subscriptions, func(written cluster.Subscription) bool {
+		return written.Namespace == sub.Namespace && written.Name == sub.Name && b.profile.Generated(written)
+	})
 }
 
 // referrers returns the Installed field of each subscription or extension that can refer to a bundle.

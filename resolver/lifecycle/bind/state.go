@@ -139,6 +139,7 @@ func (r reader) namespace() *lifecycle.Namespace {
 	for i := range ns.CSVs {
 		r.linkPredecessor(ns, &ns.CSVs[i])
 	}
+	markFailedConversions(r.state, ns)
 	ns.NoGroup = r.groupAbsence(ns)
 	return ns
 }
@@ -197,7 +198,7 @@ func (r reader) linkPlan(ns *lifecycle.Namespace, sub *lifecycle.Subscription) {
 		sub.Plan = &lifecycle.Plan{Name: sub.Status.InstallPlan, Phase: v1alpha1.InstallPlanPhaseInstalling, Bundles: []string{sub.Current}, Partial: true}
 		if failure := condition(sub.Status, v1alpha1.SubscriptionInstallPlanFailed); failure != nil {
 			sub.Plan.Phase = v1alpha1.InstallPlanPhaseFailed
-			sub.Plan.Fault = lifecycle.Fault{Cause: lifecycle.PlanFailed, Message: failure.Message}
+			sub.Plan.Fault = planFault(failure.Message)
 		} else if ns.Manual() {
 			sub.Plan.Phase = v1alpha1.InstallPlanPhaseRequiresApproval
 		}

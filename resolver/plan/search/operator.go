@@ -36,6 +36,9 @@ func (o Operator) On(channel string) Operator {
 func Operators(req solve.Request) []Operator {
 	operators := make([]Operator, 0, len(req.Subscriptions)+len(req.Extensions))
 	for _, sub := range req.Subscriptions {
+		if sub.ServedByCopy { // It is planned in its own namespace.
+			continue
+		}
 		o := Operator{Selection: solve.SelectionV0(sub.Subscription), Installed: sub.Installed, Typed: sub.Typed}
 		if o.Installed == nil {
 			o.Pin = sub.StartingCSV

@@ -1,6 +1,7 @@
 package obstacle
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -66,6 +67,10 @@ func (s Subject) upgradeMessage(o fit.Obstacle) string {
 	case fit.RoleRefChanged:
 		return fmt.Sprintf("%s the roleRef of the %s %s to the %s, from the %s in %s. The %s. Give the binding a new name.",
 			s.to("changes", "change"), o.ObjectKind, o.Name, o.New, o.Old, s.From, s.refusedUpdate(o))
+	case fit.FieldImmutable:
+		values := phrase.If(o.New != "", fmt.Sprintf(" to %s, from %s", o.New, o.Old))
+		return fmt.Sprintf("%s the immutable field %s of the %s %s%s in %s. The %s. Give the %[3]s a new name.",
+			s.to("changes", "change"), o.Field, o.ObjectKind, o.Name, cmp.Or(values, " from that"), s.From, s.refusedUpdate(o))
 	case fit.WorkloadRecreated:
 		return fmt.Sprintf("On an upgrade to %s, the Deployment %s stops before its new pods start, since its strategy is Recreate. "+
 			"Use RollingUpdate if it must not be down.", s.To, o.Name)

@@ -24,6 +24,8 @@ var ruleIDs = map[fit.Kind]string{
 	fit.SelectorChanged:      "deployment-selector-changed",
 	fit.WorkloadRecreated:    "workload-recreated",
 	fit.RoleRefChanged:       "binding-role-changed",
+	fit.FieldImmutable:       "immutable-field-changed",
+	fit.ResourcesInvalid:     "crd-schema-narrowed",
 	fit.InvalidCSV:           "invalid-csv",
 	fit.InvalidWebhook:       "invalid-webhook",
 	fit.OwnedCRDMissing:      "owned-crd-missing",
@@ -57,6 +59,8 @@ func Cause(o fit.Obstacle) string {
 		return ""
 	case fit.StoredVersionDropped:
 		return o.Stored.Version
+	case fit.FieldImmutable:
+		return o.ObjectKind + " " + o.Name + " " + o.Field
 	case fit.UnsupportedKind:
 		return o.ObjectKind
 	case fit.InvalidCSV, fit.InvalidWebhook, fit.OwnedCRDMissing, fit.InvalidObject, fit.InvalidWorkload:

@@ -1,9 +1,15 @@
 package obstacle
 
 import (
+	"cmp"
 	"fmt"
+	"path"
+	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
 // Predicate says in a few words what an obstacle is, for someone who runs the bundle and cannot
@@ -22,6 +28,12 @@ func Predicate(o fit.Obstacle) string {
 		return fmt.Sprintf("changes the selector of the %s %s", o.ObjectKind, o.Name)
 	case fit.RoleRefChanged:
 		return fmt.Sprintf("changes the roleRef of the %s %s", o.ObjectKind, o.Name)
+	case fit.FieldImmutable:
+		return fmt.Sprintf("changes the immutable field %s of the %s %s", o.Field, o.ObjectKind, o.Name)
+	case fit.ResourcesInvalid:
+		const most = 20
+		resources := phrase.Few(group.Map(o.Invalid, invalidResource), most)
+		return fmt.Sprintf("has a schema for the CRD %s that refuses %s: %s", o.Name, phrase.Count(len(o.Invalid), "existing resource"), phrase.And(resources))
 	case fit.CRDCopiesDiffer:
 		return "has two different copies of the CRD " + o.Name
 	case fit.UnsupportedKind:
@@ -30,4 +42,10 @@ func Predicate(o fit.Obstacle) string {
 		return "is too large for OLM to unpack"
 	}
 	return "has a manifest that is refused: " + Detail(o)
+}
+
+// invalidResource gives "shop/big (spec.size: invalid value)".
+func invalidResource(r fit.InvalidResource) string {
+	violations := group.Map(r.Violations, func(v crd.Violation) string { return cmp.Or(v.Field, "as a whole") + ": " + strings.ToLower(v.Rule) })
+	return fmt.Sprintf("%s (%s)", path.Join(r.Namespace, r.Name), strings.Join(phrase.Few(violations, 3), "; "))
 }

@@ -37,6 +37,9 @@ func undiagnosed(r resolver.Diagnosis) []string {
 	case len(r.WithoutCatalogs) > 0:
 		items = append(items, "what comes next in "+phrase.And(phrase.Few(r.WithoutCatalogs, 3))+" (give --with)")
 	}
+	if len(r.Untested) > 0 {
+		items = append(items, "whether the resources of "+phrase.And(r.Untested)+" fit their next schema (none was read)")
+	}
 	if r.Extensions > 0 {
 		items = append(items, phrase.Count(r.Extensions, "ClusterExtension")+" (see resolve --olm v1)")
 	}
