@@ -175,7 +175,7 @@ func TestWhatStopsAnUpgrade(t *testing.T) {
 		{[]string{"name: view => name: edit"}, "fails ClusterRole view ClusterRole edit", "fails ClusterRole view ClusterRole edit"},
 		{[]string{"app: lamp => app: torch"}, "fails app=lamp app=torch", "fails app=lamp app=torch"},
 		{[]string{"description: a => default: x"}, "", `fails v1.watts default added: "x"`},
-		{[]string{"description: a => format: date"}, "", `fails v1.watts format added: "date"`},
+		{[]string{"description: a => format: date"}, `risks v1.watts format added: "date"`, `fails v1.watts format added: "date"`},
 		{[]string{pattern}, `risks v1.watts pattern added: "^[0-9]+$"`, `fails v1.watts pattern added: "^[0-9]+$"`},
 		{[]string{pattern, conversion}, `untested v1.watts pattern added: "^[0-9]+$"`, `fails v1.watts pattern added: "^[0-9]+$"`},
 		{[]string{"type: string, description: a => type: array, items: {type: string}"},

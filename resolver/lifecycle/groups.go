@@ -106,17 +106,14 @@ func (s *State) Copied(ns *Namespace) []*catalog.Bundle {
 	return bundles
 }
 
-// NeedsCopy reports whether a Subscription that names a copied CSV is there for a dependency of an
-// operator in the namespace. The original then serves that operator, and nothing is amiss.
-func (s *State) NeedsCopy(ns *Namespace, sub *Subscription) bool {
-	original := &catalog.Bundle{Name: sub.Current, Package: sub.Package}
-	if from, _ := s.CopiedFrom(ns, sub.Current); s.Namespace(from) != nil && s.Namespace(from).CSV(sub.Current) != nil {
-		original = s.Namespace(from).CSV(sub.Current).Bundle
+// ServedByCopy reports whether a Subscription that OLM has generated for a dependency names a copied CSV.
+// The original then serves the namespace, and nothing is amiss.
+func (s *State) ServedByCopy(ns *Namespace, sub *Subscription) bool {
+	if !sub.Generated {
+		return false
 	}
-	needsIt := func(r *catalog.Requirement) bool {
-		return r.Invalid == nil && (r.Package == sub.Package || r.Passes(original))
-	}
-	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool { return slices.ContainsFunc(csv.Bundle.Requirements, needsIt) })
+	_, copied := s.CopiedFrom(ns, sub.Current)
+	return copied
 }
 
 // copiesInto reports whether OLM copies the CSVs of one namespace into another.

@@ -180,7 +180,7 @@ func replacesOf(p solve.Pick) string {
 // generatedSubscription returns the Subscription that OLM creates for a dependency.
 func generatedSubscription(s *State, p solve.Pick) Subscription {
 	spec := cluster.Subscription{Package: p.Bundle.Package, Channel: p.Channel, Catalog: p.Catalog, StartingCSV: p.Bundle.Name}
-	sub := Subscription{Subscription: spec, Current: p.Bundle.Name, Source: p.Catalog}
+	sub := Subscription{Subscription: spec, Current: p.Bundle.Name, Source: p.Catalog, Generated: true}
 	if source := first(s.Catalogs, func(c *CatalogSource) bool { return c.Name == p.Catalog }); source != nil {
 		sub.Name = sub.GeneratedName(source.Object())
 	}

@@ -107,6 +107,8 @@ type Subscription struct {
 	Source        string
 	SourceMissing bool
 	NotLoaded     bool
+	// Generated is set for one that OLM has made for a dependency.
+	Generated bool
 	// Reported has the failures that OLM has put in its status.
 	Reported []Report
 

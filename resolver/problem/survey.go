@@ -190,7 +190,7 @@ func (v *Survey) findSubscriptions() {
 		switch {
 		case sub.SourceMissing:
 			v.addBlocking(CatalogMissing, objectOf(sub)).Subscription = sub
-		case copied && v.State.NeedsCopy(ns, sub): // The other operator serves what is needed here.
+		case v.State.ServedByCopy(ns, sub):
 		case copied:
 			p := v.add(CSVCopied, finding.Error, objectOf(sub))
 			p.Subscription, p.Original = sub, original

@@ -151,6 +151,7 @@ func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) 
 	for _, written := range r.profile.Subscriptions {
 		if written.Namespace == ns.Name && written.Package == sub.Package && written.Name == sub.Name && written.Catalog != "" {
 			sub.Source, sub.SourceNamespace, _ = r.profile.Source(written)
+			sub.Generated = r.profile.Generated(written)
 			sub.SourceMissing = sourceMissing(r.profile, written)
 		}
 	}
