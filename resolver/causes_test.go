@@ -31,7 +31,7 @@ func TestCausesAreToldApart(t *testing.T) {
 			"error conversion-webhook-unserved", "pots.example.com",
 		},
 		{
-			strings.Replace(waiting, "[shop]", "[shop], missingServiceAccount: installer", 1) + plan + "Installing, installingSeconds: 900, message: no}]",
+			strings.Replace(waiting, "[shop]", "[shop], missingServiceAccount: installer", 1) + plan + "Installing, installingSeconds: 900, message: no group}]",
 			"error operator-group-account-missing", "installer",
 		},
 		{waiting + plan + "Installing, installingSeconds: 720}]", "error plan-stalled", "12 minutes"},

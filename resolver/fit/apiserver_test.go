@@ -3,6 +3,7 @@ package fit_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -102,6 +103,29 @@ func TestARealAPIServerRefusesTheSameFields(t *testing.T) {
 		}
 		if refusal := errors.Join(refusals...); (refusal != nil) != (field != "") {
 			t.Errorf("%.100s: the server says %.300v", edit, refusal)
+		}
+	}
+}
+
+func TestUpdatesAgreeWithARealServer(t *testing.T) {
+	server, err := client.New(kubetest.Start(t).Config, client.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, u := range updates {
+		object := func(fields string) client.Object {
+			manifests := bundle(t, service+" => "+objectOf(u.kind, fmt.Sprint("a", i), fields)).Manifests
+			o := objectsOf(t, manifests[len(manifests)-1])[0]
+			o.SetNamespace(metav1.NamespaceDefault)
+			return o
+		}
+		old, next := object(u.old), object(u.next)
+		if err := server.Create(t.Context(), old); err != nil {
+			t.Fatal(err)
+		}
+		next.SetResourceVersion(old.GetResourceVersion())
+		if refusal := server.Update(t.Context(), next); (refusal != nil) != (u.refused != "") {
+			t.Errorf("%+v: the server says %v", u, refusal)
 		}
 	}
 }

@@ -38,9 +38,8 @@ func objectOf(kind, name, fields string) string {
 }
 
 func TestImmutableFields(t *testing.T) {
-	const service = "{apiVersion: v1, kind: Service, metadata: {name: metrics}, spec: {ports: [{port: 8080}]}} => "
 	for _, u := range updates {
-		from, to := bundle(t, service+objectOf(u.kind, "a", u.old)), bundle(t, service+objectOf(u.kind, "a", u.next))
+		from, to := bundle(t, service+" => "+objectOf(u.kind, "a", u.old)), bundle(t, service+" => "+objectOf(u.kind, "a", u.next))
 		var got string
 		for _, o := range new(fit.Library).Obstacles(fit.Upgrade{From: from, To: to}, fit.FieldImmutable) {
 			got += o.Field

@@ -88,6 +88,8 @@ func (r *Reader) addSubscription(a RequestArgs, p *cluster.Profile, namespace, t
 	sub := typed
 	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == typed.Package && !s.Typed }); i >= 0 {
 		sub, p.Subscriptions = p.Subscriptions[i], slices.Concat(p.Subscriptions[:i], p.Subscriptions[i+1:])
+	} else if r.OLM != olm.V1 {
+		p.MarkOrphans(namespace, typed.Package)
 	}
 	if r.OLM != olm.V1 {
 		sub.Channel, sub.StartingCSV = typed.Channel, typed.StartingCSV
