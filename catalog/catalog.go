@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // Position is a place in a file. Line is 0 where it is not known.
@@ -144,3 +146,12 @@ type Fault struct {
 }
 
 func (f Fault) Error() string { return fmt.Sprintf("%s: %s", f.Position, f.Message) }
+
+// PackageNames returns the names of the packages of some catalogs, each once.
+func PackageNames(catalogs ...*Catalog) []string {
+	var names []string
+	for _, c := range catalogs {
+		names = append(names, group.Map(c.Packages, func(pkg *Package) string { return pkg.Name })...)
+	}
+	return group.Distinct(names)
+}

@@ -66,7 +66,7 @@ func checkResult(t *testing.T, id string, r *lifecycle.Engine, req bind.Request)
 		after := remedy.After.Request(req.Namespace, true)
 		step := r.Step(after)
 		runs := len(step.Unfit()) == 0 || remedy.Steering.Hold != nil
-		if !step.Satisfiable || !runs || !r.Step(after.WithStock(false)).Satisfiable {
+		if !step.Satisfiable || !runs || !r.Step(remedy.After.Request(req.Namespace, false)).Satisfiable {
 			t.Errorf("%s: %#v gives %s", id, remedy.Edits, worldtest.Answer(step))
 		}
 	}

@@ -51,10 +51,7 @@ func (t *trial) checkFrom() error {
 	}
 	pkg, _, _ := format.ParseFrom(t.spec.From)
 	if t.From == "" {
-		var known []string
-		for _, c := range t.catalogs {
-			known = append(known, group.Map(c.Packages, func(p *catalog.Package) string { return p.Name })...)
-		}
+		known := catalog.PackageNames(t.catalogs...)
 		return impassef("no catalog has %s, so this could never fail%s", t.spec.From, phrase.If(!slices.Contains(known, pkg), phrase.DidYouMean(pkg, known)))
 	}
 	for _, b := range t.state.Namespaces[0].Bundles() {

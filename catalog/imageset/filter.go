@@ -26,7 +26,7 @@ func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Flaw) {
 	var problems []Flaw
 	for _, p := range o.Packages {
 		if c.Package(p.Name) == nil {
-			names := group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })
+			names := catalog.PackageNames(c)
 			message := fmt.Sprintf("oc-mirror silently passes over package %q, which the catalog lacks%s", p.Name, phrase.DidYouMean(p.Name, names))
 			problems = append(problems, Flaw{Kind: UnknownName, Position: p.Place.Position, Package: p.Name, Message: message})
 		}

@@ -54,7 +54,7 @@ func (o *Operator) Repair(c *catalog.Catalog, p *Package) bool {
 
 // MeantPackage returns the package of a catalog that an unknown name surely stands for, or "".
 func MeantPackage(c *catalog.Catalog, name string) string {
-	return meantName(name, group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name }))
+	return meantName(name, catalog.PackageNames(c))
 }
 
 // meantName returns the one known name that a name is a slip for, or is a part of. It may be "".

@@ -78,7 +78,7 @@ func (s *Set) render(sources []located, on Cluster, also []rendered) ([]rendered
 	var known []*catalog.Catalog
 	for _, withTemplates := range []bool{false, true} {
 		if withTemplates {
-			known = append(catalogsFromFiles(slices.Concat(all, also)), s.options.Known...)
+			known = catalogsFromFiles(slices.Concat(all, also))
 		}
 		for i, l := range sources {
 			variant := load.VariantOf(inputs[i], on.openShiftMinor())

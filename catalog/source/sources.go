@@ -26,8 +26,6 @@ type Options struct {
 	load.Options
 	// Stdin is what the source of that name is read from.
 	Stdin io.Reader
-	// Known are more catalogs in which to look up the images of templates.
-	Known []*catalog.Catalog
 }
 
 // A Set loads specs. A catalog that is the same for two of them, or on two clusters, is the same

@@ -47,12 +47,6 @@ func (c *Cluster) UpgradeBlock(b *catalog.Bundle, v1 bool) (_ Reason, blocks boo
 	return Reason{}, false
 }
 
-// Refuses returns the message of UpgradeBlock, or "" if nothing blocks the upgrade.
-func (c *Cluster) Refuses(b *catalog.Bundle, v1 bool) string {
-	block, _ := c.UpgradeBlock(b, v1)
-	return block.Message
-}
-
 func (c *Cluster) compareToLimit(limit *catalog.OpenShiftLimit) int {
 	return compareOpenShift(c.openShift.release, release{limit.Major, limit.Minor})
 }

@@ -92,16 +92,8 @@ func (r *Reader) Check(a CheckArgs) (in check.Input, err error) {
 	return in, err
 }
 
-func packageNames(catalogs []*catalog.Catalog) []string {
-	var names []string
-	for _, c := range catalogs {
-		names = append(names, group.Map(c.Packages, func(p *catalog.Package) string { return p.Name })...)
-	}
-	return names
-}
-
 func checkPackagesExist(packages []string, catalogs []*catalog.Catalog) error {
-	known := packageNames(catalogs)
+	known := catalog.PackageNames(catalogs...)
 	for _, name := range packages {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("unknown package %q%s", name, phrase.DidYouMean(name, known))
@@ -120,7 +112,7 @@ func (a CheckArgs) readReleases(checked []*catalog.Catalog) ([]check.Release, er
 	}
 	packages := a.Packages
 	if len(packages) == 0 {
-		packages = packageNames(checked)
+		packages = catalog.PackageNames(checked...)
 	}
 	return check.ParseReleases(a.Releases, text, group.Distinct(packages))
 }

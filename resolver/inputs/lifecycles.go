@@ -32,7 +32,7 @@ func readLifecycles(files []string) (map[string][]catalog.Support, error) {
 // warnOfUnusedLifecycles tells of a mistyped package, and of files that have no effect at all.
 // It is usual for a file to speak of more packages than the catalogs have.
 func (r *Reader) warnOfUnusedLifecycles(given map[string][]catalog.Support, catalogs []*catalog.Catalog) {
-	known := group.Distinct(packageNames(group.Distinct(catalogs)))
+	known := catalog.PackageNames(group.Distinct(catalogs)...)
 	unknown := group.Filter(slices.Sorted(maps.Keys(given)), func(name string) bool { return !slices.Contains(known, name) })
 	for _, name := range unknown {
 		if meant := phrase.Mistyped(name, known); meant != "" && given[meant] == nil {

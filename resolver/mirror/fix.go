@@ -32,35 +32,33 @@ func WithFixes(files *patch.Files, set *imageset.Set, findings []Fixable) []find
 	})
 }
 
-func place(files *patch.Files, at catalog.Position, edits []imageset.Edit) ([]finding.TextEdit, error) {
+func place(files *patch.Files, at catalog.Position, edits []imageset.Edit) ([]patch.Edit, error) {
 	text, err := files.Read(at.File)
 	if err != nil {
 		return nil, err
 	}
-	var placed []finding.TextEdit
+	var placed []patch.Edit
 	for _, e := range edits {
 		made, err := e.In(at.File, text, at.Line)
 		if err != nil {
 			return nil, err
 		}
-		for _, each := range made {
-			placed = append(placed, finding.TextEdit(each))
-		}
+		placed = append(placed, made...)
 	}
 	return placed, nil
 }
 
 // deepestFirst orders edits. A channel, its package and their entry can all end on one line, and what
 // is inserted there means what it should only if the most indented comes first.
-func deepestFirst(edits []finding.TextEdit) []finding.TextEdit {
-	depth := func(e finding.TextEdit) int {
+func deepestFirst(edits []patch.Edit) []patch.Edit {
+	depth := func(e patch.Edit) int {
 		line, isNew := strings.CutPrefix(strings.TrimPrefix(e.Text, "\r"), "\n")
 		if !isNew {
 			return math.MaxInt
 		}
 		return len(line) - len(strings.TrimLeft(line, " "))
 	}
-	return slices.SortedStableFunc(slices.Values(group.Distinct(edits)), func(a, b finding.TextEdit) int {
+	return slices.SortedStableFunc(slices.Values(group.Distinct(edits)), func(a, b patch.Edit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(depth(b), depth(a)))
 	})
 }
@@ -68,7 +66,7 @@ func deepestFirst(edits []finding.TextEdit) []finding.TextEdit {
 // Together returns the findings with fixes that can all be made at once, in any order.
 // For that, each has all the edits that start where one of its own does.
 func Together(findings []finding.Finding) []finding.Finding {
-	var all []finding.TextEdit
+	var all []patch.Edit
 	for _, f := range findings {
 		if f.Fix != nil {
 			all = append(all, f.Fix.Edits...)
@@ -77,8 +75,8 @@ func Together(findings []finding.Finding) []finding.Finding {
 	all = deepestFirst(all)
 	return group.Map(findings, func(f finding.Finding) finding.Finding {
 		if own := f.Fix; own != nil {
-			f.Fix = &finding.Fix{Summary: own.Summary, Edits: group.Filter(all, func(e finding.TextEdit) bool {
-				return slices.ContainsFunc(own.Edits, func(other finding.TextEdit) bool { return other.Start == e.Start })
+			f.Fix = &finding.Fix{Summary: own.Summary, Edits: group.Filter(all, func(e patch.Edit) bool {
+				return slices.ContainsFunc(own.Edits, func(other patch.Edit) bool { return other.Start == e.Start })
 			})}
 		}
 		return f

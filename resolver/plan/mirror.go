@@ -12,8 +12,8 @@ import (
 
 // Holding is what a mirror of one catalog must have for the plan to work.
 type Holding struct {
-	// Catalog is its name, and Image its image if that is known.
-	Catalog, Image string
+	// Catalog is its name.
+	Catalog string
 	// Stage is the first at which it is used.
 	Stage    int
 	Packages []HeldPackage
@@ -21,10 +21,8 @@ type Holding struct {
 
 // HeldPackage is the part of a package that a mirror must have.
 type HeldPackage struct {
-	Name string
-	// DefaultChannel is set where the package's own is left out.
-	DefaultChannel string
-	Channels       []HeldChannel
+	Name     string
+	Channels []HeldChannel
 }
 
 // HeldChannel is a stretch of a channel.
@@ -63,7 +61,7 @@ func (w *writer) holdings() []Holding {
 	var holdings []Holding
 	for _, ofCatalog := range group.By(uses, func(u use) *catalog.Catalog { return u.catalog }) {
 		first := ofCatalog[0]
-		h := Holding{Catalog: first.catalog.Name, Image: w.in.source(first.catalog.Name).image(first.stage), Stage: first.stage}
+		h := Holding{Catalog: first.catalog.Name, Stage: first.stage}
 		for _, ofPackage := range group.By(ofCatalog, func(u use) *catalog.Package { return u.pkg }) {
 			h.Packages = append(h.Packages, heldPackage(ofPackage))
 		}
@@ -106,9 +104,6 @@ func heldPackage(uses []use) HeldPackage {
 			return u.capped && u.bundle != nil && u.bundle == c.Bundles[len(c.Bundles)-1] && u.bundle != pkg.Channel(c.Name).Heads()[0].Bundle
 		})
 		held.Channels = append(held.Channels, c)
-	}
-	if !slices.ContainsFunc(held.Channels, func(c HeldChannel) bool { return c.Name == pkg.DefaultChannel }) {
-		held.DefaultChannel = held.Channels[len(held.Channels)-1].Name
 	}
 	return held
 }

@@ -64,12 +64,6 @@ func SelectionV1(e cluster.Extension) index.Selection {
 	return index.Selection{Generation: index.V1, Catalogs: e.Catalogs, Package: e.Package, Channels: e.Channels}
 }
 
-// WithStock returns the same request for stock OLM, or for the default behaviour.
-func (req Request) WithStock(stock bool) Request {
-	req.Stock = stock
-	return req
-}
-
 // Subscription returns the first subscription to a package, or nil.
 func (req Request) Subscription(pkg string) *Subscription {
 	for i := range req.Subscriptions {

@@ -103,10 +103,3 @@ func (s *Solver) Fit(c *cluster.Cluster, b *catalog.Bundle) cluster.Fit {
 	}
 	return facts.fit
 }
-
-// WithContext returns a Solver that shares all that this one has worked out, and stops when ctx ends.
-func (s *Solver) WithContext(ctx context.Context) *Solver {
-	other := *s
-	other.ctx = ctx
-	return &other
-}

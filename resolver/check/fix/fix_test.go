@@ -137,7 +137,7 @@ func TestFixes(t *testing.T) {
 				for _, j := range found.Jumps {
 					got += fmt.Sprintf("%s>%s ", j.From.Version, j.To.Version)
 				}
-				must(0, patch.Write(must(files.Apply(fix.EditsOf(found)))))
+				must(0, patch.Write(must(files.Apply(found.Edits))))
 				if left := ofRule(input()); len(left) >= len(findings) {
 					t.Errorf("left: %s", left[0].Message)
 				}

@@ -22,11 +22,6 @@ type Plan struct {
 	Unmended []finding.Finding
 }
 
-// EditsOf returns the edits of a fix.
-func EditsOf(fix *finding.Fix) []patch.Edit {
-	return group.Map(fix.Edits, func(e finding.TextEdit) patch.Edit { return patch.Edit(e) })
-}
-
 // Plan mends all that can be, one fix on top of another. That includes what a fix brings to light,
 // so nothing is left for a second run. Fixes that findings come with are taken as they are.
 func (m *Mender) Plan(findings []finding.Finding) (Plan, error) {
@@ -41,8 +36,8 @@ func (m *Mender) Plan(findings []finding.Finding) (Plan, error) {
 		return slices.ContainsFunc(all.Edits, func(taken patch.Edit) bool { return patch.Overlap(e, taken) })
 	}
 	for _, f := range findings {
-		if f.Fix != nil && !slices.ContainsFunc(EditsOf(f.Fix), overlaps) {
-			all.add(Plan{Summaries: []string{f.Fix.Summary}, Edits: EditsOf(f.Fix), Jumps: f.Fix.Jumps, Mended: 1})
+		if f.Fix != nil && !slices.ContainsFunc(f.Fix.Edits, overlaps) {
+			all.add(Plan{Summaries: []string{f.Fix.Summary}, Edits: f.Fix.Edits, Jumps: f.Fix.Jumps, Mended: 1})
 		} else if f.NoFix != "" {
 			all.Unmended = append(all.Unmended, f)
 		}

@@ -165,7 +165,7 @@ func (s *state) fixTo(next *state) *finding.Fix {
 	edits, _ := next.text() // A state is proved only if it has them.
 	return &finding.Fix{
 		Summary: s.summaryTo(next),
-		Edits:   group.Map(edits, func(e patch.Edit) finding.TextEdit { return finding.TextEdit(e) }),
+		Edits:   edits,
 		Jumps:   s.distinctJumpsTo(next),
 	}
 }

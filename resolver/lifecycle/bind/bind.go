@@ -238,12 +238,8 @@ func (b *binder) checkNames(catalogs []string, name string, channels []string) e
 }
 
 func (b *binder) unknownPackage(catalogs []string, name string) error {
-	var known []string
-	for _, c := range b.Catalogs {
-		if len(catalogs) == 0 || slices.Contains(catalogs, c.Name) {
-			known = append(known, group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name })...)
-		}
-	}
+	searched := group.Filter(b.Catalogs, func(c *catalog.Catalog) bool { return len(catalogs) == 0 || slices.Contains(catalogs, c.Name) })
+	known := catalog.PackageNames(searched...)
 	where := phrase.If(len(catalogs) > 0, " in catalog "+phrase.Or(catalogs))
 	return fmt.Errorf("unknown package %q%s%s", name, where, phrase.DidYouMean(name, known))
 }

@@ -22,7 +22,7 @@ func (c Check) changesOf(f finding.Finding) []patch.Change {
 	if f.Fix == nil {
 		return nil
 	}
-	changes, _ := c.Files.Apply(fix.EditsOf(f.Fix)) // The edits were made from these files.
+	changes, _ := c.Files.Apply(f.Fix.Edits) // The edits were made from these files.
 	return changes
 }
 
@@ -164,7 +164,7 @@ func fixJSONOf(fix *finding.Fix) *fixJSON {
 	}
 	return &fixJSON{
 		Summary: fix.Summary,
-		Edits:   group.Map(fix.Edits, func(e finding.TextEdit) editJSON { return editJSON(e) }),
+		Edits:   group.Map(fix.Edits, func(e patch.Edit) editJSON { return editJSON(e) }),
 		Jumps:   group.Map(fix.Jumps, func(j finding.Jump) jumpJSON { return jumpJSON{j.Channel, j.From.Name, j.To.Name} }),
 	}
 }
