@@ -102,6 +102,10 @@ func TestLayers(t *testing.T) {
 			files{pkg("configs/a.json", "old"), pkg("configs/b/c.json", "gone"), pkg("configs/d/e.json", "hidden"), pkg("configs2/f.json", "elsewhere")},
 			files{pkg("./configs/a.json", "a"), file("configs/.wh.b", ""), file("configs/d/.wh..wh..opq", ""), pkg("configs/d/g.json", "g")},
 		), "packages a g."},
+		{catalogImage(t, // As oc-mirror filters a catalog.
+			files{pkg("configs/a/c.json", "a"), pkg("configs/b/c.json", "dropped")}, files{file("/.wh.configs", "")}, files{pkg("/configs/a/d.json", "a")},
+		), "packages a."},
+		{catalogImage(t, files{pkg("/configs/b.json", "dropped")}, files{file(".wh.configs", ""), pkg("configs/a.json", "a")}), "packages a."},
 		{catalogImage(t, files{
 			file("configs/.indexignore", "*.src"), pkg("configs/a.src", "a"), pkg("configs/b.src", "b"),
 			file("configs/a.json", "-> a.src"), file("configs/b.json", "=> configs/b.src"),
@@ -111,7 +115,7 @@ func TestLayers(t *testing.T) {
 		{catalogImage(t, files{file("configs/a.json", "-> "+outside)}), "which is not a file of the catalog"},
 		{catalogImage(t, files{file("configs/a", "-> b"), file("configs/b", "-> a")}), "which is not a file of the catalog"},
 		{catalogImage(t, files{file("configs/up", "-> "+filepath.Dir(outside)), pkg("configs/up/outside.json", "a")}), "which is not a file of the catalog"},
-		{catalogImage(t, files{file("configs/x.yaml", "a: 1\n\tb")}), "/c:7/x.yaml:2: not valid YAML"},
+		{catalogImage(t, files{file("configs/x.yaml", "a: 1\n\tb")}), "/c:9/x.yaml:2: not valid YAML"},
 		{catalogImage(t, files{pkg("other/a.json", "a")}), "names /configs as its catalog, and there are no files in it"},
 		{imagetest.Image(t, "operators.operatorframework.io.index.database.v1"), "opm migrate"},
 		{imagetest.Image(t, "other"), "not a catalog image"},

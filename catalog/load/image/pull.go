@@ -34,6 +34,9 @@ type Registry struct {
 	CacheDir string
 	// Progress, if set, is called from any goroutine with the number of bytes received so far.
 	Progress func(received int64)
+
+	// network stands in for the real one in tests.
+	network http.RoundTripper
 }
 
 // attempts is how often a pull is started whose connection breaks midway. The library itself
@@ -105,8 +108,11 @@ func (r Registry) pullFrom(ctx context.Context, e endpoint) (Unpacked, error) {
 	}
 }
 
+// cacheRevision is raised when an image comes to unpack differently, so that older entries are not used.
+const cacheRevision = "2"
+
 func (r Registry) place(digest v1.Hash) string {
-	return filepath.Join(r.CacheDir, digest.Algorithm+"-"+digest.Hex)
+	return filepath.Join(r.CacheDir, cacheRevision+"-"+digest.Algorithm+"-"+digest.Hex)
 }
 
 func (r Registry) cached(digest v1.Hash) (Unpacked, bool) {
@@ -184,6 +190,10 @@ func explain(ref name.Reference, login authn.Authenticator, err error) error {
 			return fmt.Errorf("cannot reach %s: it answers %w; if it wants a client certificate, put client.cert and client.key in ~/.config/containers/certs.d/%[1]s", registry, failed.Err)
 		}
 		return fmt.Errorf("cannot reach %s: %w", registry, failed.Err)
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) || errors.Is(err, errPlainHTTP) {
+		return fmt.Errorf("%s asks for plain HTTP, which would show your login to the network: "+
+			"to allow that, give it a [[registry]] with insecure = true in registries.conf, as for Podman", registry)
 	}
 	return err
 }

@@ -1,11 +1,14 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,13 +18,39 @@ import (
 // patience is how long a registry may send nothing.
 const patience = time.Minute
 
-var errBodyCut = errors.New("the response broke off")
+var (
+	errBodyCut   = errors.New("the response broke off")
+	errPlainHTTP = errors.New("plain HTTP is not allowed")
+)
 
 func (r Registry) transport(e endpoint) (_ http.RoundTripper, err error) {
 	t := remote.DefaultTransport.(*http.Transport).Clone()
 	t.ResponseHeaderTimeout = patience
 	t.TLSClientConfig, err = r.tlsConfig(e)
-	return &watcher{inner: t, progress: r.Progress}, err
+	network := cmp.Or(r.network, http.RoundTripper(t))
+	if !e.insecure {
+		network = tlsOnly{network}
+	}
+	return &watcher{inner: network, progress: r.Progress}, err
+}
+
+// tlsOnly refuses the plain HTTP on which go-containerregistry falls back for private addresses.
+type tlsOnly struct{ inner http.RoundTripper }
+
+func (t tlsOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	host := request.URL.Hostname()
+	loopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	if request.URL.Scheme != "https" && !loopback && !isBlobRedirect(request) {
+		return nil, errPlainHTTP
+	}
+	return t.inner.RoundTrip(request)
+}
+
+// isBlobRedirect reports whether a request only follows a registry to its storage, as Podman does.
+// No login goes there, and what comes back is verified by its digest.
+func isBlobRedirect(request *http.Request) bool {
+	redirect := request.Response
+	return redirect != nil && strings.Contains(redirect.Request.URL.Path, "/blobs/") && request.Header.Get("Authorization") == ""
 }
 
 // A watcher counts what responses bring, and ends one that stalls.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -14,7 +13,6 @@ import (
 	"strings"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
 )
 
 const (
@@ -72,10 +70,7 @@ func unpack(ctx context.Context, img v1.Image, dir string) error {
 	defer func() { _ = root.Close() }()
 	u := &unpacker{root: root, prefix: strings.TrimSuffix(from, "/") + "/", bundle: from == bundleRoot, links: map[string]string{}}
 
-	flattened := mutate.Extract(img)
-	defer func() { _ = flattened.Close() }()
-	defer context.AfterFunc(ctx, func() { _ = flattened.Close() })()
-	if err := u.readAll(flattened); err != nil {
+	if err := walk(ctx, img, u.take); err != nil {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
@@ -93,35 +88,20 @@ func unpack(ctx context.Context, img v1.Image, dir string) error {
 	return nil
 }
 
-func (u *unpacker) readAll(flattened io.Reader) error {
-	archive := tar.NewReader(flattened)
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			// The archive is closed properly even when a layer fails. The failure follows it.
-			_, err := io.Copy(io.Discard, flattened)
-			return err
-		}
-		if err != nil {
-			return err
-		}
-		name := path.Join("/", header.Name)
-		relative, inside := strings.CutPrefix(name, u.prefix)
-		switch {
-		case !inside || u.bundle && !strings.HasPrefix(relative, "manifests/") && !strings.HasPrefix(relative, "metadata/"):
-		case header.Typeflag == tar.TypeReg:
-			if err := u.write(relative, header.Size, archive); err != nil {
-				return err
-			}
-		case header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname):
-			u.links[relative] = path.Join(path.Dir(name), header.Linkname)
-		case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
-			u.links[relative] = path.Join("/", header.Linkname)
-		}
-		if len(u.links) > maxFiles {
-			return errTooLarge
-		}
+func (u *unpacker) take(name string, header *tar.Header, content io.Reader) error {
+	relative, inside := strings.CutPrefix(name, u.prefix)
+	switch {
+	case !inside || u.bundle && !strings.HasPrefix(relative, "manifests/") && !strings.HasPrefix(relative, "metadata/"):
+	case len(u.links) > maxFiles:
+		return errTooLarge
+	case header.Typeflag == tar.TypeReg:
+		return u.write(relative, header.Size, content)
+	case header.Typeflag == tar.TypeSymlink && !path.IsAbs(header.Linkname):
+		u.links[relative] = path.Join(path.Dir(name), header.Linkname)
+	case header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink:
+		u.links[relative] = path.Join("/", header.Linkname)
 	}
+	return nil
 }
 
 var errTooLarge = errors.New("the catalog in the image is past the limit of 8 GiB or 500,000 files")
@@ -134,10 +114,7 @@ func (u *unpacker) write(name string, size int64, content io.Reader) error {
 	if err := u.root.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return err
 	}
-	f, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) { // The newest layer comes first.
-		return nil
-	}
+	f, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
