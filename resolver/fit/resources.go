@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/olmsim/olmsim/internal/group"
@@ -104,7 +105,9 @@ func (t schemaTest) run(resources []cluster.Resource) []InvalidResource {
 		if resource.API.Version != t.version && read == nil || json.Unmarshal(resource.JSON, &object) != nil {
 			continue
 		}
-		if resource.API.Version != t.version {
+		// A manifest lacks the defaults that the API server has given the resource.
+		stored, _, _ := unstructured.NestedString(object, "metadata", "resourceVersion")
+		if read != nil && (resource.API.Version != t.version || stored == "") {
 			read(object)
 		}
 		if violations := validate(object); len(violations) > 0 {

@@ -19,6 +19,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/internal/shared"
 )
@@ -116,6 +117,15 @@ func TestRealServerGivesWhatItsDumpsGive(t *testing.T) {
 		"{name: install-abcde, namespace: team-a, bundles: [app.v1.1.0]}")
 	if strings.Contains(live, "hunter2") || strings.Contains(live, "namespace: kube-public") {
 		t.Errorf("holds a secret or a copied CSV:\n%s", live)
+	}
+
+	withResources := Snapshot{KeepResources: true}
+	must(t, withResources.Live(t.Context(), writeFile(t, kubeconfig), ""))
+	p, err := withResources.Profile()
+	must(t, err)
+	plans, err := p.Resources.List(t.Context(), "installplans."+v0Group, catalog.APIOf(v0Group+"/v1alpha1", installPlanKind))
+	if err != nil || len(plans) != 1 || plans[0].Name != "install-abcde" || len(p.Resources.Dumped) > 0 {
+		t.Errorf("got %v and %v, beside %v", plans, err, p.Resources.Dumped)
 	}
 
 	viewer, err := env.AddUser(envtest.User{Name: "viewer"}, nil)

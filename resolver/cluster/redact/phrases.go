@@ -12,15 +12,15 @@ import (
 // place for the value of a field. The words in capitals are spelled out in slots.
 var phrases = []string{
 	// Anywhere.
-	`\b[a-z0-9][a-z0-9.-]*\.vNUMBERS`,
-	`(?:\.|\b)(?:spec|metadata|status)(?:\.[a-zA-Z]+|\[\d+\])+`,
-	`\b(?:Kubernetes|OpenShift|version|to) v?\d+\.\d+(?:\.\d+)?`,
-	`\bDOMAIN/APIVERSION(?:, Kind=KIND(?: "NAME(?:/NAME)?")?)?`,
+	`\b(?:NAME/)?[a-z0-9][a-z0-9.-]*\.vNUMBERS`,
+	`(?:\]\.|\.|\b)(?:spec|metadata|status)(?:\.[a-zA-Z]+|\[\d+\])+`,
+	`\b(?:Kubernetes|OpenShift|version|versions greater than) v?\d+\.\d+(?:\.\d+)?`,
+	`\b(?:DOMAIN|apps|batch|policy|extensions|autoscaling)/APIVERSION(?:, Kind=KIND(?: "NAME(?:/NAME)?")?)?`,
 
 	// The resolver.
 	`@existing/NAME//NAME`,
-	`\b(?:NAME/){3}NAME[.-]v?NUMBERS`,
-	`\bbundle NAME requires`,
+	`\b(?:NAME/){2}[\w.-]+/NAME[.-]v?NUMBERS`,
+	`\bbundle NAME (?:requires|is deprecated)`,
 	`\bclusterserviceversion NAME exists`,
 	`\bsubscription NAME (?:exists|requires)`,
 	`\b(?:from package|in package|of package|in channel|with name|by subscription|with package:) NAME`,
@@ -31,6 +31,7 @@ var phrases = []string{
 
 	// The install of a plan and of a CSV.
 	`\b(?:CRD|schema for|loss updating) "?DOMAIN"?`,
+	`\bnot found installing KIND NAME:`,
 	`\bremoves version APIVERSION`,
 	`\bminKubeVersion \(VERSION\) > server version \(VERSION\)`,
 	`\bdeployment (?:"NAME"|NAME) (?:not|to become|to be observed|waiting|exceeded|doesn't)`,
@@ -42,6 +43,8 @@ var phrases = []string{
 	`\b(?:KIND|[a-z]+)\.(?:apps|policy|batch|DOMAIN) "NAME" (?:is invalid|is forbidden|not found|already exists)`,
 	`\b(?i:pod|service|serviceaccount|configmap|secret|namespace)s? "NAME-?" (?:is forbidden|not found|already exists)`,
 	`\b(?:Pod|Service|ServiceAccount|ConfigMap|Secret) "NAME-?" is invalid`,
+	`\b[a-z]+\.(?:apps|policy|batch|DOMAIN) (?:is forbidden|"NAME": the object)`,
+	`\bcontainer "NAME" must set securityContext(?:\.[a-zA-Z]+)+(?:=(?:true|false))?`,
 	`\bcannot [a-z]+ resource "NAME" in API group "(?:NAME)?"`,
 	`\bUser "system:serviceaccount:NAME:NAME"`,
 	`\bthe kind "KIND" in version "(?:NAME/)?APIVERSION"`,
@@ -51,6 +54,10 @@ var phrases = []string{
 	`\b(?:limits|requests)\.(?:cpu|memory|storage|ephemeral-storage)`,
 	`\bviolates PodSecurity "[a-z]+:(?:latest|v1\.\d+)"`,
 	`\bprovider "?(?:restricted|nonroot|anyuid|privileged|host[a-z-]+)(?:-v\d)?"?`,
+
+	// OpenShift.
+	`\bCluster operator NAME should not`,
+	`\brequire admin consideration`,
 	`https://access\.redhat\.com/(?:articles|solutions)/\d+`,
 }
 
