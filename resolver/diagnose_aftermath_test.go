@@ -40,13 +40,13 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 		"the release to start again at replaces a copy": {
 			profile: watchedByLab + "installed: [" + labKiln1 + ", " + kiln2 + ", replaces: kiln.v1.0.0, phase: Replacing, orphan: true}, " +
 				kiln3 + ", replaces: kiln.v2.0.0" + failsToInstall,
-			says: []string{"start again", "which another namespace copies", `"approved":true`, "wait csv/kiln.v2.0.0 --for=create", removal},
+			says: []string{"start again", "which another namespace copies", `"approved":true`, "installedCSV}=kiln.v2.0.0", removal},
 		},
 		"the release to hold back is a copy": {
 			catalog: twoKilns,
 			profile: watchedByLab + "installed: [{bundle: kiln.v2.0.0, namespace: lab, phase: Succeeded, provides: []}, " +
 				kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0" + failsToInstall,
-			says: []string{"uninstall kiln"}, proved: true,
+			says: []string{"uninstall kiln"},
 		},
 		"a failed plan behind two OperatorGroups": {
 			catalog: twoKilns,
@@ -66,7 +66,7 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			remedy := diagnose(t, c.catalog, c.profile)[0].Remedies[0]
-			whole := remedy.Text + "\n" + strings.Join(remedy.Commands, "\n")
+			whole := remedy.Text + "\n" + strings.Join(remedy.Procedure.Commands(), "\n")
 			rest := whole
 			for _, want := range c.says {
 				var found bool
@@ -89,7 +89,7 @@ func TestARunningCSVThatReplacesACopy(t *testing.T) {
 			t.Fatalf("with the catalog %q, no problem is found", spec)
 		}
 		p := problems[0]
-		if p.Code != "replaces-copied-csv" || p.Severity.String() != want || p.Forecast != p.IsError() || !strings.Contains(p.Remedies[0].Command, removal) {
+		if p.Code != "replaces-copied-csv" || p.Severity.String() != want || p.Forecast != p.IsError() || !strings.Contains(strings.Join(p.Remedies[0].Procedure.Commands(), "\n"), removal) {
 			t.Errorf("with the catalog %q, want a %s, and got %+v", spec, want, p)
 		}
 	}

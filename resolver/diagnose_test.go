@@ -2,7 +2,9 @@ package resolver
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -65,7 +67,7 @@ var states = []struct {
 		name: "a changed selector, in any phase of the cycle",
 		profile: upgrading + `phase: InstallReady, reason: AllRequirementsMet, lastFailure: {reason: InstallComponentFailed, ` +
 			`message: 'Deployment.apps "burner" is invalid: spec.selector: Invalid value: x: field is immutable'}}]`,
-		want: "error deployment-selector-changed: delete the Deployment burner", commands: []string{"delete deployment burner -n shop", "annotate"},
+		want: "error deployment-selector-changed: delete the Deployment burner", commands: []string{"--dry-run=server", "mktemp", "delete deployment --field-selector metadata.name=burner", "annotate"},
 	},
 	{
 		name: "a changed selector that only the catalog shows", catalog: twoKilns + "kiln 1.0.0: selector a\nkiln 2.0.0: selector b",
@@ -136,7 +138,7 @@ var states = []struct {
 			"subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0, installPlan: first}}]\n" +
 			"installPlans: [{name: first, namespace: shop, phase: RequiresApproval, bundles: [kiln.v1.0.0]}, " +
 			"{name: second, namespace: shop, phase: Failed, bundles: [clay.v1.0.0, kiln.v1.0.0], failedOn: clay.v1.0.0}]",
-		want: "error plan-failed: start again: delete the CSV kiln.v1.0.0 and make the Subscription anew, with startingCSV kiln.v1.0.0",
+		want: "error plan-failed: start again: delete the CSV kiln.v1.0.0 and make the Subscription anew as kiln-anew, with startingCSV kiln.v1.0.0",
 	},
 	{
 		name: "no going back to a release that has failed too",
@@ -176,7 +178,9 @@ var states = []struct {
 		profile: upgrading + "phase: Failed, reason: InstallComponentFailed}]\ncrds: [{name: widgets.example.com, kind: Widget, served: [v1, v2], stored: [v1, v2]}]",
 		want:    "error install-failed: move the storage version of the CRD widgets.example.com to v1",
 		commands: []string{
-			"/storage", `"storedVersions":["v1"]`, `"startingCSV":"kiln.v1.0.0"`, "replace --force", "delete csv/kiln.v1.0.0 csv/kiln.v2.0.0", "annotate", `"approved":true`,
+			"mktemp", "-o yaml -- widgets.example.com", "/storage", "-o json -- widgets.v1.example.com", `"storedVersions":["v1"]`,
+			`"name":"kiln-anew"`, `"startingCSV":"kiln.v1.0.0"`, "delete subscription.operators.coreos.com kiln ",
+			"delete csv kiln.v1.0.0", "delete csv kiln.v2.0.0", "annotate", `"approved":true`,
 		},
 	},
 	{
@@ -195,7 +199,7 @@ var states = []struct {
 	},
 	{
 		name: "an unreachable catalog that nothing uses", profile: ownGroup + subscribed + running + "catalogs: [{name: main}, {name: old, globalNamespace: olm, state: TRANSIENT_FAILURE}]",
-		want: "error catalog-unreachable: delete the CatalogSource old", commands: []string{"delete catalogsource old -n olm", "annotate"},
+		want: "error catalog-unreachable: find out why the pod of the CatalogSource old", commands: []string{"describe pods", "annotate"},
 	},
 	{
 		name: "an unreachable catalog that is in use", profile: ownGroup + subscribed + running + "catalogs: [{name: main, state: TRANSIENT_FAILURE}]",
@@ -208,7 +212,7 @@ var states = []struct {
 	},
 	{
 		name: "a deleted CSV", profile: usual + "subscriptions: [" + kiln + ", status: {state: UpgradePending, currentCSV: kiln.v1.0.0, installedCSV: kiln.v1.0.0}}]",
-		want: "error csv-deleted: make the Subscription anew, with startingCSV kiln.v1.0.0",
+		want: "error csv-deleted: make the Subscription anew as kiln-anew, with startingCSV kiln.v1.0.0",
 	},
 	{
 		name: "an orphan comes back at its own version", catalog: twoKilns,
@@ -237,7 +241,7 @@ var states = []struct {
 		name: "a startingCSV that is gone",
 		profile: usual + "subscriptions: [" + kiln + ", startingCSV: kiln.v0.9.0, status: {failures: [{type: ResolutionFailed, reason: ConstraintsNotSatisfiable, " +
 			"message: 'no operators found with name kiln.v0.9.0 in channel s of package kiln in the catalog referenced by subscription kiln'}]}}]",
-		want: "error resolution-failed: drop the startingCSV kiln.v0.9.0", commands: []string{`"startingCSV":""`},
+		want: "error resolution-failed: drop the startingCSV kiln.v0.9.0", commands: []string{`"startingCSV":null`},
 	},
 	{
 		name: "a stale plan", catalog: "kiln/s: 1.0.0 2.0.0 3.0.0\nkiln/s 3.0.0: range <3.0.0",
@@ -319,7 +323,7 @@ func TestStates(t *testing.T) {
 				line := fmt.Sprintf("%s %s: ", p.Severity, p.Code)
 				if len(p.Remedies) > 0 {
 					line += p.Remedies[0].Text
-					commands += strings.Join(p.Remedies[0].Commands, "\n")
+					commands += strings.Join(p.Remedies[0].Procedure.Commands(), "\n")
 				}
 				lines = append(lines, line)
 			}
@@ -337,16 +341,21 @@ func TestStates(t *testing.T) {
 	}
 }
 
-// A remedy may say that it works only if the catalogs, where it needs them, were given.
+// A remedy may say that it works only if the cause is one that we model, and the catalogs that it needs were given.
 func TestRemedySaysWhatItDoesNotKnow(t *testing.T) {
-	profile := upgrading + "phase: Failed, reason: InstallComponentFailed}]"
-	for spec, proved := range map[string]bool{"": false, twoKilns: true} {
-		remedy := diagnose(t, spec, profile)[0].Remedies[0]
-		if remedy.Proved != proved || strings.Contains(remedy.Text, "Not known") == proved {
-			t.Errorf("with the catalog %q: proved is %t: %s", spec, remedy.Proved, remedy.Text)
+	const tooNew, unexplained = "phase: Pending, reason: RequirementsNotMet, minKubeVersion: 1.90.0}]", "phase: Failed, reason: InstallComponentFailed}]"
+	for _, c := range []struct {
+		catalog, status string
+		proved          bool
+	}{{"", tooNew, false}, {twoKilns, tooNew, true}, {twoKilns, unexplained, false}} {
+		remedy := last(diagnose(t, c.catalog, upgrading+c.status)[0].Remedies)
+		if !strings.HasPrefix(remedy.Text, "start again") || remedy.Proved != c.proved || strings.Contains(remedy.Text, "Not known") == c.proved {
+			t.Errorf("%+v: proved is %t: %s", c, remedy.Proved, remedy.Text)
 		}
 	}
 }
+
+func last[T any](items []T) T { return items[len(items)-1] }
 
 func TestAnotherReleaseIsNotProvedAgainstACauseThatOnlyOLMHasSeen(t *testing.T) {
 	remedy := diagnose(t, twoKilns, usual+subscribed+"installed: ["+kiln2+", phase: Failed, reason: OwnerConflict}]")[0].Remedies[0]
@@ -384,26 +393,28 @@ func TestWhatWasNotReadIsNotTakenForAbsent(t *testing.T) {
 	}
 }
 
-// The shell is given a kubectl that does nothing, so anything that is printed comes from a name.
+// The shell is given a kubectl that does nothing, and no other command that makes the file pwned.
 func TestNamesInCommandsStayText(t *testing.T) {
 	shell, err := exec.LookPath("sh")
 	if err != nil {
 		t.Skip("needs sh")
 	}
 	hostile := strings.NewReplacer(
-		"namespace: shop", `namespace: "$(echo a >&2)"`, "[shop]", `["$(echo a >&2)"]`,
-		"kiln.v1.0.0", `k;echo b >&2;.v1.0.0`, "name: p,", "name: \"`echo c >&2`\",", "installPlan: p}", "installPlan: \"`echo c >&2`\"}",
+		"namespace: shop", `namespace: "$(touch pwned)"`, "[shop]", `["$(touch pwned)"]`,
+		"kiln.v1.0.0", `k;touch pwned;.v1.0.0`, "name: p,", "name: \"`touch pwned`\",", "installPlan: p}", "installPlan: \"`touch pwned`\"}",
 	)
 	count := 0
 	for _, state := range states {
 		for _, p := range diagnose(t, "", hostile.Replace(state.profile)) {
 			for _, remedy := range p.Remedies {
-				cmd := exec.CommandContext(t.Context(), shell, "-c", "kubectl() { :; }; WATCHED_NAMESPACE=x CHANNEL=x\n"+strings.Join(remedy.Commands, "\n"))
+				commands := strings.Join(remedy.Procedure.Commands(), "\n")
+				cmd := exec.CommandContext(t.Context(), shell, "-c", "kubectl() { :; }; sleep() { :; }; WATCHED_NAMESPACE=x CHANNEL=x\n"+commands+"\necho the end")
 				cmd.Dir = t.TempDir()
-				if out, err := cmd.CombinedOutput(); err != nil || len(out) > 0 {
-					t.Errorf("%s: %v: %s\n%s", state.name, err, out, strings.Join(remedy.Commands, "\n"))
+				out, _ := cmd.CombinedOutput()
+				if _, err := os.Stat(filepath.Join(cmd.Dir, "pwned")); err == nil || !strings.HasSuffix(string(out), "the end\n") {
+					t.Errorf("%s: %s\n%s", state.name, out, commands)
 				}
-				count += len(remedy.Commands)
+				count += len(remedy.Procedure.Commands())
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/olmsim/olmsim/resolver/wording/kubectl"
+	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
 func account(r Result) string {

@@ -7,10 +7,12 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/advice/why"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
@@ -139,6 +141,9 @@ func askWhy(e *lifecycle.Engine, req bind.Request, catalogName, name string) *An
 		failure = wording.ProblemLines(cause)
 	}
 	lines := wording.Why(facts, failure)
+	if causeOf(facts) == CauseNoEdge {
+		lines = append(lines, waysOut(v, subject.Bundle.Package)...)
+	}
 	if facts.Chosen {
 		lines = append(lines, wording.Warnings(solve.Step{Picks: []solve.Pick{*facts.Pick}}, req.Cluster, req.Phases)...)
 	}
@@ -150,4 +155,18 @@ func askWhy(e *lifecycle.Engine, req bind.Request, catalogName, name string) *An
 		Cause:       causeOf(facts),
 		Lines:       lines,
 	}
+}
+
+// waysOut has the remedies for a package that is stranded, each with its losses.
+func waysOut(v *problem.Survey, pkg string) []string {
+	var lines []string
+	for _, p := range v.Problems {
+		if p.Code != problem.Stranded || p.Installed.Package != pkg {
+			continue
+		}
+		for _, remedy := range advice.On(v).For(p).Remedies {
+			lines = append(lines, "A way out: "+wording.DescribeRemedy(remedy, v.Catalogs).TextWithLosses()+".")
+		}
+	}
+	return lines
 }

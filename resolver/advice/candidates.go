@@ -40,6 +40,8 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 			others := group.Filter(p.Groups, func(other cluster.OperatorGroup) bool { return other.Name != keep.Name })
 			return just(DeleteGroups{Keep: keep, Delete: others})
 		})
+	case problem.GroupAccountMissing:
+		return []alternatives{just(CreateGroupAccount{p.Groups[0]}), just(RemoveGroupAccount{p.Groups[0]})}
 	case problem.CatalogUnreachable:
 		return g.againstUnreachable(p.Catalog)
 	case problem.CatalogMissing:
@@ -66,7 +68,7 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 		return g.againstMissingDependency(p)
 	case problem.Stranded:
 		if p.Subscription != nil {
-			return []alternatives{g.resubscribe(*p.Subscription, p.Installed)}
+			return []alternatives{g.resubscribe(*p.Subscription, p.Installed), g.installAnew(*p.Subscription, p.Installed)}
 		}
 	}
 	return nil
@@ -94,7 +96,7 @@ func (g suggester) againstUnreachable(c cluster.Catalog) []alternatives {
 			return []alternatives{just(RepairCatalog{c})}
 		}
 	}
-	return []alternatives{just(DeleteCatalog{c}), just(RepairCatalog{c})}
+	return []alternatives{just(RepairCatalog{c}), just(DeleteCatalog{c})}
 }
 
 func (g suggester) againstMissingCatalog(sub lifecycle.Subscription) []alternatives {
@@ -170,7 +172,8 @@ func (g suggester) againstFailure(f solve.Failure) []alternatives {
 	}
 	subscriptions := group.Map(f.Subscriptions, g.subscriptionOf)
 	for i, sub := range subscriptions {
-		kinds = append(kinds, g.resubscribe(sub, f.Subscriptions[i].Installed))
+		installed := f.Subscriptions[i].Installed
+		kinds = append(kinds, g.resubscribe(sub, installed), g.installAnew(sub, installed))
 	}
 	for _, orphan := range f.Orphans {
 		kinds = append(kinds, g.deleteOrphan(g.Namespace.CSV(orphan.Name)))
@@ -215,32 +218,6 @@ func (g suggester) clusterChanges(unfit []solve.Bar) []alternatives {
 
 func upgrades(clusters []*cluster.Cluster) alternatives {
 	return group.Map(clusters, func(newer *cluster.Cluster) []Edit { return []Edit{UpgradeCluster{newer}} })
-}
-
-// resubscribe lists the other ways to subscribe to a package, in its own catalog first. Installed may be nil.
-func (g suggester) resubscribe(sub lifecycle.Subscription, installed *catalog.Bundle) alternatives {
-	var found alternatives
-	starts := installed == nil && sub.StartingCSV != ""
-	if starts {
-		found = append(found, []Edit{Resubscribe{Subscription: sub, Catalog: cluster.Catalog{Name: sub.Catalog}, Channel: sub.Channel}})
-	}
-	for _, c := range g.SearchOrder(g.Catalog(sub.Catalog), g.Namespace.Name) {
-		pkg := c.Package(sub.Package)
-		if pkg == nil {
-			continue
-		}
-		for _, channel := range g.ChannelsByHead(pkg) {
-			if c.Name == sub.Catalog && channel.Name == sub.Channel {
-				continue
-			}
-			edit := Resubscribe{Subscription: sub, Catalog: catalogSource(g.State, g.Namespace, c.Name), Channel: channel.Name}
-			if !starts || channel.Entry(sub.StartingCSV) != nil {
-				edit.StartingCSV = sub.StartingCSV
-			}
-			found = append(found, []Edit{edit})
-		}
-	}
-	return found
 }
 
 // deleteOrphan has an operator come back at its own version where it can. Otherwise OLM installs

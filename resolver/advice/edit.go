@@ -1,9 +1,11 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -47,7 +49,7 @@ func (t target) mend(csv string, cause lifecycle.Cause) {
 	}
 }
 
-// harm ranks edits, least harmful first.
+// harm ranks edits, least harmful first. It guides the search, and orders remedies whose losses are alike.
 type harm int
 
 const (
@@ -88,8 +90,33 @@ type RepairPod struct {
 	Deployments []string
 }
 
-func (RepairPod) harm() harm       { return harmless }
-func (e RepairPod) apply(t target) { t.mend(e.CSV, lifecycle.PodUnavailable) }
+func (RepairPod) harm() harm { return harmless }
+
+func (e RepairPod) apply(t target) {
+	t.mend(e.CSV, lifecycle.PodUnavailable)
+	t.mend(e.CSV, lifecycle.PodRefused)
+}
+
+// Admit has an admission policy, an admission webhook or a quota admit what it has refused of a CSV.
+type Admit struct{ CSV lifecycle.CSV }
+
+func (Admit) harm() harm       { return harmless }
+func (e Admit) apply(t target) { t.state.Lift(t.namespace, e.CSV.Bundle.Package) }
+
+// RemoveConfig takes keys out of a Subscription's spec.config. With none, it takes all of that.
+type RemoveConfig struct {
+	Subscription lifecycle.Subscription
+	Keys         []string
+}
+
+func (RemoveConfig) harm() harm       { return changesSettings }
+func (e RemoveConfig) apply(t target) { t.state.Lift(t.namespace, e.Subscription.Package) }
+
+// ResetConversion ends the calls of a CRD to a conversion webhook that nothing serves.
+type ResetConversion struct{ CRD string }
+
+func (ResetConversion) harm() harm       { return changesSettings }
+func (e ResetConversion) apply(t target) { t.state.ResetConversion(e.CRD) }
 
 // AllowUpgrade ends an OperatorCondition's Upgradeable=False: by an override, or by waiting for the operator.
 type AllowUpgrade struct {
@@ -176,13 +203,35 @@ func (e EndFailForward) apply(t target) {
 	t.edit().Groups = []cluster.OperatorGroup{e.Group}
 }
 
+// CreateGroupAccount creates the service account that an OperatorGroup names.
+type CreateGroupAccount struct{ Group cluster.OperatorGroup }
+
+func (CreateGroupAccount) harm() harm { return harmless }
+
+func (e CreateGroupAccount) apply(t target) {
+	e.Group.MissingServiceAccount = ""
+	t.state.SetGroups(t.namespace, []cluster.OperatorGroup{e.Group})
+}
+
+// RemoveGroupAccount has OLM install with its own rights, and not with those of an OperatorGroup's service account.
+type RemoveGroupAccount struct{ Group cluster.OperatorGroup }
+
+func (RemoveGroupAccount) harm() harm       { return changesSettings }
+func (e RemoveGroupAccount) apply(t target) { CreateGroupAccount(e).apply(t) }
+
 // DeleteGroups leaves one OperatorGroup of several.
 type DeleteGroups struct {
 	Keep   cluster.OperatorGroup
 	Delete []cluster.OperatorGroup
 }
 
+// Names returns those of the groups that are deleted.
+func (e DeleteGroups) Names() []string {
+	return group.Map(e.Delete, func(g cluster.OperatorGroup) string { return g.Name })
+}
+
 func (DeleteGroups) harm() harm { return deletesSettings }
+
 func (e DeleteGroups) apply(t target) {
 	t.state.SetGroups(t.namespace, []cluster.OperatorGroup{e.Keep})
 }
@@ -190,7 +239,7 @@ func (e DeleteGroups) apply(t target) {
 // RepairCatalog makes a CatalogSource reachable again.
 type RepairCatalog struct{ Catalog cluster.Catalog }
 
-func (RepairCatalog) harm() harm { return deletesSettings }
+func (RepairCatalog) harm() harm { return harmless }
 
 func (e RepairCatalog) apply(t target) {
 	t.state.Catalogs = group.Map(t.state.Catalogs, func(c lifecycle.CatalogSource) lifecycle.CatalogSource {
@@ -254,6 +303,10 @@ type Resubscribe struct {
 	// Catalog is the CatalogSource, whose Name is that of the loaded catalog if there is one.
 	Catalog              cluster.Catalog
 	Channel, StartingCSV string
+	// Strands is set where no edge leads on from the installed bundle in that channel.
+	Strands bool
+	// Onward has the later changes of channel by which that bundle gets further.
+	Onward []index.Change
 }
 
 func (Resubscribe) harm() harm { return changesSettings }
@@ -316,6 +369,17 @@ type StartAgain struct {
 	At *catalog.Bundle
 	// Avoid is the release that has failed, if that is not At. The Subscription then gets Manual approval.
 	Avoid string
+	// Name is that of the new Subscription. Channel is empty if it keeps the old one's.
+	Name, Channel string
+	// Anew is set where a release that runs is given up for a newer one, to which no edge leads.
+	Anew bool
+}
+
+// Renewed returns the Subscription as it is made anew, but under its old name.
+func (e StartAgain) Renewed() lifecycle.Subscription {
+	sub := e.Subscription
+	sub.Channel, sub.StartingCSV = cmp.Or(e.Channel, sub.Channel), e.At.Name
+	return sub
 }
 
 func (StartAgain) harm() harm { return stopsOperator }
@@ -326,7 +390,7 @@ func (e StartAgain) apply(t target) {
 	}
 	t.state.AssumeOnlyVersionsOf(e.At)
 	sub := t.subscription(e.Subscription)
-	sub.StartingCSV = e.At.Name
+	sub.Channel, sub.StartingCSV = cmp.Or(e.Channel, sub.Channel), e.At.Name
 	sub.Current, sub.Installed, sub.Plan, sub.Status = "", "", nil, nil
 	if e.Avoid != "" {
 		sub.Approval = cluster.Manual

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
@@ -39,13 +40,43 @@ func (g suggester) againstFault(p *problem.Problem) []alternatives {
 		kinds = []alternatives{just(RemoveReplaces{CSV: csv.Name()})}
 	case lifecycle.SelectorChanged:
 		kinds = []alternatives{just(DeleteDeployments{CSV: csv.Name(), Names: fault.Deployments})}
-	case lifecycle.PodUnavailable:
+	case lifecycle.PodUnavailable, lifecycle.PodRefused:
 		kinds = []alternatives{just(RepairPod{CSV: csv.Name(), Deployments: csv.Deployments})}
+	}
+	if fault.Outside() {
+		return []alternatives{g.againstOutsideCause(p)}
 	}
 	if p.Subscription == nil {
 		return append(kinds, g.againstFailingOrphan(p)...)
 	}
 	return slices.Concat([]alternatives{g.approveSuccessor(p)}, kinds, g.reinstall(p))
+}
+
+// againstOutsideCause mends what would stop any release. Neither another release nor uninstalling is then of use.
+func (g suggester) againstOutsideCause(p *problem.Problem) alternatives {
+	csv, fault := p.Failing, p.Failing.Fault
+	var edit Edit
+	switch {
+	case fault.Refusal != nil:
+		edit = Admit{CSV: *csv}
+	case p.Subscription == nil:
+		return nil
+	case fault.Cause == lifecycle.LeftoverConversion:
+		edit = ResetConversion{fault.CRD}
+	case len(fault.Config) > 0:
+		edit = RemoveConfig{Subscription: *p.Subscription, Keys: fault.Config}
+	default:
+		edit = RemoveConfig{Subscription: *p.Subscription, Keys: p.Subscription.Config}
+	}
+	if !fault.Cause.OfPlan() {
+		return just(edit)
+	}
+	if p.Subscription == nil {
+		return nil
+	}
+	// OLM does not try a failed plan again.
+	again := g.startAgain(StartAgain{Subscription: *p.Subscription, CSVs: chainOf(g.Namespace, csv), At: csv.Bundle})
+	return group.Map(again, func(edits []Edit) []Edit { return append([]Edit{edit}, edits...) })
 }
 
 // againstFailingOrphan deletes a chain of CSVs that no Subscription refers to. Where one to their
@@ -81,7 +112,7 @@ func (g suggester) approveSuccessor(p *problem.Problem) alternatives {
 	if len(p.Predecessors) > 0 {
 		return just(approve)
 	}
-	return alternatives{{approve}, {approve, DeleteCSV{CSV: *p.Failing}}}
+	return alternatives{{approve}, {approve, DeleteCSV{CSV: *p.Failing, GivesWay: true}}}
 }
 
 func (g suggester) onlyGroup() cluster.OperatorGroup {
@@ -145,7 +176,7 @@ func (g suggester) reinstall(p *problem.Problem) []alternatives {
 
 	again.Avoid = csv.Name()
 	if len(p.Predecessors) == 0 {
-		if csv.Fault.Cause == lifecycle.PodUnavailable { // Nothing says that another release would do better.
+		if csv.Fault.Cause.OfPod() { // Nothing says that another release would do better.
 			return nil
 		}
 		return []alternatives{same, slices.Concat(g.startAgainElsewhere(again), g.uninstall(p))}
@@ -181,10 +212,10 @@ func (g suggester) inCatalog(again StartAgain) *catalog.Bundle {
 // startAgain returns the edit with the migrations that must come before it, or nothing if it cannot work.
 // OLM applies a release's CRDs even if its CSV then fails, so the release before it may now drop a stored version.
 func (g suggester) startAgain(again StartAgain) alternatives {
-	if !offers(g.Engine, again.Subscription, again.At.Name) {
+	if !offers(g.Engine, again.Renewed(), again.At.Name) {
 		return nil
 	}
-	again.At = g.inCatalog(again)
+	again.At, again.Name = g.inCatalog(again), g.newName(again.Subscription)
 	var edits []Edit
 	for _, m := range g.Migrations(g.State, again.At) {
 		if m.Impossible {
@@ -193,6 +224,20 @@ func (g suggester) startAgain(again StartAgain) alternatives {
 		edits = append(edits, MigrateCRD{Migration: m, For: again.At})
 	}
 	return just(append(edits, again)...)
+}
+
+// newName returns the name under which a Subscription is made anew. It must be another, because
+// OLM finds a Subscription by its name when it writes the status that it has worked out for the old one.
+func (g suggester) newName(sub lifecycle.Subscription) string {
+	const suffix = "-anew"
+	name, renewedBefore := strings.CutSuffix(sub.ObjectName(), suffix)
+	if !renewedBefore {
+		name += suffix
+	}
+	for slices.ContainsFunc(g.Namespace.Subscriptions, func(other lifecycle.Subscription) bool { return other.ObjectName() == name }) {
+		name += suffix
+	}
+	return name
 }
 
 // maxOtherReleases bounds the search for a release to start again at.
@@ -204,8 +249,7 @@ func (g suggester) startAgainElsewhere(again StartAgain) alternatives {
 	tried := again.At.Name
 	for _, order := range g.Orders(solve.SelectionV0(again.Subscription.Subscription)) {
 		for _, e := range order.Entries {
-			fits := len(g.Fit(g.Namespace.Cluster, e.Bundle).Reasons) == 0
-			if fits && e.Name != tried && e.Name != again.Avoid && len(found) < maxOtherReleases {
+			if g.fits(e.Bundle) && e.Name != tried && e.Name != again.Avoid && len(found) < maxOtherReleases {
 				again.At = e.Bundle
 				found = append(found, g.startAgain(again)...)
 			}

@@ -6,7 +6,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/finding"
-	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -82,7 +81,8 @@ func (p *prover) try(edits []Edit) trial {
 		remedy = way.remedy(t.survey, before, edits)
 	}
 	if len(remedy.Edits)+remedy.Steering.size() > 0 {
-		remedy.Edits = slices.Concat(remedy.Edits, effect.unlinks)
+		remedy.Problem, remedy.Edits = p.problem, slices.Concat(remedy.Edits, effect.unlinks)
+		remedy.Losses = lossesOf(p.start, remedy)
 		remedy.Unknowns = p.unknowns(remedy)
 		remedy.Leaves = p.leaves(remedy, t.survey)
 		remedy.GoesOnUnchecked = p.problem.Stuck() && !t.survey.Namespace.CatalogsLoaded() && !t.survey.Namespace.Manual()
@@ -130,7 +130,7 @@ func (p *prover) leaves(r Remedy, after *problem.Survey) []*problem.Problem {
 func reinstalls(edit Edit) (*lifecycle.Subscription, *catalog.Bundle) {
 	switch edit := edit.(type) {
 	case StartAgain:
-		return &edit.Subscription, edit.At
+		return new(edit.Renewed()), edit.At
 	case DeleteCSV:
 		if edit.ComeBack {
 			return edit.Waiting, edit.CSV.Bundle
@@ -153,7 +153,18 @@ func (p *prover) reinstallsRun(after *lifecycle.State, edits []Edit) bool {
 	}
 	end := after.Clone()
 	p.start.Install(end, p.namespace(), picks)
-	return len(problem.NewlyFailing(after, end)) == 0
+	return len(problem.NewlyFailing(after, end)) == 0 && !breaksRequirement(p.start.Namespace, end.Namespace(p.namespace()))
+}
+
+// breaksRequirement reports whether a requirement that the CSVs of a namespace have met is no longer met.
+// OLM would then have found no solution, and installed nothing.
+func breaksRequirement(before, after *lifecycle.Namespace) bool {
+	was, is := before.Bundles(), after.Bundles()
+	return slices.ContainsFunc(is, func(b *catalog.Bundle) bool {
+		return slices.ContainsFunc(b.Requirements, func(r *catalog.Requirement) bool {
+			return r.Invalid == nil && slices.ContainsFunc(was, r.Passes) && !slices.ContainsFunc(is, r.Passes)
+		})
+	})
 }
 
 // complete adds to a first step, for each problem that is left, the first edits that deal with it.
@@ -179,6 +190,7 @@ func (p *prover) complete(t trial) *Remedy {
 			best, steps = remedy, fewer
 		}
 	}
+	best.Compound = true
 	return best
 }
 
@@ -193,96 +205,4 @@ func (p *prover) nextStep(from trial) (more []Edit, after trial, ok bool) {
 		}
 	}
 	return more, after, ok
-}
-
-func (p *prover) unknowns(r Remedy) []Unknown {
-	var unknowns []Unknown
-	loaded := r.After.Namespace(r.Namespace).CatalogsLoaded()
-	for _, edit := range r.Edits {
-		switch edit := edit.(type) {
-		case Wait:
-			unknowns = append(unknowns, PodStarts)
-		case RepairPod, RepairCatalog, RetryUnpack:
-			unknowns = append(unknowns, CauseRemoved)
-		case AllowUpgrade:
-			unknowns = appendIf(unknowns, !edit.Override, OperatorAgrees)
-		case Wake:
-			unknowns = appendIf(unknowns, p.problem.Code == problem.ResolutionFailed && loaded, SameCatalogs)
-			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
-		case CreateCatalog:
-			unknowns = appendIf(unknowns, loaded, SameCatalogs)
-			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
-		case Resubscribe, Subscribe, DeletePlan, DeleteCatalog:
-			unknowns = appendIf(unknowns, !loaded, WhatOLMPicks)
-		case ChooseChannel:
-			unknowns = append(unknowns, WhichChannel)
-		case ApprovePlan:
-			unknowns = appendIf(unknowns, !loaded, SuccessorRuns)
-		case SetGroup:
-			unknowns = appendIf(unknowns, !knowsInstallModes(r), InstallModes)
-			unknowns = appendIf(unknowns, edit.Elsewhere, WatchedNamespace)
-		case DeleteGroups:
-			unknowns = appendIf(unknowns, !knowsInstallModes(r), InstallModes)
-		case DeleteCSV:
-			unknowns = appendIf(unknowns, !loaded && edit.Waiting != nil && !edit.ComeBack, WhatOLMPicks)
-			unknowns = appendIf(unknowns, p.start.Namespace.SubscriptionsUnread && !edit.GivesWay, Subscribed)
-		}
-		if _, b := reinstalls(edit); b != nil {
-			unknowns = appendIf(unknowns, !loaded, CatalogHasRelease)
-			unknowns = appendIf(unknowns, !loaded && holdsCopyOf(r.After, r.Namespace, b.Package), MeetsCopy)
-		}
-		if again, ok := edit.(StartAgain); ok {
-			unknowns = appendIf(unknowns, !knowsStoredVersions(r.Before, again), StoredVersions)
-			unknowns = appendIf(unknowns, p.mayFailAlike(again), SameFailure)
-		}
-	}
-	return group.Distinct(appendIf(unknowns, passesHiddenUpgrade(r), HiddenFault))
-}
-
-// passesHiddenUpgrade reports whether a remedy counts on an upgrade that was unfinished before the
-// number of OperatorGroups went wrong. That failure has overwritten the status which told why.
-func passesHiddenUpgrade(r Remedy) bool {
-	before, after := r.Before.Namespace(r.Namespace), r.After.Namespace(r.Namespace)
-	return slices.ContainsFunc(before.CSVs, func(csv lifecycle.CSV) bool {
-		hidden := csv.Fault.Cause == lifecycle.NoOperatorGroup || csv.Fault.Cause == lifecycle.TooManyOperatorGroups
-		now := after.CSV(csv.Name())
-		return hidden && len(before.Predecessors(&csv)) > 0 && now != nil && now.Running()
-	})
-}
-
-// mayFailAlike reports whether nothing shows that the release to start again at is free of the problem's cause.
-func (p *prover) mayFailAlike(again StartAgain) bool {
-	hasRun := func(old *lifecycle.CSV) bool { return old.Name() == again.At.Name && old.Running() }
-	failing := p.problem.Failing
-	return failing != nil && failing.Fault.OnlyReported() && !slices.ContainsFunc(p.problem.Predecessors, hasRun)
-}
-
-func appendIf(unknowns []Unknown, applies bool, u Unknown) []Unknown {
-	if applies {
-		return append(unknowns, u)
-	}
-	return unknowns
-}
-
-// knowsInstallModes reports whether the modes are known of all that is in the namespace, or comes next.
-func knowsInstallModes(r Remedy) bool {
-	ns := r.After.Namespace(r.Namespace)
-	awaited := slices.ContainsFunc(ns.Subscriptions, func(s lifecycle.Subscription) bool { return s.NotLoaded && s.Installed == "" && s.Current == "" })
-	bundles := append(ns.Bundles(), solve.Bundles(r.Installs)...)
-	return !awaited && !slices.ContainsFunc(bundles, func(b *catalog.Bundle) bool { return b.CSV == nil || b.CSV.InstallModes == nil })
-}
-
-// knowsStoredVersions reports whether it is known what the CRDs of a release have stored.
-// A release that has failed may have added a version.
-func knowsStoredVersions(s *lifecycle.State, again StartAgain) bool {
-	if again.Avoid == "" && len(again.CSVs) == 0 {
-		return true
-	}
-	for _, api := range again.At.APIs {
-		crd := s.CRDOf(api)
-		if crd == nil && !s.AllCRDs || crd != nil && !crd.Read && !fit.HasManifests(again.At) {
-			return false
-		}
-	}
-	return true
 }

@@ -2,6 +2,7 @@
 //
 // A remedy is a list of typed edits (edit.go). Each problem suggests some (candidates.go), and
 // those are kept with which the lifecycle, run as stock OLM (effect.go), leaves the problem behind (prove.go).
+// What a remedy costs is in loss.go, and what it depends on in unknown.go.
 //
 // Nothing in it is promised.
 package advice
@@ -11,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -20,20 +22,24 @@ import (
 
 // Advice is what can be done about one problem.
 type Advice struct {
-	// Remedies has the least harmful first.
+	// Remedies has first those that lose least, and last those that give up.
 	Remedies []Remedy
 	Hints    Hints
 }
 
 // OnlyUninstalls reports whether no remedy keeps the operator.
 func (a Advice) OnlyUninstalls() bool {
-	return !slices.ContainsFunc(a.Remedies, func(r Remedy) bool { return r.harm() < endsUpgrades })
+	return !slices.ContainsFunc(a.Remedies, func(r Remedy) bool { return !r.GivesUp() })
 }
 
 // Remedy is a way out of a problem.
 type Remedy struct {
 	Namespace string
-	Edits     []Edit
+	// Problem is nil for a steering that is offered beside an answer.
+	Problem *problem.Problem
+	Edits   []Edit
+	// Compound is set where the edits deal with more problems than that one.
+	Compound bool
 	// Steering keeps stock OLM, after the edits, from bundles that fail.
 	Steering Steering
 
@@ -41,12 +47,67 @@ type Remedy struct {
 	Before, After *lifecycle.State
 	// Installs is what OLM's next plan then holds.
 	Installs []solve.Pick
-	// Unknowns has what the lifecycle could not prove. With none, the remedy works.
+	// Losses has the gravest first.
+	Losses []Loss
+	// Unknowns has what the lifecycle could not prove.
 	Unknowns []Unknown
 	// Leaves has the namespace's other errors, which need remedies of their own.
 	Leaves []*problem.Problem
 	// GoesOnUnchecked is set where OLM is then free to upgrade from catalogs that were not given.
 	GoesOnUnchecked bool
+}
+
+// Proved reports whether the remedy is known to work. Uninstalling is no way to make an operator work.
+func (r Remedy) Proved() bool { return len(r.Unknowns) == 0 && len(r.Uninstalled()) == 0 }
+
+// GivesUp reports whether an operator gets no more upgrades after the remedy.
+func (r Remedy) GivesUp() bool { return r.harm() == endsUpgrades || len(r.Uninstalled()) > 0 }
+
+// Uninstalled names the packages whose CSVs the remedy deletes for good.
+func (r Remedy) Uninstalled() []string {
+	var packages []string
+	for _, edit := range r.Edits {
+		switch e := edit.(type) {
+		case Unsubscribe:
+			if len(e.CSVs) > 0 {
+				packages = append(packages, e.Subscription.Package)
+			}
+		case DeleteCSV:
+			if e.Waiting == nil && !e.GivesWay {
+				packages = append(packages, e.CSV.Bundle.Package)
+			}
+		}
+	}
+	return group.Distinct(packages)
+}
+
+// DeletedCSVs returns those that the remedy's own edits delete, in that order.
+func (r Remedy) DeletedCSVs() []*lifecycle.CSV {
+	var names []string
+	for _, edit := range r.Edits {
+		switch e := edit.(type) {
+		case DeleteCSV:
+			names = append(names, e.CSV.Name())
+		case StartAgain:
+			names = append(names, e.CSVs...)
+		case Unsubscribe:
+			names = append(names, e.CSVs...)
+		}
+	}
+	csvs := group.Map(group.Distinct(names), r.Before.Namespace(r.Namespace).CSV)
+	return group.Filter(csvs, func(csv *lifecycle.CSV) bool { return csv != nil })
+}
+
+// FurtherSteering leaves out the pins that the remedy's edits make anyway.
+func (r Remedy) FurtherSteering() Steering {
+	s := r.Steering
+	s.Pins = group.Filter(s.Pins, func(pin Pin) bool {
+		return !slices.ContainsFunc(r.Edits, func(e Edit) bool {
+			again, ok := e.(StartAgain)
+			return ok && again.At.Name == pin.Bundle.Name && again.Avoid != ""
+		})
+	})
+	return s
 }
 
 func (r Remedy) harm() harm {
@@ -65,38 +126,6 @@ func (r Remedy) risk() int {
 	}
 	return 0
 }
-
-// Unknown is something that a remedy depends on, and that the lifecycle cannot tell.
-type Unknown int
-
-// The unknowns.
-const (
-	// WhatOLMPicks is unknown without the catalogs.
-	WhatOLMPicks Unknown = iota
-	// CatalogHasRelease is whether the startingCSV is still in the Subscription's channel.
-	CatalogHasRelease
-	// StoredVersions is whether the release has every version that its CRDs have stored.
-	StoredVersions
-	PodStarts
-	OperatorAgrees
-	// CauseRemoved is whether what has made a pod, a catalog or an unpack Job fail can be found and mended.
-	CauseRemoved
-	// SameCatalogs is whether the cluster's catalogs hold what the given ones do.
-	SameCatalogs
-	InstallModes
-	WatchedNamespace
-	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
-	SuccessorRuns
-	WhichChannel
-	// SameFailure is whether a release that has not run here fails as the last one did, for a cause that only OLM has seen.
-	SameFailure
-	// Subscribed is whether a Subscription, which was not read, names a CSV that is deleted.
-	Subscribed
-	// MeetsCopy is whether a release that OLM then chooses is, or replaces, a CSV that is copied into the namespace.
-	MeetsCopy
-	// HiddenFault is whether an unfinished upgrade has a fault that the failure of its OperatorGroup hides.
-	HiddenFault
-)
 
 // Hints are what may help, and is no remedy.
 type Hints struct {
@@ -159,7 +188,7 @@ func (a *Adviser) For(p *problem.Problem) Advice {
 	sortRemedies(advice.Remedies, p)
 
 	// Where there is more than one thing wrong, it takes more than one edit.
-	if firstStep != nil && (len(advice.Remedies) == 0 || (Remedy{Edits: firstStep.edits}).harm() < min(stopsOperator, advice.Remedies[0].harm())) {
+	if firstStep != nil && advice.mayGainBy(Remedy{Edits: firstStep.edits}) {
 		if remedy := prover.complete(*firstStep); remedy != nil {
 			advice.Remedies = slices.Insert(advice.Remedies, 0, *remedy)
 			sortRemedies(advice.Remedies, p)
@@ -172,15 +201,33 @@ func (a *Adviser) For(p *problem.Problem) Advice {
 	return advice
 }
 
+// mayGainBy reports whether a remedy that starts with some edits may be better than those at hand.
+func (a Advice) mayGainBy(start Remedy) bool {
+	if len(a.Remedies) == 0 || a.OnlyUninstalls() && !start.GivesUp() {
+		return true
+	}
+	return start.harm() < min(stopsOperator, a.Remedies[0].harm())
+}
+
 func sortRemedies(remedies []Remedy, p *problem.Problem) {
 	slices.SortStableFunc(remedies, func(a, b Remedy) int {
-		order := cmp.Compare(a.harm(), b.harm())
+		order := cmp.Or(falseFirst(a.GivesUp(), b.GivesUp()), a.gravity()-b.gravity(), cmp.Compare(a.harm(), b.harm()))
 		if p.Code == problem.GroupMissing || p.Code == problem.GroupMultiple {
 			// The better OperatorGroup is the one in which OLM's own choice runs.
 			order = cmp.Or(order, a.Steering.size()-b.Steering.size())
 		}
 		return cmp.Or(order, a.risk()-b.risk())
 	})
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }
 
 func hintsFor(v *problem.Survey, p *problem.Problem) Hints {

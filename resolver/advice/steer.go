@@ -254,6 +254,7 @@ func compare(v *problem.Survey, withAvoidance bool) Comparison {
 	switch found, ok := steer(v, false); {
 	case ok:
 		c.Avoidance, c.Remedy = BySteering, new(found.remedy(v, v.State, nil))
+		c.Remedy.Losses = lossesOf(v, *c.Remedy)
 	case !v.State.V1 && slices.ContainsFunc(c.Stock.Unfit(), isUpgrade):
 		c.Avoidance = AllOrNothing
 	default:

@@ -83,3 +83,19 @@ func (v OpenShiftVersion) serves(api catalog.API) bool {
 	kinds := v.kindsServed(api.GroupVersion())
 	return kinds == everyKind || slices.Contains(strings.Fields(kinds), api.Kind)
 }
+
+const marketplaceNamespace = "openshift-marketplace"
+
+// CatalogNamespace returns the usual place of a cluster's global catalogs.
+func (c *Cluster) CatalogNamespace() string {
+	if c.IsOpenShift() {
+		return marketplaceNamespace
+	}
+	return "olm"
+}
+
+// IsDefaultCatalog reports whether OpenShift creates a CatalogSource of this name, and puts it back if it is deleted.
+func IsDefaultCatalog(namespace, name string) bool {
+	defaults := []string{"redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"}
+	return namespace == marketplaceNamespace && slices.Contains(defaults, name)
+}

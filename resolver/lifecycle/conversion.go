@@ -47,6 +47,15 @@ func (s *State) Conversion(crd *CRD) Conversion {
 	return state
 }
 
+// lacksConversion reports whether a CRD's resources need a webhook that is down, or that the CRD no longer calls.
+func (s *State) lacksConversion(crd *CRD) bool {
+	if crd.Conversion != nil {
+		return s.Conversion(crd) == ConversionDown
+	}
+	converts := func(csv CSV) bool { return slices.Contains(csv.Converts, crd.Name) }
+	return crd.Read && slices.ContainsFunc(s.Namespaces, func(ns *Namespace) bool { return slices.ContainsFunc(ns.CSVs, converts) })
+}
+
 // ResetConversion sets the conversion strategy of a CRD to None.
 func (s *State) ResetConversion(name string) { s.setConversion(name, nil) }
 

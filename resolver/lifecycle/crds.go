@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -175,7 +176,12 @@ type Migration struct {
 	Storage string
 	// Certain is false where only an earlier release may have stored the versions.
 	Certain bool
-	// Impossible is set where the CRD serves no version that the bundle has, so there is none to migrate to.
+	// Through is the version that the resources end up stored in, if that is served. In any other they could lose fields on the way.
+	Through string
+	// Converted is set where the resources go through a conversion webhook.
+	Converted bool
+	// Impossible is set where the CRD serves no version that the bundle has, so there is none to migrate to,
+	// or where its conversion webhook would not be called, or not answer.
 	Impossible bool
 }
 
@@ -198,6 +204,11 @@ func (e *Engine) Migrations(s *State, b *catalog.Bundle) []Migration {
 	for crd, has := range versions {
 		if m := crd.migrationTo(has); len(m.Drop) > 0 {
 			m.Certain = m.Certain && fit.HasManifests(b)
+			if into := cmp.Or(m.Storage, crd.StorageVersion()); slices.Contains(crd.Served, into) {
+				m.Through = into
+			}
+			m.Converted = crd.Conversion != nil
+			m.Impossible = m.Impossible || s.lacksConversion(crd)
 			needed = append(needed, m)
 		}
 	}

@@ -203,7 +203,7 @@ func (w *writer) upgradeCluster(stage int) {
 		action := runbook.SwitchCatalog{V1: w.plan.V1, ManagedBy: source.Object.ManagedBy, Minor: to.Minor(), Image: source.image(stage)}
 		action.Name, action.Namespace = source.Object.Object()
 		if !w.plan.V1 {
-			action.Namespace = cmp.Or(action.Namespace, wording.GlobalNamespace(to))
+			action.Namespace = cmp.Or(action.Namespace, to.CatalogNamespace())
 		}
 		if source.Follows {
 			upgrade.Catalogs = append(upgrade.Catalogs, action)

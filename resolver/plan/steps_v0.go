@@ -120,7 +120,7 @@ func (b *subscriptionSteps) subscribe(sub lifecycle.Subscription) {
 	source, sourceNamespace := b.in.source(sub.Catalog).Object.Object()
 	action := runbook.Subscribe{
 		Subscription: b.target(sub.Package), Channel: sub.Channel, StartingCSV: sub.StartingCSV, Approval: sub.Approval,
-		Source: source, SourceNamespace: cmp.Or(sourceNamespace, wording.GlobalNamespace(b.version(0))),
+		Source: source, SourceNamespace: cmp.Or(sourceNamespace, b.version(0).CatalogNamespace()),
 	}
 	reason := ""
 	if b.gate.before == b.track.Moments[0] && !b.gate.closed {

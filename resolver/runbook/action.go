@@ -1,6 +1,8 @@
-// Package runbook turns the steps of a plan into what a person runs.
+// Package runbook writes every command that olmsim prints.
 //
-// A step carries an Action, which holds facts and no commands.
+// A step of a plan carries an Action, which holds facts and no commands. A remedy is a list of
+// actions too (procedure.go). Each action can be written as commands that stand alone (commands.go),
+// or as a task of a script, which can be run again and explains its waits (book.go).
 //
 // Nothing in it is promised.
 package runbook
@@ -10,7 +12,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
 
-// Action is one thing to do to a cluster. It is one of the types in this file.
+// Action is one thing to do to a cluster. Those of a plan are in this file.
 type Action interface{ isAction() }
 
 // Subscription names a Subscription.
@@ -94,7 +96,11 @@ type DeletePlan struct {
 }
 
 // MigrateCRD removes versions from a CRD's storedVersions, before a bundle that drops them.
-type MigrateCRD struct{ lifecycle.Migration }
+type MigrateCRD struct {
+	lifecycle.Migration
+	// saved is set where an earlier action saves the resources.
+	saved bool
+}
 
 // SwitchCatalog gives a CatalogSource, or a ClusterCatalog, the image for another minor.
 type SwitchCatalog struct {

@@ -34,6 +34,8 @@ type Task struct {
 	Afterwards []Instruction
 }
 
+func (t Task) calls() []string { return append([]string{t.Check}, t.Commands...) }
+
 // Instruction is some sentences, and what goes with them.
 type Instruction struct {
 	Text string
@@ -67,7 +69,7 @@ func Write(subject Subject, actions []Action) Book {
 		w := writer{actions: actions, at: i}
 		task := w.orRefusal(w.task())
 		book.Tasks = append(book.Tasks, task)
-		calls = append(append(calls, task.Check), task.Commands...)
+		calls = append(calls, task.calls()...)
 	}
 	book.Setup = setup(calls, routes)
 	return book
@@ -111,6 +113,8 @@ func (w *writer) task() Task {
 		return w.extensionRepair(a)
 	case CreateExtension:
 		return w.createExtension(a)
+	case repairAction:
+		return a.task(w)
 	default:
 		return w.apply(settingsOf(a))
 	}
@@ -126,6 +130,14 @@ func unless(test, command string) string {
 		return command
 	}
 	return "{ " + test + " || " + command + "; }"
+}
+
+// together returns some links of an && list as one.
+func together(links ...string) string {
+	if len(links) == 1 {
+		return links[0]
+	}
+	return "{ " + strings.Join(links, " && ") + "; }"
 }
 
 // plainName admits the name of every object of the kinds that we handle. The shell functions split

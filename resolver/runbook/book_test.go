@@ -46,7 +46,7 @@ func oneOfEach(text, name string) []Action {
 		Pin{sub, text},
 		DeletePlan{Namespace: name, Name: name},
 		DeletePlan{Namespace: name, Bundles: []string{name}},
-		MigrateCRD{lifecycle.Migration{CRD: name, Drop: []string{name}}},
+		MigrateCRD{Migration: lifecycle.Migration{CRD: name, Drop: []string{name}}},
 		Round{Namespace: name, Bundles: []Bundle{bundle}, NeedsApproval: true},
 		Repair{name, bundle},
 		Round{Namespace: name, Bundles: []Bundle{{CSV: name + "3", Replaces: name + "2", Subscription: sub}}},
@@ -325,9 +325,9 @@ func testStorage(s server) {
 	}
 	before := revisions()
 	migration := lifecycle.Migration{CRD: "widgets.example.com", Drop: []string{"v1"}}
-	s.run(1, "stores new resources as v1", MigrateCRD{migration})
+	s.run(1, "stores new resources as v1", MigrateCRD{Migration: migration})
 	migration.Storage = "v2"
-	s.run(0, "patched", MigrateCRD{migration})
+	s.run(0, "patched", MigrateCRD{Migration: migration})
 	s.expect("crd/widgets.example.com", "status.storedVersions", `["v2"]`)
 	if after := revisions(); len(after) != 2 || after[0] == before[0] || after[1] == before[1] {
 		s.Errorf("the resources were not all written anew: %v, then %v", before, after)

@@ -29,17 +29,22 @@ func (w *writer) switchToUnknownImage(s SwitchCatalog) Task {
 			minors = append(minors, later.Minor)
 		}
 	}
+	return Task{
+		ByPerson: []Instruction{s.askForImage()},
+		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.imageField(), w.names(minors...)...),
+	}
+}
+
+// askForImage is for a catalog whose next image is not known.
+func (s SwitchCatalog) askForImage() Instruction {
 	placeholder := setting{target: s.target(), field: s.imageField(), value: "IMAGE-FOR-" + s.Minor}
-	change := Instruction{Text: "Set it:", Sample: s.commands()}
+	change := Instruction{Text: "Set it:", Sample: []string{patchCommand(placeholder)}}
 	if s.ManagedBy.Tool != "" {
 		change = placeholder.inGit()
 	}
 	unknown := fmt.Sprintf("The image of %s for %s is not known. If its name does not hold that minor, plan again with --catalog-image. ", s.target(), s.Minor)
 	change.Text = unknown + change.Text
-	return Task{
-		ByPerson: []Instruction{change},
-		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.imageField(), w.names(minors...)...),
-	}
+	return change
 }
 
 // mirrorFirst names the catalogs that are switched after the upgrade at hand. OLM resolves nothing

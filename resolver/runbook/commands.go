@@ -1,67 +1,65 @@
 package runbook
 
 import (
-	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
-	"github.com/olmsim/olmsim/resolver/wording/kubectl"
+	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
-// Commands returns lines that carry out an action once, each of which stands alone. Unlike a Book,
-// they neither check the cluster's state nor know whether their work is done.
-func Commands(action Action) []string {
-	if managed := group.Filter(settingsOf(action), func(s setting) bool { return s.managedBy.Tool != "" }); len(managed) > 0 {
-		return group.Map(managed, func(s setting) string { return s.inGit().asFailure() })
-	}
+// A command is the links of one && list. It needs no function and no variable from another, and
+// whatever it destroys, it first tests what that depends on.
+type command []string
+
+func (c command) String() string { return strings.Join(c, " && ") }
+
+// single returns a command for each link.
+func single(links ...string) []command {
+	return group.Map(links, func(link string) command { return command{link} })
+}
+
+// Commands returns lines that carry out an action once, each of which stands alone. Whoever runs
+// them stops at the first that fails. Unlike a Book, they do not know whether the plan has gone past them.
+func Commands(action Action) []string { return group.Map(commandsOf(action), command.String) }
+
+func commandsOf(action Action) []command {
 	switch a := action.(type) {
-	case Round:
+	case interface{ commands() []command }:
 		return a.commands()
-	case Repair:
-		return a.commands()
-	case ChangeChannel:
-		return []string{a.Subscription.patch(kubectl.SubscriptionSpec{Channel: a.To})}
 	case Subscribe:
-		return a.commands()
-	case Pin:
-		return []string{a.Subscription.patch(kubectl.SubscriptionSpec{StartingCSV: &a.StartingCSV})}
-	case SetApproval:
-		return []string{a.Subscription.patch(kubectl.SubscriptionSpec{Approval: a.Approval})}
-	case DeletePlan:
-		return a.commands()
-	case MigrateCRD:
-		show := kubectl.Command("", "get", "crd/"+a.CRD, "-o", "jsonpath={.status.storedVersions}")
-		return append([]string{show}, kubectl.Migrate(a.CRD, a.Storage, a.Keep)...)
-	case SwitchCatalog:
-		return a.commands()
-	case UpgradeCluster:
-		return a.commands()
-	case ExtensionRound:
-		return a.commands()
-	case ExtensionRepair:
-		return deleteDeployments(a.Bundle.Extension.Namespace, a.Bundle.Deployments)
-	case SetExtensionVersion:
-		return []string{a.Extension.setVersion(a.Version)}
-	case SetExtensionChannels:
-		return []string{a.Extension.patch(`{"channels":` + kubectl.JSON(a.To) + `}`)}
+		return single(a.create())
+	case CreateExtension:
+		return nil // It needs a ServiceAccount, which only a person can choose.
 	}
-	return nil // A ClusterExtension needs a ServiceAccount, which only a person can choose.
+	return settingCommands(settingsOf(action))
 }
 
-// asFailure returns a command that prints the instruction, and fails.
-func (i Instruction) asFailure() string {
-	return call("printf", append([]string{`%s\n`, i.Text}, i.Sample...)...) + " >&2; false"
+// settingCommands patches each object once. For one that a tool keeps from git, it fails until the change has come from there.
+func settingCommands(settings []setting) []command {
+	var links []string
+	for _, ofObject := range group.By(settings, func(s setting) target { return s.target }) {
+		if ofObject[0].managedBy.Tool == "" {
+			links = append(links, patchCommand(ofObject...))
+			continue
+		}
+		for _, s := range ofObject {
+			links = append(links, unless(s.has(s.field, s.value), asFailure(s.inGit())))
+		}
+	}
+	return single(links...)
 }
 
-func (s Subscription) patch(spec kubectl.SubscriptionSpec) string {
-	if s.Name != "" {
-		return kubectl.PatchSubscription(s.Namespace, s.Name, spec)
+// asFailure returns a link that prints some instructions, and fails.
+func asFailure(instructions ...Instruction) string {
+	words := []string{`%s\n`}
+	for _, each := range instructions {
+		words = slices.Concat(words, []string{each.Text}, each.Commands, each.Sample)
 	}
-	find := kubectl.Command(s.Namespace, "get", kubectl.Subscription, "-o", "jsonpath={.items[?(@.spec.name=="+strconv.Quote(s.Package)+")].metadata.name}")
-	return kubectl.On(find, s.Namespace, "patch", kubectl.Subscription, "--type", "merge", "-p", `{"spec":`+kubectl.JSON(spec)+`}`)
+	return "{ " + call("printf", words...) + " >&2; false; }"
 }
 
 // untilItPrints returns a command that waits, for at most ten minutes, until another has some output.
@@ -69,8 +67,11 @@ func untilItPrints(command string) string {
 	return fmt.Sprintf(`for _ in $(seq 300); do [ -z "$(%s)" ] || break; sleep 2; done`, command)
 }
 
-// findWaitingPlan returns a command that prints the plans that wait for approval of exactly these CSVs.
-func findWaitingPlan(namespace string, csvs []string) string {
+// findWaitingPlans returns a command that prints the plans that wait for approval of exactly these CSVs, or with none given, of any.
+func findWaitingPlans(namespace string, csvs []string) string {
+	if len(csvs) == 0 {
+		return kubectl.Field(namespace, kubectl.InstallPlan, "{.items[?(@.spec.approved==false)].metadata.name}")
+	}
 	template := fmt.Sprintf(`{{range .items}}{{$ours := eq (len .spec.clusterServiceVersionNames) %d}}`+
 		`{{range .spec.clusterServiceVersionNames}}{{if not (eq . %s)}}{{$ours = false}}{{end}}{{end}}`+
 		`{{if and $ours .status (not .spec.approved)}}{{.metadata.name}} {{end}}{{end}}`,
@@ -78,113 +79,92 @@ func findWaitingPlan(namespace string, csvs []string) string {
 	return kubectl.Command(namespace, "get", kubectl.InstallPlan, "-o", "go-template="+template)
 }
 
-func (r Round) commands() []string {
-	if r.Passing {
-		return []string{kubectl.Command(r.Namespace, "get", kubectl.CSV)}
-	}
-	var commands []string
-	if first := r.Bundles[0]; first.Subscription.Name != "" && !first.Generated {
-		commands = append(commands, kubectl.Wake(r.Namespace, first.Subscription.Name))
-	}
-	if r.NeedsApproval {
-		find := findWaitingPlan(r.Namespace, csvsOf(r.Bundles))
-		commands = append(commands, untilItPrints(find),
-			kubectl.On(find, r.Namespace, "patch", kubectl.InstallPlan, "--type", "merge", "-p", `{"spec":{"approved":true}}`))
-	}
-	if slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
-		return commands
-	}
-	for _, b := range r.Bundles {
-		commands = append(commands, untilCreated(r.Namespace, b.CSV), untilPhase(r.Namespace, b.CSV, "Succeeded"))
-	}
-	return commands
+// approveFound approves the plans that another command prints.
+func approveFound(namespace, find string) string {
+	return kubectl.On(find, namespace, "patch", kubectl.InstallPlan, "--type", "merge", "-p", `{"spec":{"approved":true}}`)
 }
 
-func csvNamed(name string) kubectl.Object { return kubectl.Object{Resource: kubectl.CSV, Name: name} }
+// wakeCommand has OLM resolve a Subscription's namespace.
+func wakeCommand(subscription target) string {
+	return subscription.run("annotate", "--overwrite") + ` "olmsim/woken=$(date +%s)"`
+}
+
+func (r Round) commands() []command {
+	if r.Passing {
+		return single(kubectl.Command(r.Namespace, "get", kubectl.CSV))
+	}
+	var links []string
+	if first := r.Bundles[0]; first.Subscription.Name != "" && !first.Generated {
+		links = append(links, wakeCommand(first.Subscription.target()))
+	}
+	if r.NeedsApproval {
+		find := findWaitingPlans(r.Namespace, csvsOf(r.Bundles))
+		links = append(links, untilItPrints(find), approveFound(r.Namespace, find))
+	}
+	if !slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
+		for _, b := range r.Bundles {
+			links = append(links, untilCreated(r.Namespace, b.CSV), untilPhase(r.Namespace, b.CSV, "Succeeded"))
+		}
+	}
+	return single(links...)
+}
 
 func untilCreated(namespace, csv string) string {
-	return untilItPrints(kubectl.Command(namespace, "get", csvNamed(csv).String(), "--ignore-not-found", "-o", "name"))
+	return untilItPrints(csvTarget(namespace, csv).run("get", "--ignore-not-found", "-o", "name"))
 }
 
 func untilPhase(namespace, csv, phase string) string {
-	return kubectl.WaitFor(namespace, csvNamed(csv), ".status.phase", phase)
+	return kubectl.WaitFor(namespace, csvTarget(namespace, csv).object(), ".status.phase", phase)
 }
 
-func (r Repair) commands() []string {
+func (r Repair) commands() []command {
 	b := r.Bundle
-	commands := []string{untilCreated(r.Namespace, b.CSV)}
-	if b.DeleteReplaced {
-		commands = append(commands, kubectl.Delete(r.Namespace, csvNamed(b.Replaces))) // Its Deployments go with it.
+	commands := single(untilCreated(r.Namespace, b.CSV))
+	if b.DeleteReplaced { // Its Deployments go with it.
+		remove := command{csvTarget(r.Namespace, b.CSV).exists(), kubectl.Delete(r.Namespace, csvTarget(r.Namespace, b.Replaces).object())}
+		commands = append(commands, r.saving().command(), remove)
 	} else {
-		commands = append(append(commands, untilPhase(r.Namespace, b.Replaces, "Replacing")), deleteDeployments(r.Namespace, b.Deployments)...)
+		commands = append(commands, command{untilPhase(r.Namespace, b.Replaces, "Replacing")})
+		commands = append(commands, deleteDeployments(r.Namespace, "olm.owner="+b.Replaces, b.Deployments)...)
 	}
-	return append(commands, untilPhase(r.Namespace, b.CSV, "Succeeded"))
+	return append(commands, command{untilPhase(r.Namespace, b.CSV, "Succeeded")})
 }
 
-func deleteDeployments(namespace string, names []string) []string {
-	return group.Map(names, func(name string) string {
-		return kubectl.Delete(namespace, kubectl.Object{Resource: "deployment", Name: name})
+// deleteDeployments deletes those of some Deployments that have the labels of a selector.
+func deleteDeployments(namespace, selector string, names []string) []command {
+	return group.Map(names, func(name string) command {
+		return command{kubectl.Command(namespace, "delete", "deployment", "--field-selector", "metadata.name="+name, "-l", selector)}
 	})
 }
 
-func (d DeletePlan) commands() []string {
+func (d DeletePlan) commands() []command {
 	if d.Name != "" {
-		return []string{kubectl.Delete(d.Namespace, kubectl.Object{Resource: kubectl.InstallPlan, Name: d.Name}) + " --ignore-not-found"}
+		plan := target{kind: "InstallPlan", namespace: d.Namespace, name: d.Name}
+		approved := "approved=$(" + plan.run("get", "--ignore-not-found", "-o", "jsonpath={.spec.approved}") + ")"
+		return []command{{approved, unless(`[ "$approved" != false ]`, kubectl.Delete(d.Namespace, plan.object()))}}
 	}
-	find := kubectl.Command(d.Namespace, "get", kubectl.InstallPlan, "-o", "jsonpath={.items[?(@.spec.approved==false)].metadata.name}")
-	return []string{fmt.Sprintf(`for plan in $(%s); do %s "$plan"; done`, find, kubectl.Command(d.Namespace, "delete", kubectl.InstallPlan))}
+	remove := kubectl.On(`echo "$plans"`, d.Namespace, "delete", kubectl.InstallPlan)
+	return []command{{"plans=$(" + findWaitingPlans(d.Namespace, d.Bundles) + ")", unless(`[ -z "$plans" ]`, remove)}}
 }
 
-func (s SwitchCatalog) commands() []string {
-	image := kubectl.JSON(cmp.Or(s.Image, "IMAGE-FOR-"+s.Minor))
-	if s.V1 {
-		return []string{kubectl.Merge("", kubectl.Object{Resource: "clustercatalog", Name: s.Name}, `{"spec":{"source":{"image":{"ref":`+image+`}}}}`)}
+func (s SwitchCatalog) commands() []command {
+	if s.Image != "" {
+		return settingCommands(settingsOf(s))
 	}
-	return []string{kubectl.Merge(s.Namespace, kubectl.Object{Resource: "catalogsource", Name: s.Name}, `{"spec":{"image":`+image+`}}`)}
+	switched := s.target().run("get", "-o", "jsonpath={."+s.imageField()+"}") + " | " + call("grep", "-Eq", "[^0-9]"+regexp.QuoteMeta(s.Minor)+"([^0-9]|$)")
+	return single(unless(switched, asFailure(s.askForImage())))
 }
 
-func (u UpgradeCluster) commands() []string {
-	if !u.OpenShift {
-		return []string{"kubectl version"}
-	}
-	const wait = `oc wait clusterversion/version --timeout=4h --for=jsonpath='{.status.history[0].%s}'=%s`
-	return []string{
-		u.channelCommand(),
-		showGates,
-		u.startCommand() + " && " + fmt.Sprintf(wait, "version", `"$version"`) + " && " + fmt.Sprintf(wait, "state", "Completed"),
-	}
-}
-
-func (r ExtensionRound) commands() []string {
-	var commands []string
+func (r ExtensionRound) commands() []command {
+	commands := settingCommands(settingsOf(r))
 	for _, b := range r.Bundles {
-		if b.Pinned {
-			commands = append(commands, b.Extension.setVersion(b.Version))
-		}
 		if b.Extension.Name != "" && !b.Passing && len(b.Deployments) == 0 {
-			commands = append(commands, kubectl.WaitFor("", b.Extension.object(), ".status.install.bundle.name", b.Name))
+			commands = append(commands, command{kubectl.WaitFor("", b.Extension.target().object(), ".status.install.bundle.name", b.Name)})
 		}
 	}
-	return append(commands, kubectl.Command("", "get", "clusterextension"))
+	return append(commands, command{kubectl.Command("", "get", "clusterextension")})
 }
 
-func (e Extension) object() kubectl.Object {
-	return kubectl.Object{Resource: "clusterextension", Name: e.Name}
-}
-
-func (e Extension) setVersion(version string) string {
-	if version == "" {
-		return e.patch(`{"version":null}`)
-	}
-	return e.patch(`{"version":` + kubectl.JSON(version) + `}`)
-}
-
-// patch merges some JSON into spec.source.catalog.
-func (e Extension) patch(source string) string {
-	patch := `{"spec":{"source":{"catalog":` + source + `}}}`
-	if e.Name != "" {
-		return kubectl.Merge("", e.object(), patch)
-	}
-	find := kubectl.Command("", "get", "clusterextension", "-o", "jsonpath={.items[?(@.spec.source.catalog.packageName=="+strconv.Quote(e.Package)+")].metadata.name}")
-	return kubectl.On(find, "", "patch", "clusterextension", "--type", "merge", "-p", patch)
+func (r ExtensionRepair) commands() []command {
+	return deleteDeployments(r.Bundle.Extension.Namespace, "olm.operatorframework.io/owner-kind=ClusterExtension", r.Bundle.Deployments)
 }

@@ -1,13 +1,13 @@
 package runbook
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
-	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/wording/kubectl"
+	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
 func csvsOf(bundles []Bundle) []string {
@@ -53,7 +53,8 @@ func (w *writer) repair(r Repair) Task {
 	var commands []string
 	b := r.Bundle
 	if b.DeleteReplaced {
-		commands = append(commands, w.inNamespace("delete_old_csv", r.Namespace, b.Replaces, b.CSV))
+		remove := append(r.saving().command(), w.inNamespace("delete_old_csv", r.Namespace, b.Replaces, b.CSV))
+		commands = append(commands, unless(w.inNamespace("gone", r.Namespace, b.Replaces), together(remove...)))
 	}
 	if len(b.Deployments) > 0 {
 		commands = append(commands, w.inNamespace("delete_old_deployment", r.Namespace, append([]string{b.Replaces}, b.Deployments...)...))
@@ -62,6 +63,11 @@ func (w *writer) repair(r Repair) Task {
 		commands = append(commands, w.inNamespace("await_csv", r.Namespace, repaired...))
 	}
 	return Task{Commands: commands}
+}
+
+// saving keeps what goes with the old CSV.
+func (r Repair) saving() save {
+	return save{objects: []target{csvTarget(r.Namespace, r.Bundle.Replaces)}, allOwnedIn: []string{r.Namespace}}
 }
 
 // repairedRound returns the CSVs of the round before, if this is the last of its repairs.
@@ -84,12 +90,8 @@ func (w *writer) deletePlan(d DeletePlan) Task {
 	if d.Name == "" {
 		return Task{Commands: []string{w.inNamespace("delete_waiting_plans", d.Namespace, d.Bundles...)}}
 	}
-	remove := w.inNamespace("if_waiting", d.Namespace, d.Name, "delete", "installplan", d.Name) + " --ignore-not-found"
+	remove := w.inNamespace("if_spare", d.Namespace, d.Name, "delete", "installplan", d.Name) + " --ignore-not-found"
 	return Task{Commands: []string{remove}}
-}
-
-func (w *writer) migrate(m MigrateCRD) Task {
-	return Task{Commands: []string{call("migrate_crd", w.names(append([]string{m.CRD, m.Storage}, m.Drop...)...)...)}}
 }
 
 // subscribe takes a Subscription that is already there only if that has the plan's settings.
@@ -98,7 +100,7 @@ func (w *writer) subscribe(s Subscribe) Task {
 	w.texts(s.Subscription.Package, s.Channel, s.StartingCSV)
 	commands := []string{
 		call("expect_operator_group", s.Subscription.Namespace),
-		unless(call("subscribed", s.Subscription.Namespace, s.Subscription.Package), s.commands()[0]),
+		unless(call("subscribed", s.Subscription.Namespace, s.Subscription.Package), s.create()),
 	}
 	for _, each := range settingsOf(s) {
 		commands = append(commands, w.onField("expect_field", each))
@@ -106,10 +108,12 @@ func (w *writer) subscribe(s Subscribe) Task {
 	return Task{Commands: commands}
 }
 
-func (s Subscribe) commands() []string {
-	spec := cluster.Subscription{Package: s.Subscription.Package, Name: s.Subscription.Name, Channel: s.Channel,
-		StartingCSV: s.StartingCSV, Approval: s.Approval, SourceNamespace: s.SourceNamespace}
-	return []string{kubectl.CreateSubscription(s.Subscription.Namespace, spec, s.Source)}
+func (s Subscribe) create() string {
+	spec := objectOf(
+		text("name", s.Subscription.Package), text("source", s.Source), text("sourceNamespace", s.SourceNamespace),
+		text("channel", s.Channel), text("startingCSV", s.StartingCSV), text("installPlanApproval", string(s.Approval)))
+	name := cmp.Or(s.Subscription.Name, s.Subscription.Package)
+	return kubectl.Create(s.Subscription.Namespace, kubectl.Manifest("v1alpha1", subscriptionKind, name, spec))
 }
 
 func (w *writer) extensionRound(r ExtensionRound) Task {

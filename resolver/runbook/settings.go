@@ -6,62 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/wording/kubectl"
+	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
-
-// A target is an object that a plan changes. One without a name is found by its package.
-type target struct {
-	kind                 string
-	namespace, name, pkg string
-	managedBy            cluster.Manager
-}
-
-const (
-	subscriptionKind   = "Subscription"
-	extensionKind      = "ClusterExtension"
-	operatorPolicyKind = "OperatorPolicy"
-)
-
-func (s Subscription) target() target {
-	return target{subscriptionKind, s.Namespace, s.Name, s.Package, s.ManagedBy}
-}
-
-func (e Extension) target() target { return target{extensionKind, "", e.Name, e.Package, e.ManagedBy} }
-
-func (s SwitchCatalog) target() target {
-	if s.V1 {
-		return target{kind: "ClusterCatalog", name: s.Name, managedBy: s.ManagedBy}
-	}
-	return target{kind: "CatalogSource", namespace: s.Namespace, name: s.Name, managedBy: s.ManagedBy}
-}
-
-// is reports whether two targets are one object, although only one of them may have its name.
-func (t target) is(other target) bool {
-	return t.kind == other.kind && t.namespace == other.namespace && cmp.Or(t.pkg, t.name) == cmp.Or(other.pkg, other.name)
-}
-
-func (t target) String() string {
-	return fmt.Sprintf("the %s %s%s", t.kind, cmp.Or(t.name, "of "+t.pkg), phrase.If(t.namespace != "", " in "+t.namespace))
-}
-
-// object returns the shell word that names a target to kubectl.
-func (w *writer) object(t target) string {
-	w.names(t.namespace, t.name)
-	switch {
-	case t.name == "" && t.kind == subscriptionKind:
-		return `"$(` + call("subscription_to", w.texts(t.namespace, t.pkg)...) + `)"`
-	case t.name == "":
-		return `"$(` + call("extension_for", w.texts(t.pkg)...) + `)"`
-	case t.kind == subscriptionKind:
-		return shellescape.Quote(kubectl.Subscription + "/" + t.name)
-	}
-	return shellescape.Quote(strings.ToLower(t.kind) + "/" + t.name)
-}
 
 // The fields that a plan sets.
 const (
@@ -78,6 +27,8 @@ type setting struct {
 	field string
 	// from is the value before, where that is known. An empty value removes the field.
 	from, value string
+	// isJSON is set where the value is a list or an object.
+	isJSON bool
 	// restores is set where the value may be the one from before the plan.
 	restores bool
 }
@@ -85,6 +36,8 @@ type setting struct {
 func settingsOf(action Action) []setting {
 	var all []setting
 	switch a := action.(type) {
+	case change:
+		all = a.settings
 	case ChangeChannel:
 		all = append(all, setting{target: a.Subscription.target(), field: channelField, from: a.From, value: a.To})
 	case Pin:
@@ -103,7 +56,7 @@ func settingsOf(action Action) []setting {
 			all = append(all, setting{target: a.target(), field: a.imageField(), value: a.Image})
 		}
 	case SetExtensionChannels:
-		all = append(all, setting{target: a.Extension.target(), field: channelsField, from: jsonList(a.From), value: jsonList(a.To)})
+		all = append(all, setting{target: a.Extension.target(), field: channelsField, from: jsonList(a.From), value: jsonList(a.To), isJSON: true})
 	case SetExtensionVersion:
 		all = append(all, setting{target: a.Extension.target(), field: versionField, value: a.Version, restores: true})
 	case CreateExtension:
@@ -136,8 +89,8 @@ func (w *writer) apply(settings []setting) Task {
 		}
 		task.Commands = append(task.Commands, w.onField("set_field", s))
 	}
-	if task.Check = strings.Join(checks, " && "); len(checks) > 1 {
-		task.Check = "{ " + task.Check + "; }"
+	if len(checks) > 0 {
+		task.Check = together(checks...)
 	}
 	return task
 }
@@ -200,7 +153,7 @@ func (s setting) inGit() Instruction {
 	if value == "" {
 		return Instruction{Text: text + fmt.Sprintf("remove %s from %s, and let that sync.", field, where)}
 	}
-	if s.field != channelsField {
+	if !s.isJSON {
 		value = kubectl.JSON(value)
 	}
 	return Instruction{Text: text + fmt.Sprintf("set this in %s, and let that sync:", where), Sample: nested(field, value)}

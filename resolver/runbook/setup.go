@@ -1,7 +1,7 @@
 package runbook
 
 import (
-	_ "embed"
+	"embed"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,18 +10,8 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 )
 
-var (
-	//go:embed shell/wait.sh
-	waitSource string
-	//go:embed shell/fields.sh
-	fieldsSource string
-	//go:embed shell/olm.sh
-	olmSource string
-	//go:embed shell/extensions.sh
-	extensionsSource string
-	//go:embed shell/cluster.sh
-	clusterSource string
-)
+//go:embed shell/*.sh
+var shellFiles embed.FS
 
 // A function is a paragraph of the shell sources.
 type function struct {
@@ -33,7 +23,11 @@ type function struct {
 
 func functions() []function {
 	definition := regexp.MustCompile(`(?ms)^(?:#[^\n]*\n)*((\w+)\(\) ([({])$.*?^[)}])$`)
-	sources := strings.Join([]string{waitSource, fieldsSource, olmSource, extensionsSource, clusterSource}, "\n")
+	var sources string
+	for _, name := range []string{"wait", "fields", "olm", "plans", "repairs", "extensions", "cluster"} {
+		text, _ := shellFiles.ReadFile("shell/" + name + ".sh") // They are built in.
+		sources += string(text) + "\n"
+	}
 	var all []function
 	for _, m := range definition.FindAllStringSubmatch(strings.ReplaceAll(sources, "\r\n", "\n"), -1) {
 		all = append(all, function{name: m[2], text: m[0], body: m[1], subshell: m[3] == "("})

@@ -10,13 +10,13 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
 func (w *writer) upgradeCluster(u UpgradeCluster) Task {
 	w.names(u.To)
 	if !u.OpenShift {
-		text := fmt.Sprintf("Upgrade the control plane to Kubernetes %s with the tool that made the cluster, and then the nodes.", u.To)
-		return Task{ByPerson: append(w.mirrorFirst(), Instruction{Text: text}), Check: call("expect_kubernetes", u.To), Commands: w.awaitSwitches(u)}
+		return Task{ByPerson: append(w.mirrorFirst(), u.instructions()...), Check: call("expect_kubernetes", u.To), Commands: w.awaitSwitches(u)}
 	}
 	task := Task{
 		ByPerson: append(w.mirrorFirst(), u.instructions()...),
@@ -44,8 +44,28 @@ func (u UpgradeCluster) reachedTest() string {
 
 const showGates = "oc get configmap admin-gates -n openshift-config-managed -o yaml"
 
-// instructions are those for OpenShift.
+// commands leave the start of an upgrade to a person, as a script does. They fail until that has been done.
+func (u UpgradeCluster) commands() []command {
+	if !u.OpenShift {
+		return single(unless(runsKubernetes(u.To), asFailure(u.instructions()...)))
+	}
+	version := kubectl.Object{Resource: "clusterversion", Name: "version"}.String()
+	begun := kubectl.Field("", version, "{.status.history[0].version}") + " | " + call("grep", "-q", "^"+regexp.QuoteMeta(u.To+"."))
+	return single(
+		unless(begun, asFailure(u.instructions()...)),
+		kubectl.Command("", "wait", version, "--for=jsonpath={.status.history[0].state}=Completed", "--timeout=4h"),
+	)
+}
+
+// runsKubernetes returns a test of the API server's minor.
+func runsKubernetes(minor string) string {
+	return "kubectl get --raw /version | " + call("grep", "-q", `"gitVersion": *"v`+regexp.QuoteMeta(minor+"."))
+}
+
 func (u UpgradeCluster) instructions() []Instruction {
+	if !u.OpenShift {
+		return []Instruction{{Text: fmt.Sprintf("Upgrade the control plane to Kubernetes %s with the tool that made the cluster, and then the nodes.", u.To)}}
+	}
 	all := []Instruction{{
 		Text:     "Set the update channel, and see what the cluster says of the upgrade:",
 		Commands: []string{u.channelCommand(), "oc adm upgrade"},

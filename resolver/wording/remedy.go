@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/problem"
+	"github.com/olmsim/olmsim/resolver/runbook"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
@@ -21,11 +23,29 @@ import (
 type Remedy struct {
 	// Text says what to do and what OLM does then.
 	Text string
-	// Commands carry that out, in order. Command is the same as one line.
-	Commands []string
-	Command  string
-	// Proved is set if the simulated cluster recovers. Otherwise Text ends with what is not known.
+	// Loses has a sentence for each thing that it deletes, resets or puts at risk, beyond the
+	// Subscriptions and CSVs that Text names. The gravest is first.
+	Loses []string
+	// Proved is set if the cause is one that we model, and the simulated cluster recovers.
 	Proved bool
+	// DeletesCSV is set where it stops an operator, for a while or for good.
+	DeletesCSV bool
+	// Procedure has the commands.
+	Procedure runbook.Procedure
+
+	leaves []*problem.Problem
+}
+
+// Leaves reports whether another error of the namespace outlasts the remedy.
+func (r Remedy) Leaves(p Problem) bool {
+	return slices.ContainsFunc(r.leaves, func(left *problem.Problem) bool { return left.Code == p.Code && objectName(left.Object) == p.Object })
+}
+
+func objectName(o problem.Object) string { return o.Kind + "/" + o.Name }
+
+// TextWithLosses is for where a remedy must be one paragraph. It ends without a full stop.
+func (r Remedy) TextWithLosses() string {
+	return strings.TrimSuffix(strings.Join(append([]string{r.Text + "."}, r.Loses...), " "), ".")
 }
 
 // DescribeRemedy words a remedy. The catalogs are those that were searched.
@@ -35,7 +55,7 @@ func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 		runs = ns.Bundles()
 	}
 	text := strings.Join(editTexts(r.Edits, runs), ", then ")
-	if steer := steering(withoutOwnPins(r)); steer != "" {
+	if steer := steering(r.FurtherSteering()); steer != "" {
 		text += phrase.If(text != "", ", and ") + steer
 	} else if avoid := avoided(r); avoid != "" {
 		text += ", and do not approve the InstallPlan for " + avoid
@@ -53,14 +73,20 @@ func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	if len(r.Unknowns) > 0 {
 		text += ". Not known: " + phrase.And(group.Map(r.Unknowns, func(u advice.Unknown) string { return unknowns[u] }))
 	}
-	commands := commandsOf(r)
-	return Remedy{Text: text, Commands: commands, Command: strings.Join(commands, " && "), Proved: len(r.Unknowns) == 0}
+	return Remedy{
+		Text:       text,
+		Loses:      group.Map(r.Losses, lossText),
+		Proved:     r.Proved(),
+		DeletesCSV: len(r.DeletedCSVs()) > 0,
+		Procedure:  runbook.ProcedureOf(r),
+		leaves:     r.Leaves,
+	}
 }
 
 var unknowns = map[advice.Unknown]string{
 	advice.WhatOLMPicks:      "what OLM resolves to then, since the catalogs were not given",
-	advice.CatalogHasRelease: "whether the channel still has that release (if not, nothing is installed: look first, or give the catalogs with --with)",
-	advice.StoredVersions:    "whether that release has every version in the status.storedVersions of its CRDs (if not, its InstallPlan fails and no operator is left)",
+	advice.CatalogHasRelease: "whether the channel still has that release (no running CSV is deleted unless the cluster's PackageManifests show it)",
+	advice.StoredVersions:    "whether that release has every version in the status.storedVersions of its CRDs (the commands stop if that is in doubt)",
 	advice.PodStarts:         "whether its pod becomes available (OLM fails the CSV after five minutes)",
 	advice.OperatorAgrees:    "when the operator will be ready",
 	advice.CauseRemoved:      "what the cause is",
@@ -68,29 +94,21 @@ var unknowns = map[advice.Unknown]string{
 	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
 	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
 	advice.WhichChannel:      "which channel that should be (set CHANNEL, or give the catalogs with --with)",
-	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, OLM installs nothing until that is made anew)",
-	advice.SameFailure:       "whether the failure comes back, since only OLM has seen its cause",
+	advice.Subscribed:        "whether a Subscription names it, since none was read (if one does, the CSV is not deleted)",
+	advice.SameFailure:       "whether the failure comes back, since its cause may not lie in the bundle",
+	advice.WhatAdmits:        "what it takes to be admitted",
+	advice.AccountRights:     "which rights the account needs",
+	advice.TakesOver:         "whether that release can take over what the installed one has left (ask its authors)",
+	advice.Saveable:          "whether the resources can be read and saved while their conversion webhook is down (the commands stop if not)",
 	advice.MeetsCopy:         "whether OLM then chooses a release that is, or replaces, the CSV which another namespace copies into this one",
 	advice.HiddenFault:       "why the upgrade here was unfinished, which the OperatorGroup's failure hides (diagnose again afterwards)",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
-// withoutOwnPins leaves out the pins that the remedy's edits make anyway.
-func withoutOwnPins(r advice.Remedy) advice.Steering {
-	s := r.Steering
-	s.Pins = group.Filter(s.Pins, func(pin advice.Pin) bool {
-		return !slices.ContainsFunc(r.Edits, func(e advice.Edit) bool {
-			again, ok := e.(advice.StartAgain)
-			return ok && again.At.Name == pin.Bundle.Name && again.Avoid != ""
-		})
-	})
-	return s
-}
-
 // avoided names the release that has failed, where a remedy starts again at another.
 func avoided(r advice.Remedy) string {
 	for _, e := range r.Edits {
-		if again, ok := e.(advice.StartAgain); ok && !again.At.Version.GT(versionOf(r, again.Avoid).Version) {
+		if again, ok := e.(advice.StartAgain); ok && !again.Anew && !again.At.Version.GT(versionOf(r, again.Avoid).Version) {
 			return again.Avoid
 		}
 	}
@@ -124,6 +142,17 @@ func editText(edit advice.Edit) string {
 		return "provide " + needNames(e.Needs) + " on the cluster"
 	case advice.RepairPod:
 		return "find out why the pod of " + e.CSV + " is not available, and mend that"
+	case advice.Admit:
+		return admitText(e)
+	case advice.RemoveConfig:
+		keys := group.Map(e.Keys, func(key string) string { return "spec.config." + key })
+		return "remove " + cmp.Or(phrase.And(keys), "spec.config") + " from the Subscription " + e.Subscription.ObjectName()
+	case advice.ResetConversion:
+		return "set the conversion strategy of the CRD " + e.CRD + " to None"
+	case advice.CreateGroupAccount:
+		return "create the service account " + e.Group.MissingServiceAccount + ", with the rights that installing the operators takes"
+	case advice.RemoveGroupAccount:
+		return "remove the service account from the OperatorGroup " + e.Group.Name
 	case advice.AllowUpgrade:
 		if e.Override {
 			return "override Upgradeable in the OperatorCondition " + e.CSV
@@ -149,7 +178,7 @@ func editText(edit advice.Edit) string {
 	case advice.EndFailForward:
 		return "set the upgradeStrategy of the OperatorGroup " + e.Group.Name + " to Default"
 	case advice.DeleteGroups:
-		return "delete the OperatorGroup " + phrase.And(groupNames(e.Delete)) + ", which leaves " + e.Keep.Name
+		return "delete the OperatorGroup " + phrase.And(e.Names()) + ", which leaves " + e.Keep.Name
 	case advice.RepairCatalog:
 		name, _ := e.Catalog.Object()
 		return "find out why the pod of the CatalogSource " + name + " does not serve, and mend that"
@@ -189,8 +218,13 @@ func nameOf(sub lifecycle.Subscription) string {
 	return solve.Subscription{Subscription: sub.Subscription}.String()
 }
 
-func groupNames(groups []cluster.OperatorGroup) []string {
-	return group.Map(groups, func(g cluster.OperatorGroup) string { return g.Name })
+func admitText(e advice.Admit) string {
+	refusal := e.CSV.Fault.Refusal
+	text := fmt.Sprintf("have the %s admit what it refuses of %s", strings.TrimSpace(string(refusal.By)+" "+refusal.Name), e.CSV.Name())
+	if e.CSV.Fault.Cause.OfPlan() {
+		return text
+	}
+	return text + ": change it, or meet it through the Subscription's spec.config, which takes effect at once"
 }
 
 // MigrationText gives an imperative.
@@ -213,14 +247,23 @@ func resubscribeText(e advice.Resubscribe) string {
 }
 
 func startAgainText(e advice.StartAgain) string {
-	settings := phrase.If(e.Avoid != "", "Manual approval and ") + "startingCSV " + e.At.Name
-	switch len(e.CSVs) {
-	case 0:
-		return "make the Subscription anew, with " + settings
-	case 1:
-		return "start again: delete the CSV " + e.CSVs[0] + " and make the Subscription anew, with " + settings
+	var settings []string
+	if e.Channel != "" {
+		settings = append(settings, "the channel "+e.Channel)
 	}
-	return "start again: delete the CSVs " + phrase.And(e.CSVs) + " and make the Subscription anew, with " + settings
+	if e.Avoid != "" {
+		settings = append(settings, "Manual approval")
+	}
+	settings = append(settings, "startingCSV "+e.At.Name)
+	renew := "make the Subscription anew" + phrase.If(!e.Subscription.Typed, " as "+e.Name) + ", with " + phrase.And(settings)
+	deletion := "delete the " + phrase.Agree(len(e.CSVs), "CSV ", "CSVs ") + phrase.And(e.CSVs)
+	switch {
+	case len(e.CSVs) == 0:
+		return renew
+	case e.Anew:
+		return "install " + explain.Name(e.At) + " anew: " + deletion + " and " + renew
+	}
+	return "start again: " + deletion + " and " + renew
 }
 
 func extensionText(e advice.EditExtension) string {
@@ -236,67 +279,44 @@ func extensionText(e advice.EditExtension) string {
 	return "set the upgradeConstraintPolicy of " + pkg + " to SelfCertified"
 }
 
+// cautionsOf has what a person should know of a remedy, and that is no loss.
 func cautionsOf(r advice.Remedy) []string {
 	cautions := group.Map(r.Edits, caution)
 	if r.GoesOnUnchecked && len(r.Unknowns) == 0 {
 		cautions = append(cautions, "OLM then goes on to any newer release, which only --with can check")
 	}
-	if slices.ContainsFunc(r.Edits, deletesCSV) {
-		cautions = append(cautions, "its CRDs and custom resources stay")
+	if deleted := r.DeletedCSVs(); len(deleted) > 0 {
+		stored := len(deleted) > 1 && len(r.Uninstalled()) > 0
+		cautions = append(cautions, "its CRDs and custom resources stay"+phrase.If(stored, ", with any version that the failed release has added to their storedVersions"))
 	}
 	return group.Filter(group.Distinct(append(cautions, managers(r)...)), func(c string) bool { return c != "" })
 }
 
-func deletesCSV(edit advice.Edit) bool {
-	again, startsAgain := edit.(advice.StartAgain)
-	_, deletes := edit.(advice.DeleteCSV)
-	return deletes || startsAgain && len(again.CSVs) > 0
-}
-
-// caution says what an edit costs, or nothing.
 func caution(edit advice.Edit) string {
 	switch e := edit.(type) {
-	case advice.AllowUpgrade:
-		return phrase.If(e.Override, "the operator is then replaced although it was asked not to be")
-	case advice.DeleteDeployments:
-		return "the operator is down for a moment"
 	case advice.RemoveReplaces:
 		return phrase.If(e.Afterwards, "OLM would otherwise wait for ever on a copy of the CSV that it replaces")
-	case advice.RemoveMinKubeVersion:
-		return "it then runs on a cluster that its authors ruled out"
-	case advice.MigrateCRD:
-		return phrase.If(e.Storage != "", "a field that "+e.Storage+" lacks is lost")
-	case advice.SetGroup:
-		return phrase.If(!e.Create, "this changes what every operator in the namespace watches")
+	case advice.RemoveConfig:
+		return "correcting it works too, and at once"
 	case advice.DeleteCatalog:
 		return "no Subscription that was read uses it"
-	case advice.DeleteCSV:
-		return deleteCaution(e)
-	case advice.StartAgain:
-		return phrase.If(len(e.CSVs) > 0, "the operator is down meanwhile")
-	case advice.Unsubscribe:
-		if len(e.CSVs) > 1 {
-			return "its CRDs and custom resources stay, with any version that the failed release has added to their storedVersions"
-		}
-		return phrase.If(e.LeavesOrphan, "a CSV that is left in place gets no upgrades")
-	case advice.EditExtension:
-		return phrase.If(e.SelfCertified, "the catalog does not vouch for that move")
+	case advice.Resubscribe:
+		return routeText(e)
 	}
 	return ""
 }
 
-func deleteCaution(e advice.DeleteCSV) string {
-	switch {
-	case e.ComeBack:
-		return "the operator is down in between"
-	case e.Waiting != nil:
-		return "the operator is down in between, and comes back at another version whether or not an edge leads there"
-	case !e.CSV.Running():
-		return ""
-	case e.GivesWay:
-		return "the operator is down until its successor has started"
+// routeText says how the upgrades go on from a new channel.
+func routeText(e advice.Resubscribe) string {
+	if e.Strands {
+		return "no edge leads on from the installed release there"
 	}
-	return "this stops that operator"
+	if len(e.Onward) == 0 {
+		return ""
+	}
+	changes := group.Map(e.Onward, func(c index.Change) string { return "to " + c.Channel.Name + " at " + c.At.VersionString() })
+	last := e.Onward[len(e.Onward)-1].Channel.Name
+	return fmt.Sprintf("later change %s: olmsim plan --channel %s=%s has the steps", phrase.And(phrase.Ends(changes, 4)), e.Subscription.Package, last)
 }
 
 // managers warns of each tool that would undo a remedy's edits.
@@ -313,6 +333,8 @@ func managers(r advice.Remedy) []string {
 			add("Subscription", e.Subscription.ManagedBy)
 		case advice.ChooseChannel:
 			add("Subscription", e.Subscription.ManagedBy)
+		case advice.RemoveConfig:
+			add("Subscription", e.Subscription.ManagedBy)
 		case advice.StartAgain:
 			add("Subscription", e.Subscription.ManagedBy)
 		case advice.Unsubscribe:
@@ -326,6 +348,8 @@ func managers(r advice.Remedy) []string {
 		case advice.DeleteCatalog:
 			add("CatalogSource", e.Catalog.ManagedBy)
 		case advice.SetGroup:
+			add("OperatorGroup", e.Group.ManagedBy)
+		case advice.RemoveGroupAccount:
 			add("OperatorGroup", e.Group.ManagedBy)
 		case advice.EndFailForward:
 			add("OperatorGroup", e.Group.ManagedBy)

@@ -72,35 +72,11 @@ set_field() (
   kube "$where" patch "$object" --type merge --patch "$patch"
 )
 
-# migrate_crd CRD STORAGE VERSION... takes versions out of a CRD's storedVersions. It first rewrites
-# every resource in the storage version. If that is among the versions, STORAGE takes its place.
-migrate_crd() (
-  crd=$1 fallback=$2
-  shift 2
-  stored=$(kube '' get "crd/$crd" --ignore-not-found -o jsonpath='{.status.storedVersions[*]}') || exit
-  storage=$(kube '' get "crd/$crd" --ignore-not-found -o jsonpath='{.spec.versions[?(@.storage==true)].name}') || exit
-  needed=''
+# migrated CRD VERSION... tests that none of some versions is among a CRD's storedVersions.
+migrated() (
+  stored=$(kube '' get "crd/$1" --ignore-not-found -o jsonpath='{.status.storedVersions[*]}') || exit
+  shift
   for version; do
-    case " $stored " in *" $version "*) needed=yes ;; esac
+    if among "$version" "$stored"; then exit 1; fi
   done
-  [ -n "$needed" ] || exit 0
-  case " $* " in *" $storage "*)
-    [ -n "$fallback" ] || stop "$crd stores new resources as $storage, which the next release drops."
-    storage=$fallback
-    patch=$(kube '' get "crd/$crd" -o go-template='[{{range $i, $v := .spec.versions}}{{if $i}},{{end}}
-      {"op":"add","path":"/spec/versions/{{$i}}/storage","value":{{eq $v.name "'"$storage"'"}}}{{end}}]') || exit
-    kube '' patch "crd/$crd" --type json --patch "$patch" || exit
-    sleep 10 # Every API server must have taken up the change, and none reports when it has.
-    ;;
-  esac
-  await "the resources of $crd to be rewritten" true poll_rewrite
-  kube '' patch "crd/$crd" --subresource status --type merge --patch "{\"status\":{\"storedVersions\":[\"$storage\"]}}"
 )
-
-# An empty patch has the API server store a resource anew, and cannot undo anyone's change.
-poll_rewrite() {
-  resources=$(kube '' get "$crd" --all-namespaces -o name) || return 2
-  [ -n "$resources" ] || return 0
-  resources=$(kube '' get "$crd" --all-namespaces -o json) || return 2
-  printf '%s\n' "$resources" | kube '' patch --filename - --type merge --patch '{}' >/dev/null || return 2
-}

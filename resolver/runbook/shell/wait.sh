@@ -21,6 +21,11 @@ kube() {
   kubectl --request-timeout=60s --namespace "$@"
 }
 
+# among WORD LIST tests whether a list, with spaces between its words, has a word.
+among() {
+  case " $2 " in *" $1 "*) [ -n "$1" ] ;; *) return 1 ;; esac
+}
+
 # show EXPLAIN runs a function that quotes the cluster, and keeps control characters from the terminal.
 show() {
   "$1" 2>&1 | tr -d '\000-\010\013-\037\177' >&2

@@ -25,8 +25,8 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 	for _, note := range planNotes(p) {
 		fmt.Fprintf(out, "- **%s** %s\n", markdown(within(p, note.Namespace, note.Headline)), markdown(strings.Join(note.Lines, " ")))
 		for _, remedy := range note.Remedies {
-			fmt.Fprintf(out, "  - %s: %s\n", remedyLead(remedy), markdown(remedy.Text))
-			codeBlock(out, "    ", remedy.Command)
+			fmt.Fprintf(out, "  - %s: %s\n", remedyLead(remedy), markdown(remedy.TextWithLosses()))
+			codeBlock(out, "    ", strings.Split(commandList(remedy.Procedure.Links()), "\n")...)
 		}
 	}
 	for _, warning := range p.Warnings {

@@ -40,10 +40,7 @@ func (p *Page) planNotes(pl *plan.Plan) {
 		p.text(yellow, within(pl, note.Namespace, note.Headline))
 		p.sentences(note.Lines)
 		for _, remedy := range note.Remedies {
-			p.row(plain, "  "+remedyLead(remedy)+": ", plain, remedy.Text)
-			for _, command := range remedy.Commands {
-				p.command(command)
-			}
+			p.remedy("  "+remedyLead(remedy)+": ", remedy)
 		}
 	}
 }

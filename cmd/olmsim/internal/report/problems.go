@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/wording"
@@ -26,6 +27,7 @@ type problemJSON struct {
 type remedyJSON struct {
 	Text     string   `json:"text"`
 	Commands []string `json:"commands"`
+	Loses    []string `json:"loses"`
 	Proved   bool     `json:"proved"`
 }
 
@@ -43,8 +45,10 @@ func jsonOfProblem(p wording.Problem) problemJSON {
 		Evidence:  p.Evidence,
 		Blocks:    p.Blocks,
 		Forecast:  p.Forecast,
-		Remedies:  group.Map(p.Remedies, func(r wording.Remedy) remedyJSON { return remedyJSON{r.Text, r.Commands, r.Proved} }),
-		Hints:     p.Hints,
+		Remedies: group.Map(p.Remedies, func(r wording.Remedy) remedyJSON {
+			return remedyJSON{r.Text, r.Procedure.Commands(), r.Loses, r.Proved}
+		}),
+		Hints: p.Hints,
 	}
 }
 
@@ -56,7 +60,7 @@ func (p *Page) problem(problem wording.Problem) {
 	p.evidence(problem.Evidence)
 	if len(problem.Remedies)+len(problem.Hints) > 0 {
 		p.gap()
-		p.remedies(problem.Remedies, len(problem.Remedies))
+		p.remedies(problem.Remedies, len(problem.Remedies), false)
 		p.hints(problem.Hints)
 	}
 }
@@ -71,8 +75,8 @@ func (p *Page) evidence(reports []string) {
 	}
 }
 
-// remedies writes the first of some remedies, and counts the rest.
-func (p *Page) remedies(remedies []wording.Remedy, shown int) {
+// remedies writes the first of some remedies, and counts the rest. If brief, it leaves to diagnose the commands that delete a CSV.
+func (p *Page) remedies(remedies []wording.Remedy, shown int, brief bool) {
 	if shown == 0 {
 		return
 	}
@@ -86,10 +90,23 @@ func (p *Page) remedies(remedies []wording.Remedy, shown int) {
 	}
 	p.text(bold, heading+":")
 	for _, remedy := range remedies[:shown] {
-		p.row(plain, "  - ", plain, remedy.Text)
-		for _, command := range remedy.Commands {
-			p.command(command)
+		if brief && remedy.DeletesCSV {
+			p.row(plain, "  - ", plain, remedy.TextWithLosses()+phrase.If(len(remedy.Procedure.Links()) > 0, ". olmsim diagnose has the commands")+".")
+		} else {
+			p.remedy("  - ", remedy)
 		}
+	}
+}
+
+// remedy writes what to do, what that loses, and the commands. Those are chained, so that a pasted block stops at a failure.
+func (p *Page) remedy(lead string, remedy wording.Remedy) {
+	p.row(plain, lead, plain, remedy.Text)
+	for _, loss := range remedy.Loses {
+		p.hang(yellow, "    ! ", 6, plain, loss)
+	}
+	links := remedy.Procedure.Links()
+	for i, link := range links {
+		p.command(link + phrase.If(i < len(links)-1, " &&"))
 	}
 }
 

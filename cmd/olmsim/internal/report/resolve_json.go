@@ -130,4 +130,6 @@ func oneNamespace(r resolver.Result) resolveJSON {
 	return out
 }
 
-func remedyLine(r wording.Remedy) string { return strings.TrimSuffix(r.Text+": "+r.Command, ": ") }
+func remedyLine(r wording.Remedy) string {
+	return strings.TrimSuffix(r.TextWithLosses()+": "+strings.Join(r.Procedure.Links(), " && "), ": ")
+}

@@ -45,7 +45,7 @@ func (p *Page) failure(result resolver.Result) {
 	// Remedies after the first are left to the JSON where they would not fit on a screen.
 	for end, shown := p.out.Len(), len(result.Cause.Remedies); ; shown-- {
 		p.out.Truncate(end)
-		p.remedies(result.Cause.Remedies, shown)
+		p.remedies(result.Cause.Remedies, shown, true)
 		p.hints(result.Cause.Hints)
 		if shown <= 1 || result.Stuck || bytes.Count(p.out.Bytes()[start:], []byte{'\n'}) <= screenful {
 			return

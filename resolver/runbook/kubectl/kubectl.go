@@ -2,14 +2,11 @@
 package kubectl
 
 import (
-	"slices"
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/olmsim/olmsim/internal/group"
 )
 
 // The resources of OLM v0.
@@ -26,25 +23,17 @@ type Object struct{ Resource, Name string }
 // String gives the form in which no name passes for a flag such as --all.
 func (o Object) String() string { return o.Resource + "/" + o.Name }
 
-// Delete returns the command that deletes objects, or "" for none. Subscriptions go first,
-// or OLM would put their CSVs back.
-func Delete(namespace string, objects ...Object) string {
-	if len(objects) == 0 {
-		return ""
+// Delete returns the command that deletes an object, unless that is gone already.
+func Delete(namespace string, o Object) string {
+	if strings.HasPrefix(o.Name, "-") {
+		return Command(namespace, "delete", o.String(), "--ignore-not-found")
 	}
-	var first, last []string
-	for _, o := range objects {
-		if o.Resource == CSV {
-			last = append(last, o.String())
-		} else {
-			first = append(first, o.String())
-		}
-	}
-	words := slices.Concat(first, last)
-	if o := objects[0]; len(objects) == 1 && !strings.HasPrefix(o.Name, "-") {
-		words = []string{o.Resource, o.Name}
-	}
-	return Command(namespace, "delete", words...)
+	return Command(namespace, "delete", o.Resource, o.Name, "--ignore-not-found")
+}
+
+// Field returns the command that prints what a JSONPath template makes of an object, or of all of a resource.
+func Field(namespace, object, template string) string {
+	return Command(namespace, "get", object, "-o", "jsonpath="+template)
 }
 
 // Command returns a command for a namespace, which may be empty.
@@ -66,6 +55,11 @@ func Create(namespace, object string) string {
 	return "printf %s " + shellescape.Quote(object) + " | " + Command(namespace, "create", "-f", "-")
 }
 
+// Manifest returns an object of OLM v0 in JSON, given its spec.
+func Manifest(version, kind, name, spec string) string {
+	return `{"apiVersion":"operators.coreos.com/` + version + `","kind":"` + kind + `","metadata":{"name":` + JSON(name) + `},"spec":` + spec + `}`
+}
+
 // Merge returns a command that applies a JSON merge patch.
 func Merge(namespace string, o Object, patch string) string {
 	return Command(namespace, "patch", o.String(), "--type", "merge", "-p", patch)
@@ -79,9 +73,12 @@ func WaitFor(namespace string, o Object, field, value string) string {
 	return Command(namespace, "wait", o.String(), "--for=jsonpath={"+field+"}="+value, timeout)
 }
 
-// WaitUntilGone returns a command that waits until some objects no longer exist.
-func WaitUntilGone(namespace string, objects ...Object) string {
-	return Command(namespace, "wait", append(group.Map(objects, Object.String), "--for=delete", timeout)...)
+// WaitUntilGone returns a command that waits until a CSV no longer exists, or only as a copy of another namespace's.
+func WaitUntilGone(namespace, csv string, mayBeCopied bool) string {
+	if mayBeCopied {
+		return Command(namespace, "wait", CSV, "--field-selector=metadata.name="+csv, "--selector=!olm.copiedFrom", "--for=delete", timeout)
+	}
+	return Command(namespace, "wait", Object{CSV, csv}.String(), "--for=delete", timeout)
 }
 
 // JSON writes a value on one line.
