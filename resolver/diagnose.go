@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,20 +50,24 @@ var evidenceKinds = []string{
 // Diagnose says what is wrong in each namespace of a profile, and what would mend it.
 // Where a namespace's catalogs are among those given, it also says what will go wrong next.
 func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
-	profile, catalogs := in.Profile, in.Catalogs
+	profile, catalogs := cmp.Or(in.whole, in.Profile), in.Catalogs
 	e := lifecycle.New(ctx, index.New(catalogs...))
 	requests, notes, err := bind.Requests(e.Index, profile, bind.Options{Lenient: true})
 	if err != nil {
 		return Diagnosis{}, err
 	}
 	return interrupt.Run(func() Diagnosis {
-		report := Diagnosis{Namespaces: len(requests), Extensions: len(profile.Extensions)}
+		report := Diagnosis{Extensions: len(in.Profile.Extensions)}
 		if len(catalogs) > 0 {
 			report.Notes = notes
 		}
 		s := bind.State(e, requests...)
 		report.Untested = bind.AddResources(ctx, e, s, profile.Resources)
 		for _, ns := range s.Namespaces {
+			if in.namespace != "" && ns.Name != in.namespace {
+				continue
+			}
+			report.Namespaces++
 			report.CSVs += len(ns.CSVs)
 			report.Problems = append(report.Problems, DiagnoseNamespace(e, s, ns.Name)...)
 			if !ns.CatalogsLoaded() {

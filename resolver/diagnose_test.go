@@ -167,7 +167,7 @@ var states = []struct {
 		name: "two Subscriptions on a CSV that cannot be installed",
 		profile: usual + "installed: [" + kiln1 + ", phase: Failed, reason: InstallComponentFailed}]\n" +
 			"subscriptions: [" + kiln + ", " + atKiln1 + "}, " + kiln + ", name: again, " + atKiln1 + "}]",
-		want: "error install-failed: remove the subscription", commands: []string{"delete subscription", "delete subscription", "csv/kiln.v1.0.0"},
+		want: "error install-failed: remove the subscription", commands: []string{"delete subscription", "delete subscription", "delete csv kiln.v1.0.0"},
 	},
 	{
 		name: "a CSV on which OLM crashes", profile: failsForward + "installed: [" + kiln1 + ", phase: Replacing}]",

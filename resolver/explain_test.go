@@ -39,8 +39,8 @@ app cannot be installed on Kubernetes 1.27.
 The subscription to app/s can take app 1.0.0 to 1.39.0.
 app 1.0.0 to 1.39.0 need a version of db (40 different ranges), met only by db 3.0.0 to 3.2.0.
 db 3.0.0 to 3.2.0 need Kubernetes 1.29.0 or later, cluster is 1.27.
-- upgrade the cluster to Kubernetes 1.29, and subscribe to db/s at the same time, and set startingCSV db.v3.1.0 with Manual approval, approving only that InstallPlan; OLM then installs app 1.39.0 and db 3.1.0
-- subscribe to app/lts; OLM then installs app 0.9.0`},
+- subscribe to app/lts; OLM then installs app 0.9.0
+- upgrade the cluster to Kubernetes 1.29, and subscribe to db/s at the same time, and set startingCSV db.v3.1.0 with Manual approval, approving only that InstallPlan; OLM then installs app 1.39.0 and db 3.1.0`},
 
 		{"an orphan", "a/s: 1.0.0 2.0.0\nb/s: 1.0.0", "a b !a.v1.0.0", `
 a cannot be installed: the CSV a.v1.0.0 exists and is not referenced by a subscription.
@@ -48,14 +48,14 @@ The CSV a.v1.0.0 is installed and no subscription refers to it, so OLM must keep
 The subscription to a does not adopt that CSV: it installs a copy of its own.
 A namespace can hold only one copy of a.
 This conflict blocks b too: OLM resolves a namespace as a whole.
-- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay)
-- remove the subscription to a; OLM then installs b 1.0.0 (a CSV that is left in place gets no upgrades)`},
+- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (its CRDs and custom resources stay)
+- remove the subscription to a; OLM then installs b 1.0.0`},
 
 		{"two conflicts take two changes", "a/s: 1.0.0\nb/s: 1.0.0", "a b !a.v1.0.0 !b.v1.0.0", `
 The CSV a.v1.0.0 exists and is not referenced by a subscription.
 The Subscription a does not adopt it, and a namespace can hold only one copy of a.
 Nothing in the namespace can install or upgrade.
-- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0, then set startingCSV b.v1.0.0 and delete the CSV b.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (the operator is down in between; its CRDs and custom resources stay)`},
+- set startingCSV a.v1.0.0 and delete the CSV a.v1.0.0, then set startingCSV b.v1.0.0 and delete the CSV b.v1.0.0; OLM then installs a 1.0.0 and b 1.0.0 (its CRDs and custom resources stay)`},
 
 		{"a missing provider is a hint", `
 			a/s: 1.0.0
@@ -122,8 +122,8 @@ Catalog main offers a 1.0.0 and other offers a 2.0.0, at the same priority (0); 
 
 func TestCommandsKeepNamesAsText(t *testing.T) {
 	for name, want := range map[string]string{
-		"a; rm -rf $HOME": `kubectl delete csv 'a; rm -rf $HOME' -n ns`,
-		"--all":           "kubectl delete csv/--all -n ns",
+		"a; rm -rf $HOME": `kubectl delete csv 'a; rm -rf $HOME' --ignore-not-found -n ns`,
+		"--all":           "kubectl delete csv/--all --ignore-not-found -n ns",
 	} {
 		if got := kubectl.Delete("ns", kubectl.Object{Resource: kubectl.CSV, Name: name}); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -16,6 +16,7 @@ import (
 type diagnoseFlags struct {
 	source profileFlags
 	with   []string
+	choice resolver.Choice
 }
 
 func diagnoseCommand(c *console) *cobra.Command {
@@ -26,16 +27,24 @@ func diagnoseCommand(c *console) *cobra.Command {
 		Long: `Say for each namespace what is wrong, the evidence, and the commands that mend it.
 With no DUMP and no --profile, read the cluster of the current kubeconfig context; olmsim only reads.
 A DUMP is what the command profile takes. With --with, also say what will go wrong next.
-If --profile is repeated, or names a directory, there is a row for each cluster.`,
+If --profile is repeated, or names a directory, there is a row for each cluster.
+-o script writes the first remedy of each error as a script that checks, saves what is at risk, and can be run again.`,
 		Example: `  olmsim diagnose
-  olmsim diagnose must-gather/ --with redhat-operators=catalog`,
+  olmsim diagnose must-gather/ --with redhat-operators=catalog
+  olmsim diagnose --profile cluster.yaml -o script > repair.sh`,
 	}
 	f.source.register(c, cmd)
 	addCatalogFlags(cmd, &f.source.Catalogs)
 	cmd.Flags().StringArrayVar(&f.with, "with", nil, "one of the cluster's catalogs, as `[NAME=]CATALOG`")
-	format := addOneOf(cmd, "output", "o", "the format", "text", "json")
+	cmd.Flags().StringVarP(&f.source.Namespace, "namespace", "n", "", "diagnose this `NAMESPACE` alone")
+	cmd.Flags().StringVar(&f.choice.Problem, "problem", "", "with -o script, mend the problems with this `CODE` or object, warnings too")
+	cmd.Flags().IntVar(&f.choice.Remedy, "remedy", 1, "with -o script, take the `N`th remedy of the one problem")
+	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "script")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := f.validate(cmd, format.value); err != nil {
+			return err
+		}
 		clusters, err := f.clusters(cmd, c, args)
 		if err != nil {
 			return err
@@ -55,6 +64,12 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 			report.DiagnosesJSON(&c.result, fleet)
 		case several:
 			report.DiagnosesText(c.page(), fleet)
+		case format.value == "script":
+			repairs, err := fleet[0].Repairs(f.choice)
+			if err != nil {
+				return err
+			}
+			report.RepairScript(&c.result, fleet[0].Diagnosis, repairs)
 		case format.value == "json":
 			report.DiagnoseJSON(&c.result, fleet[0].Diagnosis)
 		default:
@@ -66,6 +81,18 @@ If --profile is repeated, or names a directory, there is a row for each cluster.
 		return nil
 	}
 	return cmd
+}
+
+func (f *diagnoseFlags) validate(cmd *cobra.Command, format string) error {
+	switch chosen := cmd.Flags().Changed("problem") || cmd.Flags().Changed("remedy"); {
+	case chosen && format != "script":
+		return errors.New("--problem and --remedy go with -o script")
+	case f.choice.Remedy < 1:
+		return errors.New("--remedy counts from 1")
+	case format == "script" && f.source.Clusters.Several():
+		return errors.New("a script is for one cluster: give one --profile")
+	}
+	return nil
 }
 
 func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string) ([]inputs.Cluster, error) {
@@ -80,11 +107,19 @@ func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, packages 
 	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
 		return resolver.Diagnosis{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
 	}
+	// Of many clusters, some may lack the namespace.
+	if err := f.source.CheckNamespace(profile); err != nil && !f.source.Clusters.Several() {
+		return resolver.Diagnosis{}, err
+	}
 	catalogs, err := f.load(c, profile, packages)
 	if err != nil {
 		return resolver.Diagnosis{}, err
 	}
-	found, err := resolver.Diagnose(c.ctx, resolver.Input{Catalogs: catalogs, Profile: profile})
+	in := resolver.Input{Catalogs: catalogs, Profile: profile}
+	if f.source.Namespace != "" {
+		in = in.Narrow(f.source.Namespace)
+	}
+	found, err := resolver.Diagnose(c.ctx, in)
 	c.notes(found.Notes)
 	return found, err
 }

@@ -53,7 +53,7 @@ func (f *oneOf) Set(value string) error {
 // checkFlagValues refuses flags that would otherwise be passed over in silence.
 func checkFlagValues(cmd *cobra.Command, _ []string) error {
 	// An empty value, as from an unset shell variable, must not pass for no flag.
-	for _, name := range []string{"add", "base", "from", "imageset", "kube", "openshift", "releases", "to"} {
+	for _, name := range []string{"add", "base", "from", "imageset", "kube", "openshift", "problem", "releases", "to"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
 			return fmt.Errorf("--%s is empty", name)
 		}

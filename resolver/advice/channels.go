@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
@@ -56,13 +57,15 @@ func (g suggester) channelsFor(pkg *catalog.Package, own string, installed *cata
 	return channels
 }
 
-// onward returns the later changes of channel on an installed bundle's route, for as long as those keep the kind of channel.
+// onward returns the later changes by which an installed bundle gets from a channel to the newest of its kind.
 func (g suggester) onward(pkg *catalog.Package, channel *catalog.Channel, installed *catalog.Bundle) []index.Change {
-	changes := g.EdgeRouter(pkg, index.V0).From(channel, installed).Changes
-	if i := slices.IndexFunc(changes, func(c index.Change) bool { return !index.SameKind(channel.Name, c.Channel.Name) }); i >= 0 {
-		return changes[:i]
+	alike := group.Filter(pkg.Channels, func(c *catalog.Channel) bool { return index.SameKind(channel.Name, c.Name) })
+	router := g.EdgeRouter(pkg, index.V0)
+	router.Goal = slices.MaxFunc(alike, func(a, b *catalog.Channel) int { return catalog.CompareBundles(a.Heads()[0].Bundle, b.Heads()[0].Bundle) })
+	if !g.Order(pkg, router.Goal, index.V0).IsAhead(g.Order(pkg, channel, index.V0)) {
+		return nil
 	}
-	return changes
+	return router.From(channel, installed).Changes
 }
 
 // maxNewerReleases bounds the search for a release to install anew.
