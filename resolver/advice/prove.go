@@ -191,7 +191,19 @@ func (p *prover) complete(t trial) *Remedy {
 		}
 	}
 	best.Compound = true
+	// No operator should be down while a person has yet to do what it needs.
+	best.Edits = slices.Clone(best.Edits)
+	slices.SortStableFunc(best.Edits, func(a, b Edit) int { return falseFirst(!prepares(a), !prepares(b)) })
 	return best
+}
+
+// prepares reports whether an edit is a person's work that depends on no other edit.
+func prepares(edit Edit) bool {
+	switch edit.(type) {
+	case UpgradeCluster, ProvideAPIs, CreateGroupAccount, RepairCatalog, CreateCatalog:
+		return true
+	}
+	return false
 }
 
 func (p *prover) nextStep(from trial) (more []Edit, after trial, ok bool) {

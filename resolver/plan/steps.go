@@ -166,7 +166,8 @@ func (p *place) addRepair(pick solve.Pick, repair search.Repair, action runbook.
 	text := fmt.Sprintf("Once OLM tries to install %s, delete the Deployment %s, whose selector it changes (deployment-selector-changed)",
 		pick.Bundle.Name, phrase.And(repair.Deployments))
 	if repair.OldCSV {
-		text = fmt.Sprintf("Once %s exists, delete the CSV %s, which is not running and so is not removed", pick.Bundle.Name, pick.From.Name)
+		text = fmt.Sprintf("Once %s exists, delete the CSV %s, which is not running and so is not removed; "+
+			"any ConfigMap, Secret or Service that only its bundle has goes with it, and is saved first", pick.Bundle.Name, pick.From.Name)
 	}
 	p.add(Manual, text, action).Name = pick.Bundle.Package
 }

@@ -128,15 +128,21 @@ func (b *builder) deleteDeployments(e advice.DeleteDeployments) {
 	}
 }
 
-// resetConversion spares a webhook that answers by now.
+// resetConversion spares a webhook that answers by now, and that of the release with which the remedy starts again.
 func (b *builder) resetConversion(crd string) {
 	b.keepResources(crd)
-	reset := patchCommand(on(target{kind: crdKind, name: crd}, setting{field: "spec.conversion.strategy", value: "None"}, setting{field: "spec.conversion.webhook"})...)
 	var lists []string
 	for _, version := range b.Before.CRD(crd).Served {
 		lists = append(lists, listAll(inVersion(crd, version), "name")+" >/dev/null")
 	}
-	b.add(perform(single(unless(together(lists...), reset))))
+	off := on(target{kind: crdKind, name: crd}, setting{field: "spec.conversion.strategy", value: "None"}, setting{field: "spec.conversion.webhook"})
+	reset := unless(together(lists...), patchCommand(off...))
+	for _, edit := range b.Edits {
+		if again, ok := edit.(advice.StartAgain); ok {
+			reset = unless(target{kind: subscriptionKind, namespace: b.Namespace, name: again.Name}.exists()+" 2>&1", reset)
+		}
+	}
+	b.add(perform(single(reset)))
 }
 
 func (b *builder) setGroup(e advice.SetGroup) {

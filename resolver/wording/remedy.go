@@ -75,7 +75,7 @@ func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	}
 	return Remedy{
 		Text:       text,
-		Loses:      group.Map(r.Losses, lossText),
+		Loses:      group.Distinct(group.Map(r.Losses, lossText)),
 		Proved:     r.Proved(),
 		DeletesCSV: len(r.DeletedCSVs()) > 0,
 		Procedure:  runbook.ProcedureOf(r),

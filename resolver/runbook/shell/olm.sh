@@ -39,6 +39,7 @@ read_subscriptions() {
   subscriptions=$(kube "$namespace" get subscription.operators.coreos.com -o jsonpath="{range .items[*]}$fields{'\\n'}{end}")
 }
 
+# next_subscription reads one of those lines into variables, of which a caller needs only some.
 # shellcheck disable=SC2034
 next_subscription() {
   IFS='|' read -r sub_name sub_current sub_installed sub_plan sub_maker sub_conditions sub_package && [ -n "$sub_name" ]

@@ -6,7 +6,7 @@ expect_namespace() (
 )
 
 read_namespace() {
-  read_csvs && read_plans && read_subscriptions
+  read_csvs && read_plans '' && read_subscriptions
 }
 
 # plan_is PLAN PHASE tests the phase that read_plans has seen.
@@ -74,7 +74,7 @@ await_plans_at_rest() (
 )
 
 poll_plans_at_rest() {
-  read_plans && read_subscriptions || return 2
+  read_plans '' && read_subscriptions || return 2
   named=$(printf '%s\n' "$subscriptions" | while next_subscription; do printf '%s ' "$sub_current"; done)
   installing=$(printf '%s\n' "$plans" | awk '$2 == "Installing" { for (i = 4; i <= NF; i++) printf "%s ", $i }')
   for csv; do
