@@ -106,6 +106,14 @@ func (b *Bundle) VersionString() string {
 	return b.Version.String()
 }
 
+// NameOf returns a bundle's name, or "" for nil.
+func NameOf(b *Bundle) string {
+	if b == nil {
+		return ""
+	}
+	return b.Name
+}
+
 var versionedName = regexp.MustCompile(`^(.+?)[.-]v?(\d+\.\d+\.\d+.*)$`)
 
 // SplitName guesses a bundle's version from its name, and returns what comes before it too.

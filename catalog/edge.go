@@ -35,12 +35,17 @@ func (e *Entry) EdgeFrom(installed *Bundle) EdgeKind {
 // Edges returns every declared edge between two of the channel's entries, in the order of the
 // entries that they lead to. A pair appears once for each kind that joins it, and an entry
 // whose range holds its own version has an edge to itself.
-func (c *Channel) Edges() []Edge {
+func (c *Channel) Edges() []Edge { return c.edges(true) }
+
+// NamedEdges returns the Edges that are not those of a skipRange.
+func (c *Channel) NamedEdges() []Edge { return c.edges(false) }
+
+func (c *Channel) edges(withRanges bool) []Edge {
 	byName := make(map[string]*Entry, len(c.Entries))
 	var byVersion []*Entry
 	for _, e := range c.Entries {
 		byName[e.Name] = e
-		if e.Bundle != nil {
+		if e.Bundle != nil && withRanges {
 			byVersion = append(byVersion, e)
 		}
 	}

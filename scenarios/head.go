@@ -42,7 +42,7 @@ func (t *trial) explainLag(l lag, stock bool) []string {
 	}
 	subject, _ := why.Find(survey, "", next.Name) // A catalog has just given it.
 	answer := why.Ask(survey, subject)
-	if pick := answer.Pick; pick != nil && pick.Bundle.Name != nameOf(l.installed) {
+	if pick := answer.Pick; pick != nil && pick.Bundle.Name != catalog.NameOf(l.installed) {
 		return append(lines, fmt.Sprintf("The step ends too soon: OLM would go on to %s.", pick.Bundle.Name))
 	}
 	failure := []string{"there is no solution."}
@@ -69,11 +69,4 @@ func explainNoHead(x *index.Index, selection index.Selection) []string {
 		}
 	}
 	return []string{"no catalog has that channel"}
-}
-
-func nameOf(b *catalog.Bundle) string {
-	if b == nil {
-		return ""
-	}
-	return b.Name
 }

@@ -41,6 +41,14 @@ func (r Route) LastExit(at *catalog.Bundle) (Change, bool) {
 	return r.Changes[0], true
 }
 
+// LastChannel returns the channel in which the route ends, given the one in which it starts.
+func (r Route) LastChannel(first *catalog.Channel) *catalog.Channel {
+	if len(r.Changes) == 0 {
+		return first
+	}
+	return r.Changes[len(r.Changes)-1].Channel
+}
+
 // Next tells which bundle an installed one is upgraded to in a channel. It returns nil if it stays.
 type Next func(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle
 

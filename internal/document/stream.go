@@ -90,9 +90,12 @@ func Read(name string, r io.Reader, size int64) ([]byte, error) {
 
 var jsonStart = regexp.MustCompile(`^\s*\{\s*["}]`)
 
+// StartsJSON tells a JSON object from YAML in flow style, whose keys have no quotes.
+func StartsJSON(text []byte) bool { return jsonStart.Match(text) }
+
 // As in operator-registry, the content decides the format, and the file's name does not.
 func isJSON(text []byte) bool {
-	return jsonStart.Match(text) && lastLine(text, separator, func(_, _ []byte) bool { return true }) == 0
+	return StartsJSON(text) && lastLine(text, separator, func(_, _ []byte) bool { return true }) == 0
 }
 
 // Each calls visit with every document of text that is not empty. A value, and any bytes taken

@@ -118,7 +118,7 @@ func observationOfFault(pkg *catalog.Package, f catalog.Fault, severity finding.
 
 // extentOf is a sentence on the other bundles or channels that have a fault, or "".
 func extentOf(all summary) string {
-	if names := group.Distinct(group.Map(all.bundleList(), nameOf)); len(names) > 1 {
+	if names := group.Distinct(group.Map(all.bundleList(), catalog.NameOf)); len(names) > 1 {
 		return fmt.Sprintf("In all, that holds for %s. ", phrase.And(phrase.Few(names, 4)))
 	}
 	return phrase.If(len(all.channelList()) > 1, fmt.Sprintf("In all, that holds for %s. ", all.channels()))

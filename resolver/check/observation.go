@@ -61,18 +61,11 @@ type identity struct {
 }
 
 func (o *observation) identity() identity {
-	return identity{o.pkg, o.channel, nameOf(o.bundle), nameOf(o.from), o.cluster.String(), o.cause, o.detail}
+	return identity{o.pkg, o.channel, catalog.NameOf(o.bundle), catalog.NameOf(o.from), o.cluster.String(), o.cause, o.detail}
 }
 
 func (o *observation) isInTemplate() bool {
 	return slices.ContainsFunc(listings(o.target.Catalogs, o.pkg), func(pkg listing) bool { return pkg.Template == o.position.File })
-}
-
-func nameOf(b *catalog.Bundle) string {
-	if b == nil {
-		return ""
-	}
-	return b.Name
 }
 
 // markExisting marks what the base has too, at least as severely.
@@ -100,13 +93,13 @@ func markRepeats(observations []*observation) {
 	}
 	severities := map[subject]finding.Severity{}
 	for _, o := range observations {
-		if key := (subject{o.rule, o.target, o.channel, nameOf(o.bundle)}); !o.existing {
+		if key := (subject{o.rule, o.target, o.channel, catalog.NameOf(o.bundle)}); !o.existing {
 			severities[key] = max(severities[key], o.severity)
 		}
 	}
 	for _, o := range observations {
 		for _, better := range o.rule.repeats {
-			if severities[subject{better, o.target, o.channel, nameOf(o.bundle)}] >= o.severity {
+			if severities[subject{better, o.target, o.channel, catalog.NameOf(o.bundle)}] >= o.severity {
 				o.quiet = true
 			}
 		}
@@ -118,5 +111,5 @@ func (o *observation) suppressedBy(s Suppression) bool {
 	return s.Rule == o.rule.ID &&
 		matches(s.Package, o.pkg) &&
 		matches(s.Channel, o.channel) &&
-		matches(s.Bundle, nameOf(o.bundle))
+		matches(s.Bundle, catalog.NameOf(o.bundle))
 }

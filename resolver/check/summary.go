@@ -23,8 +23,8 @@ func (s summary) finding() finding.Finding {
 		Rule:     newest.rule.ID,
 		Severity: newest.severity,
 		Package:  newest.pkg,
-		Bundle:   nameOf(newest.bundle),
-		Bundles:  group.Map(s.bundleList(), nameOf),
+		Bundle:   catalog.NameOf(newest.bundle),
+		Bundles:  group.Map(s.bundleList(), catalog.NameOf),
 		Channels: s.channelList(),
 		Message:  newest.message(s) + s.catalogVersions(),
 		Position: newest.position,
@@ -44,7 +44,7 @@ func (s summary) finding() finding.Finding {
 func (s summary) newest() *observation {
 	newest := s.observations[0]
 	for _, o := range s.observations[1:] {
-		sameBundle := nameOf(o.bundle) == nameOf(newest.bundle)
+		sameBundle := catalog.NameOf(o.bundle) == catalog.NameOf(newest.bundle)
 		laterCluster := o.target != newest.target || o.cluster != newest.cluster
 		newerBundle := o.bundle != nil && (newest.bundle == nil || catalog.CompareBundles(o.bundle, newest.bundle) > 0)
 		atSource := o.isInTemplate() && !newest.isInTemplate()

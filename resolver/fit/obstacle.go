@@ -146,6 +146,18 @@ func (l *Library) Upgrade(from, to *catalog.Bundle, v1 bool) Verdict {
 	})
 }
 
+// Fails is Upgrade(from, to, v1).Fails(). It spares OLM v0 the comparison of schemas, which is most
+// of the work, and there shows only risks.
+func (l *Library) Fails(from, to *catalog.Bundle, v1 bool) bool {
+	verdict := Verdict{Obstacles: slices.Clip(l.Install(to, v1).Obstacles)}
+	for kind := range CRDCopiesDiffer {
+		if HasManifests(from) && HasManifests(to) && (v1 || kind != SchemaNarrowed) {
+			verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{From: from, To: to, V1: v1, Stored: l.Stores(from)}, kind)...)
+		}
+	}
+	return verdict.Fails()
+}
+
 // Upgrade is a move from one bundle to another on some cluster.
 type Upgrade struct {
 	// From may be nil, or lack its manifests. Only what lies in To, or between To and the cluster, is then found.

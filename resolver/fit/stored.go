@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // StoredVersion is a version in a CRD's status.storedVersions.
@@ -59,22 +61,19 @@ func (l *Library) storageHistory(pkg *catalog.Package) storageHistory {
 		}
 	}
 
-	var carryForward func(from *catalog.Bundle, version StoredVersion)
-	carryForward = func(from *catalog.Bundle, version StoredVersion) {
-		for _, to := range successors[from] {
-			at, known := slices.BinarySearchFunc(history[to], version, compareStored)
-			// A cluster that has stored the version cannot upgrade to a release that drops it.
-			if known || l.Manifests(to).drops(version) {
-				continue
-			}
-			history[to] = slices.Insert(history[to], at, version)
-			carryForward(to, version)
-		}
-	}
 	oldestFirst := slices.SortedFunc(slices.Values(pkg.Bundles), catalog.CompareBundles)
 	for _, b := range slices.Backward(oldestFirst) {
 		for _, version := range l.Stores(b) {
-			carryForward(b, version)
+			// A cluster that has stored the version cannot upgrade to a release that drops it.
+			inherits := func(to *catalog.Bundle) bool {
+				_, known := slices.BinarySearchFunc(history[to], version, compareStored)
+				return !known && !l.Manifests(to).drops(version)
+			}
+			heirs := func(from *catalog.Bundle) []*catalog.Bundle { return group.Filter(successors[from], inherits) }
+			for _, heir := range index.Closure(heirs(b), heirs) {
+				history[heir] = append(history[heir], version)
+				slices.SortFunc(history[heir], compareStored)
+			}
 		}
 	}
 	return history
@@ -83,7 +82,18 @@ func (l *Library) storageHistory(pkg *catalog.Package) storageHistory {
 // drops reports whether the manifests have the CRD, but not that version of it.
 func (m *Manifests) drops(stored StoredVersion) bool {
 	c := m.CRD(stored.CRD)
-	return c != nil && !slices.Contains(c.Versions, stored.Version)
+	return c != nil && c.Drops(stored.Version)
+}
+
+// Drops reports whether the API server refuses the manifest for a CRD that has stored a version.
+func (c *CRD) Drops(stored string) bool { return !slices.Contains(c.Versions, stored) }
+
+// StoredAfter returns a CRD's stored versions once the manifest has been applied.
+func (c *CRD) StoredAfter(stored []string) []string {
+	if c.Storage == "" || slices.Contains(stored, c.Storage) {
+		return stored
+	}
+	return append(slices.Clip(stored), c.Storage)
 }
 
 // ByCRD lists stored versions by the name of their CRD.

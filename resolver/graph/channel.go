@@ -34,7 +34,7 @@ func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Cha
 	}
 	fewerEdges := b.OnlyFollowedRanges && b.start == nil
 	if fewerEdges {
-		c.Edges = withoutRanges(c)
+		c.Edges = source.NamedEdges()
 	} else {
 		c.Edges = source.Edges()
 	}
@@ -119,22 +119,6 @@ func (b *builder) wayOut(c *Channel, from *Node) *Node {
 		}
 	}
 	return nil
-}
-
-// withoutRanges returns the edges that a channel has by replaces and skips.
-func withoutRanges(c *Channel) []catalog.Edge {
-	var edges []catalog.Edge
-	for _, to := range c.Source.Entries {
-		if from := c.nodes[to.Replaces]; from != nil {
-			edges = append(edges, catalog.Edge{From: from.Entry, To: to, Kind: catalog.EdgeReplaces})
-		}
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(to.Skips))) {
-			if from := c.nodes[name]; from != nil {
-				edges = append(edges, catalog.Edge{From: from.Entry, To: to, Kind: catalog.EdgeSkips})
-			}
-		}
-	}
-	return edges
 }
 
 func (c *Channel) addFollowedRanges() {

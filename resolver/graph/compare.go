@@ -7,7 +7,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
-	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // Change is how a channel differs from the base.
@@ -133,7 +132,7 @@ func (n *Node) Changed() bool {
 	}
 	sameEntry := old.Unlisted == n.Unlisted && old.Entry.SkipRange.String() == n.Entry.SkipRange.String()
 	sameMoves := old.Next.Name() == n.Next.Name() && old.StockNext.Name() == n.StockNext.Name()
-	sameVerdict := old.Stranded == n.Stranded && slices.Equal(messages(old), messages(n))
+	sameVerdict := old.Stranded == n.Stranded && slices.EqualFunc(old.Reasons, n.Reasons, sameReason)
 	return !sameEntry || !sameMoves || !sameVerdict || n.LostExit()
 }
 
@@ -147,14 +146,7 @@ func (n *Node) LostExit() bool {
 	return hadExit && !hasExit && catalog.CompareBundles(n.Route.To, n.Before.Route.To) < 0
 }
 
-func messages(n *Node) []string {
-	return group.Map(n.Reasons, func(r cluster.Reason) string {
-		if r.Code == wording.InvalidCatalog { // Its message names a file, which the base has elsewhere.
-			return ""
-		}
-		return r.Message
-	})
-}
+func sameReason(a, b cluster.Reason) bool { return a.Code == b.Code && a.Detail == b.Detail }
 
 func edgesNotIn(edges, others []catalog.Edge) []catalog.Edge {
 	key := func(e catalog.Edge) [3]string { return [3]string{e.From.Name, e.To.Name, string(e.Kind)} }

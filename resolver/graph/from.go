@@ -9,10 +9,10 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 )
 
-// start returns the bundle of a package that From names, by its name or, where the package is
-// given too, by its version.
-func (o Options) start(pkg *catalog.Package) *catalog.Bundle {
-	if b := pkg.Bundle(o.From); b != nil || o.From == "" || o.Package == "" {
+// start returns the bundle of a package that From names, by its name or, where no other
+// package is in question, by its version.
+func (o Options) start(pkg *catalog.Package, onlyPackage bool) *catalog.Bundle {
+	if b := pkg.Bundle(o.From); b != nil || o.From == "" || !onlyPackage {
 		return b
 	}
 	for _, b := range pkg.Bundles {
@@ -21,6 +21,17 @@ func (o Options) start(pkg *catalog.Package) *catalog.Bundle {
 		}
 	}
 	return nil
+}
+
+// hasOnePackage reports whether all of the catalogs' packages have the same name.
+func hasOnePackage(catalogs []*catalog.Catalog) bool {
+	names := map[string]bool{}
+	for _, c := range catalogs {
+		for _, pkg := range c.Packages {
+			names[pkg.Name] = true
+		}
+	}
+	return len(names) == 1
 }
 
 // Start returns the channel's node for the bundle of Options.From, or nil.

@@ -100,6 +100,8 @@ type Node struct {
 	WayOut *Node
 	// Route is how far an installation gets if it may change channel.
 	Route Route
+	// Refused is the upgrade that OLM makes at the end of Route, if the manifests show that it fails.
+	Refused *catalog.Bundle
 	// WithoutPreReleases is set where Route changes channel to end at a pre-release, and the bundle is none.
 	// It is how far the installation gets if it takes no pre-release.
 	WithoutPreReleases *Route
@@ -155,13 +157,14 @@ func build(ctx context.Context, catalogs []*catalog.Catalog, options Options, un
 		start   *catalog.Bundle
 	}
 	var jobs []job
+	onlyPackage := options.Package != "" || hasOnePackage(catalogs)
 	for _, c := range catalogs {
 		for _, pkg := range c.Packages {
 			if options.Package != "" && options.Package != pkg.Name {
 				continue
 			}
 			// A cluster may have a bundle that its mirror lacks.
-			if start := options.start(cmp.Or(c.Unfiltered, c).Package(pkg.Name)); options.From == "" || start != nil {
+			if start := options.start(cmp.Or(c.Unfiltered, c).Package(pkg.Name), onlyPackage); options.From == "" || start != nil {
 				jobs = append(jobs, job{c.Name, pkg, start})
 			}
 		}

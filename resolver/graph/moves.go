@@ -1,9 +1,15 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
@@ -21,6 +27,9 @@ type builder struct {
 	// releaseRoutes take no pre-release.
 	releaseRoutes *index.Router
 	outcomes      map[subscription]outcomes
+	// library lasts only as long as the work on the package. refusals has the answers of refuses.
+	library  fit.Library
+	refusals memo.Map[subscription, bool]
 	// reasons has the obstacles of each bundle that has been judged.
 	reasons map[*catalog.Bundle][]cluster.Reason
 }
@@ -36,6 +45,8 @@ type outcome struct {
 	// to is nil where it gets nothing, or keeps what it has.
 	to    *catalog.Bundle
 	unfit []solve.Pick
+	// withManifests is set where the manifests of one of the changes were loaded.
+	withManifests bool
 }
 
 // outcomes has ours, which is under the behaviour that was asked for, and that of stock OLM.
@@ -58,6 +69,10 @@ func (b *builder) order(c *catalog.Channel) *index.Order {
 
 // step resolves a namespace that holds only one subscription.
 func (b *builder) step(s subscription, stock, v1 bool) solve.Step {
+	return b.solver.Step(b.request(s, stock, v1))
+}
+
+func (b *builder) request(s subscription, stock, v1 bool) solve.Request {
 	req := solve.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
 	if v1 {
 		e := cluster.Extension{Package: b.pkg.Name, Channels: []string{s.channel.Name}, Catalogs: []string{b.catalog}}
@@ -66,11 +81,12 @@ func (b *builder) step(s subscription, stock, v1 bool) solve.Step {
 		sub := cluster.Subscription{Package: b.pkg.Name, Channel: s.channel.Name, Catalog: b.catalog}
 		req.Subscriptions = []solve.Subscription{{Subscription: sub, Installed: s.installed}}
 	}
-	return b.solver.Step(req)
+	return req
 }
 
 func (b *builder) outcomeOf(step solve.Step) outcome {
 	o := outcome{unfit: step.Unfit()}
+	o.withManifests = slices.ContainsFunc(step.Picks, func(p solve.Pick) bool { return p.Action != solve.Keep && fit.HasManifests(p.Bundle) })
 	if pick := step.Pick(b.pkg.Name); pick != nil && pick.Action != solve.Keep {
 		o.to = pick.Bundle
 	}
@@ -101,9 +117,25 @@ func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 	return found
 }
 
-// safeUpgrade returns the upgrade that a real cluster can take, or nil. Under OLM v0 that is the one
-// which stock OLM offers, if it can run. Under v1 a version can be pinned, so it is the best that can run.
+// safeUpgrade returns the upgrade that a real cluster can take, or nil.
 func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
+	if to := b.fittingUpgrade(channel, installed); to != nil && !b.refuses(subscription{channel, installed}) {
+		return to
+	}
+	return nil
+}
+
+// refuses reports whether a plan would stop before an upgrade that fits the cluster, for what its manifests hold.
+func (b *builder) refuses(s subscription) bool {
+	return b.resolve(s).ours.withManifests && b.refusals.Get(s, func() bool {
+		req := b.request(s, b.Stock, b.V1)
+		return search.Refuses(&lifecycle.Engine{Solver: b.solver, Library: &b.library}, req, b.solver.Step(req).Changes())
+	})
+}
+
+// fittingUpgrade returns the upgrade that fits the cluster, or nil. Under OLM v0 that is the one
+// which stock OLM offers, if it can run. Under v1 a version can be pinned, so it is the best that can run.
+func (b *builder) fittingUpgrade(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
 	if b.order(channel).WayOut(installed) == nil {
 		return nil
 	}

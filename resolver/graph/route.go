@@ -9,7 +9,7 @@ import (
 )
 
 // Route is the way to the furthest release that an installation can reach on the cluster if it may
-// change channel. It holds only upgrades that a real cluster offers, and that can run.
+// change channel. It holds only upgrades that a real cluster offers, that can run, and that a plan takes.
 type Route = index.Route
 
 // ChannelChange is a change of channel on a Route, at the last version at which it can be made.
@@ -27,6 +27,9 @@ type Crossing struct {
 func (b *builder) findRoutes(channel *catalog.Channel, n *Node) {
 	installed := n.Entry.Bundle
 	n.Route = b.routes.From(channel, installed)
+	if end, last := n.Route.To, n.Route.LastChannel(channel); end != nil && b.safeUpgrade(last, end) == nil {
+		n.Refused = b.fittingUpgrade(last, end)
+	}
 	if len(n.Route.Changes) == 0 || !isPreRelease(n.Route.To) || isPreRelease(installed) {
 		return
 	}

@@ -44,11 +44,20 @@ func (r *Reader) Graph(args []string, a GraphArgs) (*Channels, error) {
 	if err != nil {
 		return nil, err
 	}
-	q, err := r.graphQuery(args, a, load.Options{}, profile)
+	q, err := r.graphQuery(args, a, load.Options{Manifests: true, Compress: true}, profile)
 	if err != nil {
 		return nil, err
 	}
-	return q.channels(a, profile)
+	in, err := q.channels(a, profile)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range in.catalogs() {
+		if c.Form == catalog.FormManifests {
+			return nil, fmt.Errorf("%s: plain manifests have no graph: give a catalog, or a bundle with its metadata", c.Packages[0].Position)
+		}
+	}
+	return in, nil
 }
 
 // Matrix returns the channels for a range of versions.

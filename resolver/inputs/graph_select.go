@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/blang/semver/v4"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -31,6 +33,9 @@ func nothingSelected(catalogs []*catalog.Catalog, options graph.Options) error {
 	switch nearest := phrase.DidYouMean(options.Channel, channels); {
 	case options.From != "" && packageExists && channelExists:
 		if known := bundleNames(catalogs); !slices.Contains(known, options.From) {
+			if _, err := semver.ParseTolerant(options.From); err == nil && options.Package == "" && len(group.Distinct(packages)) > 1 {
+				return fmt.Errorf("--from %s: there are several packages, so give --package too, or the bundle's name", options.From)
+			}
 			return fmt.Errorf("--from: unknown bundle %q%s", options.From, phrase.DidYouMean(options.From, known))
 		}
 		return fmt.Errorf("no channel that is asked for lists %s, or has an edge out of it", options.From)

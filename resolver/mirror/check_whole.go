@@ -20,7 +20,7 @@ func (c *checker) checkWhole(s Subject) {
 	before := len(c.found)
 	for _, op := range group.Filter(s.Plan.Operators, s.isStrandedAnyway) {
 		h := harm{Finding: finding.Finding{Rule: check.ImageSetStranded, Severity: finding.Warning, Package: op.Package, NoFix: notTheCause}, stage: s.Plan.Furthest}
-		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(nameOf(op.Bundle), op.Package), h.stage), op.Stop)
+		h.Message = fmt.Sprintf("%s is stranded even with the whole catalogs: %s.", s.subject(op, cmp.Or(catalog.NameOf(op.Bundle), op.Package), h.stage), op.Stop)
 		h.Position = c.placeOf(s, h)
 		c.reportOf(s, h.Finding)
 	}

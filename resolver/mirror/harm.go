@@ -78,19 +78,12 @@ func (s Subject) channelsOf(op *plan.Operator) (channels []string, asked bool) {
 	return channels, asked
 }
 
-func nameOf(b *catalog.Bundle) string {
-	if b == nil {
-		return ""
-	}
-	return b.Name
-}
-
 // blocked returns the upgrades that the whole catalogs allow and the mirror does not: the cluster's
 // own, or else those of operators that end short of the mirror's head.
 func (t trial) blocked() []harm {
 	stage := min(t.Plan.Furthest, t.outcome.Furthest)
 	behind := group.Filter(t.Plan.Operators, func(op *plan.Operator) bool {
-		return nameOf(bundleAt(t.operator(op), stage)) != nameOf(bundleAt(op, stage))
+		return catalog.NameOf(bundleAt(t.operator(op), stage)) != catalog.NameOf(bundleAt(op, stage))
 	})
 	names := func(ops []*plan.Operator) []string {
 		return group.Map(ops, func(op *plan.Operator) string { return op.Package })
@@ -112,7 +105,7 @@ func (t trial) blocked() []harm {
 	var harms []harm
 	for _, op := range behind {
 		onMirror := t.operator(op)
-		if onMirror == nil || op.Bundle == nil || onMirror.Head == nil || nameOf(onMirror.Bundle) == onMirror.Head.Name {
+		if onMirror == nil || op.Bundle == nil || onMirror.Head == nil || catalog.NameOf(onMirror.Bundle) == onMirror.Head.Name {
 			continue
 		}
 		if onMirror.Bundle != nil && catalog.CompareBundles(onMirror.Bundle, op.Bundle) > 0 {
@@ -120,7 +113,7 @@ func (t trial) blocked() []harm {
 		}
 		f.Package, f.Channels = op.Package, []string{onMirror.Channel}
 		f.Message = fmt.Sprintf("%s gets to %s with the whole catalogs, and on the mirror %s%s.", t.subject(op, op.Package, stage), op.Bundle.VersionString(),
-			cmp.Or(phrase.If(onMirror.Bundle != nil, "stops at "+nameOf(onMirror.Bundle)), "is not installed"), phrase.If(onMirror.Stop != "", ": "+onMirror.Stop))
+			cmp.Or(phrase.If(onMirror.Bundle != nil, "stops at "+catalog.NameOf(onMirror.Bundle)), "is not installed"), phrase.If(onMirror.Stop != "", ": "+onMirror.Stop))
 		neighbours := group.Filter(behind, func(other *plan.Operator) bool { return other.Namespace == op.Namespace })
 		harms = append(harms, harm{Finding: f, namespace: op.Namespace, packages: names(neighbours), stage: stage})
 	}

@@ -97,7 +97,7 @@ func (t trial) strandedAt(op *plan.Operator, at standing, stage int) (cause, cha
 		if named, _ := t.channelsOf(op); len(named) == 1 && slices.Contains(lacking, named[0]) {
 			return "the mirror lacks channel " + named[0], named[0]
 		}
-		if len(lacking) == len(used) && pkg.Bundle(nameOf(at.bundle)) == nil {
+		if len(lacking) == len(used) && pkg.Bundle(catalog.NameOf(at.bundle)) == nil {
 			return "the mirror lacks channel " + used[0], used[0]
 		}
 		followed := group.Filter(used, func(name string) bool { return pkg.Channel(name) != nil && (at.channel == "" || at.channel == name) })
@@ -107,7 +107,7 @@ func (t trial) strandedAt(op *plan.Operator, at standing, stage int) (cause, cha
 		}
 		for _, name := range followed {
 			order := t.order(kept, op.Package, name)
-			goesOn := t.wayOut(whole, name, at.bundle) != nil && at.bundle.Name != nameOf(bundleAt(op, stage))
+			goesOn := t.wayOut(whole, name, at.bundle) != nil && at.bundle.Name != catalog.NameOf(bundleAt(op, stage))
 			isAhead := t.order(whole, op.Package, name).Entry(at.bundle.Name) != nil && catalog.CompareBundles(at.bundle, order.Head().Bundle) > 0
 			if goesOn || isAhead {
 				return fmt.Sprintf("of channel %s the mirror has %s, and no edge leads there from it", name, versions(order.Channel)), name

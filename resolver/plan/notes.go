@@ -170,22 +170,24 @@ func (w *writer) explainHalt(t *search.Track, end *search.Moment) {
 	if !w.halted(end) || w.in.Stock && didHarm(t) {
 		return
 	}
+	blocker := w.survey(end).Blocker()
+	isBlocker := func(p *problem.Problem) bool {
+		return p.Same(blocker) && slices.Equal(p.Packages(), blocker.Packages())
+	}
+	if slices.ContainsFunc(w.explained, isBlocker) {
+		return
+	}
 	note := w.haltNote(end)
 	if len(w.Stages) == 1 {
 		w.fail(note)
 		return
 	}
-	told := func(n Note) bool {
-		return n.Namespace == note.Namespace && (n.Headline == note.Headline || slices.Contains(n.Lines, note.Headline))
+	note.Lines = slices.Insert(note.Lines, 0, note.Headline)
+	if !w.halted(t.Last()) {
+		note.Lines, note.Remedies = append(note.Lines, "It resolves again later in the plan."), nil
 	}
-	if !slices.ContainsFunc(w.plan.Explanation, told) {
-		note.Lines = slices.Insert(note.Lines, 0, note.Headline)
-		if !w.halted(t.Last()) {
-			note.Lines, note.Remedies = append(note.Lines, "It resolves again later in the plan."), nil
-		}
-		note.Headline = w.onStage(end.Stage, "resolution fails: what is installed keeps running, and gets no upgrades.")
-		w.note(note)
-	}
+	note.Headline = w.onStage(end.Stage, "resolution fails: what is installed keeps running, and gets no upgrades.")
+	w.note(note)
 }
 
 func (w *writer) onStage(stage int, clause string) string {
@@ -280,7 +282,12 @@ func (w *writer) explainBlockers() {
 			if !w.in.Stock {
 				note.Lines = append(note.Lines, w.whyBlocked(t, blocker)...)
 			}
-			w.fail(note)
+			// The two CSVs of an upgrade that hangs are one culprit.
+			if !slices.ContainsFunc(w.plan.Blockers, func(b Blocker) bool {
+				return b.Namespace == t.Namespace && b.Package == search.PackageOf(blocker.Bundle)
+			}) {
+				w.fail(note)
+			}
 			w.plan.Blockers = append(w.plan.Blockers, Blocker{t.Namespace, search.PackageOf(blocker.Bundle), blocker.Bundle, blocker.Reason, stage})
 			explained = true
 		}

@@ -124,7 +124,7 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 	if pick := end.Next.Pick(o.Package); pick != nil && pick.PassedOver != nil {
 		v := w.survey(end)
 		if subject, found := why.Find(v, "", pick.PassedOver.Name); found {
-			reasons := wording.Why(why.Ask(v, subject), nil)[1:]
+			reasons := wording.WhyFacts(why.Ask(v, subject), nil)
 			return strings.TrimRight(fmt.Sprintf("OLM passes over %s. %s", pick.PassedOver.VersionString(), strings.Join(reasons, " ")), ". ")
 		}
 	}

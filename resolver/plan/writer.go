@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -121,18 +120,13 @@ func (w *writer) write() *Plan {
 
 func (w *writer) warn(namespace, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if namespace != "" && len(w.Namespaces) > 1 && !strings.HasPrefix(text, namespace) {
+	if namespace != "" && len(w.Namespaces) > 1 {
 		text = "[" + namespace + "] " + text
 	}
 	w.plan.Warnings = append(w.plan.Warnings, text)
 }
 
-// note adds a note, unless the plan has its like.
-func (w *writer) note(n Note) {
-	if !slices.ContainsFunc(w.plan.Explanation, func(old Note) bool { return old.Namespace == n.Namespace && old.Headline == n.Headline }) {
-		w.plan.Explanation = append(w.plan.Explanation, n)
-	}
-}
+func (w *writer) note(n Note) { w.plan.Explanation = append(w.plan.Explanation, n) }
 
 // fail adds a note on why the plan is not feasible.
 func (w *writer) fail(n Note) {

@@ -23,6 +23,11 @@ const (
 	InvalidCatalog  cluster.Code = "invalid-catalog"
 )
 
+// reasonFor returns a reason that lies in a requirement.
+func reasonFor(r *catalog.Requirement, message string) cluster.Reason {
+	return cluster.Reason{Code: codeOf(r), Message: message, Detail: reason.Detail{Wants: r.String()}}
+}
+
 func codeOf(r *catalog.Requirement) cluster.Code {
 	switch r.Kind {
 	case catalog.RequiresAPI:
@@ -53,12 +58,12 @@ func Obstacles(o solve.Obstacles, catalogs []*catalog.Catalog) []cluster.Reason 
 			detail := reason.Detail{Kind: reason.NoProvider, API: r.API}
 			reasons = append(reasons, cluster.Reason{Code: RequiredAPI, Message: detail.String(), Detail: detail})
 		} else {
-			add(codeOf(need.Requirement), unmet(need, catalogs))
+			reasons = append(reasons, reasonFor(r, unmet(need, catalogs)))
 		}
 	}
 	if len(o.Clashing) > 0 {
 		all := phrase.And(group.Map(o.Clashing, (*catalog.Requirement).String))
-		add(codeOf(o.Clashing[0]), fmt.Sprintf("needs %s, which cannot all be met at once", all))
+		reasons = append(reasons, reasonFor(o.Clashing[0], fmt.Sprintf("needs %s, which cannot all be met at once", all)))
 	}
 	return group.Distinct(reasons)
 }
@@ -89,7 +94,7 @@ const WebhooksUnknown = "may have webhooks, which OLM v1 refuses before OpenShif
 func ObstaclesV1(b *catalog.Bundle, c *cluster.Cluster) []cluster.Reason {
 	reasons := c.Fit(b).Reasons
 	for _, r := range solve.RefusedRequirements(b) {
-		reasons = append(reasons, cluster.Reason{Code: codeOf(r), Message: fmt.Sprintf("needs %s, and OLM v1 installs no dependencies", r)})
+		reasons = append(reasons, reasonFor(r, fmt.Sprintf("needs %s, and OLM v1 installs no dependencies", r)))
 	}
 	return append(reasons, fit.RefusalsV1(b, c)...)
 }

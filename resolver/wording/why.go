@@ -17,7 +17,12 @@ const missedBySearch = "OLM tries it beside a pick that it later takes back, and
 
 // Why gives a headline, and then the facts of an answer. Failure is why there is no solution, if there is none.
 func Why(a why.Answer, failure []string) []string {
-	lines := []string{whyHeadline(a)}
+	return append([]string{whyHeadline(a)}, WhyFacts(a, failure)...)
+}
+
+// WhyFacts is Why without the headline.
+func WhyFacts(a why.Answer, failure []string) []string {
+	var lines []string
 	for _, fact := range a.Facts {
 		switch fact.Kind {
 		case why.Broken:

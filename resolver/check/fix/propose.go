@@ -70,7 +70,7 @@ func proposeForFault(d *draft, f finding.Finding) error {
 		hasFault := func(kind catalog.FaultKind) bool {
 			return slices.ContainsFunc(v.pkg.Faults, func(fault catalog.Fault) bool {
 				isIt := func(o finding.Occurrence) bool {
-					return o.Position == fault.Position && nameOf(o.Bundle) == fault.Bundle
+					return o.Position == fault.Position && catalog.NameOf(o.Bundle) == fault.Bundle
 				}
 				return fault.Kind == kind && slices.ContainsFunc(s.occurrences, isIt)
 			})
@@ -87,19 +87,12 @@ func proposeForFault(d *draft, f finding.Finding) error {
 	})(d, f)
 }
 
-func nameOf(b *catalog.Bundle) string {
-	if b == nil {
-		return ""
-	}
-	return b.Name
-}
-
 // connectRefused takes all of a channel's stranded entries at once.
 // Skipping one would strand those that it replaces.
 func (d *draft) connectRefused(s site) error {
 	c := d.start.view(s.channelRef).Channel
 	refused := refusedIn(c)
-	if !slices.ContainsFunc(s.bundles(), func(b *catalog.Bundle) bool { return refused[nameOf(b)] }) {
+	if !slices.ContainsFunc(s.bundles(), func(b *catalog.Bundle) bool { return refused[catalog.NameOf(b)] }) {
 		return nil
 	}
 	reported := map[string]bool{}
@@ -115,7 +108,7 @@ func (d *draft) connectRefused(s site) error {
 func (d *draft) correctRanges(s site) error {
 	v := d.state().view(s.channelRef)
 	for _, b := range s.bundles() {
-		e := v.Entry(nameOf(b))
+		e := v.Entry(catalog.NameOf(b))
 		if e == nil || e.SkipRange.String() == "" {
 			continue
 		}

@@ -50,7 +50,7 @@ func (s *subject) bundles(l listing) []*catalog.Bundle {
 	for _, pkg := range s.inBase(l) {
 		all = append(all, pkg.Bundles...)
 	}
-	return group.Map(group.By(all, nameOf), func(alike []*catalog.Bundle) *catalog.Bundle { return alike[0] })
+	return group.Map(group.By(all, catalog.NameOf), func(alike []*catalog.Bundle) *catalog.Bundle { return alike[0] })
 }
 
 // lostWay objects if a channel gets another head, or a bundle no longer reaches it.
@@ -135,10 +135,8 @@ func (o *objection) and(reason string, jumps ...jump) *objection {
 	return o
 }
 
-// brings gives a finding's rule and its first sentence.
 func brings(f finding.Finding) string {
-	sentence, _, _ := strings.Cut(f.Message, ". ")
-	return fmt.Sprintf("bring the %s %s: %s", f.Severity, f.Rule, strings.TrimSuffix(sentence, "."))
+	return fmt.Sprintf("bring the %s %s: %s", f.Severity, f.Rule, strings.TrimSuffix(f.Message, "."))
 }
 
 // newFinding objects to a finding that is new and at least as severe as the one that is mended.
@@ -161,7 +159,7 @@ func (s *state) newFinding(next *state, jumps []jump, severity finding.Severity)
 			if f.Severity < severity || isOld(o) || isKnownWarning && o.From != nil {
 				continue
 			}
-			if j, isAdded := added[edge{o.Target, o.Channel, nameOf(o.From), nameOf(o.Bundle)}]; isAdded {
+			if j, isAdded := added[edge{o.Target, o.Channel, catalog.NameOf(o.From), catalog.NameOf(o.Bundle)}]; isAdded {
 				found = found.and(fmt.Sprintf("%s would %s", j, brings(f)), j)
 			} else if familyOf(f.Rule) == invalidCatalog || !s.isBrokenIn(o.Target) {
 				found = found.and("the edit would " + brings(f))
@@ -228,7 +226,7 @@ type findingKey struct {
 }
 
 func keyOf(f finding.Finding, o finding.Occurrence) findingKey {
-	return findingKey{familyOf(f.Rule), f.Package, o.Target, o.Channel, nameOf(o.Bundle), nameOf(o.From), o.Cluster.String(), o.Position}
+	return findingKey{familyOf(f.Rule), f.Package, o.Target, o.Channel, catalog.NameOf(o.Bundle), catalog.NameOf(o.From), o.Cluster.String(), o.Position}
 }
 
 // A verdict is what a check finds in one state.

@@ -98,7 +98,7 @@ func (d *dump) readSections() error {
 			d.lines.advance()
 		case format != nil:
 			err = d.readText(format)
-		case jsonStart.Match(d.lines.ahead()):
+		case startsJSON(d.lines.ahead()):
 			err = d.readJSON()
 		default:
 			err = d.readYAML()

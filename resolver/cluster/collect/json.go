@@ -4,15 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/olmsim/olmsim/internal/document"
 )
 
-// jsonStart tells JSON from YAML in flow style, whose keys have no quotes.
-var jsonStart = regexp.MustCompile(`^\s*(?:(?:\[\s*)?\{\s*["}]|\[\s*\])`)
+// startsJSON also takes an array of objects, which may be empty.
+func startsJSON(text []byte) bool {
+	elements, isArray := bytes.CutPrefix(bytes.TrimSpace(text), []byte("["))
+	return document.StartsJSON(elements) || isArray && bytes.HasPrefix(bytes.TrimSpace(elements), []byte("]"))
+}
 
 // A jsonSplitter reads a List, or an array of objects, an item at a time.
 type jsonSplitter struct {

@@ -31,10 +31,10 @@ type yamlSplitter struct {
 }
 
 var (
-	documentMarker = regexp.MustCompile(`^(?:---|\.\.\.)(?:\s|$)`)
-	topLevelKey    = regexp.MustCompile(`^["']?(\w+)["']? *:(?:\s|$)`)
-	itemsKey       = regexp.MustCompile(`^items:\s*(?:#.*\s*)?$`)
-	anchor         = regexp.MustCompile(`^[ -]*(?:[\w./-]+: +)?&[\w-]+(?:\s|$)`)
+	endMarker   = regexp.MustCompile(`^\.\.\.(?:\s|$)`)
+	topLevelKey = regexp.MustCompile(`^["']?(\w+)["']? *:(?:\s|$)`)
+	itemsKey    = regexp.MustCompile(`^items:\s*(?:#.*\s*)?$`)
+	anchor      = regexp.MustCompile(`^[ -]*(?:[\w./-]+: +)?&[\w-]+(?:\s|$)`)
 )
 
 // readYAML reads one document. It ends at a marker, or where the output of another command begins.
@@ -53,7 +53,7 @@ func (d *dump) readYAML() error {
 			text = []byte("\n")
 		case y.endsBefore(text):
 			return y.end(lines.number - 1)
-		case bytes.HasPrefix(text, []byte("...")) && documentMarker.Match(text):
+		case endMarker.Match(text):
 			text = []byte("\n")
 		case y.list == nil && itemsKey.Match(text):
 			if err := y.startItems(); err != nil {
@@ -81,7 +81,7 @@ func (y *yamlSplitter) endsBefore(line []byte) bool {
 	if isFirstLine {
 		return false
 	}
-	if documentMarker.Match(line) {
+	if document.IsSeparator(line) || endMarker.Match(line) {
 		followsDirective := bytes.HasPrefix(y.part, []byte("%")) && !bytes.Contains(y.part, []byte("\n---"))
 		return !followsDirective
 	}
@@ -93,9 +93,9 @@ func (y *yamlSplitter) endsBefore(line []byte) bool {
 		return false
 	}
 	isBlockMapping := y.firstKey != ""
-	startsJSON := isBlockMapping && jsonStart.Match(y.dump.lines.ahead())
+	startsValue := isBlockMapping && startsJSON(y.dump.lines.ahead())
 	startsText := y.dump.lines.looksRelevant && textFormatOf(line) != nil
-	return startsJSON || startsText
+	return startsValue || startsText
 }
 
 func keyOf(line []byte) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -89,6 +90,17 @@ func (p *Planner) Try(stage int, s *lifecycle.State, namespace string, picks []s
 		p.finishExtensions(stage, namespace, t)
 	}
 	return t
+}
+
+// Refuses reports whether the manifests of a round keep a plan from taking it, on a cluster that has only what a request says.
+func Refuses(e *lifecycle.Engine, req solve.Request, picks []solve.Pick) bool {
+	fails := func(p solve.Pick) bool { return e.Library.Fails(p.From, p.Bundle, req.V1) }
+	if !slices.ContainsFunc(picks, fails) {
+		return false
+	}
+	// A migration, or deleting a Deployment, may get past that.
+	p := &Planner{Start: bind.State(e, bind.Request{Request: req}), Stages: []Stage{{e, req.Cluster}}}
+	return !p.Try(0, p.Start, req.Namespace, picks).Passable()
 }
 
 // judge adds the refusals to a trial whose picks have been installed.

@@ -42,9 +42,7 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 	}
 	var cautions []string
 	var passed []string
-	last := c.Source
 	for _, change := range n.Route.Changes {
-		last = change.Channel
 		if change.Passed {
 			passed = append(passed, change.At.VersionString())
 		}
@@ -59,6 +57,11 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 		return append(cautions, fmt.Sprintf("From %s on, OLM offers an upgrade only together with %s, which cannot run. See olmsim plan for the steps.",
 			n.Route.To.VersionString(), blocker.Name))
 	}
+	if n.Refused != nil {
+		return append(cautions, fmt.Sprintf("Unless %s, OLM goes on from %s to %s, and the manifests show that this fails. See olmsim plan for why.",
+			hold, n.Route.To.VersionString(), n.Refused.VersionString()))
+	}
+	last := n.Route.LastChannel(c.Source)
 	i := slices.IndexFunc(pkg.Channels, func(c *graph.Channel) bool { return c.Source == last })
 	if i < 0 || n.Route.To == nil {
 		return cautions
@@ -145,9 +148,9 @@ func exitNotes(c *graph.Channel) []note {
 	head := c.Head.To
 	var notes []note
 	if c.DeadEnd {
-		text := fmt.Sprintf("Dead end: no other channel has an edge out of %s, so changing channel does nothing.", version(head))
+		text := fmt.Sprintf("Dead end: no newer channel has an edge out of %s, so changing channel does nothing.", version(head))
 		if slices.ContainsFunc(c.Nodes, isLastExit) {
-			text = fmt.Sprintf("Dead end at %s: no other channel has an edge out of it, so the change has to come earlier.", version(head))
+			text = fmt.Sprintf("Dead end at %s: no newer channel has an edge out of it, so the change has to come earlier.", version(head))
 		}
 		notes = append(notes, note{yellow, text})
 	}
