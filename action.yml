@@ -8,7 +8,7 @@ inputs:
   base:
     description: >-
       The git ref before the change; only new findings then count.
-      By default it is the base of the pull request or of the merge group, and on other events there is none.
+      By default it is what the pull request is merged into, or the base of the merge group, and on other events there is none.
     default: ""
   args:
     description: More flags for olmsim check, separated by spaces.
@@ -49,10 +49,21 @@ runs:
       env:
         CHECK_PATH: ${{ inputs.path }}
         CHECK_BASE: ${{ inputs.base || github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+        CHECK_PULL_HEAD: ${{ !inputs.base && github.event.pull_request.head.sha || '' }}
         CHECK_ARGS: ${{ inputs.args }}
         CHECK_SARIF: ${{ inputs.sarif }}
       run: |
         read -r -d '' -a flags <<< "$CHECK_ARGS" || true
+        if [ -n "$CHECK_PULL_HEAD" ]; then
+          # The event's base need not be what the checkout builds on, and the difference is others' work.
+          # cat-file names the parents even in a shallow clone.
+          read -r -d '' first second <<< "$(git cat-file commit HEAD | sed -n '/^$/q; s/^parent //p')" || true
+          if [ "$second" = "$CHECK_PULL_HEAD" ]; then
+            CHECK_BASE=$first
+          elif fork=$(git merge-base HEAD "$CHECK_BASE" 2> /dev/null); then
+            CHECK_BASE=$fork
+          fi
+        fi
         if [ -n "$CHECK_BASE" ]; then
           # A checkout is shallow by default, and lacks the base.
           if ! git rev-parse --quiet --verify --end-of-options "$CHECK_BASE^{commit}" > /dev/null; then

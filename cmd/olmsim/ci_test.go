@@ -104,9 +104,9 @@ func brokenClone(t *testing.T) (clone, base string) {
 	return dir + "/clone", base
 }
 
-func TestTheActionFetchesTheBaseAndFails(t *testing.T) {
-	clone, base := brokenClone(t)
-	temp := t.TempDir()
+// runAction runs the Action's last step in a clone. Its summary is written to temp.
+func runAction(t *testing.T, clone, temp string, env ...string) (string, error) {
+	t.Helper()
 	program, err := exec.LookPath("olmsim") // testscript has put this test's own binary on PATH.
 	if err != nil {
 		t.Fatal(err)
@@ -115,8 +115,28 @@ func TestTheActionFetchesTheBaseAndFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	steps := readAction(t).Runs.Steps
-	out, err := shell(t, clone, steps[len(steps)-1]["run"].(string), "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+temp+"/summary",
-		"CHECK_PATH=.", "CHECK_BASE="+base, "CHECK_ARGS=--kube 1.30\n--skip version-gap", "CHECK_SARIF="+temp+"/sarif")
+	env = append(env, "RUNNER_TEMP="+temp, "GITHUB_STEP_SUMMARY="+temp+"/summary", "CHECK_PATH=.")
+	return shell(t, clone, steps[len(steps)-1]["run"].(string), env...)
+}
+
+func TestTheActionDoesNotBlameAPullRequestForItsBase(t *testing.T) {
+	clone, lagging := brokenClone(t)
+	dir := filepath.Dir(clone)
+	head, err := shell(t, dir+"/origin", `git() { command git -c user.name=test -c user.email=test@example.com "$@"; }
+		git checkout -q -b pull HEAD~ && git commit -q --allow-empty -m harmless && git rev-parse HEAD &&
+		git checkout -q - && git merge -q --no-ff -m merge pull && git clone -q --depth 1 "file://$PWD" ../merge`)
+	if err != nil {
+		t.Fatalf("%v: %s", err, head)
+	}
+	if out, err := runAction(t, dir+"/merge", t.TempDir(), "CHECK_BASE="+lagging, "CHECK_PULL_HEAD="+strings.TrimSpace(head)); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+func TestTheActionFetchesTheBaseAndFails(t *testing.T) {
+	clone, base := brokenClone(t)
+	temp := t.TempDir()
+	out, err := runAction(t, clone, temp, "CHECK_BASE="+base, "CHECK_ARGS=--kube 1.30\n--skip version-gap", "CHECK_SARIF="+temp+"/sarif")
 	if err == nil || !strings.Contains(out, "::error file=catalog/a/catalog.json,line=2,title=upgrade-path-lost::") {
 		t.Errorf("%v: %s", err, out)
 	}
@@ -129,20 +149,25 @@ func TestTheActionFetchesTheBaseAndFails(t *testing.T) {
 
 func TestThePreCommitHookFailsABreakingChange(t *testing.T) {
 	clone, _ := brokenClone(t)
-	var hooks []struct {
-		Entry string
-		Args  []string
-	}
+	var hooks []struct{ Entry string }
 	if err := yaml.Unmarshal([]byte(readDoc(t, "../../.pre-commit-hooks.yaml")), &hooks); err != nil {
 		t.Fatal(err)
 	}
-	hook := hooks[0].Entry + " " + strings.Join(hooks[0].Args, " ")
+	hook := hooks[0].Entry
 	if out, err := shell(t, clone, hook); err != nil {
 		t.Errorf("with no change: %v: %s", err, out)
 	}
 	writeFile(t, clone+"/catalog/a/catalog.json", fbctest.JSON("a/s: 4.0.0"))
 	if out, err := shell(t, clone, hook); err == nil || !strings.Contains(out, "[upgrade-path-lost]") {
 		t.Errorf("%v: %s", err, out)
+	}
+	commit := "git -c user.name=test -c user.email=test@example.com commit -qam change && "
+	if out, err := shell(t, clone, commit+hook, "PRE_COMMIT_FROM_REF=HEAD~"); err == nil || !strings.Contains(out, "[upgrade-path-lost]") {
+		t.Errorf("with a range: %v: %s", err, out)
+	}
+	writeFile(t, clone+"/catalog/a/catalog.json", fbctest.JSON("a/s: 1.0.0 +2.0.0"))
+	if out, err := shell(t, clone, commit+hook); err == nil || !strings.Contains(out, "catalog.json") {
+		t.Errorf("on a clean checkout: %v: %s", err, out)
 	}
 }
 

@@ -63,9 +63,9 @@ type (
 		Fingerprints sarifFingerprints `json:"partialFingerprints"`
 		Fixes        []sarifFix        `json:"fixes,omitempty"`
 	}
-	// Code scanning reads only this fingerprint, by which it knows an alert from one commit to the next.
+	// GitHub's upload adds its own primaryLocationLineHash, and warns of any that it did not compute.
 	sarifFingerprints struct {
-		Primary string `json:"primaryLocationLineHash"`
+		Finding string `json:"olmsimFinding/v1"`
 	}
 	sarifLocation struct {
 		Physical sarifPhysicalLocation `json:"physicalLocation"`
