@@ -20,7 +20,7 @@ func (t *trial) compare(number int, step format.Step, o *outcome) {
 		t.Failures = append(t.Failures, Failure{at, number, message, details})
 	}
 	explanation := strings.Join(o.explanation, " ")
-	switch satisfiable := want.Reason == "" && (want.Satisfiable == nil || *want.Satisfiable); {
+	switch satisfiable := expectsSolution(step); {
 	case satisfiable && !*o.Satisfiable:
 		fail("satisfiable", "there is no solution", o.explanation...)
 	case !satisfiable && *o.Satisfiable:
@@ -70,6 +70,11 @@ func (t *trial) compare(number int, step format.Step, o *outcome) {
 	}
 	o.Reason = o.cause(want.Reason)
 	t.seen = append(t.seen, o.Expect)
+}
+
+func expectsSolution(step format.Step) bool {
+	want := step.Expect
+	return want == nil || want.Reason == "" && (want.Satisfiable == nil || *want.Satisfiable)
 }
 
 // cause returns what to expect as the reason: what is expected now if that holds, or else the last

@@ -147,8 +147,8 @@ func TestUpdateChangesOnlyWhatFailed(t *testing.T) {
 	const after = "---\n# Empty.\n---\n" + start + `  # First.
   - do: resolve   # One step.
     expect:
-      # All.
-      bundles: [a.v1.1.0] # Gone.
+      bundles:    # All.
+        - a.v1.1.0 # Gone.
       head: [a]
 
       # The way.
@@ -168,6 +168,8 @@ func TestUpdateLeavesWhatItCannotRewrite(t *testing.T) {
 	for _, text := range []string{
 		strings.Replace(start, "cluster: 1.29", "cluster: [1.29, 1.30]", 1) + "  - {do: settle, expect: {bundles: []}}",
 		start + "  - {do: resolve, expect: {bundles: &b [x]}}\n  - {do: settle, expect: {bundles: *b}}",
+		strings.Replace(start, "subscriptions: [a]", "subscriptions: [a/none]", 1) +
+			"  - {do: settle, expect: {satisfiable: true, bundles: [a.v1.1.0]}}\n  - {do: resolve, expect: {satisfiable: false, bundles: [x]}}",
 	} {
 		file, results, err := run(t, text)
 		if changed, _ := scenarios.Update(must(results, err)); len(changed) > 0 || string(must(os.ReadFile(file))) != text {

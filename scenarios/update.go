@@ -17,7 +17,7 @@ import (
 // files that it has changed. All else in a file stays as it is, and no file is written unless all can be.
 //
 // It leaves alone head and never, which state an intent, and whatever differs between the clusters
-// or the starting versions of one scenario.
+// or the starting versions of one scenario. From a step that has lost its solution on, there is nothing to write.
 func Update(results []Result) (changed []string, err error) {
 	var files patch.Files
 	var edits []patch.Edit
@@ -76,7 +76,11 @@ func rewritesFor(results []Result) []rewrite {
 	var rewrites []rewrite
 	spec := results[0].spec
 	for i, step := range spec.Steps {
-		if step.Expect == nil || slices.ContainsFunc(results, func(r Result) bool { return i >= len(r.seen) }) {
+		hasNoAnswer := func(r Result) bool { return i >= len(r.seen) || expectsSolution(step) && !*r.seen[i].Satisfiable }
+		if slices.ContainsFunc(results, hasNoAnswer) {
+			break
+		}
+		if step.Expect == nil {
 			continue
 		}
 		wanted := values(*step.Expect, *step.Expect)

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/operator-framework/operator-registry/alpha/declcfg"
 )
 
 func must[T any](value T, err error) T {
@@ -87,6 +89,10 @@ func changeAll() []Change {
 
 func contents() (all string) {
 	for _, entry := range must(os.ReadDir(".")) {
+		if entry.IsDir() {
+			all += "draft "
+			continue
+		}
 		all += strings.TrimSpace(read(entry.Name())) + " "
 	}
 	return all
@@ -138,10 +144,22 @@ func TestKillLeavesNoTornFile(t *testing.T) {
 		child := exec.Command(self, "-test.run=^TestKill")
 		child.Env = append(os.Environ(), fmt.Sprint("KILL_BEFORE=", i))
 		probe := must(newDraft("a", must(os.Stat("."))))
-		leavesDrafts := probe.name != ""
+		leavesDrafts := probe.shelter != ""
 		probe.discard()
 		if err := child.Run(); err == nil || !strings.HasSuffix(contents(), want) || !leavesDrafts && contents() != want {
 			t.Errorf("killed before %s on %s: %v, and the files have %s", names[i], runtime.GOOS, err, contents())
 		}
+	}
+}
+
+func TestOpmPassesOverADraftThatIsLeftBehind(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const blob = `{"schema": "olm.package", "name": "a"}`
+	must(0, os.WriteFile("catalog.json", []byte(blob), 0o600))
+	d := must(prepare("catalog.json", blob, blob+"\n{"))
+	defer d.discard()
+	must(0, d.link())
+	if loaded, err := declcfg.LoadFS(t.Context(), os.DirFS(".")); err != nil || len(loaded.Packages) != 1 || read(d.name()) == "" {
+		t.Errorf("got %v with %v", loaded, err)
 	}
 }

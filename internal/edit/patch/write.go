@@ -52,12 +52,12 @@ func undo(changes []Change) string {
 	return outcome
 }
 
-// A draft is the next text of the file at path, in a temporary file beside it.
+// A draft is the next text of the file at path, in a temporary file near it.
 type draft struct {
 	path string
 	file *os.File
-	// name is empty for as long as the temporary file has none.
-	name string
+	// shelter is the directory of the temporary file, and is empty for as long as that has no name.
+	shelter string
 }
 
 // prepare returns a draft for a file that may be written, and still has the text that was edited.
@@ -93,27 +93,38 @@ func (d *draft) commit() error {
 	if err := errors.Join(d.link(), d.file.Close()); err != nil {
 		return err
 	}
-	err := os.Rename(d.name, d.path)
-	if err == nil {
-		d.name = ""
-	}
-	return err
+	return os.Rename(d.name(), d.path)
 }
 
 // discard may be called after commit.
 func (d *draft) discard() {
-	_ = d.file.Close()
-	if d.name != "" {
-		_ = os.Remove(d.name)
+	_ = d.file.Close() // It may be nil.
+	if d.shelter != "" {
+		_ = os.Remove(d.name()) // It must not outlast what hides it.
+		_ = os.RemoveAll(d.shelter)
 	}
 }
 
-const draftPrefix = ".olmsim-"
+func (d *draft) name() string { return filepath.Join(d.shelter, "draft") }
+
+// makeShelter makes a directory beside the file that opm passes over. opm reads every other file in
+// a catalog, so a draft that a kill left behind would break it.
+func (d *draft) makeShelter() (err error) {
+	if d.shelter, err = os.MkdirTemp(filepath.Dir(d.path), ".olmsim-"); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(d.shelter, ".indexignore"), []byte("*\n"), 0o600)
+}
 
 func newNamedDraft(path string) (*draft, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), draftPrefix)
+	d := &draft{path: path}
+	err := d.makeShelter()
+	if err == nil {
+		d.file, err = os.Create(d.name())
+	}
 	if err != nil {
+		d.discard()
 		return nil, err
 	}
-	return &draft{path, file, file.Name()}, nil
+	return d, nil
 }

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,8 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// newDraft makes a file without a name where the file system can. opm reads every file in a
-// catalog, so one that a kill left behind would break it.
+// newDraft makes a file without a name where the file system can, so that a kill seldom leaves anything.
 func newDraft(path string, old os.FileInfo) (d *draft, err error) {
 	if file, unsupported := os.OpenFile(filepath.Dir(path), os.O_WRONLY|unix.O_TMPFILE, 0o600); unsupported == nil {
 		d = &draft{path: path, file: file}
@@ -26,13 +24,11 @@ func newDraft(path string, old os.FileInfo) (d *draft, err error) {
 
 // link gives the temporary file a name, if it has none.
 func (d *draft) link() error {
-	if d.name != "" {
+	if d.shelter != "" {
 		return nil
 	}
-	name := filepath.Join(filepath.Dir(d.path), draftPrefix+rand.Text())
-	err := unix.Linkat(unix.AT_FDCWD, fmt.Sprintf("/proc/self/fd/%d", d.file.Fd()), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
-	if err == nil {
-		d.name = name
+	if err := d.makeShelter(); err != nil {
+		return err
 	}
-	return err
+	return unix.Linkat(unix.AT_FDCWD, fmt.Sprintf("/proc/self/fd/%d", d.file.Fd()), unix.AT_FDCWD, d.name(), unix.AT_SYMLINK_FOLLOW)
 }

@@ -96,3 +96,23 @@ func TestRenameAndRemove(t *testing.T) {
 		}
 	}
 }
+
+func TestReplaceKeepsEachCommentWithItsItem(t *testing.T) {
+	for _, c := range []struct{ old, json, want string }{
+		{"\n  - a.v1\n  - b.v1", `["a.v2"]`, " [a.v2]"},
+		{" [a.v1] # all", `["a.v2"]`, " [a.v2] # all"},
+		{" # all\n  # above b\n  - b.v1 # b\n  - a.v1 # a", `["a.v2","b.v1","c.v1"]`, " # all\n  - a.v2 # a\n  # above b\n  - b.v1 # b\n  - c.v1"},
+		{"\n  - a.v1\n  - b.v1 # b", `["a.v1","c.v1"]`, "\n  - a.v1\n  - c.v1\n  # - b.v1 # b"},
+		{"\n  - a.v1 # a", `[]`, " []\n  # - a.v1 # a"},
+		{" [\n    a.v1, # a\n    b.v1 # b\n  ]", `["a.v1","b.v2","c.v1"]`, " [\n    a.v1, # a\n    b.v2, # b\n    c.v1,\n  ]"},
+		{"\n    a: [a.v1] # a\n    b:\n    - b.v1 # b", `{"a":["a.v2"],"b":["b.v1","b.v2"]}`, "\n    a: [a.v2] # a\n    b:\n    - b.v1 # b\n    - b.v2"},
+		{"\n    a.v1: one # a", `{"a.v2":"two"}`, "\n    a.v2: two # a"},
+		{" > # why\n    old", `"new"`, " new # why"},
+	} {
+		around := func(value string) string { return "entries:\n- k:" + value + "\n  z: 1\n" }
+		got := edited(around(c.old), func(d *Document, _ *yaml.Node) { d.Replace([]string{"entries", "0", "k"}, c.json) })
+		if got != around(c.want) {
+			t.Errorf("got\n%s\nwant\n%s", got, around(c.want))
+		}
+	}
+}
