@@ -58,7 +58,7 @@ func describeChannels(channels []*Channel) string {
 }
 
 // Edits returns what makes the set's file say of one package what a changed entry says.
-// The entry is a Clone of one of the set's, or else new. The package may have been taken out of it.
+// The entry is a Clone of one of the set's, or else new. It has lost no package and no channel.
 func (s *Set) Edits(o *Operator, p *Package) []Edit {
 	i := slices.IndexFunc(s.Operators, func(old *Operator) bool { return old.Place.is(o.Place) })
 	if i < 0 {
@@ -74,11 +74,8 @@ func (s *Set) Edits(o *Operator, p *Package) []Edit {
 func (o *Operator) editsFrom(old *Operator, p *Package) []Edit {
 	packages := old.Packages
 	i := slices.IndexFunc(packages, func(old *Package) bool { return old.Place.is(p.Place) })
-	switch {
-	case i < 0:
+	if i < 0 {
 		return []Edit{{Summary: fmt.Sprintf("add package %s with %s", p.Name, describeChannels(p.Channels)), Path: o.Place.below("packages"), Package: p}}
-	case !slices.Contains(o.Packages, p):
-		return []Edit{{Summary: "remove package " + p.Name, Path: p.Place.Path, Remove: true}}
 	}
 	return p.editsFrom(packages[i])
 }
@@ -92,10 +89,6 @@ func (p *Package) editsFrom(old *Package) []Edit {
 	for _, was := range old.Channels {
 		subject := p.Name + "/" + was.Name
 		i := slices.IndexFunc(p.Channels, func(c *Channel) bool { return c.Place.is(was.Place) })
-		if i < 0 {
-			edits = append(edits, Edit{Summary: "remove channel " + subject, Path: was.Place.Path, Remove: true})
-			continue
-		}
 		edits = append(edits, fieldEdits("channel "+subject, was.Place, "name", was.Name, p.Channels[i].Name)...)
 		edits = append(edits, p.Channels[i].editsFrom(was.Bounds, subject, was.Place)...)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
@@ -33,7 +35,7 @@ func (o *Operator) Filter(c *catalog.Catalog) (*catalog.Catalog, []Flaw) {
 	}
 	for _, pkg := range c.Packages {
 		if p := o.Selection(pkg.Name); p != nil {
-			kept, found := p.filter(pkg, o.Full)
+			kept, found := o.filterPackage(p, pkg)
 			problems = append(problems, found...)
 			if kept != nil {
 				filtered.Packages = append(filtered.Packages, kept)
@@ -48,19 +50,22 @@ type filtering struct {
 	selection *Package
 	pkg       *catalog.Package
 	full      bool
-	problems  []Flaw
+	// lenient is set where no oc-mirror up to lastStrictMinor is to be expected.
+	lenient  bool
+	problems []Flaw
 }
 
 func (f *filtering) problemf(kind ProblemKind, at Place, channel, format string, args ...any) {
 	f.problems = append(f.problems, Flaw{Kind: kind, Position: at.Position, Package: f.pkg.Name, Channel: channel, Message: fmt.Sprintf(format, args...)})
 }
 
-// filter returns a nil package if a problem is fatal.
-func (p *Package) filter(pkg *catalog.Package, full bool) (*catalog.Package, []Flaw) {
+// filterPackage returns a nil package if a problem is fatal.
+func (o *Operator) filterPackage(p *Package, pkg *catalog.Package) (*catalog.Package, []Flaw) {
 	if pkg.Broken() {
 		return pkg, nil
 	}
-	f := &filtering{selection: p, pkg: pkg, full: full}
+	minor, _ := semver.NewVersion(o.Minor())
+	f := &filtering{selection: p, pkg: pkg, full: o.Full, lenient: minor != nil && minor.GreaterThan(lastStrictMinor)}
 	for _, c := range p.Channels {
 		if pkg.Channel(c.Name) == nil {
 			f.problemf(UnknownName, c.Place, c.Name, "oc-mirror silently passes over channel %q, which %s lacks%s",
@@ -125,7 +130,8 @@ func (f *filtering) channel(c *catalog.Channel, isDefault bool) *catalog.Channel
 		part.Entries = f.pick(c, selection)
 		return &part
 	default:
-		part.Entries = bounds.span().stretch(c)
+		part.Entries = stretch(c, bounds.span().contains)
+		f.checkPrereleases(c, selection, part.Entries)
 	}
 
 	subject := fmt.Sprintf("%s/%s", f.pkg.Name, c.Name)
@@ -143,6 +149,20 @@ func (f *filtering) channel(c *catalog.Channel, isDefault bool) *catalog.Channel
 			subject, selection.Bounds, prereleaseHint(c, selection.Bounds))
 	}
 	return nil
+}
+
+// checkPrereleases reports what only the later releases of oc-mirror keep.
+func (f *filtering) checkPrereleases(c *catalog.Channel, selection *Channel, kept []*catalog.Entry) {
+	s := selection.span()
+	if f.lenient || isPrerelease(s.min) == isPrerelease(s.max) {
+		return
+	}
+	strictly := stretch(c, s.containsStrictly)
+	if lost := group.Filter(kept, func(e *catalog.Entry) bool { return !slices.Contains(strictly, e) }); len(lost) > 0 {
+		names := group.Map(lost, func(e *catalog.Entry) string { return e.Name })
+		f.problemf(ByRelease, selection.Place, c.Name, "the oc-mirror of OpenShift %s and earlier leaves %s out of %s/%s, as it takes a pre-release only if both bounds are pre-releases",
+			lastStrictMinor.Original(), phrase.And(phrase.Few(names, 4)), f.pkg.Name, c.Name)
+	}
 }
 
 func prereleaseHint(c *catalog.Channel, bounds Bounds) string {

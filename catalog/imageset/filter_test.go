@@ -90,6 +90,9 @@ func TestFilter(t *testing.T) {
 		{stable("minVersion: 1.1.0-0"), "app/stable: 1.1.0-rc.1 1.1.0 2.0.0 2.1.0-rc.1", nil},
 		{stable("maxVersion: 1.1.0"), "app/stable: 1.0.0 1.0.1 1.1.0-rc.1 1.1.0 2.0.0", nil},
 		{stable("minVersion: 1.0.1, maxVersion: 1.0.1"), "app/stable: 1.0.1", nil},
+		{stable("minVersion: 1.1.0, maxVersion: '1'"), "app/stable: 1.1.0", nil},
+		{stable("minVersion: 1.0.1, maxVersion: '1.0'"), "app/stable: 1.0.1 2.0.0", nil},
+		{stable("minVersion: 1.1.0-0, maxVersion: 1.1.0"), "app/stable: 1.1.0-rc.1 1.1.0", []imageset.ProblemKind{imageset.ByRelease}},
 		{stable("minVersion: 9.0.0"), "", []imageset.ProblemKind{imageset.Refused}},
 		{stable("minVersion: 9.0.0, maxVersion: 9.0.0"), "", []imageset.ProblemKind{imageset.Refused}},
 		{stable("minVersion: 3.0.0, maxVersion: 3.0.0"), "", []imageset.ProblemKind{imageset.Invalid}},
@@ -113,7 +116,13 @@ func TestFilter(t *testing.T) {
 
 func TestReadingRefusesWhatOcMirrorDoes(t *testing.T) {
 	for fields, want := range map[string]string{
-		"pakages: []":                                                                        `set.yaml:5: oc-mirror v2 refuses the unknown field "pakages"; the nearest is "packages"`,
+		"pakages: []":                    `set.yaml:5: oc-mirror v2 refuses the unknown field "pakages"; the nearest is "packages"`,
+		"targetCatalog: 'team/index:v2'": "with no tag",
+		"targetCatalog: Team/index":      "in lower case",
+		"full: true, full: false":        "full twice",
+		"platforms: [{arch: amd64}]":     `unknown field "arch"`,
+		"targetTag: x}\n  - {catalog: 'example.com/index:v2', targetTag: x":                  "twice",
+		"full: true}\narchiveSize: {size: 4":                                                 "archiveSize",
 		"packages: [{name: a}, {name: a}]":                                                   "package a twice",
 		"packages: [{minVersion: 1.0.0}]":                                                    "with no name",
 		"packages: [{name: a, minVersion: a.v1.0.0}]":                                        "not a version",
@@ -126,14 +135,14 @@ func TestReadingRefusesWhatOcMirrorDoes(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", fields, err, want)
 		}
 	}
-	if set := entry(t, "Full: true}\n  - {catalog: 'example.com/index:v1', targetTag: other"); len(set.Problems) > 0 || len(set.Operators) != 2 {
+	if set := entry(t, "Full: true, platforms: [{os: linux, architecture: arm64}]}\n  - {catalog: 'example.com/index:v1', targetTag: other"); len(set.Problems) > 0 || len(set.Operators) != 2 {
 		t.Errorf("two targets of one catalog: %v", set.Problems)
 	}
 }
 
 func TestAnUnquotedNumberKeepsItsDigits(t *testing.T) {
 	set := entry(t, "packages: [{name: a, channels: [{name: 4.10}]}]")
-	if name := set.Operators[0].Packages[0].Channels[0].Name; name != "4.10" || len(set.Problems) != 1 || set.Problems[0].Kind != imageset.Dubious {
+	if name := set.Operators[0].Packages[0].Channels[0].Name; name != "4.10" || len(set.Problems) != 1 || set.Problems[0].Kind != imageset.Refused {
 		t.Errorf("got %s with %v", name, set.Problems)
 	}
 }
@@ -150,6 +159,48 @@ func TestWhatIsNoSetIsAnError(t *testing.T) {
 	} {
 		if _, err := imageset.Parse("set.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestRepairTakesNoOtherOperatorOrChannel(t *testing.T) {
+	c := loadText(t, fbctest.JSON("broker-rhel8/stable-4.16: 1.0.0\nmta-operator/stable: 1.0.0\nredis-enterprise/fast: 1.0.0\nrhacm/s: 1.0.0"))
+	for element, want := range map[string]string{
+		"name: broker-rhel9": "",
+		"name: mtv-operator": "",
+		"name: redis":        "",
+		"name: rhacs":        "",
+		"name: broker-rhel8, channels: [{name: stable-4.18}]":           "",
+		"name: broker-rhel8, channels: [{name: stable}]":                "",
+		"name: mta-operator, channels: [{name: stable}, {name: alpha}]": "",
+		"name: mta-operator, defaultChannel: alpha":                     "",
+		"name: mta-operator, minVersion: 2.0.0":                         "",
+		"name: MTA_operator":                                            "mta-operator/stable: 1.0.0",
+		"name: mta-opertor, channels: [{name: stabel}]":                 "mta-operator/stable: 1.0.0",
+	} {
+		o, got := entry(t, "packages: [{"+element+"}]").Operators[0], ""
+		if o.Repair(c, o.Packages[0]) {
+			kept, _ := o.Filter(c)
+			got = "repaired to " + shorthand(kept)
+		}
+		if strings.TrimPrefix(got, "repaired to ") != want || (got == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", element, got, want)
+		}
+	}
+}
+
+func TestACatalogOfAnotherMinorIsNotTheEntrys(t *testing.T) {
+	set := parse(t, header+"\n  - catalog: example.com/index:v4.18")
+	for path, matches := range map[string]bool{
+		"catalogs/v4.18": true, "catalog": true, "release-4.16/a/catalog": true, "app/4.16.2": true,
+		"catalogs/v4.16": false, "index-v4.16.json": false, "v4.16/catalog/": false, "example.com/other:v4.16": false,
+	} {
+		all := []source.Source{{Name: "c", Location: source.Location{Path: path}}}
+		if got := len(source.Entries(set, all, source.Cluster{})[0]) > 0; got != matches {
+			t.Errorf("%s is matched: %t", path, got)
+		}
+		if err := source.NoEntryError(set, all); !matches && !strings.Contains(err.Error(), "another minor, 4.16") {
+			t.Errorf("%s: %v", path, err)
 		}
 	}
 }

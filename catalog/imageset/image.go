@@ -3,7 +3,10 @@ package imageset
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"strings"
+
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 // SplitImage returns an image's repository, with its host, and its tag or else its digest.
@@ -35,8 +38,37 @@ func (o *Operator) Writes(image string) bool {
 	return tag == targetTag && strings.HasSuffix(repository, "/"+target)
 }
 
-// CatalogSource returns the name of the CatalogSource that oc-mirror writes for the entry.
-func (o *Operator) CatalogSource() string {
+// destination is what no two entries may share.
+func (o *Operator) destination() string {
+	source := strings.TrimPrefix(o.Catalog, "docker://")
+	host, _, _ := strings.Cut(source, "/")
 	repository, tag := o.Target()
-	return "cs-" + path.Base(repository) + "-" + strings.ReplaceAll(tag, ".", "-")
+	_, digest, _ := strings.Cut(source, "@")
+	return host + "/" + repository + ":" + tag + phrase.If(o.TargetTag == "", digest)
+}
+
+var minorTag = regexp.MustCompile(`^v?(\d+\.\d+)$`)
+
+// MinorOf returns the minor that is an image's tag, or "" if the tag is none.
+func MinorOf(image string) string {
+	_, tag := SplitImage(image)
+	if m := minorTag.FindStringSubmatch(tag); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// Minor returns the minor that the entry's catalog is for, or "" if its tag does not tell.
+func (o *Operator) Minor() string { return MinorOf(o.Catalog) }
+
+var notInName = regexp.MustCompile(`[^a-z0-9-]`)
+
+// ObjectNames returns those of the CatalogSource and the ClusterCatalog that oc-mirror writes for the entry.
+func (o *Operator) ObjectNames() []string {
+	const longestTag = 12
+	repository, tag := o.Target()
+	tag = strings.TrimPrefix(tag, "sha256:")
+	name := path.Base(repository) + "-" + tag[:min(len(tag), longestTag)]
+	name = notInName.ReplaceAllString(strings.ToLower(name), "-")
+	return []string{"cs-" + name, "cc-" + name}
 }

@@ -109,6 +109,7 @@ const (
 	Refused     ProblemKind = iota // oc-mirror stops with an error
 	Invalid                        // it writes a catalog that opm will not serve
 	Chance                         // what it keeps differs from run to run
+	ByRelease                      // what it keeps differs between its releases
 	UnknownName                    // it passes over a name that the catalog lacks
 	Dropped                        // it drops a listed channel of which it keeps nothing
 	Dubious                        // the text may not mean what it seems to

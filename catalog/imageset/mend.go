@@ -3,7 +3,6 @@ package imageset
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
@@ -22,17 +21,14 @@ func (o *Operator) Clone() *Operator {
 	return &clone
 }
 
-// Repair changes one of the entry's packages, or takes it out, so that Filter finds no problem with it.
-// It reports whether it could.
+// Repair changes one of the entry's packages so that Filter finds no problem with it, and reports
+// whether it could. It never drops a package or a channel, nor takes another for it: what the catalog
+// lacks may be in use, and the catalog may be the wrong one.
 func (o *Operator) Repair(c *catalog.Catalog, p *Package) bool {
 	if c.Package(p.Name) == nil {
-		meant := MeantPackage(c, p.Name)
+		meant := meantName(p.Name, group.Map(c.Packages, func(pkg *catalog.Package) string { return pkg.Name }))
 		if meant == "" || o.Package(meant) != nil {
-			if len(o.Packages) == 1 { // An entry with no packages selects them all.
-				return false
-			}
-			o.Packages = slices.DeleteFunc(o.Packages, func(each *Package) bool { return each == p })
-			return true
+			return false
 		}
 		p.Name = meant
 	}
@@ -40,52 +36,52 @@ func (o *Operator) Repair(c *catalog.Catalog, p *Package) bool {
 	if pkg.Broken() {
 		return true
 	}
-	p.repairNames(pkg)
-	_, problems := p.filter(pkg, o.Full)
-	for _, problem := range problems {
-		if channel := pkg.Channel(problem.Channel); channel != nil && p.Selection(channel.Name) != nil {
-			element := p.ownBounds(pkg, o.Full, channel.Name)
-			element.Bounds = element.cover(pkg, channel, element.meant(channel))
-		}
+	if !p.repairNames(pkg) {
+		return false
 	}
-	_, problems = p.filter(pkg, o.Full)
+	_, problems := o.filterPackage(p, pkg)
+	for _, problem := range problems {
+		channel := pkg.Channel(problem.Channel)
+		meant := p.Selection(channel.Name).meant(channel)
+		if len(meant) == 0 { // Other bounds would mirror releases that nobody asked for.
+			return false
+		}
+		element := p.ownBounds(pkg, o.Full, channel.Name)
+		element.Bounds = element.cover(pkg, channel, meant)
+	}
+	_, problems = o.filterPackage(p, pkg)
 	return len(problems) == 0
 }
 
-// MeantPackage returns the package of a catalog that an unknown name surely stands for, or "".
-func MeantPackage(c *catalog.Catalog, name string) string {
-	return meantName(name, catalog.PackageNames(c))
-}
-
-// meantName returns the one known name that a name is a slip for, or is a part of. It may be "".
-func meantName(name string, known []string) string {
-	containing := group.Filter(known, func(each string) bool { return len(name) >= 3 && strings.Contains(each, name) })
-	if len(containing) != 1 {
-		containing = nil
-	}
-	return cmp.Or(phrase.Mistyped(name, known), cmp.Or(containing...))
-}
-
-// repairNames leaves only channels that exist, with the default among them.
-func (p *Package) repairNames(pkg *catalog.Package) {
+// repairNames corrects the channels' names, and sees that the default is among them. It reports
+// whether all exist then.
+func (p *Package) repairNames(pkg *catalog.Package) bool {
 	names := index.ChannelNames(pkg)
-	for _, c := range slices.Clone(p.Channels) {
-		switch meant := meantName(c.Name, names); {
-		case pkg.Channel(c.Name) != nil:
-		case meant != "" && p.Channel(meant) == nil:
-			c.Name = meant
-		case len(p.Channels) == 1:
-			c.Name = pkg.DefaultChannel
-		default:
-			p.Channels = slices.DeleteFunc(p.Channels, func(each *Channel) bool { return each == c })
+	for _, c := range p.Channels {
+		if pkg.Channel(c.Name) != nil {
+			continue
 		}
+		meant := meantName(c.Name, names)
+		if meant == "" || p.Channel(meant) != nil {
+			return false
+		}
+		c.Name = meant
 	}
 	if p.DefaultChannel != "" && pkg.Channel(p.DefaultChannel) == nil {
-		p.DefaultChannel = meantName(p.DefaultChannel, names)
+		meant := meantName(p.DefaultChannel, names)
+		if meant == "" {
+			return false
+		}
+		p.DefaultChannel = meant
 	}
-	if p.Selection(cmp.Or(p.DefaultChannel, pkg.DefaultChannel)) == nil {
+	switch {
+	case p.Selection(cmp.Or(p.DefaultChannel, pkg.DefaultChannel)) != nil:
+	case p.DefaultChannel != "":
+		p.Channels = append(p.Channels, &Channel{Name: p.DefaultChannel})
+	default:
 		p.DefaultChannel = p.Channels[len(p.Channels)-1].Name
 	}
+	return true
 }
 
 // meant returns the bundles of a channel that lie within the bounds, pre-releases included.
@@ -94,7 +90,7 @@ func (b Bounds) meant(c *catalog.Channel) []*catalog.Bundle {
 }
 
 // reach reports whether the bounds keep anything of a channel, valid or not.
-func (b Bounds) reach(c *catalog.Channel) bool { return len(b.span().stretch(c)) > 0 }
+func (b Bounds) reach(c *catalog.Channel) bool { return len(stretch(c, b.span().contains)) > 0 }
 
 // BundlesOf returns the bundle of each entry.
 func BundlesOf(entries []*catalog.Entry) []*catalog.Bundle {

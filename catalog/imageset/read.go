@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
+	"go.podman.io/image/v5/docker/reference"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -113,7 +114,7 @@ func (r *reader) checkFields(n node, known ...string) {
 		r.fail(err)
 	}
 	if repeated, ok := n.RepeatedMember(); ok {
-		r.problemf(Dubious, node{Value: repeated}, nil, "%s is given twice, and only the last counts", repeated.Key)
+		r.problemf(Refused, node{Value: repeated}, nil, "oc-mirror refuses %s twice from 4.21 on, and took only the last before", repeated.Key)
 	}
 	for _, v := range n.Fields() {
 		if slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, v.Key) }) {
@@ -121,12 +122,15 @@ func (r *reader) checkFields(n node, known ...string) {
 		}
 		field := n.field(v.Key)
 		field.Line = r.keyLine(v)
-		edits, advice := []Edit{{Summary: "remove " + v.Key, Path: field.path, Remove: true}}, ", which only earlier versions had"
-		if !slices.Contains(formerFields, v.Key) {
-			edits, advice = nil, phrase.DidYouMean(v.Key, known)
-			if meant := phrase.Mistyped(v.Key, known); meant != "" && n.Field(meant).IsNull() {
-				edits = []Edit{{Summary: "write " + meant, Path: field.path, Key: meant}}
-			}
+		var edits []Edit
+		advice := phrase.DidYouMean(v.Key, known)
+		if slices.Contains(formerFields, v.Key) {
+			advice = ", which only earlier versions had"
+		}
+		if v.Key == "storageConfig" { // The other former fields say what is mirrored, or where to.
+			edits = removing(field)
+		} else if meant := phrase.Mistyped(v.Key, known); meant != "" && n.Field(meant).IsNull() {
+			edits = []Edit{{Summary: "write " + meant, Path: field.path, Key: meant}}
 		}
 		r.problemf(Refused, field, edits, "oc-mirror v2 refuses the unknown field %q%s", v.Key, advice)
 	}
@@ -147,9 +151,15 @@ func (r *reader) text(n node) string {
 	if err != nil {
 		r.fail(err)
 	} else if !n.IsNull() && !n.IsText() {
-		r.problemf(Dubious, n, []Edit{setting(n.path, string(text))}, "%s: %s is a number in YAML, and oc-mirror expects text: put it in quotes", n.Key, text)
+		r.problemf(Refused, n, []Edit{setting(n.path, string(text))}, "oc-mirror refuses the %s %s, which is not text in YAML: put it in quotes", n.Key, text)
 	}
 	return string(text)
+}
+
+func (r *reader) flag(n node) bool {
+	set, err := document.Decode[bool](n.Value)
+	r.fail(err)
+	return set
 }
 
 // name reads a field that must be there.
@@ -174,11 +184,13 @@ func (r *reader) items(list node) []node {
 
 func (r *reader) readSet(n node) {
 	r.Place = n.place()
-	if version := n.field("apiVersion"); r.text(version) != APIVersion {
-		r.problemf(Refused, version, []Edit{setting(version.path, APIVersion)},
-			"apiVersion is %q, and oc-mirror v2 takes %s; v1 filters by other rules, which olmsim does not know", r.text(version), APIVersion)
-	}
+	r.checkAPIVersion(n)
 	r.checkFields(n, "apiVersion", "kind", "mirror", "archiveSize")
+	if size := n.field("archiveSize"); !size.IsNull() {
+		if _, err := strconv.ParseInt(string(size.JSON()), 10, 64); err != nil {
+			r.problemf(Refused, size, nil, "oc-mirror refuses the archiveSize %s: write a whole number of GiB, with no unit or quotes", size.JSON())
+		}
+	}
 	mirror := n.field("mirror")
 	others := []string{"platform", "additionalImages", "blockedImages", "helm", "samples"}
 	r.checkFields(mirror, append(others, "operators")...)
@@ -188,19 +200,32 @@ func (r *reader) readSet(n node) {
 		}
 	}
 
-	type destination struct{ catalog, targetCatalog, targetTag string }
-	first := map[destination]*Operator{}
+	first := map[string]*Operator{}
 	for _, item := range r.items(mirror.field("operators")) {
 		o := r.readOperator(item)
-		key := destination{o.Catalog, o.TargetCatalog, o.TargetTag}
-		if earlier := first[key]; earlier != nil {
-			r.problemf(Refused, item, nil, "oc-mirror refuses catalog %s twice (the first is on line %d): merge the two, or give one a targetCatalog or a targetTag",
+		if earlier := first[o.destination()]; earlier != nil {
+			r.problemf(Refused, item, nil, "oc-mirror refuses catalog %s twice (the first is on line %d): merge the two, or give one its own targetCatalog or targetTag",
 				o.Catalog, earlier.Place.Line)
 			continue
 		}
-		first[key] = o
+		first[o.destination()] = o
 		r.Operators = append(r.Operators, o)
 	}
+}
+
+// checkAPIVersion has only a warning for most sets, as oc-mirror v2 does not look at the field.
+func (r *reader) checkAPIVersion(n node) {
+	version := n.field("apiVersion")
+	text := r.text(version)
+	if text == APIVersion {
+		return
+	}
+	kind := Dubious
+	if !n.Field("storageConfig").IsNull() { // The set is surely for v1.
+		kind = Refused
+	}
+	r.problemf(kind, version, []Edit{setting(version.path, APIVersion)},
+		"apiVersion is %q, and that of oc-mirror v2 is %s; v1 filters by other rules, which olmsim does not know", text, APIVersion)
 }
 
 // isPlainImageList reports whether a part of mirror only names more images, and so has nothing to check.
@@ -211,12 +236,18 @@ func isPlainImageList(key string, part document.Value) bool {
 }
 
 func (r *reader) readOperator(n node) *Operator {
-	r.checkFields(n, "catalog", "targetCatalog", "targetTag", "full", "packages", "skipDependencies", "targetCatalogSourceTemplate")
+	r.checkFields(n, "catalog", "targetCatalog", "targetTag", "full", "packages", "skipDependencies", "targetCatalogSourceTemplate", "platforms")
+	for _, platform := range r.items(n.field("platforms")) {
+		r.checkFields(platform, "os", "architecture")
+	}
 	o := &Operator{Catalog: r.name(n, "catalog"), Place: n.place()}
 	o.TargetCatalog, o.TargetTag = r.text(n.field("targetCatalog")), r.text(n.field("targetTag"))
-	full, err := document.Decode[bool](n.Field("full"))
-	o.Full = full
-	r.fail(err)
+	if _, err := reference.WithName("example.com/" + o.TargetCatalog); o.TargetCatalog != "" && err != nil {
+		r.problemf(Refused, n.field("targetCatalog"), nil, "oc-mirror refuses the targetCatalog %q: it must be a path in lower case, with no tag or digest", o.TargetCatalog)
+	}
+	o.Full = r.flag(n.field("full"))
+	r.flag(n.field("skipDependencies"))
+	r.text(n.field("targetCatalogSourceTemplate"))
 
 	bounded := false
 	first := map[string]node{}
@@ -232,12 +263,20 @@ func (r *reader) readOperator(n node) *Operator {
 		}
 	}
 	if o.Full && bounded {
-		r.problemf(Refused, n.field("full"), removing(n.field("full")), "oc-mirror refuses full together with a minVersion or a maxVersion")
+		var edits []Edit
+		if !slices.ContainsFunc(o.Packages, (*Package).hasUnboundedChannel) { // Without full, such a channel would keep only its head.
+			edits = removing(n.field("full"))
+		}
+		r.problemf(Refused, n.field("full"), edits, "oc-mirror refuses full together with a minVersion or a maxVersion")
 	}
 	return o
 }
 
 func (c *Channel) isBounded() bool { return !c.IsZero() }
+
+func (p *Package) hasUnboundedChannel() bool {
+	return p.IsZero() && (len(p.Channels) == 0 || slices.ContainsFunc(p.Channels, (*Channel).IsZero))
+}
 
 // isRepeat refuses the second element of a list that has some name.
 func (r *reader) isRepeat(first map[string]node, what, name string, item node) bool {
@@ -247,7 +286,8 @@ func (r *reader) isRepeat(first map[string]node, what, name string, item node) b
 		return false
 	}
 	var edits []Edit
-	if saysNoMore := len(item.Fields()) == 1 || string(item.JSON()) == string(earlier.JSON()); saysNoMore {
+	asksNoMore := len(item.Fields()) == 1 && earlier.Field("channels").IsNull() // A package's name alone selects every channel.
+	if asksNoMore || string(item.JSON()) == string(earlier.JSON()) {
 		edits = []Edit{{Summary: "remove the second " + name, Path: item.path, Remove: true}}
 	}
 	r.problemf(Refused, item, edits, "oc-mirror refuses %s %s twice (the first is on line %d): merge the two", what, name, earlier.Line)
@@ -286,18 +326,12 @@ func (r *reader) readBound(n node) string {
 	if text == "" {
 		return ""
 	}
-	version, err := semver.NewVersion(text)
-	if err != nil {
+	if _, err := semver.NewVersion(text); err != nil {
 		var edits []Edit
 		if _, inName := catalog.SplitName(text); inName != "" {
 			edits = []Edit{setting(n.path, inName)}
 		}
 		r.problemf(Refused, n, edits, "oc-mirror refuses the %s %q, which is not a version such as 1.2.3", n.Key, text)
-		return text
-	}
-	if strings.EqualFold(n.Key, "maxVersion") && n.IsText() && strings.Count(text, ".") < 2 {
-		r.problemf(Dubious, n, []Edit{setting(n.path, version.String())},
-			"maxVersion %s may mean %s or any %[1]s.x, and is taken for the first: write all three numbers", text, version)
 	}
 	return text
 }

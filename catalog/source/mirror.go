@@ -1,9 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"path"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,8 +25,8 @@ func (s Source) Images(on Cluster) []string {
 	}
 	if namesake, ok := on.Catalog(s.Name); ok && image == "" {
 		image = namesake.Image
-		if _, tag := imageset.SplitImage(image); s.Varies() {
-			image = ImageForEachMinor(image, minorOfTag(tag))
+		if s.Varies() {
+			image = ImageForEachMinor(image, imageset.MinorOf(image))
 		}
 	}
 	if image == "" {
@@ -54,22 +55,29 @@ func (c Cluster) Originals(image string) []string {
 	return group.Distinct(originals)
 }
 
-var minorTag = regexp.MustCompile(`^v?(\d+\.\d+)$`)
-
-// minorOfTag returns "" for a tag that is not a minor.
-func minorOfTag(tag string) string {
-	if m := minorTag.FindStringSubmatch(tag); m != nil {
-		return m[1]
+// minor returns the one minor that a source is for, going by its image or else the end of its path. It may be "".
+func (s Source) minor() string {
+	switch reference, isImage := load.Reference(s.Path); {
+	case s.Varies():
+		return ""
+	case s.Image != "":
+		return imageset.MinorOf(s.Image)
+	case isImage:
+		return imageset.MinorOf(reference)
 	}
-	return ""
+	file := filepath.Clean(s.Path)
+	return cmp.Or(minorOf(filepath.Base(file)), minorOf(filepath.Base(filepath.Dir(file))))
+}
+
+// isForOtherMinor reports whether a source is known to be for one minor, and an entry for another.
+func (s Source) isForOtherMinor(o *imageset.Operator) bool {
+	own := s.minor()
+	return own != "" && o.Minor() != "" && o.Minor() != own && strings.TrimPrefix(o.TargetTag, "v") != own
 }
 
 // MinorsOf returns the minors that are the tags of some entries' catalogs.
 func MinorsOf(entries []*imageset.Operator) []string {
-	minors := group.Map(entries, func(o *imageset.Operator) string {
-		_, tag := imageset.SplitImage(o.Catalog)
-		return minorOfTag(tag)
-	})
+	minors := group.Map(entries, (*imageset.Operator).Minor)
 	return group.Distinct(group.Filter(minors, func(minor string) bool { return minor != "" }))
 }
 
@@ -77,13 +85,15 @@ func MinorsOf(entries []*imageset.Operator) []string {
 //
 // A source is matched by its image. One with no known image is matched by its name, if that is the
 // entry's repository or CatalogSource. A lone source is matched to a set of one repository.
+// None is matched to an entry for another minor.
 func Entries(set *imageset.Set, all []Source, on Cluster) [][]*imageset.Operator {
 	repositories := group.Distinct(group.Map(set.Operators, repositoryOf))
 	alone := len(all) == 1 && len(repositories) == 1
 	return group.Map(all, func(s Source) []*imageset.Operator {
 		images := s.Images(on)
-		written := group.Filter(set.Operators, func(o *imageset.Operator) bool { return slices.ContainsFunc(images, o.Writes) })
-		read := group.Filter(set.Operators, func(o *imageset.Operator) bool { return slices.ContainsFunc(images, o.Reads) })
+		entries := slices.DeleteFunc(slices.Clone(set.Operators), s.isForOtherMinor)
+		written := group.Filter(entries, func(o *imageset.Operator) bool { return slices.ContainsFunc(images, o.Writes) })
+		read := group.Filter(entries, func(o *imageset.Operator) bool { return slices.ContainsFunc(images, o.Reads) })
 		sameRepository := func(image string) bool {
 			repository, _ := imageset.SplitImage(image)
 			return slices.Contains(repositories, repository)
@@ -96,7 +106,7 @@ func Entries(set *imageset.Set, all []Source, on Cluster) [][]*imageset.Operator
 		case slices.ContainsFunc(images, sameRepository): // The set has other tags of it.
 			return nil
 		}
-		named := group.Filter(set.Operators, func(o *imageset.Operator) bool { return alone || len(images) == 0 && s.isNamedAfter(o) })
+		named := group.Filter(entries, func(o *imageset.Operator) bool { return alone || len(images) == 0 && s.isNamedAfter(o) })
 		return s.ofMinor(named, on)
 	})
 }
@@ -110,7 +120,7 @@ func repositoryOf(o *imageset.Operator) string {
 func (s Source) isNamedAfter(o *imageset.Operator) bool {
 	base := path.Base(repositoryOf(o))
 	stem := strings.TrimSuffix(base, "-index")
-	return slices.Contains([]string{base, stem, stem + "s", o.CatalogSource()}, s.Name)
+	return slices.Contains(append(o.ObjectNames(), base, stem, stem+"s"), s.Name)
 }
 
 // ofMinor picks among the tags of one repository. A tag that is not a minor serves them all.
@@ -120,9 +130,8 @@ func (s Source) ofMinor(entries []*imageset.Operator, on Cluster) []*imageset.Op
 		return entries
 	}
 	return group.Filter(entries, func(o *imageset.Operator) bool {
-		_, tag := imageset.SplitImage(o.Catalog)
-		minor := minorOfTag(tag)
-		return minor == on.Minor && minor != "" || minor == "" && len(images) == 1
+		minor := o.Minor()
+		return minor == cmp.Or(s.minor(), on.Minor) && minor != "" || minor == "" && len(images) == 1
 	})
 }
 
@@ -149,6 +158,9 @@ func (s *Set) filter(c *catalog.Catalog, entry *imageset.Operator) mirrored {
 func (s *Set) mirror(loaded *Loaded, set *imageset.Set, with []Source, on Cluster) error {
 	if err := imageset.FirstFatal(set.Problems); err != nil {
 		return err
+	}
+	for _, p := range set.Problems {
+		loaded.Notes = append(loaded.Notes, p.Error())
 	}
 	entries := Entries(set, loaded.Sources, on)
 	loaded.Catalogs, loaded.With, loaded.Base = slices.Clone(loaded.Catalogs), slices.Clone(loaded.With), slices.Clone(loaded.Base)
@@ -187,7 +199,18 @@ func (s *Set) mirror(loaded *Loaded, set *imageset.Set, with []Source, on Cluste
 	return nil
 }
 
+// otherMinor says that a source is for a minor of which a set has nothing. It is "" if that is not so.
+func otherMinor(set *imageset.Set, s Source) string {
+	if len(group.Filter(set.Operators, s.isForOtherMinor)) < len(set.Operators) || len(set.Operators) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s is for %s, and catalog %s is of another minor, %s", set.Place.File, phrase.And(MinorsOf(set.Operators)), s.Name, s.minor())
+}
+
 func unmirrored(set *imageset.Set, s Source, on Cluster) string {
+	if mismatch := otherMinor(set, s); mismatch != "" {
+		return mismatch + ", so it counts as empty"
+	}
 	subject := "catalog " + s.Name + phrase.If(s.Varies(), " at "+on.Minor)
 	if images := s.Images(on); len(images) > 0 {
 		return fmt.Sprintf("%s has no entry for %s, so nothing of %s is on the mirror", set.Place.File, images[len(images)-1], subject)
@@ -208,6 +231,11 @@ func checkAnyMirrored(spec Spec, all []Loaded) error {
 func NoEntryError(set *imageset.Set, all []Source) error {
 	if len(set.Operators) == 0 {
 		return fmt.Errorf("%s mirrors no operators", set.Place.File)
+	}
+	for _, s := range all {
+		if mismatch := otherMinor(set, s); mismatch != "" {
+			return fmt.Errorf("%s: give the entry's own catalog, or --catalog-image %s=%s if this is it", mismatch, s.Name, set.Operators[0].Catalog)
+		}
 	}
 	names := group.Map(all, func(s Source) string { return s.Name })
 	images := group.Distinct(group.Map(set.Operators, func(o *imageset.Operator) string { return o.Catalog }))

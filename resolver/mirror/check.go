@@ -155,7 +155,7 @@ func problemFinding(p imageset.Flaw) finding.Finding {
 		f.Rule, f.Severity = check.ImageSetRefused, finding.Warning
 	case imageset.Invalid:
 		f.Rule, f.Severity = check.ImageSetInvalid, finding.Error
-	case imageset.Chance, imageset.Dropped:
+	case imageset.Chance, imageset.ByRelease, imageset.Dropped:
 		f.Rule, f.Severity = check.ImageSetInvalid, finding.Warning
 	case imageset.UnknownName:
 		f.Rule, f.Severity = check.ImageSetUnknownName, finding.Error
@@ -176,9 +176,6 @@ func (c *checker) catalogsOf(entry *imageset.Operator) []*catalog.Catalog {
 	return group.Distinct(catalogs)
 }
 
-// mostRemovals is how many unknown packages the mends may take out of one entry.
-const mostRemovals = 3
-
 // checkEntry reports whether oc-mirror makes a valid catalog of the entry.
 func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	catalogs, draft := c.catalogsOf(entry), c.drafts[entry]
@@ -195,17 +192,11 @@ func (c *checker) checkEntry(entry *imageset.Operator) (mirrorable bool) {
 	for _, whole := range catalogs {
 		kept, problems := entry.Filter(whole)
 		mirrorable = mirrorable && imageset.FirstFatal(problems) == nil
-		isUnknown := func(p imageset.Flaw) bool { return whole.Package(p.Package) == nil }
-		unknown := len(group.Filter(problems, isUnknown))
 		for _, problem := range problems {
 			found, element := c.report(problemFinding(problem)), elements[problem.Package]
-			if isUnknown(problem) && unknown > mostRemovals && imageset.MeantPackage(whole, problem.Package) == "" {
-				found.NoFix = fmt.Sprintf("the catalog lacks %d of the entry's packages, so it may not be the one that is meant", unknown)
-				continue
-			}
 			found.changed = append(found.changed, change{draft, element})
-			if slices.Contains(draft.Packages, element) && !draft.Repair(whole, element) {
-				found.NoFix = "what was meant cannot be told"
+			if !draft.Repair(whole, element) {
+				found.NoFix = "what was meant cannot be told, and the catalog that was given may not be the entry's"
 			}
 		}
 		c.checkContent(entry, kept)

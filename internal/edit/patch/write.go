@@ -32,6 +32,7 @@ func write(changes []Change, commit func(*draft) error) error {
 		if err := commit(d); err != nil {
 			return fmt.Errorf("%w; %s", document.FileError(changes[i].File, err), undo(changes[:i]))
 		}
+		d.discard()
 	}
 	return nil
 }
@@ -96,7 +97,7 @@ func (d *draft) commit() error {
 	return os.Rename(d.name(), d.path)
 }
 
-// discard may be called after commit.
+// discard may be called after commit, and more than once.
 func (d *draft) discard() {
 	_ = d.file.Close() // It may be nil.
 	if d.shelter != "" {
