@@ -263,9 +263,9 @@ func (r *reader) readOperator(n node) *Operator {
 		}
 	}
 	if o.Full && bounded {
-		var edits []Edit
-		if !slices.ContainsFunc(o.Packages, (*Package).hasUnboundedChannel) { // Without full, such a channel would keep only its head.
-			edits = removing(n.field("full"))
+		edits := removing(n.field("full"))
+		for _, p := range o.Packages {
+			edits = append(edits, p.keepingEverything()...)
 		}
 		r.problemf(Refused, n.field("full"), edits, "oc-mirror refuses full together with a minVersion or a maxVersion")
 	}
@@ -274,8 +274,20 @@ func (r *reader) readOperator(n node) *Operator {
 
 func (c *Channel) isBounded() bool { return !c.IsZero() }
 
-func (p *Package) hasUnboundedChannel() bool {
-	return p.IsZero() && (len(p.Channels) == 0 || slices.ContainsFunc(p.Channels, (*Channel).IsZero))
+// keepingEverything returns what stands in for full, without which a channel with no bounds keeps only its head.
+func (p *Package) keepingEverything() (edits []Edit) {
+	if !p.IsZero() {
+		return nil
+	}
+	if len(p.Channels) == 0 {
+		return Everything.editsFrom(Bounds{}, p.Name, p.Place)
+	}
+	for _, c := range p.Channels {
+		if c.IsZero() {
+			edits = append(edits, Everything.editsFrom(Bounds{}, p.Name+"/"+c.Name, c.Place)...)
+		}
+	}
+	return edits
 }
 
 // isRepeat refuses the second element of a list that has some name.
