@@ -51,12 +51,12 @@ func (in Input) Requests() (requests []bind.Request, notes []string, err error) 
 			return nil, nil, fmt.Errorf("two catalogs are named %q", namesakes[0].Name)
 		}
 	}
-	requests, notes, err = bind.Requests(index.New(in.Catalogs...), in.Profile, bind.Options{V1: in.OLM == olm.V1, Whole: in.whole})
+	requests, notes, err = bind.Requests(index.New(in.Catalogs...), in.Profile, bind.Options{OLM: in.OLM, Whole: in.whole})
 	if err != nil {
 		return nil, nil, err
 	}
 	if len(requests) == 0 {
-		empty := solve.Request{Namespace: in.namespace, Cluster: in.Profile.Cluster(in.namespace), V1: in.OLM == olm.V1}
+		empty := solve.Request{Namespace: in.namespace, Cluster: in.Profile.Cluster(in.namespace), OLM: in.OLM}
 		requests = []bind.Request{{Request: empty}}
 	}
 	for i := range requests {

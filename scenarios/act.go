@@ -135,7 +135,7 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 func (t *trial) check(step format.Step, o *outcome) {
 	rules, _ := check.Select(step.Rules, nil, nil) // Parse has checked them.
 	targets := inputs.Targets([]source.Loaded{{Catalogs: t.catalogs}}, []*cluster.Cluster{t.profile.Cluster("")})
-	report, err := check.Run(t.ctx, check.Input{Targets: targets, Rules: rules, V1: t.v1()})
+	report, err := check.Run(t.ctx, check.Input{Targets: targets, Rules: rules, OLM: t.generation()})
 	if err != nil {
 		interrupt.Check(t.ctx) // It fails only when its context ends.
 	}

@@ -26,11 +26,11 @@ import (
 
 // A world is two catalogs and one namespace, as the files that a user would have.
 type world struct {
-	dir      string
-	text     string
-	catalogs []*catalog.Catalog
-	profile  *cluster.Profile
-	v1       bool
+	dir        string
+	text       string
+	catalogs   []*catalog.Catalog
+	profile    *cluster.Profile
+	generation olm.Generation
 }
 
 type dice struct{ *rand.Rand }
@@ -93,10 +93,11 @@ func (d dice) request(v1 bool) string {
 	return strings.Join(words, " ")
 }
 
-func newWorld(t *testing.T, seed uint64, v1 bool) world {
+func newWorld(t *testing.T, seed uint64, generation olm.Generation) world {
+	v1 := generation.UsesExtensions()
 	d := dice{rand.New(rand.NewPCG(seed, 1))}
 	own, other, request := d.catalog(worldPackages, v1), d.catalog(worldPackages[1:], v1), d.request(v1)
-	w := world{dir: t.TempDir(), v1: v1, text: own + "== other " + d.pick("-1", "1") + "\n" + other}
+	w := world{dir: t.TempDir(), generation: generation, text: own + "== other " + d.pick("-1", "1") + "\n" + other}
 	w.catalogs = worldtest.Catalogs(t, w.text)
 	w.text += request
 	p, _, _ := worldtest.Profile(request)
@@ -117,10 +118,9 @@ func newWorld(t *testing.T, seed uint64, v1 bool) world {
 
 // outcomeOf runs one step of a scenario on the world.
 func (w world) outcomeOf(t *testing.T, do string, stock bool) format.Expect {
-	olm := map[bool]string{false: "v0", true: "v1"}[w.v1]
 	text := fmt.Sprintf(`{apiVersion: olmsim/v1, kind: Scenario, name: w, olm: %s, cluster: {profile: profile.yaml},
   catalogs: [{name: main, path: main.json}, {name: other, path: other.json, priority: %d}],
-  steps: [{do: %s, stock: %t, expect: {satisfiable: true}}]}`, olm, w.catalogs[1].Priority, do, stock)
+  steps: [{do: %s, stock: %t, expect: {satisfiable: true}}]}`, w.generation, w.catalogs[1].Priority, do, stock)
 	parsed, err := parse(filepath.Join(w.dir, "s.yaml"), []byte(text))
 	if err != nil {
 		t.Fatal(err)
@@ -135,12 +135,9 @@ func (w world) outcomeOf(t *testing.T, do string, stock bool) format.Expect {
 func TestCommandsAgree(t *testing.T) {
 	rounds := 0
 	for seed := range uint64(240) {
-		w := newWorld(t, seed, seed%3 == 0)
+		w := newWorld(t, seed, []olm.Generation{olm.V1, olm.V0, olm.V0}[seed%3])
 		for _, stock := range []bool{false, true} {
-			in := resolver.Input{Catalogs: w.catalogs, Profile: w.profile, Stock: stock}
-			if w.v1 {
-				in.OLM = olm.V1
-			}
+			in := resolver.Input{Catalogs: w.catalogs, Profile: w.profile, OLM: w.generation, Stock: stock}
 			settled := w.outcomeOf(t, "settle", stock)
 			rounds += len(settled.From)
 			w.checkResolve(t, in)
@@ -169,7 +166,7 @@ func (w world) checkResolve(t *testing.T, in resolver.Input) {
 		}
 	}
 	// Under OLM v1 the extensions that resolve go ahead, although resolve has no answer for all of them.
-	if *got.Satisfiable != result.Satisfiable || !reflect.DeepEqual(got.From, want) && (result.Satisfiable || !w.v1) {
+	if *got.Satisfiable != result.Satisfiable || !reflect.DeepEqual(got.From, want) && (result.Satisfiable || w.generation.ResolvesTogether()) {
 		t.Errorf("stock %t: resolve gives %v (%t), and a scenario %v (%t)", in.Stock, want, result.Satisfiable, got.From, *got.Satisfiable)
 	}
 }
@@ -200,10 +197,10 @@ func (w world) checkWhy(t *testing.T, in resolver.Input, settled format.Expect) 
 func (w world) checkGraph(t *testing.T, stock bool) {
 	r := lifecycle.New(t.Context(), index.New(w.catalogs...))
 	on := w.profile.Cluster("")
-	options := graph.Options{Package: "b", Cluster: on, Stock: stock, V1: w.v1}
+	options := graph.Options{Package: "b", Cluster: on, Stock: stock, OLM: w.generation}
 	next := func(catalogName, channel string, installed *catalog.Bundle) string {
-		req := solve.Request{Cluster: on, Stock: stock, V1: w.v1}
-		if w.v1 {
+		req := solve.Request{Cluster: on, Stock: stock, OLM: w.generation}
+		if w.generation.UsesExtensions() {
 			e := cluster.Extension{Package: "b", Catalogs: []string{catalogName}, Channels: []string{channel}}
 			req.Extensions = []solve.Extension{{Extension: e, Installed: installed}}
 		} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
@@ -114,8 +115,8 @@ func runText(ctx context.Context, text []byte) (Result, error) {
 // cutDown returns a scenario without steps that holds only the packages involved.
 func cutDown(in plan.Input, whole bool) *format.Scenario {
 	s := &format.Scenario{APIVersion: format.APIVersion, Kind: format.Kind}
-	if in.Requests[0].V1 {
-		s.OLM = "v1"
+	if generation := in.Requests[0].OLM; generation != olm.V0 {
+		s.OLM = generation.String()
 	}
 	involved := involvedPackages(in)
 	var bundles []*catalog.Bundle

@@ -152,11 +152,9 @@ func (s *Scenario) profiles() ([]*cluster.Profile, error) {
 
 func (s *Scenario) generation() olm.Generation { return olm.Named(s.spec.OLM) }
 
-func (s *Scenario) v1() bool { return s.spec.OLM == "v1" }
-
 func (s *Scenario) subscribe(p *cluster.Profile, namespace, text string) {
 	sub, _ := cluster.ParseSubscription(text)
-	if sub.Namespace = namespace; s.v1() {
+	if sub.Namespace = namespace; s.generation().UsesExtensions() {
 		e, _ := sub.Extension()
 		p.Extensions = append(p.Extensions, e)
 	} else {

@@ -69,12 +69,12 @@ func (t *trial) start() (err error) {
 		return err
 	}
 	e := t.engine()
-	requests, _, err := bind.Requests(e.Index, t.profile, bind.Options{V1: t.v1()})
+	requests, _, err := bind.Requests(e.Index, t.profile, bind.Options{OLM: t.generation()})
 	if err != nil {
 		return impasse{err}
 	}
 	if len(requests) == 0 {
-		empty := solve.Request{Cluster: t.profile.Cluster(""), V1: t.v1()}
+		empty := solve.Request{Cluster: t.profile.Cluster(""), OLM: t.generation()}
 		requests = []bind.Request{{Request: empty}}
 	}
 	t.state = bind.State(e, requests...)
@@ -130,7 +130,7 @@ func (t *trial) addSubscription(text string) error {
 	var asked cluster.Profile
 	t.subscribe(&asked, ns.Name, text)
 	e := t.engine()
-	requests, _, err := bind.Requests(e.Index, &asked, bind.Options{V1: t.v1()})
+	requests, _, err := bind.Requests(e.Index, &asked, bind.Options{OLM: t.generation()})
 	if err != nil {
 		return impasse{err}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -26,7 +27,7 @@ func TestSuccessorsAgreeWithTestingEveryEntry(t *testing.T) {
 			pkg.Bundles = append(pkg.Bundles, b)
 			channel.Entries = append(channel.Entries, &catalog.Entry{Name: b.Name, Bundle: b, Replaces: name(), Skips: []string{name(), name()}, SkipRange: r})
 		}
-		order := New().Order(pkg, channel, V1)
+		order := New().Order(pkg, channel, olm.V1)
 		stranger := &catalog.Bundle{Name: name(), Version: semver.MustParse(version())}
 		for _, installed := range append(pkg.Bundles, stranger) {
 			want := group.Filter(order.Entries, func(e *catalog.Entry) bool { return e.EdgeFrom(installed) != "" })

@@ -17,23 +17,6 @@ import (
 	"github.com/olmsim/olmsim/internal/memo"
 )
 
-// Generation is a generation of OLM.
-type Generation int
-
-// The generations.
-const (
-	V0 Generation = iota
-	V1
-)
-
-// GenerationOf returns V1 if v1 is set, and otherwise V0.
-func GenerationOf(v1 bool) Generation {
-	if v1 {
-		return V1
-	}
-	return V0
-}
-
 // Index is a set of catalogs.
 type Index struct {
 	Catalogs []*catalog.Catalog

@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -31,9 +32,9 @@ func TestEachGenerationHasItsOwnOrder(t *testing.T) {
 		a/s 2.5.0: range <2.0.0
 		a: deprecate 4.0.0`)
 	pkg := x.Package("main", "a")
-	for generation, want := range map[index.Generation][2]string{
-		index.V0: {"2.0.0 3.0.0 4.0.0 1.0.0", "4.0.0"},
-		index.V1: {"3.0.0 2.5.0 2.0.0 1.0.0 4.0.0", "2.5.0 4.0.0"},
+	for generation, want := range map[olm.Generation][2]string{
+		olm.V0: {"2.0.0 3.0.0 4.0.0 1.0.0", "4.0.0"},
+		olm.V1: {"3.0.0 2.5.0 2.0.0 1.0.0 4.0.0", "2.5.0 4.0.0"},
 	} {
 		order := x.Order(pkg, pkg.Channels[0], generation)
 		got := [2]string{versions(order.Entries...), versions(order.Successors(pkg.Bundle("a.v1.0.0"))...)}
@@ -48,7 +49,7 @@ func TestReachesHead(t *testing.T) {
 		a/s: 1.0.0 2.0.0 3.0.0 4.0.0
 		a/s 4.0.0: skips 2.0.0`)
 	pkg := x.Package("main", "a")
-	order := x.Order(pkg, pkg.Channels[0], index.V0)
+	order := x.Order(pkg, pkg.Channels[0], olm.V0)
 	for _, b := range pkg.Bundles {
 		if got, want := order.ReachesHead(b), b.Name != "a.v1.0.0"; got != want {
 			t.Errorf("%s reaches the head: %t", b.Name, got)

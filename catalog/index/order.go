@@ -9,6 +9,7 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // Order is a channel as one generation of OLM ranks it.
@@ -20,7 +21,7 @@ type Order struct {
 	// Fault is why OLM v0 cannot rank the channel. Entries then has what comes before the fault.
 	Fault *catalog.Fault
 
-	generation Generation
+	generation olm.Generation
 	byName     map[string]*catalog.Entry
 	ranked     map[*catalog.Entry]bool
 	// incomplete is set where an entry lacks its bundle, which happens only in a broken package.
@@ -32,21 +33,21 @@ type Order struct {
 
 type orderKey struct {
 	channel    *catalog.Channel
-	generation Generation
+	generation olm.Generation
 }
 
 // Order returns one of a package's channels as a generation ranks it.
-func (x *Index) Order(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
+func (x *Index) Order(pkg *catalog.Package, c *catalog.Channel, generation olm.Generation) *Order {
 	return x.orders.Get(orderKey{c, generation}, func() *Order { return x.newOrder(pkg, c, generation) })
 }
 
-func (x *Index) newOrder(pkg *catalog.Package, c *catalog.Channel, generation Generation) *Order {
+func (x *Index) newOrder(pkg *catalog.Package, c *catalog.Channel, generation olm.Generation) *Order {
 	o := &Order{Channel: c, generation: generation, byName: make(map[string]*catalog.Entry, len(c.Entries))}
 	for _, e := range c.Entries {
 		o.byName[e.Name] = e
 		o.incomplete = o.incomplete || e.Bundle == nil
 	}
-	if generation == V0 {
+	if generation.FollowsReplacesChain() {
 		o.Entries, o.Fault = c.Chain()
 	} else {
 		for _, b := range pkg.Bundles { // Among equals, the first in the files wins.

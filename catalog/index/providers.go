@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // Providers is what one catalog has for one requirement under OLM v0.
@@ -54,7 +55,7 @@ func (x *Index) findProviders(c *catalog.Catalog, r *catalog.Requirement) *Provi
 			if channel.Name == pkg.DefaultChannel {
 				list = &found.Offers
 			}
-			order := x.Order(pkg, channel, V0)
+			order := x.Order(pkg, channel, olm.V0)
 			for _, e := range order.Entries {
 				if passes[e.Bundle] {
 					*list = append(*list, Offer{e.Bundle, c, pkg, channel, e})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // Route is the way from a bundle in a channel to the furthest release that it can reach.
@@ -82,7 +83,7 @@ func NewRouter(pkg *catalog.Package, next Next) *Router {
 }
 
 // EdgeRouter returns the router that follows the edges alone. Clusters and dependencies play no part.
-func (x *Index) EdgeRouter(pkg *catalog.Package, generation Generation) *Router {
+func (x *Index) EdgeRouter(pkg *catalog.Package, generation olm.Generation) *Router {
 	return NewRouter(pkg, func(c *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
 		if next := x.Order(pkg, c, generation).Next(installed); next != nil {
 			return next.Bundle

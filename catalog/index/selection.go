@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // Selection is the channels that a Subscription or a ClusterExtension draws from.
 type Selection struct {
-	Generation Generation
+	OLM olm.Generation
 	// Catalogs and Channels may be empty, which selects them all.
 	Catalogs []string
 	Package  string
@@ -37,7 +38,7 @@ func (x *Index) Listings(s Selection) []Listing {
 		listing := Listing{Catalog: c, Package: pkg, index: x}
 		for _, channel := range pkg.Channels {
 			if !pkg.Broken() && selects(s.Channels, channel.Name) {
-				listing.Orders = append(listing.Orders, x.Order(pkg, channel, s.Generation))
+				listing.Orders = append(listing.Orders, x.Order(pkg, channel, s.OLM))
 			}
 		}
 		listings = append(listings, listing)
@@ -121,7 +122,7 @@ func CompareCatalogsV1(a, b Offer) int {
 func (x *Index) Head(s Selection, installed *catalog.Bundle) *catalog.Bundle {
 	var best Offer
 	for _, listing := range x.Listings(s) {
-		head := listing.head(s.Generation, installed)
+		head := listing.head(s.OLM, installed)
 		offer := Offer{Bundle: head, Catalog: listing.Catalog}
 		if head != nil && (best.Bundle == nil || CompareCatalogsV1(offer, best) > 0) {
 			best = offer
@@ -130,7 +131,7 @@ func (x *Index) Head(s Selection, installed *catalog.Bundle) *catalog.Bundle {
 	return best.Bundle
 }
 
-func (l Listing) head(generation Generation, installed *catalog.Bundle) *catalog.Bundle {
+func (l Listing) head(generation olm.Generation, installed *catalog.Bundle) *catalog.Bundle {
 	var best *catalog.Bundle
 	for _, order := range l.Orders {
 		head := order.Head()
@@ -138,9 +139,9 @@ func (l Listing) head(generation Generation, installed *catalog.Bundle) *catalog
 		case head == nil:
 		case best == nil:
 			best = head.Bundle
-		case generation == V1 && l.beats(head.Bundle, best):
+		case !generation.FollowsReplacesChain() && l.beats(head.Bundle, best):
 			best = head.Bundle
-		case generation == V0 && installed != nil && head.Name == installed.Name && catalog.CompareBundles(installed, best) > 0:
+		case generation.FollowsReplacesChain() && installed != nil && head.Name == installed.Name && catalog.CompareBundles(installed, best) > 0:
 			best = head.Bundle
 		}
 	}

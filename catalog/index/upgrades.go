@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // Upgrade is a move that the edges of one channel make.
@@ -14,7 +15,7 @@ type Upgrade struct {
 }
 
 // Ranked returns the Orders of those of a package's channels that have a head.
-func (x *Index) Ranked(pkg *catalog.Package, generation Generation) []*Order {
+func (x *Index) Ranked(pkg *catalog.Package, generation olm.Generation) []*Order {
 	var orders []*Order
 	for _, c := range pkg.Channels {
 		if order := x.Order(pkg, c, generation); order.Head() != nil {
@@ -26,7 +27,7 @@ func (x *Index) Ranked(pkg *catalog.Package, generation Generation) []*Order {
 
 // Upgrades returns, channel by channel, the Next of every bundle of a package that has one there.
 // A bundle need not be in that channel, since users can change channel at any version.
-func (x *Index) Upgrades(pkg *catalog.Package, generation Generation) []Upgrade {
+func (x *Index) Upgrades(pkg *catalog.Package, generation olm.Generation) []Upgrade {
 	var upgrades []Upgrade
 	for _, order := range x.Ranked(pkg, generation) {
 		for _, b := range pkg.Bundles {
@@ -40,7 +41,7 @@ func (x *Index) Upgrades(pkg *catalog.Package, generation Generation) []Upgrade 
 
 // ChannelsTaking returns the channels in which OLM v0 brings an installed bundle to the head.
 func (x *Index) ChannelsTaking(pkg *catalog.Package, installed *catalog.Bundle) []*Order {
-	return slices.DeleteFunc(x.Ranked(pkg, V0), func(o *Order) bool { return !o.ReachesHead(installed) })
+	return slices.DeleteFunc(x.Ranked(pkg, olm.V0), func(o *Order) bool { return !o.ReachesHead(installed) })
 }
 
 // ChannelsOnward returns a channel that has a head, and those whose heads its users can reach under

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -41,7 +42,7 @@ func (g suggester) resubscribe(sub lifecycle.Subscription, installed *catalog.Bu
 }
 
 func (g suggester) strands(pkg *catalog.Package, channel *catalog.Channel, installed *catalog.Bundle) bool {
-	return g.Order(pkg, channel, index.V0).Strands(installed)
+	return g.Order(pkg, channel, olm.V0).Strands(installed)
 }
 
 // channelsFor returns a package's channels, the best to move to first. For a bundle that is
@@ -60,9 +61,11 @@ func (g suggester) channelsFor(pkg *catalog.Package, own string, installed *cata
 // onward returns the later changes by which an installed bundle gets from a channel to the newest of its kind.
 func (g suggester) onward(pkg *catalog.Package, channel *catalog.Channel, installed *catalog.Bundle) []index.Change {
 	alike := group.Filter(pkg.Channels, func(c *catalog.Channel) bool { return index.SameKind(channel.Name, c.Name) })
-	router := g.EdgeRouter(pkg, index.V0)
-	router.Goal = slices.MaxFunc(alike, func(a, b *catalog.Channel) int { return catalog.CompareBundles(a.Heads()[0].Bundle, b.Heads()[0].Bundle) })
-	if !g.Order(pkg, router.Goal, index.V0).IsAhead(g.Order(pkg, channel, index.V0)) {
+	router := g.EdgeRouter(pkg, olm.V0)
+	router.Goal = slices.MaxFunc(alike, func(a, b *catalog.Channel) int {
+		return catalog.CompareBundles(a.Heads()[0].Bundle, b.Heads()[0].Bundle)
+	})
+	if !g.Order(pkg, router.Goal, olm.V0).IsAhead(g.Order(pkg, channel, olm.V0)) {
 		return nil
 	}
 	return router.From(channel, installed).Changes
@@ -88,7 +91,7 @@ func (g suggester) installAnew(sub lifecycle.Subscription, installed *catalog.Bu
 		return nil
 	}
 	var found alternatives
-	for _, e := range g.Order(pkg, channel, index.V0).Entries {
+	for _, e := range g.Order(pkg, channel, olm.V0).Entries {
 		if e.Bundle.NewerThan(installed) && g.fits(e.Bundle) && len(found) < maxNewerReleases {
 			again.At = e.Bundle
 			found = append(found, g.startAgain(again)...)

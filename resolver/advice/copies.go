@@ -46,7 +46,7 @@ func (a *Adviser) unlinkCopies(after *lifecycle.State, edits []Edit) []Edit {
 // holdsBackCopy reports whether a way leaves a plan unapproved whose CSV is there as a copy.
 // That holds nothing back: the Subscription names the CSV at once, and takes the copy for its install.
 func (w way) holdsBackCopy(namespace string) bool {
-	if w.Hold == nil || w.state.V1 {
+	if w.Hold == nil || !w.state.OLM.CreatesCSVs() {
 		return false
 	}
 	_, copied := w.state.CopiedFrom(w.state.Namespace(namespace), w.Hold.Bundle.Name)

@@ -105,7 +105,7 @@ func steer(v *problem.Survey, mayHoldAll bool) (way, bool) {
 	}
 
 	allInstalled := !slices.ContainsFunc(ours.Request.Subscriptions, func(s solve.Subscription) bool { return s.Installed == nil })
-	if !v.State.V1 && stock.Satisfiable && (len(ours.Changes()) == 0 || mayHoldAll && allInstalled) {
+	if !v.State.OLM.PinsByVersion() && stock.Satisfiable && (len(ours.Changes()) == 0 || mayHoldAll && allInstalled) {
 		return way{Steering{Hold: hold(v, *harmful)}, v.State, lifecycle.Round{}}, true
 	}
 	return way{}, false
@@ -141,7 +141,7 @@ func holdLater(v *problem.Survey) *Hold {
 
 func hold(v *problem.Survey, harmful solve.Pick) *Hold {
 	h := &Hold{Pick: harmful}
-	if ns := v.Namespace; !v.State.V1 && !ns.Manual() && len(ns.Subscriptions) > 0 {
+	if ns := v.Namespace; !v.State.OLM.PinsByVersion() && !ns.Manual() && len(ns.Subscriptions) > 0 {
 		h.Subscription = &ns.Subscriptions[0]
 		if own := ns.Subscription(harmful.Bundle.Package); own != nil {
 			h.Subscription = own
@@ -160,7 +160,7 @@ func pin(s *lifecycle.State, namespace string, picks []solve.Pick) (*lifecycle.S
 			e.Version = p.Bundle.Version.String()
 			pins = append(pins, Pin{Pick: p, Extension: e.Extension})
 		}
-		if s.V1 || p.Action != solve.Install { // A startingCSV does not count once something is installed.
+		if s.OLM.PinsByVersion() || p.Action != solve.Install { // A startingCSV does not count once something is installed.
 			continue
 		}
 		isNew := ns.Subscription(p.Bundle.Package) == nil
@@ -240,7 +240,7 @@ func compare(v *problem.Survey, withAvoidance bool) Comparison {
 	}
 	switch {
 	case c.Stock.Satisfiable:
-	case v.State.V1:
+	case v.State.OLM.UsesExtensions():
 		c.StockFailure = new(v.Explain(stock.Request))
 	default:
 		c.ServedNeed = servedNeed(c.Ours, c.Request.Cluster)
@@ -255,7 +255,7 @@ func compare(v *problem.Survey, withAvoidance bool) Comparison {
 	case ok:
 		c.Avoidance, c.Remedy = BySteering, new(found.remedy(v, v.State, nil))
 		c.Remedy.Losses = lossesOf(v, *c.Remedy)
-	case !v.State.V1 && slices.ContainsFunc(c.Stock.Unfit(), isUpgrade):
+	case v.State.OLM.ResolvesTogether() && slices.ContainsFunc(c.Stock.Unfit(), isUpgrade):
 		c.Avoidance = AllOrNothing
 	default:
 		c.Avoidance = NoSetting

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check/internal/validators"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -19,7 +20,7 @@ var bundleValidation = &Rule{
 	perRelease: true,
 	run: func(p *pass) {
 		for r := range p.releases() {
-			if r.objects.Sketch || fit.WithoutOLM(r.Bundle) || p.library.Install(r.Bundle, false).Fails() {
+			if r.objects.Sketch || fit.WithoutOLM(r.Bundle) || p.library.Install(r.Bundle, olm.V0).Fails() {
 				continue
 			}
 			for _, complaint := range validators.Run(r.Bundle, r.objects) {

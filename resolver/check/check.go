@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -46,8 +47,8 @@ type Input struct {
 	Narrowed bool
 	// Dropped has the cluster versions that the base has catalogs for, and that now have none.
 	Dropped []string
-	// V1 judges bundles and CRD changes as OLM v1 does.
-	V1 bool
+	// OLM is the generation by which to judge bundles and CRD changes.
+	OLM olm.Generation
 	// CRDs are those that are on the cluster, if a profile tells.
 	CRDs []cluster.CRD
 	// Releases must each be in some channel.

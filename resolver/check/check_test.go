@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -24,7 +25,8 @@ type example struct {
 	// release and earlier are plain manifests, in place of spec and base. With bundled set they
 	// are put in bundle directories instead.
 	release, earlier string
-	bundled, v1      bool
+	bundled          bool
+	generation       olm.Generation
 	// files are those of a package directory or a template, which is checked along with spec.
 	files map[string]string
 	// csv has more fields for the spec of each bundle's CSV.
@@ -113,9 +115,9 @@ var examples = []example{
 	{rule: "related-image-empty", spec: two + "a 2.0.0: image", want: "warning a.v2.0.0 oc-mirror fails on it"},
 
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X"},
-	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", v1: true, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
-	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X; needs b 1.0.0", v1: true, want: "error a.v2.0.0 depends on the API example.com/v1/X and b 1.0.0"},
-	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", v1: true, want: "warning a.v2.0.0 AllNamespaces"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", generation: olm.V1, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X; needs b 1.0.0", generation: olm.V1, want: "error a.v2.0.0 depends on the API example.com/v1/X and b 1.0.0"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", generation: olm.V1, want: "warning a.v2.0.0 AllNamespaces"},
 
 	{rule: "deprecated-default", spec: two + "a/t: 1.0.0\na: deprecate t; deprecate 1.0.0"},
 	{rule: "deprecated-default", spec: two + "a: deprecate package; deprecate s"},
@@ -206,7 +208,7 @@ func (e example) input() Input {
 		in.Targets, e.kube = []Target{{Catalogs: catalogs("main", e.previous), Clusters: clusters("1.29")}}, "1.30"
 	}
 	in.Targets = append(in.Targets, Target{Catalogs: catalogs("main", e.spec), With: catalogs("with", e.with), Base: catalogs("main", e.base), Clusters: clusters(e.kube)})
-	if in.V1 = e.v1; e.release != "" {
+	if in.OLM = e.generation; e.release != "" {
 		in.Targets[0].Catalogs, in.Targets[0].Base = e.loadReleases()
 	}
 	if e.files != nil {

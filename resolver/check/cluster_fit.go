@@ -149,7 +149,7 @@ func (p *pass) reportUnknownAPIs(b *catalog.Bundle) {
 	for _, on := range p.clustersFor(b) {
 		for _, d := range on.Fit(b).DoubtDetails {
 			required := slices.ContainsFunc(b.Requirements, func(r *catalog.Requirement) bool { return r.API == d.API })
-			if d.Kind != reason.ManifestUnknown || required || !fit.Installs(d.API.Kind, p.V1) {
+			if d.Kind != reason.ManifestUnknown || required || !fit.Installs(d.API.Kind, p.OLM) {
 				continue
 			}
 			p.report(observation{

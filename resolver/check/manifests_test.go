@@ -16,6 +16,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -91,7 +92,7 @@ var manifestExamples = []example{
 
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 10", ", enum: [a, b]", ", default: a", "type: object", "type: object, required: [mode]")},
 	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "maximum: 9", "maximum: 5", "[a, b]", "[a]"), want: `warning new v1.mode (enum no longer has "b") and Widget v1.size (maximum was 9, is 5)`},
-	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "size:", "count:", "type: object", "type: object, required: [count]"), bundled: true, v1: true,
+	{rule: "crd-schema-narrowed", earlier: widgets, release: with(widgets, "size:", "count:", "type: object", "type: object, required: [count]"), bundled: true, generation: olm.V1,
 		want: "error a.v2.0.0 Widget v1 (newly required: count) and Widget v1.size (removed)"},
 
 	{rule: "crd-removed", earlier: widgets, release: widgets + deployment},
@@ -118,8 +119,8 @@ var manifestExamples = []example{
 
 	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + webhook},
 	{rule: "invalid-webhook", release: deployment, bundled: true, csv: whole + with(webhook, "[example.com]", "['*']"), want: "error a.v1.0.0 every API group"},
-	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, v1: true, on: "openshiftVersion: 4.21"},
-	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, v1: true, on: "openshiftVersion: 4.20", want: "error a.v1.0.0 has webhooks"},
+	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, generation: olm.V1, on: "openshiftVersion: 4.21"},
+	{rule: "refused-by-v1", release: deployment, bundled: true, csv: whole + webhook, generation: olm.V1, on: "openshiftVersion: 4.20", want: "error a.v1.0.0 has webhooks"},
 
 	{rule: "owned-crd-missing", release: widgets + deployment, bundled: true, csv: whole + ownsWidgets},
 	{rule: "owned-crd-missing", release: deployment, bundled: true, csv: whole + ownsWidgets, want: "error a.v1.0.0 no CRD widgets.example.com"},
@@ -158,7 +159,7 @@ var manifestExamples = []example{
 	{rule: "invalid-crd", release: with(widgets, "served: true", "served: often"), want: "error new spec.versions.served: expected bool, found string"},
 
 	{rule: "unsupported-kind", release: "{apiVersion: batch/v1, kind: Job, metadata: {name: j}}"},
-	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, v1: true},
+	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, generation: olm.V1},
 	{rule: "unsupported-kind", release: "{apiVersion: monitoring.coreos.com/v1, kind: PodMonitor, metadata: {name: j}}", bundled: true, want: `error a.v1.0.0 "PodMonitor"`},
 
 	{rule: "api-not-served", release: with(operatorRole, "/v1", "/v1beta1"), bundled: true},

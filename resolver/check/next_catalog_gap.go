@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -61,7 +62,7 @@ func (p *pass) excuseFor(h channelHistory) excuse {
 		return excuse{otherChannel, channel}
 	}
 	last := p.previous.Clusters[len(p.previous.Clusters)-1]
-	if _, blocks := last.UpgradeBlock(head.Bundle, false); blocks {
+	if _, blocks := last.UpgradeBlock(head.Bundle, olm.V0); blocks {
 		return excuse{kind: heldBack}
 	}
 	if unlisted(p.Clusters[0], head.Bundle) {

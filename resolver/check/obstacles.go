@@ -128,7 +128,7 @@ func (p *pass) checkAgainstCluster(kind fit.Kind) {
 	if len(p.CRDs) == 0 {
 		return
 	}
-	question := fit.Upgrade{V1: p.V1, Scopes: map[string]string{}}
+	question := fit.Upgrade{OLM: p.OLM, Scopes: map[string]string{}}
 	for _, d := range p.CRDs {
 		question.Scopes[d.Name] = d.Scope
 		for _, version := range d.Stored {
@@ -154,7 +154,7 @@ func (p *pass) checkAgainstCluster(kind fit.Kind) {
 }
 
 func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
-	question := fit.Upgrade{From: u.from, To: u.to, V1: p.V1}
+	question := fit.Upgrade{From: u.from, To: u.to, OLM: p.OLM}
 	if kind == fit.StoredVersionDropped {
 		question.Stored = p.library.Stores(u.from)
 		question.OnceStored = p.library.MayHaveStored(u.pkg, u.from)

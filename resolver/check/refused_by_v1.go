@@ -18,7 +18,7 @@ var refusedByV1 = &Rule{
 		severityOfFit + " A warning too for one without the install mode AllNamespaces, which needs a setting.",
 	perRelease: true,
 	run: func(p *pass) {
-		if !p.V1 {
+		if !p.OLM.RefusesAfterChoosing() {
 			return
 		}
 		for pkg, b := range p.bundlesWith(anyBundle) {

@@ -1,9 +1,6 @@
 package check
 
-import (
-	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/index"
-)
+import "github.com/olmsim/olmsim/catalog"
 
 // A standing tells whether users can still be sent to a release.
 type standing int
@@ -36,8 +33,7 @@ func (p *pass) findStandings(pkg listing, standings map[*catalog.Bundle]standing
 	for _, b := range pkg.Bundles {
 		standings[b] = withdrawn
 	}
-	generation := index.GenerationOf(p.V1)
-	orders := p.index.Ranked(pkg.Package, generation)
+	orders := p.index.Ranked(pkg.Package, p.OLM)
 	for _, order := range orders {
 		for _, e := range order.Entries {
 			standings[e.Bundle] = superseded
@@ -46,7 +42,7 @@ func (p *pass) findStandings(pkg listing, standings map[*catalog.Bundle]standing
 	for _, order := range orders {
 		standings[order.Head().Bundle] = current
 	}
-	for _, upgrade := range p.index.Upgrades(pkg.Package, generation) {
+	for _, upgrade := range p.index.Upgrades(pkg.Package, p.OLM) {
 		standings[upgrade.To.Bundle] = current
 	}
 	for _, b := range p.preferredProviders()[pkg.Package] {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // A target is a Target with what has been worked out from its catalogs. It is safe for concurrent use.
@@ -88,11 +89,11 @@ func isCommitted(pkg listing) bool {
 
 // order returns a channel as OLM v0 ranks it.
 func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
-	return t.index.Order(pkg, c, index.V0)
+	return t.index.Order(pkg, c, olm.V0)
 }
 
 // orders returns those of a package's channels that OLM v0 can rank.
-func (t *target) orders(pkg *catalog.Package) []*index.Order { return t.index.Ranked(pkg, index.V0) }
+func (t *target) orders(pkg *catalog.Package) []*index.Order { return t.index.Ranked(pkg, olm.V0) }
 
 // channelsHeadedBy returns the channels of which a bundle is the head.
 func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*catalog.Channel {
@@ -106,7 +107,7 @@ func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*ca
 }
 
 // edges returns the upgrades that OLM v0 makes in a package, changes of channel included.
-func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, index.V0) }
+func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, olm.V0) }
 
 // absent reports whether none of the catalogs has the package, the API or whatever else is required.
 // A package that is there in the wrong version is not absent.

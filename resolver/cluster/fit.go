@@ -7,6 +7,7 @@ import (
 	"github.com/coreos/go-semver/semver"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
@@ -119,7 +120,7 @@ func (c *Cluster) fitOpenShift(b *catalog.Bundle, f *Fit) {
 		detail := limitDetail(reason.OpenShiftTooNew, limit)
 		detail.Has = c.openShift.String()
 		f.refuse(OpenShiftRelease, detail)
-	} else if block, blocks := c.UpgradeBlock(b, false); blocks {
+	} else if block, blocks := c.UpgradeBlock(b, olm.V0); blocks {
 		f.doubt(block.Detail)
 	}
 }

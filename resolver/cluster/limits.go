@@ -1,9 +1,8 @@
 package cluster
 
 import (
-	"regexp"
-
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
@@ -27,10 +26,8 @@ func (c *Cluster) Limits(b *catalog.Bundle) []string {
 	return limits
 }
 
-var plainMinor = regexp.MustCompile(`^\d+\.\d+$`)
-
 // UpgradeBlock returns why OpenShift does not start its next minor upgrade while a bundle is installed.
-func (c *Cluster) UpgradeBlock(b *catalog.Bundle, v1 bool) (_ Reason, blocks bool) {
+func (c *Cluster) UpgradeBlock(b *catalog.Bundle, generation olm.Generation) (_ Reason, blocks bool) {
 	if !c.IsOpenShift() {
 		return Reason{}, false
 	}
@@ -39,7 +36,7 @@ func (c *Cluster) UpgradeBlock(b *catalog.Bundle, v1 bool) (_ Reason, blocks boo
 	case err != nil:
 		return newReason(OpenShiftRelease, reason.Detail{Kind: reason.LimitUnreadable, Fault: err.Error()}), true
 	case limit == nil:
-	case v1 && !plainMinor.MatchString(limit.Written):
+	case !generation.ReadsOpenShiftLimit(limit.Written):
 		return newReason(OpenShiftRelease, reason.Detail{Kind: reason.LimitNotForV1, Wants: limit.Written}), true
 	case c.compareToLimit(limit) >= 0:
 		return newReason(OpenShiftRelease, limitDetail(reason.LimitReached, limit)), true

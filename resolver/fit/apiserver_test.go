@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
@@ -75,7 +76,7 @@ var fieldEdits = map[string]string{
 
 func TestRefusalsNameTheField(t *testing.T) {
 	for edit, field := range fieldEdits {
-		verdict := new(fit.Library).Install(bundle(t, edit), false)
+		verdict := new(fit.Library).Install(bundle(t, edit), olm.V0)
 		agrees := len(verdict.Obstacles) == 0
 		if field != "" {
 			agrees = verdict.Fails() && len(verdict.Obstacles) == 1 && strings.Contains(verdict.Obstacles[0].Refusal, field)

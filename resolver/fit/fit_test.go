@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/resolver/fit"
 )
@@ -121,7 +122,7 @@ func TestWhatStopsAnInstall(t *testing.T) {
 			"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: c, image: i}]}}}}\n", onlyV1, fit.InvalidCSV, "second Deployment"},
 	} {
 		for _, generation := range []string{"v0", "v1"} {
-			verdict := new(fit.Library).Install(bundle(t, c.edit), generation == "v1")
+			verdict := new(fit.Library).Install(bundle(t, c.edit), olm.Named(generation))
 			agrees := len(verdict.Obstacles) == 0
 			if strings.Contains(c.under, generation) {
 				agrees = verdict.Fails() && len(verdict.Obstacles) == 1
@@ -140,21 +141,21 @@ func TestSizeCountsOnlyUnderV0(t *testing.T) {
 	for size, fails := range map[int]bool{fit.ConfigMapLimit: false, fit.ConfigMapLimit + 1: true} {
 		b := bundle(t)
 		b.ConfigMapSize = size
-		if library := new(fit.Library); library.Install(b, false).Fails() != fails || library.Install(b, true).Fails() {
-			t.Errorf("%d bytes: got %+v", size, library.Install(b, false))
+		if library := new(fit.Library); library.Install(b, olm.V0).Fails() != fails || library.Install(b, olm.V1).Fails() {
+			t.Errorf("%d bytes: got %+v", size, library.Install(b, olm.V0))
 		}
 	}
 }
 
 func TestASketchIsNotHeldToAWholeBundle(t *testing.T) {
 	sketch := bundle(t, "displayName: Lamp => ", "installModes: => otherModes:", "strategy: deployment => ")
-	if verdict := new(fit.Library).Install(sketch, false); !verdict.Checked || len(verdict.Obstacles) > 0 {
+	if verdict := new(fit.Library).Install(sketch, olm.V0); !verdict.Checked || len(verdict.Obstacles) > 0 {
 		t.Errorf("got %+v", verdict)
 	}
 }
 
 func TestAnUpgradeFailsOnItsTargetAlone(t *testing.T) {
-	verdict := new(fit.Library).Upgrade(&catalog.Bundle{}, bundle(t, "supported: false => supported: true"), false)
+	verdict := new(fit.Library).Upgrade(&catalog.Bundle{}, bundle(t, "supported: false => supported: true"), olm.V0)
 	if verdict.Checked || !verdict.Fails() || verdict.Obstacles[0].FailsPlan() {
 		t.Errorf("got %+v", verdict)
 	}
@@ -184,9 +185,9 @@ func TestWhatStopsAnUpgrade(t *testing.T) {
 		{[]string{newVersion}, "untested v2 newly required: watts", "fails v2 newly required: watts"},
 		{edits: []string{newVersion, conversion}},
 	} {
-		for v1, want := range map[bool]string{false: c.v0, true: c.v1} {
+		for generation, want := range map[olm.Generation]string{olm.V0: c.v0, olm.V1: c.v1} {
 			var got []string
-			for _, o := range new(fit.Library).Upgrade(bundle(t), bundle(t, c.edits...), v1).Obstacles {
+			for _, o := range new(fit.Library).Upgrade(bundle(t), bundle(t, c.edits...), generation).Obstacles {
 				harm := "risks"
 				if o.Fails {
 					harm = "fails"
@@ -196,7 +197,7 @@ func TestWhatStopsAnUpgrade(t *testing.T) {
 				got = append(got, strings.Fields(fmt.Sprintln(harm, o.Old, o.New, o.Narrowing.Field, o.Narrowing.Change))...)
 			}
 			if strings.Join(got, " ") != want {
-				t.Errorf("%q, v1 %t: got %q, want %q", c.edits, v1, got, want)
+				t.Errorf("%q, %s: got %q, want %q", c.edits, generation, got, want)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // ConfigMapLimit is the most bytes that a ConfigMap holds. OLM v0 unpacks each bundle into one.
@@ -20,10 +21,10 @@ const ConfigMapLimit = 1 << 20
 // An installation collects the obstacles of one kind that lie in one bundle.
 type installation struct {
 	*Manifests
-	bundle *catalog.Bundle
-	v1     bool
-	kind   Kind
-	found  []Obstacle
+	bundle     *catalog.Bundle
+	generation olm.Generation
+	kind       Kind
+	found      []Obstacle
 }
 
 func (in *installation) obstacles() []Obstacle {
@@ -138,7 +139,7 @@ func (in *installation) checkCSV() {
 		at.field = ""
 		in.refuseFields(CSVFails, at, metavalidation.ValidateLabels(labels.Value, field.NewPath(labels.Field)))
 	}
-	if in.v1 {
+	if !in.generation.CreatesCSVs() {
 		in.checkDeploymentNames()
 		return // OLM v1 creates no CSV on the cluster, and does not look at its strategy.
 	}
@@ -184,7 +185,7 @@ func (in *installation) checkInstallModes() {
 		in.refuseOmission(CSVFails, inCSV(modes), "is required, with an install mode that is supported")
 	case !slices.ContainsFunc(modes.Value, func(mode v1alpha1.InstallMode) bool { return mode.Supported }):
 		in.refuse(CSVFails, inCSV(modes), "no install mode is supported")
-	case repeated != nil && !in.v1:
+	case repeated != nil && in.generation.CreatesCSVs():
 		in.refuse(CSVFails, inCSV(modes), "an install mode is listed twice")
 	}
 }
@@ -210,7 +211,7 @@ func (in *installation) checkOwnedCRDs() {
 		switch definition := in.CRD(name); {
 		case !shipped:
 			in.refuseOmission(StaysPending, inCSV(owned), "the bundle has no CRD %s", name)
-		case definition != nil && !in.v1 && !slices.Contains(definition.Served, version):
+		case definition != nil && in.generation.CreatesCSVs() && !slices.Contains(definition.Served, version):
 			in.refuse(StaysPending, inCSV(owned), "the version %q of the CRD %s is not served", version, name)
 		}
 	}
@@ -218,7 +219,7 @@ func (in *installation) checkOwnedCRDs() {
 
 // checkRequiredCRDs finds what the resolver never hears of, since it reads only the catalog's properties.
 func (in *installation) checkRequiredCRDs() {
-	if in.v1 {
+	if !in.generation.CreatesCSVs() {
 		return // OLM v1 does not wait for CRDs.
 	}
 	for _, required := range in.RequiredCRDs {
@@ -235,7 +236,7 @@ func (in *installation) checkRequiredCRDs() {
 }
 
 func (in *installation) checkSize() {
-	if size := in.bundle.ConfigMapSize; size > ConfigMapLimit && !in.v1 {
+	if size := in.bundle.ConfigMapSize; size > ConfigMapLimit && in.generation.UnpacksIntoConfigMap() {
 		in.found = append(in.found, Obstacle{Kind: in.kind, Fails: true, Position: in.bundle.Position, Size: size})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 // installedKinds are those that OLM v0 installs from a bundle.
@@ -18,13 +20,13 @@ var installedKinds = []string{
 }
 
 // Installs reports whether a generation of OLM installs a bundle's manifests of some kind.
-func Installs(kind string, v1 bool) bool {
-	return slices.Contains(installedKinds, kind) || v1 && kind == "PodMonitor"
+func Installs(kind string, generation olm.Generation) bool {
+	return slices.Contains(installedKinds, kind) || generation.AlsoInstalls(kind)
 }
 
 func (in *installation) checkKinds() {
 	for _, m := range in.bundle.Manifests {
-		if !m.Direct && !Installs(m.API.Kind, in.v1) {
+		if !m.Direct && !Installs(m.API.Kind, in.generation) {
 			in.found = append(in.found, Obstacle{Kind: in.kind, Fails: true, Name: m.Name, ObjectKind: m.API.Kind, Position: m.Position})
 		}
 	}
@@ -83,7 +85,7 @@ func (in *installation) checkRole(role Role) {
 			at.objectKind = "ClusterServiceVersion"
 		}
 		// OLM v1 installs for all namespaces, and so turns a CSV's permissions into a ClusterRole.
-		namespaced := role.Kind == "Role" && (role.Name != "" || !in.v1)
+		namespaced := role.Kind == "Role" && (role.Name != "" || in.generation.IsNamespaced())
 		forURLs := len(rule.NonResourceURLs) > 0
 		switch {
 		case len(rule.Verbs) == 0:

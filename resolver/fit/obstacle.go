@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
@@ -56,8 +57,8 @@ type Obstacle struct {
 	// Fails is set if the install or upgrade surely fails.
 	// Otherwise that depends on the cluster's objects, or the obstacle only does harm.
 	Fails bool
-	// V1 is set for an obstacle under OLM v1, which has no InstallPlan or CSV, and so no Outcome.
-	V1      bool
+	// OLM is the generation that meets it. One that creates no CSVs gives it no Outcome.
+	OLM     olm.Generation
 	Outcome Outcome
 	// Name is that of the object in question.
 	Name string
@@ -105,22 +106,22 @@ func (v Verdict) Fails() bool {
 }
 
 type verdictKey struct {
-	from, to *catalog.Bundle
-	v1       bool
+	from, to   *catalog.Bundle
+	generation olm.Generation
 }
 
 // Install judges a first install under OLM v0 or v1. A sketch is not held to what OLM demands of a whole bundle.
 // The verdict leaves out RequiredCRDUnlisted, which only the cluster's CRDs can decide.
-func (l *Library) Install(b *catalog.Bundle, v1 bool) Verdict {
+func (l *Library) Install(b *catalog.Bundle, generation olm.Generation) Verdict {
 	if !HasManifests(b) {
 		return Verdict{}
 	}
-	return l.verdicts.get(verdictKey{nil, b, v1}, func() Verdict {
+	return l.verdicts.get(verdictKey{nil, b, generation}, func() Verdict {
 		verdict := Verdict{Checked: true}
 		for kind := CRDCopiesDiffer; kind < kindCount; kind++ {
 			applies := kind == CRDCopiesDiffer || !l.Manifests(b).Sketch
 			if applies && kind != RequiredCRDUnlisted {
-				verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{To: b, V1: v1}, kind)...)
+				verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{To: b, OLM: generation}, kind)...)
 			}
 		}
 		return verdict
@@ -129,30 +130,30 @@ func (l *Library) Install(b *catalog.Bundle, v1 bool) Verdict {
 
 // Upgrade judges an upgrade under OLM v0 or v1, on a cluster that has stored only what from stores.
 // The verdict includes that of Install, and is that alone if from is nil.
-func (l *Library) Upgrade(from, to *catalog.Bundle, v1 bool) Verdict {
+func (l *Library) Upgrade(from, to *catalog.Bundle, generation olm.Generation) Verdict {
 	if from == nil {
-		return l.Install(to, v1)
+		return l.Install(to, generation)
 	}
 	if !HasManifests(from) || !HasManifests(to) {
-		return Verdict{Obstacles: l.Install(to, v1).Obstacles}
+		return Verdict{Obstacles: l.Install(to, generation).Obstacles}
 	}
-	return l.verdicts.get(verdictKey{from, to, v1}, func() Verdict {
+	return l.verdicts.get(verdictKey{from, to, generation}, func() Verdict {
 		var obstacles []Obstacle
-		upgrade := Upgrade{From: from, To: to, V1: v1, Stored: l.Stores(from)}
+		upgrade := Upgrade{From: from, To: to, OLM: generation, Stored: l.Stores(from)}
 		for kind := range CRDCopiesDiffer {
 			obstacles = append(obstacles, l.Obstacles(upgrade, kind)...)
 		}
-		return Verdict{Checked: true, Obstacles: append(obstacles, l.Install(to, v1).Obstacles...)}
+		return Verdict{Checked: true, Obstacles: append(obstacles, l.Install(to, generation).Obstacles...)}
 	})
 }
 
-// Fails is Upgrade(from, to, v1).Fails(). It spares OLM v0 the comparison of schemas, which is most
+// Fails is Upgrade(from, to, generation).Fails(). It spares OLM v0 the comparison of schemas, which is most
 // of the work, and there shows only risks.
-func (l *Library) Fails(from, to *catalog.Bundle, v1 bool) bool {
-	verdict := Verdict{Obstacles: slices.Clip(l.Install(to, v1).Obstacles)}
+func (l *Library) Fails(from, to *catalog.Bundle, generation olm.Generation) bool {
+	verdict := Verdict{Obstacles: slices.Clip(l.Install(to, generation).Obstacles)}
 	for kind := range CRDCopiesDiffer {
-		if HasManifests(from) && HasManifests(to) && (v1 || kind != SchemaNarrowed) {
-			verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{From: from, To: to, V1: v1, Stored: l.Stores(from)}, kind)...)
+		if HasManifests(from) && HasManifests(to) && (generation.ComparesSchemas() || kind != SchemaNarrowed) {
+			verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{From: from, To: to, OLM: generation, Stored: l.Stores(from)}, kind)...)
 		}
 	}
 	return verdict.Fails()
@@ -162,7 +163,7 @@ func (l *Library) Fails(from, to *catalog.Bundle, v1 bool) bool {
 type Upgrade struct {
 	// From may be nil, or lack its manifests. Only what lies in To, or between To and the cluster, is then found.
 	From, To *catalog.Bundle
-	V1       bool
+	OLM      olm.Generation
 	// Stored is what the cluster has stored.
 	Stored []StoredVersion
 	// OnceStored is what an earlier release has stored, and a release on the way may have migrated.
@@ -175,7 +176,7 @@ type Upgrade struct {
 func (l *Library) Obstacles(u Upgrade, kind Kind) []Obstacle {
 	found := l.find(u, kind)
 	for i := range found {
-		found[i].V1 = u.V1
+		found[i].OLM = u.OLM
 	}
 	return found
 }
@@ -206,6 +207,6 @@ func (l *Library) find(u Upgrade, kind Kind) []Obstacle {
 	case CRDCopiesDiffer:
 		return c.differingCopies()
 	}
-	install := installation{bundle: u.To, Manifests: c.next, v1: u.V1, kind: kind}
+	install := installation{bundle: u.To, Manifests: c.next, generation: u.OLM, kind: kind}
 	return install.obstacles()
 }

@@ -92,7 +92,7 @@ func (c comparison) droppedVersions() (found []Obstacle) {
 
 func (c comparison) narrowedSchemas() (found []Obstacle) {
 	// OLM v1 compares the schemas. OLM v0 only tests the custom resources that exist.
-	preflight := c.V1 && !WithoutOLM(c.To)
+	preflight := c.OLM.ComparesSchemas() && !WithoutOLM(c.To)
 	compare := c.library.Narrowings
 	if preflight {
 		compare = c.library.preflight

@@ -21,7 +21,7 @@ func (in *installation) checkWebhooks() {
 
 		// OLM v1 wants a name to be unique only among the webhooks of one type.
 		key := webhook.GenerateName
-		if in.v1 {
+		if !in.generation.CreatesCSVs() {
 			key += " " + string(webhook.Type)
 		}
 		if seen[key] {
@@ -43,7 +43,7 @@ func (in *installation) checkWebhooks() {
 		case v1alpha1.ValidatingAdmissionWebhook, v1alpha1.MutatingAdmissionWebhook:
 			in.checkAdmission(webhook, at)
 		default:
-			if !in.v1 {
+			if in.generation.CreatesCSVs() {
 				in.refuse(PlanFails, at.child("type"), "%q is no type of webhook", webhook.Type)
 			}
 		}
@@ -53,14 +53,14 @@ func (in *installation) checkWebhooks() {
 // checkServiceName checks the Service that OLM v0 names after the Deployment. OLM v1 shortens that name.
 func (in *installation) checkServiceName(webhook v1alpha1.WebhookDescription, at place) {
 	const suffix = "-service"
-	if most := validation.DNS1035LabelMaxLength - len(suffix); !in.v1 && len(webhook.DeploymentName) > most {
+	if most := validation.DNS1035LabelMaxLength - len(suffix); in.generation.CreatesCSVs() && len(webhook.DeploymentName) > most {
 		in.refuse(CSVFails, at.child("deploymentName"), "has more than %d characters, so OLM cannot name a Service after it", most)
 	}
 }
 
 // checkRequiredFields has those that the CSV's own schema requires of every type of webhook.
 func (in *installation) checkRequiredFields(webhook v1alpha1.WebhookDescription, at place) {
-	if in.v1 && webhook.Type == v1alpha1.ConversionWebhook {
+	if !in.generation.CreatesCSVs() && webhook.Type == v1alpha1.ConversionWebhook {
 		return
 	}
 	if webhook.SideEffects == nil {
@@ -96,7 +96,7 @@ func (in *installation) checkAdmission(webhook v1alpha1.WebhookDescription, at p
 	if strings.Count(name, ".") < 2 {
 		complaints = append(complaints, "a webhook needs a domain with at least three parts")
 	}
-	if !in.v1 { // OLM v0 also makes it the value of a label.
+	if in.generation.CreatesCSVs() { // OLM v0 also makes it the value of a label.
 		complaints = append(complaints, validation.IsValidLabelValue(name)...)
 	}
 	in.refuseName(CSVFails, at.child("generateName"), name, complaints)
@@ -169,7 +169,7 @@ func (in *installation) checkConversion(webhook v1alpha1.WebhookDescription, at 
 	}
 
 	at = at.child("conversionCRDs")
-	if len(webhook.ConversionCRDs) == 0 && !in.v1 {
+	if len(webhook.ConversionCRDs) == 0 && in.generation.CreatesCSVs() {
 		in.refuseOmission(CSVFails, at, "is required")
 	}
 	for _, name := range webhook.ConversionCRDs {

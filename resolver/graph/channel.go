@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 )
 
 func (b *builder) build(unlisted unlistedBundles) *Package {
@@ -89,8 +90,8 @@ func (b *builder) moves(c *Channel, installed *catalog.Bundle) (ours, stock, v0 
 		return m
 	}
 	s := subscription{c.Source, installed}
-	if b.V1 {
-		v0 = move(b.outcomeOf(b.step(s, b.Stock, false)))
+	if b.OLM != olm.V0 {
+		v0 = move(b.outcomeOf(b.step(s, b.Stock, olm.V0)))
 	}
 	found := b.resolve(s)
 	return move(found.ours), move(found.stock), v0

@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -24,8 +25,8 @@ type Options struct {
 	Cluster *cluster.Cluster
 	// Stock makes Head and Next those of unmodified OLM.
 	Stock bool
-	// V1 asks for OLM v1 instead of v0.
-	V1 bool
+	// OLM is the generation to simulate.
+	OLM olm.Generation
 	// From narrows the graph to a bundle and what lies ahead of it, if it is set.
 	From string
 	// Installed names the bundles to mark as installed.

@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/worldtest"
 )
@@ -85,8 +86,8 @@ func TestChannels(t *testing.T) {
 		{"a/s: 1.0.0\na/next: 2.0.0", Options{}, "1* dead-end"},
 		{"a/s: 2.0.0\na/old: 1.0.0", Options{}, "2*"},
 
-		{"a/s: 1.0.0 +3.0.0 2.0.0\na/s 3.0.0: replaces 1.0.0\na/s 2.0.0: skips 3.0.0", Options{V1: true}, "2! 3*(v0>2) 1>3(v0>2)"},
-		{three + "a 3.0.0: uses X\na 2.0.0: apiservice; mode OwnNamespace", Options{V1: true}, "3[required-api] 2[api-service][install-mode] 1>2"},
+		{"a/s: 1.0.0 +3.0.0 2.0.0\na/s 3.0.0: replaces 1.0.0\na/s 2.0.0: skips 3.0.0", Options{OLM: olm.V1}, "2! 3*(v0>2) 1>3(v0>2)"},
+		{three + "a 3.0.0: uses X\na 2.0.0: apiservice; mode OwnNamespace", Options{OLM: olm.V1}, "3[required-api] 2[api-service][install-mode] 1>2"},
 	} {
 		c.options.Package, c.options.Channel = "a", "s"
 		if got := sketch(worldtest.Must(Build(t.Context(), mustLoad(t, c.spec), c.options)).Packages[0].Channels[0]); got != c.want {

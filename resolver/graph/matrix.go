@@ -141,7 +141,7 @@ func (b *builder) cell(channel *catalog.Channel) Cell {
 	order := b.order(channel)
 	newest := cmp.Or(order.Head(), channel.Heads()[0])
 	fresh := subscription{channel: channel}
-	stock := b.step(fresh, true, b.V1)
+	stock := b.step(fresh, true, b.OLM)
 	head := b.resolve(fresh).ours.to
 	c := Cell{
 		Newest:  newest.Bundle,
@@ -151,7 +151,7 @@ func (b *builder) cell(channel *catalog.Channel) Cell {
 	if head == nil {
 		return c
 	}
-	if b.V1 && !b.Stock {
+	if b.OLM.RefusesAfterChoosing() && !b.Stock {
 		if refusals := b.obstacles(channel, order.Entry(head.Name)); len(refusals) > 0 { // It is chosen, and then refused.
 			c.Reasons = refusals
 			return c

@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
@@ -64,17 +65,17 @@ func newBuilder(options Options, solver *solve.Solver, catalogName string, pkg *
 
 // order returns a channel as the generation of OLM in question ranks it.
 func (b *builder) order(c *catalog.Channel) *index.Order {
-	return b.solver.Order(b.pkg, c, index.GenerationOf(b.V1))
+	return b.solver.Order(b.pkg, c, b.OLM)
 }
 
 // step resolves a namespace that holds only one subscription.
-func (b *builder) step(s subscription, stock, v1 bool) solve.Step {
-	return b.solver.Step(b.request(s, stock, v1))
+func (b *builder) step(s subscription, stock bool, generation olm.Generation) solve.Step {
+	return b.solver.Step(b.request(s, stock, generation))
 }
 
-func (b *builder) request(s subscription, stock, v1 bool) solve.Request {
-	req := solve.Request{Cluster: b.Cluster, Stock: stock, V1: v1}
-	if v1 {
+func (b *builder) request(s subscription, stock bool, generation olm.Generation) solve.Request {
+	req := solve.Request{Cluster: b.Cluster, Stock: stock, OLM: generation}
+	if generation.UsesExtensions() {
 		e := cluster.Extension{Package: b.pkg.Name, Channels: []string{s.channel.Name}, Catalogs: []string{b.catalog}}
 		req.Extensions = []solve.Extension{{Extension: e, Installed: s.installed}}
 	} else {
@@ -98,7 +99,7 @@ func (b *builder) resolve(s subscription) outcomes {
 	if known, ok := b.outcomes[s]; ok {
 		return known
 	}
-	return b.resolveAfter(s, b.step(s, true, b.V1))
+	return b.resolveAfter(s, b.step(s, true, b.OLM))
 }
 
 // resolveAfter is resolve, given stock OLM's answer.
@@ -106,12 +107,12 @@ func (b *builder) resolveAfter(s subscription, stock solve.Step) outcomes {
 	found := outcomes{stock: b.outcomeOf(stock)}
 	found.ours = found.stock
 	if !b.Stock && b.Cluster != nil {
-		found.ours = b.outcomeOf(b.step(s, false, b.V1))
+		found.ours = b.outcomeOf(b.step(s, false, b.OLM))
 	}
 	b.outcomes[s] = found
 
 	// To be installed without harm shows that nothing in the catalogs is an obstacle to a bundle.
-	if to := found.ours.to; to != nil && len(found.ours.unfit) == 0 && !b.V1 {
+	if to := found.ours.to; to != nil && len(found.ours.unfit) == 0 && !b.OLM.RefusesAfterChoosing() {
 		b.reasons[to] = b.solver.Fit(b.Cluster, to).Reasons
 	}
 	return found
@@ -128,7 +129,7 @@ func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundl
 // refuses reports whether a plan would stop before an upgrade that fits the cluster, for what its manifests hold.
 func (b *builder) refuses(s subscription) bool {
 	return b.resolve(s).ours.withManifests && b.refusals.Get(s, func() bool {
-		req := b.request(s, b.Stock, b.V1)
+		req := b.request(s, b.Stock, b.OLM)
 		return search.Refuses(&lifecycle.Engine{Solver: b.solver, Library: &b.library}, req, b.solver.Step(req).Changes())
 	})
 }
@@ -142,8 +143,8 @@ func (b *builder) fittingUpgrade(channel *catalog.Channel, installed *catalog.Bu
 	s := subscription{channel, installed}
 	found, known := b.outcomes[s]
 	if !known {
-		stock := b.step(s, true, b.V1)
-		if offer := stock.Pick(b.pkg.Name); !b.V1 && (offer == nil || len(offer.Fit.Reasons) > 0) {
+		stock := b.step(s, true, b.OLM)
+		if offer := stock.Pick(b.pkg.Name); !b.OLM.RefusesAfterChoosing() && (offer == nil || len(offer.Fit.Reasons) > 0) {
 			return nil // It would take long to go through all else that a skipRange allows, and OLM offers none of it.
 		}
 		found = b.resolveAfter(s, stock)
@@ -152,9 +153,9 @@ func (b *builder) fittingUpgrade(channel *catalog.Channel, installed *catalog.Bu
 	switch {
 	case to == nil || len(found.ours.unfit) > 0:
 		return nil
-	case b.V1 && len(wording.ObstaclesV1(to, b.Cluster)) > 0:
+	case b.OLM.RefusesAfterChoosing() && len(wording.ObstaclesV1(to, b.Cluster)) > 0:
 		return nil
-	case !b.V1 && to != found.stock.to:
+	case !b.OLM.PinsByVersion() && to != found.stock.to:
 		return nil
 	}
 	return to
@@ -174,11 +175,11 @@ func isPreRelease(b *catalog.Bundle) bool { return len(b.Version.Pre) > 0 }
 // It returns that upgrade if it cannot run.
 func (b *builder) blockerAfter(channel *catalog.Channel, installed *catalog.Bundle) *catalog.Bundle {
 	s := subscription{channel, installed}
-	if b.V1 || len(b.resolve(s).stock.unfit) == 0 {
+	if !b.OLM.InstallsDependencies() || len(b.resolve(s).stock.unfit) == 0 {
 		return nil
 	}
 	next := solve.Request{Cluster: b.Cluster, Stock: true}
-	for _, pick := range b.step(s, false, false).Picks {
+	for _, pick := range b.step(s, false, olm.V0).Picks {
 		sub := cluster.Subscription{Package: pick.Bundle.Package, Channel: pick.Channel, Catalog: pick.Catalog}
 		next.Subscriptions = append(next.Subscriptions, solve.Subscription{Subscription: sub, Installed: pick.Bundle})
 	}
@@ -192,7 +193,7 @@ func (b *builder) blockerAfter(channel *catalog.Channel, installed *catalog.Bund
 
 // obstacles returns why a bundle of a channel cannot be installed.
 func (b *builder) obstacles(channel *catalog.Channel, e *catalog.Entry) []cluster.Reason {
-	if b.V1 {
+	if b.OLM.RefusesAfterChoosing() {
 		return wording.ObstaclesV1(e.Bundle, b.Cluster)
 	}
 	sameInEveryChannel := e.FaultAsStartingCSV() == nil

@@ -70,7 +70,7 @@ func ClusterOf(p *cluster.Profile, generation olm.Generation) source.Cluster {
 // catalogsOn returns those that a generation reads. A cluster without ClusterCatalogs is asked
 // about OLM v1 with its CatalogSources.
 func catalogsOn(p *cluster.Profile, generation olm.Generation) []cluster.Catalog {
-	if generation == olm.V1 && len(p.ClusterCatalogs) > 0 {
+	if generation.UsesExtensions() && len(p.ClusterCatalogs) > 0 {
 		return p.ClusterCatalogs
 	}
 	return p.Catalogs

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -65,7 +64,7 @@ func (r *Reader) selection(a CheckArgs, selectRules func(only, enable, skip []st
 	if len(in.Rules) == 0 {
 		return in, errors.New("no rule is left to run")
 	}
-	in.Packages, in.V1 = a.Packages, r.OLM == olm.V1
+	in.Packages, in.OLM = a.Packages, r.OLM
 	in.Severities, in.Suppressions = a.Config.Severities, a.Config.Suppress
 	return in, nil
 }

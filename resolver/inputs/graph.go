@@ -9,7 +9,6 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -153,7 +152,7 @@ func (q *catalogQuery) channels(a GraphArgs, profiles ...*cluster.Profile) (*Cha
 		return nil, err
 	}
 	in := &Channels{Options: a.Options, loaded: loaded, compared: a.Base != ""}
-	in.Options.Stock, in.Options.V1 = q.Stock, q.OLM == olm.V1
+	in.Options.Stock, in.Options.OLM = q.Stock, q.OLM
 	for i, p := range profiles {
 		in.Columns = append(in.Columns, graph.Column{Cluster: p.Cluster(q.Namespace), Catalogs: loaded[i].Catalogs})
 	}

@@ -41,7 +41,7 @@ func (r *Reader) MirrorSet(a CheckArgs) (q mirror.Question, in check.Input, err 
 	if in, err = r.selection(a, check.SelectImageSetRules); err != nil {
 		return q, in, err
 	}
-	q.V1 = in.V1
+	q.OLM = in.OLM
 	if q.Set, err = imageset.Read(a.Paths[0]); err != nil {
 		return q, in, err
 	}
@@ -164,7 +164,7 @@ func (v *viewLoader) addCluster(each Cluster, to string) (err error) {
 	if err != nil {
 		return err
 	}
-	requests, notes, err := bind.Requests(index.New(all[0].Catalogs...), each.Profile, bind.Options{V1: v.question.V1})
+	requests, notes, err := bind.Requests(index.New(all[0].Catalogs...), each.Profile, bind.Options{OLM: v.question.OLM})
 	if err != nil || len(requests) == 0 {
 		return err
 	}

@@ -22,7 +22,7 @@ func switchesByItself(c cluster.Catalog, p *cluster.Profile, generation olm.Gene
 	name, _ := c.Object()
 	isDefault := p.Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(name, "openshift-"))
 	onMirror := len(ClusterOf(p, generation).Originals(c.Image)) > 0
-	return isDefault && !onMirror && (generation == olm.V1 || !p.OperatorHub.Disabled(name))
+	return isDefault && !onMirror && (generation.UsesExtensions() || !p.OperatorHub.Disabled(name))
 }
 
 func (r *Reader) planSources(switchArgs []string, given []source.Source, profiles []*cluster.Profile, requests []bind.Request) ([]plan.Source, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -44,7 +43,7 @@ func (r *Reader) ask(a RequestArgs, p *cluster.Profile) (resolver.Input, error) 
 	switch {
 	case !typed && len(r.Clusters.Files) == 0:
 		return in, errors.New("nothing to resolve: give --subscribe, --installed or --profile")
-	case (a.Version != "" || a.SelfCertified) && (r.OLM != olm.V1 || len(a.Subscribe) == 0):
+	case (a.Version != "" || a.SelfCertified) && (!r.OLM.UsesExtensions() || len(a.Subscribe) == 0):
 		return in, errors.New("--version and --self-certified need --olm v1 and --subscribe")
 	}
 	if err := r.CheckNamespace(p); err != nil && !typed {
@@ -88,10 +87,10 @@ func (r *Reader) addSubscription(a RequestArgs, p *cluster.Profile, namespace, t
 	sub := typed
 	if i := slices.IndexFunc(p.Subscriptions, func(s cluster.Subscription) bool { return s.Package == typed.Package && !s.Typed }); i >= 0 {
 		sub, p.Subscriptions = p.Subscriptions[i], slices.Concat(p.Subscriptions[:i], p.Subscriptions[i+1:])
-	} else if r.OLM != olm.V1 {
+	} else if !r.OLM.UsesExtensions() {
 		p.MarkOrphans(namespace, typed.Package)
 	}
-	if r.OLM != olm.V1 {
+	if !r.OLM.UsesExtensions() {
 		sub.Channel, sub.StartingCSV = typed.Channel, typed.StartingCSV
 		if typed.Catalog != "" {
 			sub.Catalog, sub.Position, sub.Typed = typed.Catalog, typed.Position, true

@@ -184,9 +184,9 @@ func FateOf(p solve.Pick) Fate {
 		return BlocksClusterUpgrade
 	case reason.Code == cluster.Architecture:
 		return LacksNode
-	case p.V1 && reason.Code == cluster.APINotServed:
+	case !p.OLM.CreatesCSVs() && reason.Code == cluster.APINotServed:
 		return RefusedByV1
-	case p.V1:
+	case !p.OLM.CreatesCSVs():
 		return UncheckedByV1
 	case reason.Code == cluster.APINotServed:
 		return FailsPlan

@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
@@ -16,9 +17,10 @@ import (
 // Install makes and approves a plan for some changes, in place of any that is unfinished.
 // It returns those of the new CSVs that do not succeed.
 func (e *Engine) Install(s *State, namespace string, changes []solve.Pick) (failed []CSV) {
-	if s.V1 {
-		return e.installExtensions(s, namespace, changes)
-	}
+	return e.controller(s).install(s, namespace, changes)
+}
+
+func (e subscriptionController) install(s *State, namespace string, changes []solve.Pick) (failed []CSV) {
 	for _, plan := range s.Namespace(namespace).Plans {
 		if !plan.Failed() {
 			s.DeletePlan(namespace, plan)
@@ -126,7 +128,7 @@ func (ns *Namespace) hindrance(pkg string) Fault {
 
 // Suppose installs some changes as if they all succeed, without asking whether they would.
 func (s *State) Suppose(namespace string, changes []solve.Pick) {
-	if s.V1 {
+	if s.OLM.UsesExtensions() {
 		for _, p := range changes {
 			s.Edit(namespace).Extension(p.Bundle.Package).Installed = p.Bundle
 		}
@@ -220,7 +222,7 @@ func (e *Engine) applyManifests(s *State, ns *Namespace, picks []solve.Pick) Fau
 
 // obstacles returns what surely stops an install or an upgrade, whatever the cluster has stored. From may be nil.
 func (e *Engine) obstacles(s *State, from, to *catalog.Bundle) []fit.Obstacle {
-	return slices.DeleteFunc(slices.Clone(e.Library.Upgrade(from, to, s.V1).Obstacles), func(o fit.Obstacle) bool {
+	return slices.DeleteFunc(slices.Clone(e.Library.Upgrade(from, to, s.OLM).Obstacles), func(o fit.Obstacle) bool {
 		return !o.Fails || o.Kind == fit.StoredVersionDropped
 	})
 }
@@ -228,7 +230,7 @@ func (e *Engine) obstacles(s *State, from, to *catalog.Bundle) []fit.Obstacle {
 // defectOf returns what the manifests say will stop a CSV after its plan is Complete. From may be nil.
 func (e *Engine) defectOf(from, to *catalog.Bundle) Fault {
 	var selectors Fault
-	for _, obstacle := range e.Library.Upgrade(from, to, false).Obstacles {
+	for _, obstacle := range e.Library.Upgrade(from, to, olm.V0).Obstacles {
 		switch {
 		case !obstacle.Fails || obstacle.FailsPlan():
 		case obstacle.Kind != fit.SelectorChanged:
@@ -243,22 +245,6 @@ func (e *Engine) defectOf(from, to *catalog.Bundle) Fault {
 // reasonOf returns the first of the cluster's reasons against a bundle that has a code, or nil.
 func (e *Engine) reasonOf(ns *Namespace, b *catalog.Bundle, code cluster.Code) *cluster.Reason {
 	return first(e.Fit(ns.Cluster, b).Reasons, func(r *cluster.Reason) bool { return r.Code == code })
-}
-
-// installExtensions is Install for OLM v1. Where a bundle fails, the one before it stays.
-func (e *Engine) installExtensions(s *State, namespace string, changes []solve.Pick) (failed []CSV) {
-	ns := s.Edit(namespace)
-	for _, p := range changes {
-		extension := ns.Extension(p.Bundle.Package)
-		fault := e.refusalV1(s, ns, p)
-		if fault.Cause == NoCause {
-			extension.Installed, extension.Failed = p.Bundle, nil
-			continue
-		}
-		extension.Failed = &CSV{Bundle: p.Bundle, Phase: v1alpha1.CSVPhaseFailed, Fault: fault}
-		failed = append(failed, *extension.Failed)
-	}
-	return failed
 }
 
 // refusalV1 returns why OLM v1 does not install a pick. If it does, the pick's CRDs are applied.

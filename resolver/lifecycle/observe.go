@@ -19,13 +19,14 @@ func (e *Engine) Observe(s *State, namespaces ...string) {
 	for _, name := range namespaces {
 		e.assumeInstalledCRDs(s, s.Namespace(name))
 	}
-	if s.V1 {
-		return
-	}
+	e.controller(s).observe(s, namespaces)
+}
+
+func (e subscriptionController) observe(s *State, namespaces []string) {
 	for _, name := range namespaces {
 		ns := s.Edit(name)
 		for i := range ns.CSVs {
-			e.observe(s, ns, &ns.CSVs[i])
+			e.observeCSV(s, ns, &ns.CSVs[i])
 		}
 	}
 	for _, name := range namespaces {
@@ -52,7 +53,7 @@ func (e *Engine) assumeInstalledCRDs(s *State, ns *Namespace) {
 	}
 }
 
-func (e *Engine) observe(s *State, ns *Namespace, csv *CSV) {
+func (e *Engine) observeCSV(s *State, ns *Namespace, csv *CSV) {
 	seen := csv.Defect
 	needs := e.needsOf(s, ns, csv.Bundle)
 	e.describe(csv)

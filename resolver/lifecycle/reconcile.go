@@ -11,10 +11,9 @@ import (
 
 // Reconcile takes every CSV as far as it can go, after a change in one namespace or to the whole cluster.
 // That namespace goes first: of two CSVs that conflict, the one that has changed fails.
-func (e *Engine) Reconcile(s *State, namespace string) {
-	if s.V1 {
-		return
-	}
+func (e *Engine) Reconcile(s *State, namespace string) { e.controller(s).reconcile(s, namespace) }
+
+func (e subscriptionController) reconcile(s *State, namespace string) {
 	e.reconcileNamespace(s, namespace)
 	for _, other := range s.Namespaces {
 		if other.Name != namespace && s.mayMove(other) {

@@ -82,7 +82,7 @@ func (h Halt) OfGroup() bool { return h == WrongGroups || h == GroupAccountMissi
 // Request returns a namespace as the resolver sees it.
 func (s *State) Request(namespace string, stock bool) solve.Request {
 	ns := s.Namespace(namespace)
-	req := solve.Request{Namespace: namespace, Cluster: ns.Cluster, Stock: stock, V1: s.V1}
+	req := solve.Request{Namespace: namespace, Cluster: ns.Cluster, Stock: stock, OLM: s.OLM}
 	for _, e := range ns.Extensions {
 		req.Extensions = append(req.Extensions, e.Extension)
 	}
@@ -140,21 +140,20 @@ func (ns *Namespace) lastSuccessor(csv *CSV) *CSV {
 
 // Next returns the next round of a namespace, for stock OLM or with the cluster's constraints.
 func (e *Engine) Next(s *State, namespace string, stock bool) Round {
-	ns := s.Namespace(namespace)
 	round := Round{Request: s.Request(namespace, stock)}
-	if s.V1 {
-		e.resolveExtensions(ns, &round)
-		return round
-	}
+	e.controller(s).next(s, s.Namespace(namespace), &round)
+	return round
+}
+
+func (e subscriptionController) next(s *State, ns *Namespace, round *Round) {
 	if ns.CatalogsLoaded() {
 		round.Step = e.Step(round.Request)
 	}
 	round.Halt = s.halt(ns, round.Step)
 	if round.Halt == NoHalt {
 		round.Installs = s.planned(ns, round.Changes())
-		s.compareWithPlans(ns, &round)
+		s.compareWithPlans(ns, round)
 	}
-	return round
 }
 
 func (s *State) halt(ns *Namespace, step solve.Step) Halt {
@@ -261,22 +260,4 @@ func (p *Plan) holds(picks []solve.Pick) bool {
 		}
 	}
 	return len(picks) > 0 && (p.Partial || len(group.Distinct(p.Bundles)) == len(picks))
-}
-
-// resolveExtensions fills in a round of OLM v1, under which each extension stands alone.
-func (e *Engine) resolveExtensions(ns *Namespace, round *Round) {
-	round.Step = e.Step(round.Request)
-	changes := round.Changes()
-	if !round.Satisfiable {
-		round.Halt = Unsatisfiable
-		for _, each := range round.Request.Extensions {
-			alone := round.Request
-			alone.Extensions = []solve.Extension{each}
-			changes = append(changes, e.Step(alone).Changes()...)
-		}
-	}
-	round.Installs = group.Filter(changes, func(p solve.Pick) bool {
-		failed := ns.Extension(p.Bundle.Package).Failed
-		return failed == nil || failed.Bundle != p.Bundle
-	})
 }

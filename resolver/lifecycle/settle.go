@@ -106,7 +106,7 @@ func (s *State) Blockers() []Blocker {
 	var blockers []Blocker
 	for _, ns := range s.Namespaces {
 		for _, b := range ns.Bundles() {
-			if reason, blocks := ns.Cluster.UpgradeBlock(b, s.V1); blocks {
+			if reason, blocks := ns.Cluster.UpgradeBlock(b, s.OLM); blocks {
 				blockers = append(blockers, Blocker{ns.Name, b, reason})
 			}
 		}
@@ -120,13 +120,11 @@ func (e *Engine) UpgradeCluster(s *State, to *cluster.Cluster) {
 	for _, old := range s.Namespaces {
 		ns := s.Edit(old.Name)
 		ns.Cluster = ns.Cluster.OnVersionOf(to)
-		for i := range ns.Extensions {
-			ns.Extensions[i].Failed = nil // OLM v1 keeps trying.
-		}
 	}
-	if s.V1 {
-		return
-	}
+	e.controller(s).clusterUpgraded(s)
+}
+
+func (e subscriptionController) clusterUpgraded(s *State) {
 	for _, ns := range s.Namespaces {
 		e.reconcileNamespace(s, ns.Name)
 	}

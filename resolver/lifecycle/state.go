@@ -17,6 +17,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -27,7 +28,7 @@ import (
 // A Namespace or a CRD is never changed in place. It is replaced by a changed copy, so a clone is
 // cheap, and a pointer that was taken earlier still shows the earlier moment.
 type State struct {
-	V1 bool
+	OLM olm.Generation
 	// Namespaces and CRDs are sorted by name.
 	Namespaces []*Namespace
 	CRDs       []*CRD

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/imageset"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -40,8 +41,7 @@ type Question struct {
 	// Views has those of the clusters too.
 	Views    []View
 	Clusters []Subject
-	// V1 is set for OLM v1, which installs no dependencies.
-	V1 bool
+	OLM      olm.Generation
 }
 
 // Unchecked says what Check has to leave out.

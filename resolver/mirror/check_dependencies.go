@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -42,7 +43,7 @@ func (c *checker) gaps(view View, r reading) []gap {
 	for i, own := range kept {
 		for _, pkg := range group.Filter(own.Packages, func(pkg *catalog.Package) bool { return !pkg.Broken() }) {
 			for _, channel := range pkg.Channels {
-				for rank, e := range mirrored.Order(pkg, channel, index.V0).Entries {
+				for rank, e := range mirrored.Order(pkg, channel, olm.V0).Entries {
 					for _, need := range e.Bundle.Requirements {
 						if need.Invalid == nil && bestOffer(mirrored, own, need).Bundle == nil {
 							gaps = append(gaps, gap{drafts[i], e.Bundle, rank == 0, need, bestOffer(whole, own.Unfiltered, need)})
@@ -77,7 +78,7 @@ func (g gap) cause() cause {
 }
 
 func (c *checker) checkDependencies(r reading) {
-	if c.V1 {
+	if !c.OLM.InstallsDependencies() {
 		return
 	}
 	// Every gap is found before any is closed: two packages may lack the same dependency.
@@ -113,7 +114,7 @@ func (c *checker) fillOnward(view View, found []*pending) {
 		need   *catalog.Requirement
 	}
 	tried := map[want]bool{}
-	for progress := !c.V1 && len(found) > 0; progress; {
+	for progress := c.OLM.InstallsDependencies() && len(found) > 0; progress; {
 		progress = false
 		for _, g := range c.gaps(view, asMended) {
 			if g.provider.Bundle == nil || tried[want{g.bundle, g.need}] {

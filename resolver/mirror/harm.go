@@ -67,7 +67,7 @@ func (t trial) harms() []harm {
 // channelsOf returns the channels that the cluster, as it is, names for an operator.
 // It reports whether a Subscription or a ClusterExtension asks for the operator at all.
 func (s Subject) channelsOf(op *plan.Operator) (channels []string, asked bool) {
-	for _, r := range group.Filter(s.Input.Requests, func(r bind.Request) bool { return r.V1 || r.Namespace == op.Namespace }) {
+	for _, r := range group.Filter(s.Input.Requests, func(r bind.Request) bool { return !r.OLM.IsNamespaced() || r.Namespace == op.Namespace }) {
 		for _, each := range group.Filter(r.Subscriptions, func(each solve.Subscription) bool { return each.Package == op.Package }) {
 			channels, asked = append(channels, each.Channel), true
 		}

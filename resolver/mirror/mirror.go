@@ -65,7 +65,7 @@ func (c *Cluster) order(in *catalog.Catalog, name, channel string) *index.Order 
 	if pkg == nil || pkg.Channel(channel) == nil {
 		return nil
 	}
-	return index.New().Order(pkg, pkg.Channel(channel), index.GenerationOf(c.Plan.V1))
+	return index.New().Order(pkg, pkg.Channel(channel), c.Plan.OLM)
 }
 
 // wayOut returns the entry of a channel that follows a bundle, or nil.

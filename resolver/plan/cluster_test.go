@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/plan"
 	"github.com/olmsim/olmsim/resolver/runbook"
@@ -17,7 +18,7 @@ func planFor(t *testing.T, specs, profile, to string) *plan.Plan {
 	t.Helper()
 	p, err := cluster.ParseProfile("profile", []byte("apiVersion: olmsim/v1\nkind: ClusterProfile\nkubeVersion: 1.30.2\n"+profile))
 	must(t, err)
-	return worldtest.Must(plan.Make(t.Context(), withStages(t, plan.Input{}, specs, p, to, false)))
+	return worldtest.Must(plan.Make(t.Context(), withStages(t, plan.Input{}, specs, p, to, olm.V0)))
 }
 
 // problemsOf gives the errors and warnings in short. One that the plan removes starts with "-".

@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
@@ -24,13 +25,13 @@ import (
 func input(t testing.TB, specs, words string) plan.Input {
 	t.Helper()
 	var in plan.Input
-	p, to, v1 := &cluster.Profile{}, "", false
+	p, to, generation := &cluster.Profile{}, "", olm.V0
 	for word := range strings.FieldsSeq(words) {
 		switch from, target, _ := strings.Cut(word, ".."); {
 		case word == "stock":
 			in.Stock = true
 		case word == "v1":
-			v1 = true
+			generation = olm.V1
 		case word == "manual":
 			p.Subscriptions[0].Approval = cluster.Manual
 		case word[0] == '=':
@@ -49,10 +50,10 @@ func input(t testing.TB, specs, words string) plan.Input {
 			p.Subscriptions = append(p.Subscriptions, cluster.Subscription{Package: pkg, Channel: channel, Typed: true})
 		}
 	}
-	return withStages(t, in, specs, p, to, v1)
+	return withStages(t, in, specs, p, to, generation)
 }
 
-func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, to string, v1 bool) plan.Input {
+func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, to string, generation olm.Generation) plan.Input {
 	t.Helper()
 	profiles := []*cluster.Profile{p}
 	var err error
@@ -70,7 +71,7 @@ func withStages(t testing.TB, in plan.Input, specs string, p *cluster.Profile, t
 		}
 		in.Stages = append(in.Stages, plan.Stage{Profile: profile, Catalogs: []*catalog.Catalog{c}})
 	}
-	in.Requests, _, err = bind.Requests(index.New(in.Stages[0].Catalogs...), p, bind.Options{V1: v1})
+	in.Requests, _, err = bind.Requests(index.New(in.Stages[0].Catalogs...), p, bind.Options{OLM: generation})
 	must(t, err)
 	return in
 }

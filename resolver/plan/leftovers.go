@@ -43,10 +43,11 @@ func (w *writer) addUnfit() {
 }
 
 func (w *writer) objectOf(pkg, bundle string) string {
-	if w.plan.V1 {
-		return "ClusterExtension/" + pkg
+	name := pkg
+	if w.plan.OLM.CreatesCSVs() {
+		name = bundle
 	}
-	return "ClusterServiceVersion/" + bundle
+	return w.plan.OLM.Words().OperatorKind + "/" + name
 }
 
 // addNotUpgradeable tells of the ClusterVersion's Upgradeable=False, where the plan upgrades the cluster.

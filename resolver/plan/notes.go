@@ -220,10 +220,8 @@ func (w *writer) explainUntaken(t *search.Track, end *search.Moment, offer []sol
 		note.Headline = "the plan holds back " + names(offer) + ", which could run."
 		note.Lines = []string{"Taking that round leaves no way to the target, or only one on which a namespace stops resolving."}
 	}
-	if !w.in.Stock && w.plan.V1 {
-		note.Lines = append(note.Lines, "Keep the extension pinned to its version.")
-	} else if !w.in.Stock {
-		note.Lines = append(note.Lines, "The namespace must be on Manual approval first, and that InstallPlan must not be approved.")
+	if !w.in.Stock {
+		note.Lines = append(note.Lines, w.plan.OLM.Words().KeepHeld)
 	}
 	note.Headline = w.onStage(end.Stage, note.Headline)
 	w.note(note)
@@ -345,7 +343,7 @@ func (w *writer) whyBlocked(t *search.Track, blocker lifecycle.Blocker) []string
 	}
 	both := w.version(end.Stage).Minor() + " and " + w.version(end.Stage+1).Minor()
 	switch {
-	case w.plan.V1 && o.Pin != "":
+	case w.plan.OLM.PinsByVersion() && o.Pin != "":
 		return append(lines, fmt.Sprintf("No release in its version range, %q, that it can reach runs on both %s. To try another range, give --subscribe with --version.", o.Pin, both))
 	case w.OutOfReach(t.Namespace)[pkg] == end.Stage+1:
 		return append(lines, "No release that it can reach, in any channel, runs on both "+both+".")

@@ -98,7 +98,7 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 	head, next := e.Head(o.Selection, o.Installed), end.Offered(o.Package)
 	ns := w.course.End.Namespace(t.Namespace)
 	if failing := failingCSV(ns, o); failing != nil {
-		if len(ns.Predecessors(failing)) > 0 || w.plan.V1 {
+		if len(ns.Predecessors(failing)) > 0 || !w.plan.OLM.CreatesCSVs() {
 			return "OLM is stuck here"
 		}
 		return "it " + wording.Fault(failing, nil)
@@ -110,13 +110,13 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 		return w.stopBefore(t, *next)
 	case o.Installed != nil && o.Installed.Name == head.Name:
 		return ""
-	case !w.plan.V1 && w.halted(end):
+	case w.plan.OLM.ResolvesTogether() && w.halted(end):
 		return "the namespace does not resolve"
 	case o.Installed == nil:
 		return "it cannot be installed"
 	case e.Strands(o.Selection, o.Installed):
 		return fmt.Sprintf("no edge leads out of %s in %s", o.Installed.VersionString(), cmp.Or(o.Channel(), "any channel"))
-	case w.plan.V1 && o.Pin != "":
+	case w.plan.OLM.PinsByVersion() && o.Pin != "":
 		return fmt.Sprintf("its version range is %q", o.Pin)
 	case !end.Next.Satisfiable:
 		return "the extension does not resolve"
@@ -149,7 +149,7 @@ func failingCSV(ns *lifecycle.Namespace, o search.Operator) *lifecycle.CSV {
 func (w *writer) stopBefore(t *search.Track, next solve.Pick) string {
 	end, version := t.Last(), next.Bundle.VersionString()
 	offer := end.Next.Installs
-	if w.plan.V1 {
+	if !w.plan.OLM.ResolvesTogether() {
 		offer = []solve.Pick{next}
 	}
 	trial := w.tryOffer(end, offer)

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver"
@@ -89,8 +90,9 @@ type Plan struct {
 	// OLM ends up stuck or in a loop. Steps then go as far as they can.
 	Feasible bool
 	// Proved is false where a search was cut short, so that a better plan may exist.
-	Proved    bool
-	Stock, V1 bool
+	Proved bool
+	Stock  bool
+	OLM    olm.Generation
 	// Clusters has every stage's cluster, or nil for none. The steps end on Clusters[Furthest].
 	Clusters []*cluster.Cluster
 	Furthest int

@@ -93,7 +93,7 @@ func TestPlans(t *testing.T) {
 					t.Errorf("%q has no action", s.Text)
 				}
 			}
-			if !p.Stock && !p.V1 {
+			if !p.Stock && !p.OLM.UsesExtensions() {
 				replay(t, in, p)
 			}
 		})

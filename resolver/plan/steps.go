@@ -28,7 +28,7 @@ type stepBuilder interface {
 func (w *writer) writeSteps() {
 	tracks := w.course.Tracks
 	builders := group.Map(tracks, func(t *search.Track) stepBuilder {
-		if w.plan.V1 {
+		if w.plan.OLM.UsesExtensions() {
 			return w.newExtensionSteps(t)
 		}
 		return w.newSubscriptionSteps(t)
@@ -134,7 +134,7 @@ func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook
 	}
 	step := p.add(Round, text, action)
 	step.Round, step.NeedsApproval, step.Hops = p.rounds, needsApproval, group.Map(round.Picks, p.hop)
-	if !p.plan.V1 && p.Varies(p.now.Stage, p.now.Next) {
+	if p.plan.OLM.ResolvesTogether() && p.Varies(p.now.Stage, p.now.Next) {
 		p.warn(p.track.Namespace, "OLM takes competing subscriptions in a random order, so round %d can come out differently: compare its InstallPlan with this one", p.rounds)
 	}
 }
@@ -142,7 +142,7 @@ func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook
 func (p *place) hop(pick solve.Pick) Hop {
 	hop := Hop{Pick: pick}
 	if o := search.Find(p.now.Operators, pick.Bundle.Package); o != nil && o.Pin != "" {
-		hop.Pinned = !p.plan.V1 || o.Pin != p.Start.Namespace(p.track.Namespace).Extension(o.Package).Version
+		hop.Pinned = !p.plan.OLM.PinsByVersion() || o.Pin != p.Start.Namespace(p.track.Namespace).Extension(o.Package).Version
 	}
 	for i, doubt := range pick.Fit.Doubts {
 		// The table shows where a bundle's limit is reached.
@@ -153,7 +153,7 @@ func (p *place) hop(pick solve.Pick) Hop {
 	if pick.From == nil {
 		return hop
 	}
-	verdict := obstacle.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.V1))
+	verdict := obstacle.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.OLM))
 	hop.Findings, hop.Checked = verdict.Findings, verdict.Checked
 	p.plan.Hops++
 	if !hop.Checked {
@@ -201,9 +201,9 @@ func (w *writer) upgradeCluster(stage int) {
 			continue
 		}
 		source := w.in.source(c.Name)
-		action := runbook.SwitchCatalog{V1: w.plan.V1, ManagedBy: source.Object.ManagedBy, Minor: to.Minor(), Image: source.image(stage)}
+		action := runbook.SwitchCatalog{OLM: w.plan.OLM, ManagedBy: source.Object.ManagedBy, Minor: to.Minor(), Image: source.image(stage)}
 		action.Name, action.Namespace = source.Object.Object()
-		if !w.plan.V1 {
+		if w.plan.OLM.IsNamespaced() {
 			action.Namespace = cmp.Or(action.Namespace, to.CatalogNamespace())
 		}
 		if source.Follows {

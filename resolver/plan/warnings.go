@@ -41,7 +41,7 @@ func (w *writer) warnOfOtherOLM() {
 	hasExtensions := slices.ContainsFunc(p.Extensions, func(e cluster.Extension) bool { return !e.Typed })
 	switch {
 	case w.course.Furthest == 0 || !hasExtensions:
-	case !w.plan.V1:
+	case !w.plan.OLM.UsesExtensions():
 		w.warn("", "the cluster's extensions can block its upgrade too, and were not looked at: plan with --olm v1 as well")
 	case len(p.Subscriptions) > 0:
 		w.warn("", "the cluster's subscriptions can block its upgrade too, and were not looked at: plan with --olm v0 as well")

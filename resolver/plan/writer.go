@@ -65,7 +65,7 @@ func newWriter(ctx context.Context, in Input, common *shared) *writer {
 
 	w.observed = bind.State(w.Stages[0].Engine, in.Requests...)
 	w.Namespaces = group.Map(in.Requests, func(req bind.Request) string { return req.Namespace })
-	w.plan.V1 = w.observed.V1
+	w.plan.OLM = w.observed.OLM
 	for _, name := range w.Namespaces {
 		// What OLM has reported is about the settings that are to change.
 		if len(w.changedSettings(w.observed.Namespace(name))) > 0 {
@@ -149,7 +149,7 @@ func (w *writer) tryOffer(m *search.Moment, picks []solve.Pick) *search.Trial {
 // offers returns each round that a moment leaves untaken: one at most, or under OLM v1 one for each extension.
 func offers(m *search.Moment) [][]solve.Pick {
 	return group.By(m.Next.Installs, func(p solve.Pick) string {
-		if m.State.V1 {
+		if !m.State.OLM.ResolvesTogether() {
 			return p.Bundle.Package
 		}
 		return ""

@@ -40,7 +40,7 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 	problems := NewlyFailing(before, after)
 	ns := after.Namespace(forecast.Namespace)
 	for _, pick := range forecast.Installs {
-		if original, copied := after.CopiedFrom(ns, pick.Bundle.Name); copied && !after.V1 && !after.ServedByCopy(ns, ns.Subscription(pick.Bundle.Package)) {
+		if original, copied := after.CopiedFrom(ns, pick.Bundle.Name); copied && after.OLM.CreatesCSVs() && !after.ServedByCopy(ns, ns.Subscription(pick.Bundle.Package)) {
 			sub := ns.Subscription(pick.Bundle.Package)
 			problems = append(problems, &Problem{Code: CSVCopied, Severity: finding.Error, Namespace: ns.Name, Object: objectOf(sub), Subscription: sub, Original: original})
 		}

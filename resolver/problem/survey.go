@@ -30,7 +30,7 @@ type Survey struct {
 // Look surveys a namespace, for stock OLM or with the cluster's constraints.
 func Look(e *lifecycle.Engine, s *lifecycle.State, namespace string, stock bool) *Survey {
 	v := &Survey{Engine: e, State: s, Namespace: s.Namespace(namespace), Round: e.Next(s, namespace, stock)}
-	if !s.V1 {
+	if s.OLM.CreatesCSVs() {
 		v.findGroups()
 		v.findCatalogs()
 		v.findFailingCSVs()
@@ -322,7 +322,7 @@ func (v *Survey) findResolution() {
 	})
 	if v.resolverKnows() && !v.Round.Satisfiable && !accounted && !v.halfwayUpgrade() {
 		p := v.add(ResolutionFailed, finding.Error, v.wholeNamespace())
-		p.Request, p.Blocks = &v.Round.Request, !v.State.V1
+		p.Request, p.Blocks = &v.Round.Request, v.State.OLM.ResolvesTogether()
 		return
 	}
 	if v.Blocked() {
@@ -391,7 +391,7 @@ func (v *Survey) outdated(report *lifecycle.Report) bool {
 // findMissingDependencies adds the requirements that nothing in the namespace meets, and that OLM makes no plan for.
 func (v *Survey) findMissingDependencies() {
 	ns := v.Namespace
-	if v.State.V1 || len(ns.Plans) > 0 && !ns.CatalogsLoaded() {
+	if !v.State.OLM.InstallsDependencies() || len(ns.Plans) > 0 && !ns.CatalogsLoaded() {
 		return
 	}
 	bundles := append(ns.Bundles(), v.State.Copied(ns)...)

@@ -8,6 +8,7 @@
 package runbook
 
 import (
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 )
@@ -106,7 +107,7 @@ type MigrateCRD struct {
 type SwitchCatalog struct {
 	// Namespace is empty for a ClusterCatalog.
 	Namespace, Name string
-	V1              bool
+	OLM             olm.Generation
 	ManagedBy       cluster.Manager
 	Minor           string
 	// Image is empty if it is not known.

@@ -9,6 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -49,7 +50,7 @@ type Instruction struct {
 type Subject struct {
 	// Cluster is the one on which the plan starts, or nil.
 	Cluster *cluster.Cluster
-	V1      bool
+	OLM     olm.Generation
 	// Operators has those that are installed at the end.
 	Operators []Operator
 }

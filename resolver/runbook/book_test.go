@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/kubetest"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -54,7 +55,7 @@ func oneOfEach(text, name string) []Action {
 		UpgradeCluster{OpenShift: true, From: "4.18", To: "4.19", Last: "4.20", ClusterVersion: eus},
 		UpgradeCluster{OpenShift: true, From: "4.19", To: "4.20", Last: "4.20", ClusterVersion: eus},
 		SwitchCatalog{Namespace: name, Name: name, Minor: "4.20"},
-		SwitchCatalog{Name: name, V1: true, Minor: "4.20", Image: text},
+		SwitchCatalog{Name: name, OLM: olm.V1, Minor: "4.20", Image: text},
 		SetApproval{managed, cluster.Automatic},
 		CreateExtension{Extension: extension, Version: text},
 		SetExtensionChannels{extension, nil, []string{text}},
@@ -397,7 +398,7 @@ func testExtension(s server) {
 	s.expect("deployment/app", "metadata.name", "app")
 
 	s.create("{apiVersion: " + group + "/v1, kind: ClusterCatalog, metadata: {name: main}, spec: {}}")
-	toNext := SwitchCatalog{Name: "main", V1: true, Image: "example.com/index:v4.19"}
+	toNext := SwitchCatalog{Name: "main", OLM: olm.V1, Image: "example.com/index:v4.19"}
 	s.run(1, "for the catalog main", toNext)
 	s.expect("clustercatalog/main", "spec.source.image.ref", toNext.Image)
 	// This CRD has no status subresource, so the patch itself counts as a generation.

@@ -5,13 +5,6 @@ import (
 	"fmt"
 )
 
-func (s SwitchCatalog) imageField() string {
-	if s.V1 {
-		return "spec.source.image.ref"
-	}
-	return "spec.image"
-}
-
 func (w *writer) switchCatalog(s SwitchCatalog) Task {
 	task := w.apply(settingsOf(s))
 	if s.Image == "" {
@@ -31,13 +24,13 @@ func (w *writer) switchToUnknownImage(s SwitchCatalog) Task {
 	}
 	return Task{
 		ByPerson: []Instruction{s.askForImage()},
-		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.imageField(), w.names(minors...)...),
+		Check:    call("expect_image_for", s.target().namespace) + " " + w.object(s.target()) + " " + call(s.OLM.Words().CatalogImageField, w.names(minors...)...),
 	}
 }
 
 // askForImage is for a catalog whose next image is not known.
 func (s SwitchCatalog) askForImage() Instruction {
-	placeholder := setting{target: s.target(), field: s.imageField(), value: "IMAGE-FOR-" + s.Minor}
+	placeholder := setting{target: s.target(), field: s.OLM.Words().CatalogImageField, value: "IMAGE-FOR-" + s.Minor}
 	change := Instruction{Text: "Set it:", Sample: []string{patchCommand(placeholder)}}
 	if s.ManagedBy.Tool != "" {
 		change = placeholder.inGit()
@@ -67,14 +60,14 @@ func (w *writer) mirrorFirst() []Instruction {
 func (w *writer) awaitSwitches(u UpgradeCluster) []string {
 	var commands []string
 	for _, c := range u.Catalogs {
-		switched := call("await_new_image", c.target().namespace) + " " + w.object(c.target()) + " " + call(c.imageField(), w.names(u.From)...)
+		switched := call("await_new_image", c.target().namespace) + " " + w.object(c.target()) + " " + call(c.OLM.Words().CatalogImageField, w.names(u.From)...)
 		commands = append(commands, switched, w.awaitCatalog(c))
 	}
 	return commands
 }
 
 func (w *writer) awaitCatalog(c SwitchCatalog) string {
-	if c.V1 {
+	if !c.OLM.IsNamespaced() {
 		return call("await_cluster_catalog", w.names(c.Name)...)
 	}
 	return w.inNamespace("await_catalog", c.Namespace, c.Name)

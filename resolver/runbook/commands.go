@@ -151,7 +151,7 @@ func (s SwitchCatalog) commands() []command {
 	if s.Image != "" {
 		return settingCommands(settingsOf(s))
 	}
-	switched := s.target().run("get", "-o", "jsonpath={."+s.imageField()+"}") + " | " + call("grep", "-Eq", "[^0-9]"+regexp.QuoteMeta(s.Minor)+"([^0-9]|$)")
+	switched := s.target().run("get", "-o", "jsonpath={."+s.OLM.Words().CatalogImageField+"}") + " | " + call("grep", "-Eq", "[^0-9]"+regexp.QuoteMeta(s.Minor)+"([^0-9]|$)")
 	return single(unless(switched, asFailure(s.askForImage())))
 }
 

@@ -125,7 +125,7 @@ func (b *builder) steer() {
 	}
 	for _, pin := range steering.Pins {
 		switch {
-		case pin.V1:
+		case pin.OLM.PinsByVersion():
 			b.editExtension(advice.EditExtension{Extension: pin.Extension, Version: pin.Bundle.Version.String()})
 			continue
 		case pin.New:

@@ -85,7 +85,7 @@ func (w *writer) expectInstalled(routes []route) Task {
 }
 
 func (s Subject) routeOf(o Operator) route {
-	if s.V1 {
+	if s.OLM.UsesExtensions() {
 		return route{extension: &Extension{Package: o.Package}, pkg: o.Package, installed: o.Bundle}
 	}
 	return route{namespace: o.Namespace, pkg: o.Package, installed: o.Bundle}

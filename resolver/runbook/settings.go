@@ -53,7 +53,7 @@ func settingsOf(action Action) []setting {
 		}
 	case SwitchCatalog:
 		if a.Image != "" {
-			all = append(all, setting{target: a.target(), field: a.imageField(), value: a.Image})
+			all = append(all, setting{target: a.target(), field: a.OLM.Words().CatalogImageField, value: a.Image})
 		}
 	case SetExtensionChannels:
 		all = append(all, setting{target: a.Extension.target(), field: channelsField, from: jsonList(a.From), value: jsonList(a.To), isJSON: true})

@@ -37,10 +37,7 @@ func (s Subscription) target() target {
 func (e Extension) target() target { return target{extensionKind, "", e.Name, e.Package, e.ManagedBy} }
 
 func (s SwitchCatalog) target() target {
-	if s.V1 {
-		return target{kind: "ClusterCatalog", name: s.Name, managedBy: s.ManagedBy}
-	}
-	return target{kind: catalogKind, namespace: s.Namespace, name: s.Name, managedBy: s.ManagedBy}
+	return target{kind: s.OLM.Words().CatalogKind, namespace: s.Namespace, name: s.Name, managedBy: s.ManagedBy}
 }
 
 func csvTarget(namespace, name string) target {

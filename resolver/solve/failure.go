@@ -99,7 +99,7 @@ type Limit struct {
 // Explain says why a request has no solution. It must have none.
 func (s *Solver) Explain(req Request) Failure {
 	failure := Failure{Request: req, Catalogs: s.Catalogs}
-	if req.V1 {
+	if req.OLM.UsesExtensions() {
 		for _, e := range req.Extensions {
 			selection := s.Select(req, e)
 			if _, ok := selection.Winner(); !ok {

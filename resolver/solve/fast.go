@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -86,7 +87,7 @@ func (s *Solver) poseFirstChoice(req Request) *problem {
 	if sub.Installed == nil || sub.Channel == "" || pkg == nil || pkg.Broken() || pkg.Channel(sub.Channel) == nil {
 		return nil
 	}
-	order := s.Order(pkg, pkg.Channel(sub.Channel), index.V0)
+	order := s.Order(pkg, pkg.Channel(sub.Channel), olm.V0)
 	if s.mayLeadToFault(order) {
 		return nil
 	}

@@ -3,6 +3,7 @@ package solve
 import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
@@ -34,7 +35,7 @@ func (s *Solver) leadsToFit(c *cluster.Cluster, b *catalog.Bundle) bool {
 			continue
 		}
 		for _, channel := range pkg.Channels {
-			order := s.Order(pkg, channel, index.V0)
+			order := s.Order(pkg, channel, olm.V0)
 			if order.Entry(b.Name) != nil && s.passageOf(order, c).leadsToFit(b) {
 				return true
 			}

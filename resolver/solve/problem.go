@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/interrupt"
 )
 
@@ -158,7 +159,7 @@ func (p *problem) candidatesOf(sub *Subscription) []*node {
 		if sub.Channel != "" && sub.Channel != channel.Name {
 			continue
 		}
-		order := p.Order(pkg, channel, index.V0)
+		order := p.Order(pkg, channel, olm.V0)
 		entries := p.entriesFor(sub, order)
 		candidates = slices.Grow(candidates, len(entries))
 		for _, e := range entries {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -22,8 +23,8 @@ type Request struct {
 	Cluster *cluster.Cluster
 	// Stock asks for what unmodified OLM does. The cluster then only judges the outcome.
 	Stock bool
-	// V1 asks for OLM v1 instead of v0.
-	V1 bool
+	// OLM is the generation to simulate.
+	OLM olm.Generation
 }
 
 // Subscription is a Subscription, whose Catalog names a loaded catalog, and its installed bundle if it has one.
@@ -52,7 +53,7 @@ func (e Extension) String() string {
 
 // SelectionV0 returns the channels that a Subscription draws from.
 func SelectionV0(s cluster.Subscription) index.Selection {
-	selection := index.Selection{Generation: index.V0, Catalogs: []string{s.Catalog}, Package: s.Package}
+	selection := index.Selection{OLM: olm.V0, Catalogs: []string{s.Catalog}, Package: s.Package}
 	if s.Channel != "" {
 		selection.Channels = []string{s.Channel}
 	}
@@ -61,7 +62,7 @@ func SelectionV0(s cluster.Subscription) index.Selection {
 
 // SelectionV1 returns the channels that a ClusterExtension draws from.
 func SelectionV1(e cluster.Extension) index.Selection {
-	return index.Selection{Generation: index.V1, Catalogs: e.Catalogs, Package: e.Package, Channels: e.Channels}
+	return index.Selection{OLM: olm.V1, Catalogs: e.Catalogs, Package: e.Package, Channels: e.Channels}
 }
 
 // Subscription returns the first subscription to a package, or nil.

@@ -30,7 +30,7 @@ func solveBothWays(t *testing.T, id string, catalogs []*catalog.Catalog, req sol
 	if !step.Equal(definition) || step.Backtracked != definition.Backtracked || !slices.EqualFunc(step.Picks, definition.Picks, samePick) {
 		t.Errorf("%s: the shortcuts give %s, and gini alone %s", id, worldtest.Answer(step), worldtest.Answer(definition))
 	}
-	if !step.Satisfiable && !req.V1 {
+	if !step.Satisfiable && !req.OLM.UsesExtensions() {
 		if err := fast.CheckConflict(req); err != nil {
 			t.Errorf("%s: %v", id, err)
 		}

@@ -57,7 +57,7 @@ func New(ctx context.Context, x *index.Index) *Solver {
 // Step returns what is present after one resolution.
 func (s *Solver) Step(req Request) Step {
 	interrupt.Check(s.ctx)
-	if req.V1 {
+	if req.OLM.UsesExtensions() {
 		return s.stepV1(req)
 	}
 	p := s.poseFirstChoice(req)

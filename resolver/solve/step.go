@@ -6,6 +6,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -59,8 +60,8 @@ type Pick struct {
 	Fit cluster.Fit
 	// Home is the package that the bundle comes from, or would get its upgrades from. It may be nil.
 	Home *catalog.Package
-	// V1 is set if OLM v1 made the pick.
-	V1 bool
+	// OLM is the generation that made the pick.
+	OLM olm.Generation
 }
 
 // Kept returns the pick as it is if its upgrade is not taken. It must be an upgrade or a keep.

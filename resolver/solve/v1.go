@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -97,7 +98,7 @@ func (s *Solver) Select(req Request, e Extension) Selection { return s.selectAmo
 func (s *Solver) stepV1(req Request) Step {
 	var picks []Pick
 	for _, b := range req.Orphans {
-		picks = append(picks, Pick{Bundle: b, Action: Keep, Fit: s.Fit(req.Cluster, b), V1: true})
+		picks = append(picks, Pick{Bundle: b, Action: Keep, Fit: s.Fit(req.Cluster, b), OLM: olm.V1})
 	}
 	for _, e := range req.Extensions {
 		selection := s.selectAmong(req, e, s.NoShortcuts)
@@ -112,7 +113,7 @@ func (s *Solver) stepV1(req Request) Step {
 			PassedOver: selection.PassedOver(),
 			Fit:        s.Fit(req.Cluster, winner.Bundle),
 			Home:       winner.Package,
-			V1:         true,
+			OLM:        olm.V1,
 		}
 		pick.setAction(e.Installed)
 		picks = append(picks, pick)

@@ -15,7 +15,7 @@ const maxPermutedDemands = 5
 // OLM takes the subscriptions in a random order.
 func (s *Solver) Varies(req Request, step Step) bool {
 	several := len(req.Subscriptions)+len(req.Orphans) > 1
-	if req.V1 || !step.Satisfiable || !several && !step.Backtracked {
+	if !req.OLM.ResolvesTogether() || !step.Satisfiable || !several && !step.Backtracked {
 		return false
 	}
 	p := s.newProblem(req)

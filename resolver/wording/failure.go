@@ -14,7 +14,7 @@ import (
 // Failure gives a headline, and then a chain of sentences from what was asked for to the contradiction.
 func Failure(f solve.Failure) []string {
 	where := phrase.If(len(f.Unfit()) > 0, " on "+f.Request.Cluster.String())
-	if f.Request.V1 {
+	if f.Request.OLM.UsesExtensions() {
 		return failureV1(f, where)
 	}
 	lines := []string{headline(f, where)}

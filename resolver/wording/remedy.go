@@ -369,7 +369,7 @@ func steering(s advice.Steering) string {
 		return pins(s.Pins)
 	case h == nil:
 		return ""
-	case h.V1:
+	case h.OLM.PinsByVersion():
 		return fmt.Sprintf("keep the version range of %s below %s", h.Bundle.Package, h.Bundle.Version)
 	case h.Subscription == nil:
 		return "do not approve the InstallPlan for " + h.Bundle.Name
@@ -378,7 +378,7 @@ func steering(s advice.Steering) string {
 }
 
 func pins(all []advice.Pin) string {
-	if all[0].V1 {
+	if all[0].OLM.PinsByVersion() {
 		return "pin the version of " + phrase.And(group.Map(all, func(p advice.Pin) string { return p.Bundle.Package + " to " + p.Bundle.Version.String() }))
 	}
 	var names, added []string

@@ -144,7 +144,7 @@ func Warnings(step solve.Step, on *cluster.Cluster, phases map[*catalog.Bundle]c
 		for _, doubt := range p.Fit.Doubts {
 			out = append(out, name+" "+doubt)
 		}
-		if p.V1 && p.Action != solve.Keep {
+		if p.OLM.RefusesAfterChoosing() && p.Action != solve.Keep {
 			for _, reason := range fit.RefusalsV1(p.Bundle, on) {
 				out = append(out, name+" "+reason.Message)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/fbctest"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/shared"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
@@ -43,7 +44,7 @@ func Catalogs(t testing.TB, spec string) []*catalog.Catalog {
 // Profile makes a cluster from words. [CATALOG:]PKG[/CHANNEL][@CSV] subscribes, +BUNDLE[:PHASE] is
 // installed, and !BUNDLE[:PHASE] is an orphan. There are also kube=, openshift=, api=, range=,
 // self, stock, and v1, which must come before the subscriptions.
-func Profile(words string) (p *cluster.Profile, stock, v1 bool) {
+func Profile(words string) (p *cluster.Profile, stock bool, generation olm.Generation) {
 	p = &cluster.Profile{}
 	for word := range strings.FieldsSeq(words) {
 		key, value, _ := strings.Cut(word, "=")
@@ -51,7 +52,7 @@ func Profile(words string) (p *cluster.Profile, stock, v1 bool) {
 		case key == "stock":
 			stock = true
 		case key == "v1":
-			v1 = true
+			generation = olm.V1
 		case key == "kube":
 			p.KubeVersion, _ = cluster.ParseKubeVersion(value)
 		case key == "openshift":
@@ -68,7 +69,7 @@ func Profile(words string) (p *cluster.Profile, stock, v1 bool) {
 			p.Installed = append(p.Installed, cluster.Installed{Bundle: name, Orphan: word[0] == '!', Status: status})
 		default:
 			sub, _ := cluster.ParseSubscription(word)
-			if v1 {
+			if generation.UsesExtensions() {
 				e, _ := sub.Extension()
 				p.Extensions = append(p.Extensions, e)
 				continue
@@ -77,21 +78,21 @@ func Profile(words string) (p *cluster.Profile, stock, v1 bool) {
 			p.Subscriptions = append(p.Subscriptions, sub)
 		}
 	}
-	return p, stock, v1
+	return p, stock, generation
 }
 
 // Request binds the words of Profile to some catalogs.
 func Request(t testing.TB, catalogs []*catalog.Catalog, words string) bind.Request {
 	t.Helper()
-	p, stock, v1 := Profile(words)
-	req := first(t, catalogs, p, v1)
+	p, stock, generation := Profile(words)
+	req := first(t, catalogs, p, generation)
 	req.Stock = stock
 	return req
 }
 
-func first(t testing.TB, catalogs []*catalog.Catalog, p *cluster.Profile, v1 bool) bind.Request {
+func first(t testing.TB, catalogs []*catalog.Catalog, p *cluster.Profile, generation olm.Generation) bind.Request {
 	t.Helper()
-	requests, _, err := bind.Requests(index.New(catalogs...), p, bind.Options{V1: v1})
+	requests, _, err := bind.Requests(index.New(catalogs...), p, bind.Options{OLM: generation})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -174,7 +175,11 @@ func EachRecorded(t *testing.T, check func(*testing.T, Recorded)) {
 			corpus := map[string]*catalog.Catalog{}
 			for _, c := range shared.Cases(t, file) {
 				catalogs := recordedCatalogs(t, c, corpus)
-				onCluster := first(t, catalogs, recordedProfile(c), c.Extension != nil)
+				generation := olm.V0
+				if c.Extension != nil {
+					generation = olm.V1
+				}
+				onCluster := first(t, catalogs, recordedProfile(c), generation)
 				stock := onCluster
 				stock.Cluster, stock.Stock = nil, true
 				inline := c.Catalogs[0].Path == ""

@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -84,7 +85,7 @@ func (q *inquiry) whyPicked(d solve.Decision) Kind {
 		return BestUpgrade
 	case sub.StartingCSV != "":
 		return IsStartingCSV
-	case q.Order(d.Picked.Package, d.Picked.Channel, index.V0).Head() == d.Picked.Entry:
+	case q.Order(d.Picked.Package, d.Picked.Channel, olm.V0).Head() == d.Picked.Entry:
 		return IsHead
 	}
 	return NearestTheHead
@@ -180,7 +181,7 @@ func (q *inquiry) channelsListing() []*catalog.Channel {
 // askOffChain answers, and reports true, if the bundle is on the chain of none of these channels, which list it.
 func (q *inquiry) askOffChain(channels []*catalog.Channel) bool {
 	ranks := func(c *catalog.Channel) bool {
-		return q.Order(q.Subject.Package, c, index.V0).Ranks(c.Entry(q.bundle.Name))
+		return q.Order(q.Subject.Package, c, olm.V0).Ranks(c.Entry(q.bundle.Name))
 	}
 	if len(channels) == 0 || slices.ContainsFunc(channels, ranks) {
 		return false

@@ -95,7 +95,7 @@ func Ask(v *problem.Survey, subject index.Offer) Answer {
 	}
 	switch {
 	case subject.Installed() && !q.Chosen:
-	case q.request.V1:
+	case q.request.OLM.UsesExtensions():
 		q.askV1()
 	default:
 		q.askV0()

@@ -112,7 +112,7 @@ func (s *subject) badJumps(jumps []jump) (found *objection) {
 		if j.To.Version.LT(j.From.Version) {
 			reason = "be a downgrade"
 		} else if j.listing.pkg.Bundle(j.From.Name) == nil {
-			hop := obstacle.OfHop(j.From, j.To, s.library.Upgrade(j.From, j.To, s.input.V1))
+			hop := obstacle.OfHop(j.From, j.To, s.library.Upgrade(j.From, j.To, s.input.OLM))
 			if i := slices.IndexFunc(hop.Findings, func(f finding.Finding) bool { return f.Severity == finding.Error }); i >= 0 {
 				reason = brings(hop.Findings[i])
 			} else if len(hop.Deployments) > 0 {

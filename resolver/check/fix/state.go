@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
@@ -109,7 +110,7 @@ func (s *state) textErr() error {
 }
 
 func (s *subject) order(l listing, c *catalog.Channel) *index.Order {
-	return s.index.Order(l.pkg, c, index.V0)
+	return s.index.Order(l.pkg, c, olm.V0)
 }
 
 func (l listing) places() []place {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -30,8 +31,8 @@ type Request struct {
 
 // Options says how to read a profile.
 type Options struct {
-	// V1 asks for OLM v1. A profile with no extensions then has its subscriptions read as such.
-	V1 bool
+	// OLM is the generation to read it for. Under v1, a profile with no extensions has its subscriptions read as such.
+	OLM olm.Generation
 	// Lenient takes a profile whose catalogs are not all loaded.
 	Lenient bool
 	// Whole is the profile before it was narrowed to a namespace, or nil. Its other namespaces get
@@ -77,7 +78,7 @@ type binder struct {
 
 func (b *binder) bindAll() error {
 	subscriptions, installed := b.profile.Subscriptions, b.profile.Installed
-	if b.V1 && slices.ContainsFunc(b.profile.Extensions, func(e cluster.Extension) bool { return !e.Typed }) {
+	if b.OLM.UsesExtensions() && slices.ContainsFunc(b.profile.Extensions, func(e cluster.Extension) bool { return !e.Typed }) {
 		if len(subscriptions) > 0 {
 			b.note("the profile's subscriptions belong to OLM v0, and are left out under v1")
 		}
@@ -118,7 +119,7 @@ func (b *binder) note(text string) {
 func (b *binder) request(namespace string) *Request {
 	if b.requests[namespace] == nil {
 		b.requests[namespace] = &Request{
-			Request: solve.Request{Namespace: namespace, Cluster: b.profile.Cluster(namespace), V1: b.V1},
+			Request: solve.Request{Namespace: namespace, Cluster: b.profile.Cluster(namespace), OLM: b.OLM},
 			Phases:  map[*catalog.Bundle]cluster.Status{},
 		}
 	}
@@ -127,7 +128,7 @@ func (b *binder) request(namespace string) *Request {
 
 func (b *binder) subscribe(sub cluster.Subscription) error {
 	selection := solve.SelectionV0(sub)
-	if b.V1 {
+	if b.OLM.UsesExtensions() {
 		return b.extend(cluster.Extension{Package: sub.Package, Channels: selection.Channels, Namespace: sub.Namespace, Position: sub.Position, Typed: sub.Typed})
 	}
 	name, err := b.catalogFor(sub.Catalog, sub.Package, sub.Typed)
@@ -148,7 +149,7 @@ func (b *binder) subscribe(sub cluster.Subscription) error {
 }
 
 func (b *binder) extend(e cluster.Extension) error {
-	if !b.V1 {
+	if !b.OLM.UsesExtensions() {
 		b.note("the profile's extensions belong to OLM v1, and are left out under v0")
 		return nil
 	}

@@ -60,7 +60,7 @@ func FromState(s *lifecycle.State, stock bool) []Request {
 
 func addNamespaces(e *lifecycle.Engine, s *lifecycle.State, profile *cluster.Profile, requests []Request) {
 	for _, req := range requests {
-		s.V1 = req.V1
+		s.OLM = req.OLM
 		s.Put(reader{Engine: e, state: s, profile: profile, req: req}.namespace())
 	}
 	e.Observe(s, group.Map(requests, func(req Request) string { return req.Namespace })...)
@@ -77,7 +77,7 @@ func (o *Origin) wholeCluster(e *lifecycle.Engine) *lifecycle.State {
 	}
 	requests := o.requests
 	if o.whole != nil {
-		all, _, _ := Requests(e.Index, o.whole, Options{V1: requests[0].V1, Lenient: true}) // Lenient never fails.
+		all, _, _ := Requests(e.Index, o.whole, Options{OLM: requests[0].OLM, Lenient: true}) // Lenient never fails.
 		requests = group.Filter(all, func(other Request) bool {
 			return !slices.ContainsFunc(o.requests, func(req Request) bool { return req.Namespace == other.Namespace })
 		})
@@ -107,7 +107,7 @@ func (r reader) namespace() *lifecycle.Namespace {
 	for _, e := range r.req.Extensions {
 		ns.Extensions = append(ns.Extensions, lifecycle.Extension{Extension: e})
 	}
-	if r.req.V1 {
+	if !r.req.OLM.CreatesCSVs() {
 		for _, b := range r.req.Orphans {
 			ns.CSVs = append(ns.CSVs, lifecycle.CSV{Bundle: b, Phase: v1alpha1.CSVPhaseSucceeded})
 		}

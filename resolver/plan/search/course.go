@@ -154,7 +154,7 @@ func (p *Planner) playStage(c *Course, t *Track, moves []Move) (refused *Trial) 
 			p.record(c, t, &Moment{Edit: &edit, State: Edited(c.End, t.Namespace, edit)})
 		}
 		picks := t.Last().Next.Installs
-		if c.End.V1 {
+		if !c.End.OLM.ResolvesTogether() {
 			picks = group.Filter(picks, func(pick solve.Pick) bool { return slices.Contains(move.Packages, pick.Bundle.Package) })
 		}
 		if !move.Round || len(picks) == 0 {

@@ -163,7 +163,7 @@ func (s *pathSearch) pinMoves(at *situation) []editOption {
 		slices.SortStableFunc(bundles, func(a, b *catalog.Bundle) int { return catalog.CompareBundles(b, a) })
 		for _, b := range slices.Compact(bundles) {
 			edit := Edit{Package: o.Package, Pin: b.Name}
-			if o.Generation == index.V1 {
+			if o.OLM.PinsByVersion() {
 				edit.Pin = VersionPin(b)
 			}
 			moves = append(moves, editOption{[]Edit{edit}, cost{heldBack: 1, edits: 1}})
@@ -177,14 +177,14 @@ func (s *pathSearch) pinnable(at *situation, o Operator, own string) []*catalog.
 	e := s.Stages[at.stage]
 	var bundles []*catalog.Bundle
 	switch {
-	case o.Generation == index.V1 && o.Pin == own:
+	case o.OLM.PinsByVersion() && o.Pin == own:
 		req := at.state.Request(s.name, true)
 		for _, c := range e.Select(req, *req.Extension(o.Package)).Candidates {
 			if c.Stopped == solve.Passed && (o.Installed == nil || catalog.CompareBundles(c.Bundle, o.Installed) > 0) {
 				bundles = append(bundles, c.Bundle)
 			}
 		}
-	case o.Generation == index.V0 && o.Installed == nil && o.Pin == "":
+	case !o.OLM.PinsByVersion() && o.Installed == nil && o.Pin == "":
 		for _, order := range e.Orders(o.Selection) {
 			bundles = append(bundles, group.Map(order.Channel.Entries, func(entry *catalog.Entry) *catalog.Bundle { return entry.Bundle })...)
 		}

@@ -102,7 +102,7 @@ func Edited(s *lifecycle.State, namespace string, edits ...Edit) *lifecycle.Stat
 // RefusedByV1 returns why OLM v1 cannot install an operator's bundle, where that is only said to be installed.
 // A ClusterExtension that was read from a cluster shows that it can.
 func (p *Planner) RefusedByV1(namespace string, stage int, o Operator) (reasons []cluster.Reason, requirements []*catalog.Requirement) {
-	if !p.Start.V1 || o.Installed == nil {
+	if !p.Start.OLM.RefusesAfterChoosing() || o.Installed == nil {
 		return nil, nil
 	}
 	if first := p.Start.Namespace(namespace).Extension(o.Package); first.Extension.Extension.Installed != nil && !first.Typed {

@@ -29,7 +29,7 @@ func (n *namespaceSearch) split() []*part {
 	packages = group.Distinct(append(packages, group.Map(ns.Bundles(), PackageOf)...))
 
 	related := &group.Partition[string]{}
-	if !n.Start.V1 && len(packages) > 1 {
+	if n.Start.OLM.ResolvesTogether() && len(packages) > 1 {
 		n.relate(related, packages, ns.Bundles())
 	}
 	return group.Map(group.By(packages, related.Root), func(together []string) *part {
@@ -83,7 +83,7 @@ func (n *namespaceSearch) relate(related *group.Partition[string], packages []st
 func (n *namespaceSearch) narrowed(packages []string) *lifecycle.State {
 	s := n.Start.Clone()
 	s.Namespaces = []*lifecycle.Namespace{n.Start.Namespace(n.name)}
-	if !s.V1 {
+	if s.OLM.IsNamespaced() {
 		s.Put(n.otherOperators())
 	}
 	deleteUnfinishedPlans(s, n.name)

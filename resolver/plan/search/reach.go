@@ -54,7 +54,7 @@ func (n *namespaceSearch) successors(stage int, selection index.Selection) func(
 	return func(from *catalog.Bundle) []*catalog.Bundle {
 		var next []*catalog.Bundle
 		for _, listing := range listings {
-			if selection.Generation == index.V1 {
+			if !selection.OLM.FollowsReplacesChain() {
 				next = append(next, listing.Near(from)...)
 				continue
 			}

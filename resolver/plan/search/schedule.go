@@ -152,7 +152,7 @@ func (n *namespaceSearch) search(target int) Schedule {
 		}
 		a := attempts.take()
 		stage, fixed, disagree := a.disagreement()
-		if !disagree || n.Start.V1 {
+		if !disagree || !n.Start.OLM.ResolvesTogether() {
 			return n.merge(a)
 		}
 		for _, limit := range []roundLimit{{fixed + 1, a.limits[stage].most}, {a.limits[stage].least, fixed}} {
@@ -208,7 +208,7 @@ func (n *namespaceSearch) merge(a attempt) Schedule {
 	for stage := range schedule {
 		var t timetable
 		legs := group.Map(a.paths, func(each *path) leg { return each.legs[stage] })
-		if n.Start.V1 {
+		if !n.Start.OLM.ResolvesTogether() {
 			for _, l := range legs {
 				t.place(l.moves, 0)
 			}

@@ -125,7 +125,7 @@ func goesWithUpgrade(ns *lifecycle.Namespace, b *catalog.Bundle, reason cluster.
 
 // Blocks returns why the cluster must not leave a stage while a bundle is installed.
 func (p *Planner) Blocks(namespace string, stage int, b *catalog.Bundle) (_ cluster.Reason, blocks bool) {
-	if reason, blocks := p.Cluster(namespace, stage).UpgradeBlock(b, p.Start.V1); blocks {
+	if reason, blocks := p.Cluster(namespace, stage).UpgradeBlock(b, p.Start.OLM); blocks {
 		return reason, true
 	}
 	for _, reason := range p.Unfit(namespace, stage+1, b) {

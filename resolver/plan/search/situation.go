@@ -97,7 +97,7 @@ func (p *part) findOffer(at *situation) *offer {
 	if trial.Passable() {
 		o.next, o.sound = p.situation(at.stage, trial.After), trial.Sound()
 	}
-	o.unstoppable = at.state.V1 && p.Unstoppable(at.stage, at.state, p.name, o.picks[0].Bundle.Package) != nil
+	o.unstoppable = at.state.OLM.PinsByVersion() && p.Unstoppable(at.stage, at.state, p.name, o.picks[0].Bundle.Package) != nil
 	return o
 }
 

@@ -86,7 +86,7 @@ func (p *Planner) Try(stage int, s *lifecycle.State, namespace string, picks []s
 		t.repair(e, namespace, csv.Bundle)
 	}
 	p.judge(t, stage, s, namespace)
-	if s.V1 {
+	if s.OLM.UsesExtensions() {
 		p.finishExtensions(stage, namespace, t)
 	}
 	return t
@@ -94,7 +94,7 @@ func (p *Planner) Try(stage int, s *lifecycle.State, namespace string, picks []s
 
 // Refuses reports whether the manifests of a round keep a plan from taking it, on a cluster that has only what a request says.
 func Refuses(e *lifecycle.Engine, req solve.Request, picks []solve.Pick) bool {
-	fails := func(p solve.Pick) bool { return e.Library.Fails(p.From, p.Bundle, req.V1) }
+	fails := func(p solve.Pick) bool { return e.Library.Fails(p.From, p.Bundle, req.OLM) }
 	if !slices.ContainsFunc(picks, fails) {
 		return false
 	}

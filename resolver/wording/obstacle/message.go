@@ -96,7 +96,7 @@ func (s Subject) refusedUpdate(o fit.Obstacle) string {
 	switch {
 	case s.WithoutOLM:
 		return "API server refuses the update"
-	case o.V1:
+	case !o.OLM.CreatesCSVs():
 		return "API server refuses the update, so the upgrade fails"
 	}
 	return "API server refuses the update, so the upgrade fails and blocks its namespace"
@@ -166,7 +166,7 @@ func (s Subject) outcome(o fit.Obstacle) string {
 	switch {
 	case s.WithoutOLM:
 		return ": the API server refuses a manifest"
-	case o.V1:
+	case !o.OLM.CreatesCSVs():
 		return " by OLM v1"
 	case o.Kind == fit.OwnedCRDMissing:
 		return ": the CSV stays Pending, waiting for a CRD that it owns"

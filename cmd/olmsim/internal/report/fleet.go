@@ -107,7 +107,7 @@ func fleetHeadline(fleet []ClusterPlan) (text string, good bool) {
 	if i := slices.IndexFunc(fleet, func(each ClusterPlan) bool { return len(each.Clusters) > 1 }); i >= 0 {
 		text += " to " + fleet[i].Clusters[len(fleet[i].Clusters)-1].String()
 	}
-	text += setting(nil, fleet[0].Stock, fleet[0].V1) + "."
+	text += setting(nil, fleet[0].Stock, fleet[0].OLM) + "."
 	withErrors := len(group.Filter(fleet, func(each ClusterPlan) bool { return each.Feasible && each.LeavesError() }))
 	if withErrors > 0 {
 		text += fmt.Sprintf(" On %d of those an error is left.", withErrors)

@@ -117,7 +117,7 @@ func ChangesText(p *Page, g *graph.Graph) {
 		}
 		for _, c := range pkg.Channels {
 			p.gap()
-			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
+			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.OLM)))
 			p.gap()
 			if !c.Change.Gone {
 				p.changedRows(g, c)
@@ -126,8 +126,8 @@ func ChangesText(p *Page, g *graph.Graph) {
 			}
 			p.gap()
 			p.notes(channelChanges(pkg, c))
-			stock := stockNotes(c, g.V1)
-			if c.Change.Before == nil || !slices.Equal(stock, stockNotes(c.Change.Before, g.V1)) {
+			stock := stockNotes(c, g.OLM)
+			if c.Change.Before == nil || !slices.Equal(stock, stockNotes(c.Change.Before, g.OLM)) {
 				p.notes(styled(yellow, stock))
 			}
 		}

@@ -40,7 +40,7 @@ const crossingLabel = "change channel"
 func diagrams(g *graph.Graph) ([]diagram, []crossing) {
 	var all []diagram
 	var crossings []crossing
-	where := setting(g.Cluster, g.Stock, g.V1)
+	where := setting(g.Cluster, g.Stock, g.OLM)
 	for _, pkg := range g.Packages {
 		if len(pkg.Channels) == 0 {
 			id := fmt.Sprint("c", len(all))

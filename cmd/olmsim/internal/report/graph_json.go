@@ -5,6 +5,7 @@ import (
 	"cmp"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -101,16 +102,16 @@ func GraphJSON(out *bytes.Buffer, g *graph.Graph) {
 			pkg.Faults = append(pkg.Faults, fault.Error())
 		}
 		for _, c := range p.Channels {
-			pkg.Channels = append(pkg.Channels, channelToJSON(c, g.V1))
+			pkg.Channels = append(pkg.Channels, channelToJSON(c, g.OLM))
 		}
 		doc.Packages = append(doc.Packages, pkg)
 	}
 	writeJSON(out, doc)
 }
 
-func channelToJSON(c *graph.Channel, v1 bool) channelJSON {
+func channelToJSON(c *graph.Channel, generation olm.Generation) channelJSON {
 	underV0 := func(m graph.Move) *string {
-		if !v1 {
+		if generation == olm.V0 {
 			return nil
 		}
 		return new(m.Name())

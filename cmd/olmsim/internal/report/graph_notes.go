@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
@@ -66,8 +67,8 @@ func verdictNotes(g *graph.Graph, c *graph.Channel) []note {
 	if c.Head.To == nil {
 		notes = append(notes, note{red, "A fresh subscription gets nothing from this channel."})
 	}
-	notes = append(notes, styled(yellow, stockNotes(c, g.V1))...)
-	if g.V1 && c.V0Head.To != c.Head.To {
+	notes = append(notes, styled(yellow, stockNotes(c, g.OLM))...)
+	if g.OLM != olm.V0 && c.V0Head.To != c.Head.To {
 		notes = append(notes, note{plain, fmt.Sprintf("Under OLM v0 a fresh subscription gets %s.", versionOrNothing(c.V0Head))})
 	}
 	return notes
@@ -76,13 +77,13 @@ func verdictNotes(g *graph.Graph, c *graph.Channel) []note {
 func versionOrNothing(m graph.Move) string { return cmp.Or(version(m.To), "nothing") }
 
 // stockNotes tells where stock OLM takes someone from what runs to what does not, or fails to follow us.
-func stockNotes(c *graph.Channel, v1 bool) []string {
+func stockNotes(c *graph.Channel, generation olm.Generation) []string {
 	var notes []string
-	if outcome := stockOutcome(c.StockHead, c.Head, v1); outcome != "" {
+	if outcome := stockOutcome(c.StockHead, c.Head, generation); outcome != "" {
 		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", versionOrNothing(c.StockHead), outcome))
 	}
 	differing := group.Filter(c.Nodes, func(n *graph.Node) bool {
-		return len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, v1) != ""
+		return len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, generation) != ""
 	})
 	slices.Reverse(differing)
 	byTarget := group.By(differing, func(n *graph.Node) *graph.Node { return n.StockNext.To })
@@ -91,7 +92,7 @@ func stockNotes(c *graph.Channel, v1 bool) []string {
 	const most = 3
 	harm := ""
 	for _, alike := range byTarget[:min(len(byTarget), most)] {
-		notes = append(notes, stockMoveText(alike[0], versions(alike), v1))
+		notes = append(notes, stockMoveText(alike[0], versions(alike), generation))
 		harm = cmp.Or(harm, wording.Harm(lifecycle.HarmOf(alike[0].StockNext.Unfit)))
 	}
 	if len(byTarget) > most {
@@ -104,8 +105,8 @@ func stockNotes(c *graph.Channel, v1 bool) []string {
 }
 
 // stockMoveText tells what stock OLM does with a node, for which subject stands. It is empty if nothing is amiss.
-func stockMoveText(n *graph.Node, subject string, v1 bool) string {
-	switch outcome := stockOutcome(n.StockNext, n.Next, v1); {
+func stockMoveText(n *graph.Node, subject string, generation olm.Generation) string {
+	switch outcome := stockOutcome(n.StockNext, n.Next, generation); {
 	case outcome == "":
 		return ""
 	case n.StockNext.To == nil:
@@ -116,7 +117,7 @@ func stockMoveText(n *graph.Node, subject string, v1 bool) string {
 }
 
 // stockOutcome is the clause that says what is amiss with a stock move, or "" if nothing is.
-func stockOutcome(stock, ours graph.Move, v1 bool) string {
+func stockOutcome(stock, ours graph.Move, generation olm.Generation) string {
 	if unfit := stock.Unfit; len(unfit) > 0 && stock.To != nil {
 		if own := (solve.Step{Picks: unfit}).Pick(stock.To.Entry.Bundle.Package); own != nil && fate(*own) != "" {
 			return ", which " + fate(*own)
@@ -128,7 +129,7 @@ func stockOutcome(stock, ours graph.Move, v1 bool) string {
 		return ""
 	case stock.To != nil && len(stock.To.Reasons) > 0:
 		return ", which " + stock.To.Reasons[0].Message
-	case v1:
+	case generation.RefusesAfterChoosing():
 		return ": it refuses its own first choice, and tries no other"
 	}
 	return ": it does not count APIs that the cluster serves"

@@ -36,10 +36,7 @@ func changeText(c graph.ChannelChange) string {
 
 // routeCautions tells what to know before taking a node's route, such as where OLM has to be held back.
 func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *graph.Node) []string {
-	hold := "the Subscription's approval is Manual"
-	if g.V1 {
-		hold = "the extension's version is pinned"
-	}
+	hold := g.OLM.Words().Held
 	var cautions []string
 	var passed []string
 	for _, change := range n.Route.Changes {
@@ -68,7 +65,7 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 	}
 	if end := pkg.Channels[i].Node(n.Route.To.Name); end != nil && len(end.StockNext.Unfit) > 0 && end.StockNext.To != nil {
 		cautions = append(cautions, fmt.Sprintf("Unless %s, stock OLM goes on from %s to %s%s.",
-			hold, version(end), version(end.StockNext.To), stockOutcome(end.StockNext, end.Next, g.V1)))
+			hold, version(end), version(end.StockNext.To), stockOutcome(end.StockNext, end.Next, g.OLM)))
 	}
 	return cautions
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -118,11 +119,11 @@ func rowOf(g *graph.Graph, c *graph.Channel, n, above *graph.Node) row {
 	if n.Next.To != nil {
 		parts = append(parts, arrow(n.Next))
 	}
-	if g.V1 && n.V0Next.To != n.Next.To {
+	if g.OLM != olm.V0 && n.V0Next.To != n.Next.To {
 		parts = append(parts, "under v0 "+arrow(n.V0Next))
 	}
 	switch {
-	case g.V1:
+	case !g.OLM.FollowsReplacesChain():
 	case n.Skipped && n.Stranded:
 		parts = slices.Insert(parts, 0, "skipped")
 	case n.Skipped:
@@ -161,7 +162,7 @@ func whyStranded(g *graph.Graph, n *graph.Node) string {
 		return "no edge leads out of it"
 	case len(wayOut.Reasons) > 0:
 		return version(wayOut) + " is excluded"
-	case g.V1:
+	case !g.OLM.FollowsReplacesChain():
 		return version(wayOut) + " ranks lower"
 	case wayOut.Skipped:
 		return "OLM never moves to " + version(wayOut) + ", which another entry skips"

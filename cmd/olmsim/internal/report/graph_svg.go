@@ -72,7 +72,7 @@ func (w *svgWriter) draw(p picture.Picture, channels ...*graph.Channel) {
 // them side by side, unless eachChannel is set or the graph is a comparison.
 func GraphSVG(out *bytes.Buffer, g *graph.Graph, eachChannel bool) {
 	w := svgWriter{legend: legend{compared: g.Compared}}
-	where := setting(g.Cluster, g.Stock, g.V1)
+	where := setting(g.Cluster, g.Stock, g.OLM)
 	for _, pkg := range g.Packages {
 		if pkg.Source.Broken() {
 			w.say(brokenNotes(g, pkg)...)

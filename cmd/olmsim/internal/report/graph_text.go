@@ -29,7 +29,7 @@ func GraphText(p *Page, g *graph.Graph, edges bool) {
 		p.route(startNotes(g, pkg))
 		for _, c := range readingOrder(g, pkg) {
 			p.gap()
-			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.V1)))
+			p.text(bold, strings.TrimSpace(channelTitle(g, pkg, c)+"  "+setting(g.Cluster, g.Stock, g.OLM)))
 			p.gap()
 			p.rows(g, c, edges)
 			p.gap()
@@ -78,7 +78,7 @@ func (p *Page) summary(g *graph.Graph) {
 		}
 		rows = append(rows, []string{packageTitle(g, pkg), channel, cmp.Or(version(first.Head.To), "none"), tally(pkg)})
 	}
-	p.text(bold, phrase.Count(len(g.Packages), "package")+setting(g.Cluster, g.Stock, g.V1))
+	p.text(bold, phrase.Count(len(g.Packages), "package")+setting(g.Cluster, g.Stock, g.OLM))
 	p.gap()
 	p.table(rows, faintHeader)
 	p.gap()

@@ -150,7 +150,7 @@ func (w *Web) packageOf(key packageKey) *webPackage {
 func (w *Web) finish() webData {
 	data := webData{
 		Start:    "graph",
-		Setting:  words(strings.TrimSpace(setting(nil, w.matrix.Stock, w.matrix.V1)), phrase.If(w.compared, "what differs from the base")),
+		Setting:  words(strings.TrimSpace(setting(nil, w.matrix.Stock, w.matrix.OLM)), phrase.If(w.compared, "what differs from the base")),
 		Legend:   slices.Concat(matrixKeys, matrixKeysMore),
 		Clusters: w.clusters,
 		States:   w.states.values, Views: w.views.values, Bundles: w.bundles.values, Findings: w.findings.values,

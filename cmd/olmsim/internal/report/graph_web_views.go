@@ -165,7 +165,7 @@ func (d webDrawing) bundleOf(c *graph.Channel, n *graph.Node) webBundle {
 		Reasons:  texts(foldReasons(n.Reasons)),
 		Declares: texts(declarations(c, n, math.MaxInt)),
 		End:      Plain(pathEnd(d.graph, c, n)),
-		Stock:    Plain(stockMoveText(n, "it", d.graph.V1)),
+		Stock:    Plain(stockMoveText(n, "it", d.graph.OLM)),
 		Route:    Plain("From here " + routeSummary(n) + "."),
 		Cautions: texts(routeCautions(d.graph, d.pkg, c, n)),
 	}

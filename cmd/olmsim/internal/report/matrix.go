@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -82,11 +83,11 @@ func matrixTable(m *graph.Matrix) [][]string {
 }
 
 func matrixTitle(m *graph.Matrix) string {
-	title := "Heads" + setting(m.Clusters[0], false, false)
+	title := "Heads" + setting(m.Clusters[0], false, olm.V0)
 	if last := len(m.Clusters) - 1; last > 0 {
 		title += " to " + m.Clusters[last].Minor()
 	}
-	return title + setting(nil, m.Stock, m.V1)
+	return title + setting(nil, m.Stock, m.OLM)
 }
 
 // MatrixText writes a matrix for a terminal. Neighbouring versions whose columns are the same share one.

@@ -156,7 +156,7 @@ func hopJSON(p *plan.Plan, s plan.Step, h plan.Hop) stepJSON {
 	if h.From != nil {
 		step.Checked, step.Findings = &h.Checked, findingsJSON(h.Findings)
 	}
-	if h.Pinned && p.V1 {
+	if h.Pinned && p.OLM.PinsByVersion() {
 		step.Version = h.Bundle.Version.String()
 	} else if h.Pinned {
 		step.StartingCSV = h.Bundle.Name

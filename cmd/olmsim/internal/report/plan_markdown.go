@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/plan"
@@ -38,12 +39,12 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 		codeBlock(out, "", strings.Split(book.Setup, "\n")...)
 		out.WriteString("\n</details>\n\nCheck that kubectl's context is the cluster that the plan is for")
 		unnamed := slices.ContainsFunc(p.Operators, func(o *plan.Operator) bool { return o.Namespace == "" })
-		out.WriteString(phrase.If(unnamed && !p.V1, ". In these commands, `''` stands for that context's namespace") + ":\n")
+		out.WriteString(phrase.If(unnamed && p.OLM.IsNamespaced(), ". In these commands, `''` stands for that context's namespace") + ":\n")
 		codeBlock(out, "", strings.Split(commandList(book.Start), "\n")...)
 	}
 	for i, s := range p.Steps {
 		if i == 0 || s.Stage != p.Steps[i-1].Stage {
-			fmt.Fprintf(out, "\n## Steps%s\n", markdown(setting(p.Clusters[s.Stage], false, false)))
+			fmt.Fprintf(out, "\n## Steps%s\n", markdown(setting(p.Clusters[s.Stage], false, olm.V0)))
 		}
 		lead := fmt.Sprintf("%d. ", i+1)
 		indent := strings.Repeat(" ", len(lead))

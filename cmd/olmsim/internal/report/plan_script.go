@@ -12,7 +12,7 @@ import (
 )
 
 func bookOf(p *plan.Plan) runbook.Book {
-	subject := runbook.Subject{Cluster: p.Clusters[0], V1: p.V1}
+	subject := runbook.Subject{Cluster: p.Clusters[0], OLM: p.OLM}
 	for _, o := range p.Operators {
 		if o.Bundle != nil {
 			subject.Operators = append(subject.Operators, runbook.Operator{Namespace: o.Namespace, Package: o.Package, Bundle: o.Bundle.Name})

@@ -90,13 +90,13 @@ func errorsLeft(p *plan.Plan) int {
 
 func planOutcome(p *plan.Plan) string {
 	first, last := p.Clusters[0], p.Clusters[len(p.Clusters)-1]
-	where := setting(first, p.Stock, p.V1)
+	where := setting(first, p.Stock, p.OLM)
 	counts := stepCounts(p)
 	switch {
 	case first != last && p.Feasible:
-		return fmt.Sprintf("%s reaches %s%s in %s.", first, last.Minor(), setting(nil, p.Stock, p.V1), phrase.And(counts))
+		return fmt.Sprintf("%s reaches %s%s in %s.", first, last.Minor(), setting(nil, p.Stock, p.OLM), phrase.And(counts))
 	case first != last && p.Clusters[p.Furthest] == last:
-		return fmt.Sprintf("%s can reach %s%s, but not with every operator as it should be.", first, last.Minor(), setting(nil, p.Stock, p.V1))
+		return fmt.Sprintf("%s can reach %s%s, but not with every operator as it should be.", first, last.Minor(), setting(nil, p.Stock, p.OLM))
 	case first != last:
 		lead := "There is no plan"
 		if p.Stock {
@@ -106,7 +106,7 @@ func planOutcome(p *plan.Plan) string {
 		}
 		return fmt.Sprintf("%s from %s to %s. The furthest that can be reached is %s.", lead, first, last.Minor(), p.Clusters[p.Furthest].Minor())
 	case !p.Feasible && p.Stock:
-		return "Left to itself, OLM does not reach a working state" + setting(first, false, p.V1) + "."
+		return "Left to itself, OLM does not reach a working state" + setting(first, false, p.OLM) + "."
 	case !p.Feasible:
 		return "There is no plan" + where + "."
 	case len(counts) == 0:
@@ -144,7 +144,7 @@ func hopText(p *plan.Plan, h plan.Hop) string {
 	if h.RequiredBy != nil {
 		details = append(details, "required by "+h.RequiredBy.Name)
 	}
-	if h.Pinned && p.V1 {
+	if h.Pinned && p.OLM.PinsByVersion() {
 		details = append(details, "pinned")
 	} else if h.Pinned {
 		details = append(details, "as startingCSV")

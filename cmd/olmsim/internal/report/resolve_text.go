@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -76,18 +77,13 @@ func (p *Page) explanation(s style, lines []string) {
 }
 
 // setting says for whom an answer holds: " on Kubernetes 1.30 with stock OLM v1".
-func setting(c *cluster.Cluster, stock, v1 bool) string {
+func setting(c *cluster.Cluster, stock bool, generation olm.Generation) string {
 	text := ""
 	if c != nil {
 		text = " on " + c.String()
 	}
-	switch {
-	case stock && v1:
-		return text + " with stock OLM v1"
-	case stock:
-		return text + " with stock OLM"
-	case v1:
-		return text + " with OLM v1"
+	if named := generation != olm.V0; named || stock {
+		text += " with " + words(phrase.If(stock, "stock"), "OLM", phrase.If(named, generation.String()))
 	}
 	return text
 }
@@ -106,7 +102,7 @@ func (p *Page) step(r resolver.Result) {
 			changes = append(changes, phrase.Count(count[action], string(action)))
 		}
 	}
-	switch where := setting(req.Cluster, req.Stock, req.V1); {
+	switch where := setting(req.Cluster, req.Stock, req.OLM); {
 	case len(rows) == 0:
 		p.text(bold, "Nothing is subscribed or installed.")
 		return

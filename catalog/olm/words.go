@@ -1,0 +1,34 @@
+package olm
+
+// Words are what a generation calls things.
+type Words struct {
+	Name string
+	// OperatorKind is the kind of the object that stands for an installed operator.
+	OperatorKind string
+	// CatalogKind is the kind of a catalog, and CatalogImageField the path of its image.
+	CatalogKind, CatalogImageField string
+	// Held is the clause for an operator that waits for a person, and KeepHeld the sentence that asks for that.
+	Held, KeepHeld string
+}
+
+var words = []Words{
+	V0: {
+		Name:              "v0",
+		OperatorKind:      "ClusterServiceVersion",
+		CatalogKind:       "CatalogSource",
+		CatalogImageField: "spec.image",
+		Held:              "the Subscription's approval is Manual",
+		KeepHeld:          "The namespace must be on Manual approval first, and that InstallPlan must not be approved.",
+	},
+	V1: {
+		Name:              "v1",
+		OperatorKind:      "ClusterExtension",
+		CatalogKind:       "ClusterCatalog",
+		CatalogImageField: "spec.source.image.ref",
+		Held:              "the extension's version is pinned",
+		KeepHeld:          "Keep the extension pinned to its version.",
+	},
+}
+
+// Words returns the generation's.
+func (g Generation) Words() Words { return words[g] }
