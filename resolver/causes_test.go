@@ -25,7 +25,7 @@ func TestCausesAreToldApart(t *testing.T) {
 		{usual + subscribed + failed + `admission webhook "gate.example.com" denied the request: no'}]`, "error admission-refused", "webhook gate.example.com"},
 		{usual + subscribed + timedOut + `pods "burner-1" is forbidden: exceeded quota: tight, requested: pods=1'}}]`, "error pod-refused", "quota tight"},
 		{usual + subscribed + timedOut + `violates PodSecurity "restricted:latest": runAsNonRoot != true'}}]`, "error pod-refused", "runAsNonRoot"},
-		{waiting + plan + `Installing, message: 'configmaps "c" is forbidden: exceeded quota: tight'}]`, "error admission-refused", "quota tight"},
+		{waiting + plan + `Installing, message: 'configmaps "c" is forbidden: exceeded quota: tight'}]`, "error admission-refused", "have the quota tight admit"},
 		{
 			waiting + plan + `Failed, message: 'schema for "pots.example.com": conversion webhook for example.com/v1, Kind=Pot failed'}]`,
 			"error conversion-webhook-unserved", "pots.example.com",
@@ -35,12 +35,14 @@ func TestCausesAreToldApart(t *testing.T) {
 			"error operator-group-account-missing", "installer",
 		},
 		{waiting + plan + "Installing, installingSeconds: 720}]", "error plan-stalled", "12 minutes"},
-		{waiting + plan + "Installing, installingSeconds: 120, message: forbidden}]", "error plan-stalled", "retries"},
+		{waiting + plan + "Installing, installingSeconds: 120, message: forbidden}]", "error plan-stalled", "what holds up the InstallPlan p"},
 		{orphan + "subscriptions: [" + kiln + unresolved, "error orphan-conflict", ""},
 
 		// A healthy install, seen halfway.
 		{orphan + "subscriptions: [" + kiln + ", name: kiln-s-main-olm" + unresolved, "", ""},
 		{waiting + plan + "Installing, installingSeconds: 120}]", "", ""},
+		{usual + running + unsatisfiable("csv shop/old in phase Deleting instead of Replacing"), "warning resolution-stale", ""},
+		{usual + running + unsatisfiable(`chains were found in channel "" of package "kiln": kiln.v1.0.0, old`), "warning resolution-stale", ""},
 		{waiting, "warning csv-deleted", "look again"},
 		{usual + subscribed + failed + "the object has been modified; please apply your changes'}]", "warning install-under-way", ""},
 		{
@@ -62,6 +64,9 @@ func TestCausesAreToldApart(t *testing.T) {
 		for _, p := range diagnose(t, "", strings.Replace(c.profile, "OLD", "kiln.v1.0.0", 1)) {
 			got += fmt.Sprintf("%s %s", p.Severity, p.Code)
 			text += fmt.Sprint(p.Lines, p.Evidence)
+			for _, remedy := range p.Remedies {
+				text += remedy.Text
+			}
 		}
 		if got != c.want || !strings.Contains(text, c.says) {
 			t.Errorf("got %q, want %q and %q in %s, for:\n%s", got, c.want, c.says, text, c.profile)

@@ -54,6 +54,8 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 		return []alternatives{just(Wake{*p.Subscription})}
 	case problem.PlanStale, problem.PlanFailed:
 		return g.againstPlan(p.Plan)
+	case problem.PlanStalled, problem.Refused, problem.LeftoverConversion:
+		return g.againstBlockedPlan(p.Plan)
 	case problem.CSVDeleted:
 		return g.againstDeletedCSV(p)
 	case problem.CSVCopied:
@@ -134,6 +136,19 @@ func (g suggester) againstPlan(plan *lifecycle.Plan) []alternatives {
 		return nil
 	}
 	return []alternatives{just(DeletePlan{plan})}
+}
+
+// againstBlockedPlan mends the cause first. A plan that is still Installing then goes on, and one that has failed is made anew.
+func (g suggester) againstBlockedPlan(plan *lifecycle.Plan) []alternatives {
+	switch {
+	case !plan.Failed():
+		return []alternatives{just(UnblockPlan{plan})}
+	case g.Namespace.CSVsUnread: // If its CSV is there, a new plan does not help.
+		return nil
+	case plan.Fault.Cause == lifecycle.LeftoverConversion && g.State.CRD(plan.Fault.CRD) != nil:
+		return []alternatives{just(ResetConversion{plan.Fault.CRD}, DeletePlan{plan})}
+	}
+	return []alternatives{just(UnblockPlan{plan}, DeletePlan{plan})}
 }
 
 func (g suggester) againstDeletedCSV(p *problem.Problem) []alternatives {

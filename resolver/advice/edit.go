@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/solve"
 )
@@ -102,6 +103,21 @@ type Admit struct{ CSV lifecycle.CSV }
 
 func (Admit) harm() harm       { return harmless }
 func (e Admit) apply(t target) { t.state.Lift(t.namespace, e.CSV.Bundle.Package) }
+
+// UnblockPlan finds out what an InstallPlan runs into, and mends that.
+type UnblockPlan struct{ Plan *lifecycle.Plan }
+
+func (UnblockPlan) harm() harm       { return harmless }
+func (e UnblockPlan) apply(t target) { t.state.Unblock(t.namespace, e.Plan) }
+
+// MendResources changes the custom resources that are an obstacle to a release, so that they fit its schema.
+type MendResources struct {
+	Obstacle fit.Obstacle
+	For      *catalog.Bundle
+}
+
+func (MendResources) harm() harm       { return changesSettings }
+func (e MendResources) apply(t target) { t.state.Resources = t.state.Resources.Without(e.Obstacle) }
 
 // RemoveConfig takes keys out of a Subscription's spec.config. With none, it takes all of that.
 type RemoveConfig struct {

@@ -258,6 +258,17 @@ func (g suggester) startAgainElsewhere(again StartAgain) alternatives {
 	return found
 }
 
+// mendResources returns an edit for each CRD of a pick that refuses existing resources.
+func (g suggester) mendResources(pick solve.Pick) []Edit {
+	var edits []Edit
+	for _, manifest := range g.Library.CRDs(pick.Bundle) {
+		if obstacle := g.InvalidResources(g.State, pick, manifest); obstacle != nil {
+			edits = append(edits, MendResources{Obstacle: *obstacle, For: pick.Bundle})
+		}
+	}
+	return edits
+}
+
 // againstForecast lists what can be done beforehand. With no edit at all, steering may still avoid the problem.
 func (g suggester) againstForecast(p *problem.Problem) []alternatives {
 	var kinds []alternatives
@@ -274,7 +285,7 @@ func (g suggester) againstForecast(p *problem.Problem) []alternatives {
 		case lifecycle.GroupConflict:
 			kinds = g.groupSettings(g.onlyGroup(), false)[:1]
 		case lifecycle.PlanFailed, lifecycle.InstallFailed:
-			var edits []Edit
+			edits := g.mendResources(culprit)
 			for _, m := range g.Migrations(g.State, culprit.Bundle) {
 				if !m.Impossible {
 					edits = append(edits, MigrateCRD{Migration: m, For: culprit.Bundle})

@@ -29,6 +29,8 @@ const (
 	AccountRights
 	// CauseRemoved is whether what has made a pod, a catalog or an unpack Job fail can be found and mended.
 	CauseRemoved
+	// RightValues is what custom resources should hold in place of what a schema refuses.
+	RightValues
 	// SameCatalogs is whether the cluster's catalogs hold what the given ones do.
 	SameCatalogs
 	InstallModes
@@ -57,8 +59,10 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 		switch edit := edit.(type) {
 		case Wait:
 			unknowns = append(unknowns, PodStarts)
-		case RepairPod, RepairCatalog, RetryUnpack:
+		case RepairPod, RepairCatalog, RetryUnpack, UnblockPlan:
 			unknowns = append(unknowns, CauseRemoved)
+		case MendResources:
+			unknowns = append(unknowns, RightValues)
 		case Admit:
 			unknowns = append(unknowns, WhatAdmits)
 		case CreateGroupAccount:

@@ -2,11 +2,14 @@ package fit
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit/crd"
@@ -49,6 +52,14 @@ func (r *Resources) Has(c *CRD) bool {
 	return r != nil && len(r.byKind[groupKind{c.Group, c.Kind}]) > 0
 }
 
+// Without returns the set without the resources of the CRD at which an obstacle lies.
+func (r *Resources) Without(o Obstacle) *Resources {
+	_, apiGroup, _ := strings.Cut(o.Name, ".")
+	rest := &Resources{byKind: maps.Clone(r.byKind)}
+	delete(rest.byKind, groupKind{apiGroup, o.ObjectKind})
+	return rest
+}
+
 // TestedVersions returns those at which OLM v0 holds existing resources to a new CRD: the ones that
 // it and the cluster both serve. If the new CRD names a conversion webhook, a failure is only a warning.
 func TestedVersions(onCluster cluster.CRD, next *CRD) []string {
@@ -61,6 +72,17 @@ func TestedVersions(onCluster cluster.CRD, next *CRD) []string {
 // MayRefuse reports whether a CRD may refuse resources that fit the one before it. Old is nil if that is not at hand.
 func (l *Library) MayRefuse(old, next *CRD) bool {
 	return old == nil || slices.ContainsFunc(l.Narrowings(old, next), func(n crd.Narrowing) bool { return !n.Harmless && !n.Untested })
+}
+
+// NarrowedCRDs names the CRDs with which an upgrade under OLM v0 fails if a resource does not fit them. From may be nil.
+func (l *Library) NarrowedCRDs(from, to *catalog.Bundle) []string {
+	var names []string
+	for _, next := range l.CRDs(to) {
+		if old := l.Manifests(from).CRD(next.Name); old != nil && l.MayRefuse(old, next) {
+			names = append(names, next.Name)
+		}
+	}
+	return names
 }
 
 // Test returns the obstacle that the resources are to replacing a CRD, or nil.

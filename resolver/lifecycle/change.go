@@ -68,6 +68,21 @@ func (s *State) Lift(namespace, pkg string) {
 	}
 }
 
+// Unblock removes what a plan that is still Installing keeps running into.
+func (s *State) Unblock(namespace string, plan *Plan) {
+	ns := s.Edit(namespace)
+	going := *plan
+	going.Fault, going.Installing = Fault{}, 0
+	if i := slices.Index(ns.Plans, plan); i >= 0 && !plan.Failed() {
+		ns.Plans[i] = &going
+		for j := range ns.Subscriptions {
+			if sub := &ns.Subscriptions[j]; sub.Plan == plan {
+				sub.Plan = &going
+			}
+		}
+	}
+}
+
 // SetGroups replaces a namespace's OperatorGroups.
 func (s *State) SetGroups(namespace string, groups []cluster.OperatorGroup) {
 	ns := s.Edit(namespace)

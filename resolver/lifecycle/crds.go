@@ -75,7 +75,7 @@ func (e *Engine) applyCRDs(s *State, p solve.Pick) *fit.Obstacle {
 		}
 		var updated CRD
 		if old := s.CRD(manifest.Name); old != nil {
-			if obstacle := s.Resources.Test(old.CRD, e.Library.Manifests(p.From).CRD(old.Name), manifest); obstacle != nil {
+			if obstacle := e.InvalidResources(s, p, manifest); obstacle != nil {
 				return obstacle
 			}
 			if obstacle := refusal(old, manifest); obstacle != nil {
@@ -89,6 +89,15 @@ func (e *Engine) applyCRDs(s *State, p solve.Pick) *fit.Obstacle {
 		s.PutCRD(updated)
 	}
 	return nil
+}
+
+// InvalidResources returns the obstacle that the cluster's resources are to one of a pick's CRDs, or nil.
+func (e *Engine) InvalidResources(s *State, p solve.Pick, manifest *fit.CRD) *fit.Obstacle {
+	old := s.CRD(manifest.Name)
+	if old == nil || s.Resources == nil {
+		return nil
+	}
+	return s.Resources.Test(old.CRD, e.Library.Manifests(p.From).CRD(old.Name), manifest)
 }
 
 // refusal returns why the API server does not let a manifest replace a CRD, or nil.

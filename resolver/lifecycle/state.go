@@ -126,8 +126,8 @@ type Report struct {
 	Message string
 	// Orphans has the CSVs that a failed resolution blames for having no Subscription.
 	Orphans []string
-	// Outdated is set where it blames a CSV that is known to be gone.
-	Outdated bool
+	// Blamed has every installed CSV that it names.
+	Blamed []string
 	// Lacks is what a failed resolution has not found of this Subscription's spec in its catalog.
 	Lacks Lack
 }

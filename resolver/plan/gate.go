@@ -78,5 +78,16 @@ func (w *writer) whyWait(m *search.Moment, offer []solve.Pick, next *search.Mome
 	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(next.Trial.Migrations[p.Bundle.Package]) > 0 }); i >= 0 {
 		return offer[i].Bundle.Name + " must wait for a migration"
 	}
+	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(w.narrowedCRDs(p)) > 0 }); i >= 0 {
+		return offer[i].Bundle.Name + " must wait until the custom resources are tested"
+	}
 	return ""
+}
+
+// narrowedCRDs names those of a pick's CRDs that the cluster's resources may not fit. OLM v1 does not test resources.
+func (w *writer) narrowedCRDs(p solve.Pick) []string {
+	if w.plan.OLM.ComparesSchemas() {
+		return nil
+	}
+	return w.Stages[0].Library.NarrowedCRDs(p.From, p.Bundle)
 }

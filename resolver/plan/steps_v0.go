@@ -205,8 +205,11 @@ func (b *subscriptionSteps) round(to *search.Moment) {
 			Deployments: trial.Repairs[pkg].Deployments, DeleteReplaced: trial.Repairs[pkg].OldCSV,
 		}
 		if pick.From != nil {
-			bundle.Replaces = pick.From.Name
+			bundle.Replaces, bundle.Narrows = pick.From.Name, b.narrowedCRDs(pick)
 			bundle.FailsForward = !bundle.DeleteReplaced && !b.now.State.Namespace(b.track.Namespace).CSV(pick.From.Name).Running()
+		}
+		if len(bundle.Narrows) > 0 && action.NeedsApproval {
+			b.warn(b.track.Namespace, "before approving a narrowed schema, test the custom resources with olmsim diagnose --with; the script stops for that if there are any")
 		}
 		action.Bundles = append(action.Bundles, bundle)
 	}

@@ -379,13 +379,10 @@ func (v *Survey) halfwayUpgrade() bool {
 // outdated reports whether a report blames a CSV that is gone, or is no longer an orphan.
 func (v *Survey) outdated(report *lifecycle.Report) bool {
 	orphans := group.Map(v.Round.Request.Orphans, func(b *catalog.Bundle) string { return b.Name })
-	settled := func(name string) bool {
-		if v.Namespace.CSV(name) == nil {
-			return !v.Namespace.CSVsUnread // It may have been read in its last moment, beside a successor that has succeeded.
-		}
-		return !slices.Contains(orphans, name)
-	}
-	return report.Outdated || slices.ContainsFunc(report.Orphans, settled)
+	adopted := func(name string) bool { return v.Namespace.CSV(name) != nil && !slices.Contains(orphans, name) }
+	// That includes one which was read in its last moment, beside a successor that has succeeded.
+	gone := func(name string) bool { return v.Namespace.CSV(name) == nil && !v.Namespace.CSVsUnread }
+	return slices.ContainsFunc(report.Blamed, gone) || slices.ContainsFunc(report.Orphans, adopted)
 }
 
 // findMissingDependencies adds the requirements that nothing in the namespace meets, and that OLM makes no plan for.

@@ -44,6 +44,8 @@ type Bundle struct {
 	Subscription Subscription
 	Generated    bool
 
+	// Narrows names the CRDs whose new schema the existing resources may not fit.
+	Narrows []string
 	// Deployments has those whose selector changes. They must be deleted once the old CSV is Replacing.
 	Deployments []string
 	// DeleteReplaced is set where the old CSV is not running. It must be deleted once the new one exists.

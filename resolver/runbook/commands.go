@@ -93,7 +93,7 @@ func (r Round) commands() []command {
 	if r.Passing {
 		return single(kubectl.Command(r.Namespace, "get", kubectl.CSV))
 	}
-	var links []string
+	links := group.Map(r.narrowing(), func(b Bundle) string { return b.testResources(r.Namespace).orStop() })
 	if first := r.Bundles[0]; first.Subscription.Name != "" && !first.Generated {
 		links = append(links, wakeCommand(first.Subscription.target()))
 	}

@@ -33,6 +33,19 @@ func (b *builder) forPerson(edit advice.Edit) (_ byPerson, ok bool) {
 			return confirmation("admitted", text), true
 		}
 		return step(text, b.getsOn(e.CSV.Name()))
+	case advice.UnblockPlan:
+		plan := target{kind: "InstallPlan", namespace: b.Namespace, name: e.Plan.Name}
+		text := fmt.Sprintf("Find out what holds up %s, and mend that.", plan)
+		if e.Plan.Failed() {
+			return confirmation("admitted", text), true
+		}
+		return step(text, plan.has("status.phase", "Complete"), plan.run("get", "-o", "jsonpath={.status.message}"))
+	case advice.MendResources:
+		mend := confirmation("mended", fmt.Sprintf("Change the resources of %s that do not fit the schema of %s, and diagnose again.", e.Obstacle.Name, e.For.Name))
+		for _, r := range e.Obstacle.Invalid {
+			mend.Commands = append(mend.Commands, kubectl.Command(r.Namespace, "get", e.Obstacle.Name+"/"+r.Name, "-o", "yaml"))
+		}
+		return mend, true
 	case advice.AllowUpgrade:
 		if !e.Override {
 			look := b.condition(e.CSV).run("get", "--ignore-not-found", "-o", "jsonpath={.spec.conditions}")

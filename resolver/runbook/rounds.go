@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -37,7 +38,30 @@ func (w *writer) round(r Round) Task {
 	if !slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
 		commands = append(commands, w.inNamespace("await_csv", r.Namespace, csvsOf(r.Bundles)...))
 	}
-	return Task{Commands: commands, Afterwards: policyVersions(r.Bundles)}
+	task := Task{Commands: commands, Afterwards: policyVersions(r.Bundles)}
+	var tested []string
+	for _, b := range r.narrowing() {
+		w.names(b.Narrows...)
+		step := b.testResources(r.Namespace)
+		task.ByPerson = append(task.ByPerson, step.Instruction)
+		tested = append(tested, unless(w.inNamespace("reached", r.Namespace, b.CSV), step.done))
+	}
+	task.Check = strings.Join(tested, " && ")
+	return task
+}
+
+// narrowing returns the bundles that must not be approved until the custom resources have been tested.
+func (r Round) narrowing() []Bundle {
+	return group.Filter(r.Bundles, func(b Bundle) bool { return r.NeedsApproval && len(b.Narrows) > 0 })
+}
+
+// testResources is for a person, since it takes the catalog. It counts as done if there are no resources.
+func (b Bundle) testResources(namespace string) byPerson {
+	step := confirmation(b.CSV, fmt.Sprintf("%s narrows the schema of %s. If a resource does not fit that, the upgrade fails and blocks the namespace. "+
+		"Test them with olmsim diagnose -n %s --with CATALOG, and mend those that it names.", b.CSV, phrase.And(b.Narrows), namespace))
+	list := kubectl.Command("", "get", strings.Join(b.Narrows, ","), "--all-namespaces", "-o", "name")
+	step.done = unless(together("found=$("+list+")", `[ -z "$found" ]`), step.done)
+	return step
 }
 
 // policyVersions reminds that an OperatorPolicy with a list of versions is not compliant with any other.

@@ -90,6 +90,7 @@ var unknowns = map[advice.Unknown]string{
 	advice.PodStarts:         "whether its pod becomes available (OLM fails the CSV after five minutes)",
 	advice.OperatorAgrees:    "when the operator will be ready",
 	advice.CauseRemoved:      "what the cause is",
+	advice.RightValues:       "which values are right for them",
 	advice.SameCatalogs:      "whether the cluster's catalogs hold what the given ones do",
 	advice.WatchedNamespace:  "which namespace it should watch (set WATCHED_NAMESPACE)",
 	advice.SuccessorRuns:     "whether that release runs, since the catalogs were not given",
@@ -144,6 +145,13 @@ func editText(edit advice.Edit) string {
 		return "find out why the pod of " + e.CSV + " is not available, and mend that"
 	case advice.Admit:
 		return admitText(e)
+	case advice.UnblockPlan:
+		if refusal := e.Plan.Fault.Refusal; refusal != nil {
+			return "have " + refuser(refusal) + " admit what it refuses of the InstallPlan " + e.Plan.Name
+		}
+		return "find out what holds up the InstallPlan " + e.Plan.Name + ", and mend that"
+	case advice.MendResources:
+		return fmt.Sprintf("before %s is installed, change those resources of %s so that they fit its schema", e.For.Name, e.Obstacle.Name)
 	case advice.RemoveConfig:
 		keys := group.Map(e.Keys, func(key string) string { return "spec.config." + key })
 		return "remove " + cmp.Or(phrase.And(keys), "spec.config") + " from the Subscription " + e.Subscription.ObjectName()

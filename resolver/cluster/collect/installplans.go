@@ -16,6 +16,7 @@ type installPlan struct {
 		Bundles    []string         `json:"clusterServiceVersionNames"`
 		Generation int              `json:"generation"`
 		Approval   cluster.Approval `json:"approval"`
+		Approved   bool             `json:"approved"`
 	} `json:"spec"`
 	Status struct {
 		Phase         v1alpha1.InstallPlanPhase `json:"phase"`
@@ -65,6 +66,9 @@ func (s *Snapshot) addInstallPlans(p *cluster.Profile) {
 			FailedOn:  plan.failedOn(),
 
 			InstallingSeconds: int(s.installingFor(plan).Seconds()),
+		}
+		if plan.Spec.Approved && entry.Phase == v1alpha1.InstallPlanPhaseRequiresApproval { // The status is behind.
+			entry.Phase = v1alpha1.InstallPlanPhaseInstalling
 		}
 		message := plan.Status.Message
 		for _, c := range plan.Status.Conditions {

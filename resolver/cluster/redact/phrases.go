@@ -22,6 +22,8 @@ var phrases = []string{
 	`\b(?:NAME/){2}[\w.-]+/NAME[.-]v?NUMBERS`,
 	`\bbundle NAME (?:requires|is deprecated)`,
 	`\bclusterserviceversion NAME exists`,
+	`\bcsv NAME/NAME in phase`,
+	`\bin channel "(?:NAME)?" of package "NAME": NAME(?:, NAME)*`,
 	`\bsubscription NAME (?:exists|requires)`,
 	`\b(?:from package|in package|of package|in channel|with name|by subscription|with package:) NAME`,
 	`\bversion in range: (?:[<>=!]*\d+\.[\dx]+\.[\dx]+(?:-NAME)?(?: \|\| | )?)+`,

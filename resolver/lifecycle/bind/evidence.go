@@ -18,8 +18,11 @@ import (
 )
 
 var (
-	blamedOrphan    = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
-	blamedCSV       = regexp.MustCompile(`@existing/[^/]*//([^\s,]+)`)
+	blamedOrphan = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+	blamedCSV    = regexp.MustCompile(`@existing/[^/]*//([^\s,]+)`)
+	// These two fail a resolution that catches an old CSV as it is deleted.
+	blamedPhase     = regexp.MustCompile(`csv [^/\s]+/(\S+) in phase \w+ instead of Replacing`)
+	blamedChains    = regexp.MustCompile(`were found in channel "" of package \S+ (.*)`)
 	changedSelector = regexp.MustCompile(`Deployment\.apps "([^"]+)" is invalid: .*spec\.selector: .*field is immutable`)
 	missingSource   = regexp.MustCompile(`targeted catalogsource \S+ missing`)
 )
@@ -46,8 +49,21 @@ const (
 	lostRace = "the object has been modified"
 )
 
-// reportsOf needs the namespace's CSVs to have been added.
-func reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.Report {
+// blamedIn returns the installed CSVs that a failed resolution names, other than as orphans.
+func blamedIn(message string) []string {
+	var names []string
+	for _, pattern := range []*regexp.Regexp{blamedCSV, blamedPhase} {
+		for _, match := range pattern.FindAllStringSubmatch(message, -1) {
+			names = append(names, match[1])
+		}
+	}
+	if match := blamedChains.FindStringSubmatch(message); match != nil {
+		names = append(names, strings.Split(strings.ReplaceAll(match[1], "...", ", "), ", ")...)
+	}
+	return names
+}
+
+func reportsOf(sub lifecycle.Subscription) []lifecycle.Report {
 	var reports []lifecycle.Report
 	status := sub.Status
 	if failure := condition(status, v1alpha1.SubscriptionResolutionFailed); failure != nil {
@@ -58,12 +74,7 @@ func reportsOf(ns *lifecycle.Namespace, sub lifecycle.Subscription) []lifecycle.
 		for _, match := range blamedOrphan.FindAllStringSubmatch(failure.Message, -1) {
 			report.Orphans = append(report.Orphans, match[1])
 		}
-		blamed := slices.Clone(report.Orphans)
-		for _, match := range blamedCSV.FindAllStringSubmatch(failure.Message, -1) {
-			blamed = append(blamed, match[1])
-		}
-		gone := func(name string) bool { return ns.CSV(name) == nil }
-		report.Outdated = !ns.CSVsUnread && slices.ContainsFunc(blamed, gone)
+		report.Blamed = slices.Concat(report.Orphans, blamedIn(failure.Message))
 		reports = append(reports, report)
 	}
 	if failure := condition(status, v1alpha1.SubscriptionBundleUnpackFailed); failure != nil {
@@ -256,7 +267,7 @@ func (r reader) unmetRequirements(ns *lifecycle.Namespace, csv *lifecycle.CSV, u
 		case u.Kind == "CustomResourceDefinition" && u.Status == v1alpha1.RequirementStatusReasonNotPresent:
 			csv.Needs = append(csv.Needs, r.neededCRD(csv.Bundle, u.Name))
 			found(lifecycle.MissingAPI, message)
-		case r.listed(v1alpha1.InstallPlanKind):
+		case r.listed(v1alpha1.InstallPlanKind) && !unnoticed(ns, csv):
 			found(lifecycle.UnmetRequirement, message)
 		default:
 			found(lifecycle.UnderWay, message)
@@ -264,6 +275,13 @@ func (r reader) unmetRequirements(ns *lifecycle.Namespace, csv *lifecycle.CSV, u
 	}
 	fault.Missing = csv.Needs
 	return fault
+}
+
+// unnoticed reports whether a CSV is so new that its Subscription still waits for it.
+func unnoticed(ns *lifecycle.Namespace, csv *lifecycle.CSV) bool {
+	sub := ns.SubscriptionOf(csv.Name())
+	return sub != nil && sub.Status != nil && sub.Status.State == v1alpha1.SubscriptionStateUpgradePending &&
+		sub.Status.CurrentCSV == csv.Name() && sub.Status.InstalledCSV != csv.Name()
 }
 
 // isNativeAPI reports whether a requirement is an entry of spec.nativeAPIs. OLM names those VERSION.GROUP.

@@ -157,7 +157,7 @@ func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) 
 	}
 	if sub.Status != nil {
 		sub.Current, sub.Installed = sub.Status.CurrentCSV, sub.Status.InstalledCSV
-		sub.Reported = reportsOf(ns, sub)
+		sub.Reported = reportsOf(sub)
 	}
 	if bound.Installed != nil {
 		sub.Installed = bound.Installed.Name
