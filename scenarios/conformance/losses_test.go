@@ -58,17 +58,17 @@ func (r *repair) names(lost olmtest.Asset, after olmtest.Inventory, interrupted 
 		if isAbout { // "Down meanwhile" does not cover an operator that stays down.
 			return interrupted || givenUp
 		}
-		return r.loses(pkg)
+		return r.loses(pkg + ".*stop")
 	case olmtest.Subscribed:
 		return isAbout && (interrupted || r.says("uninstall "+lost.Name) || r.says("remove the subscription to "+lost.Name))
 	case olmtest.Config:
-		return r.loses(`spec\.config\b[^.]|spec\.config\.env`)
+		return r.loses(`spec\.config( is|.*\benv\b)`)
 	case olmtest.Edit:
 		return r.loses("ConfigMap")
 	case olmtest.Conversion, olmtest.Reading:
 		return r.loses("(?i)conversion")
 	case olmtest.AddedField:
-		return r.loses("(?i)field")
+		return r.loses("field.*drop|drop.*field")
 	}
 	return false
 }

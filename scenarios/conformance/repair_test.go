@@ -22,6 +22,8 @@ type repair struct {
 	before olmtest.Inventory
 	// dir is where the commands are run.
 	dir string
+	// confirmed is a risk that a command has asked about.
+	confirmed string
 }
 
 func (a *administrator) newRepair(problems []diagnosed) *repair {
@@ -41,23 +43,34 @@ func (a *administrator) newRepair(problems []diagnosed) *repair {
 
 // carryOut returns the error of the command at which the repair has stopped, if any.
 func (r *repair) carryOut() error {
-	if r.manner == asCommands {
-		r.doByHand()
-		for _, command := range r.remedies[0].Commands {
-			if err := r.run(`exec sh -c "$COMMAND"`, "COMMAND="+command); err != nil {
-				return fmt.Errorf("%s: %w", command, err)
-			}
+	if r.manner != asCommands {
+		if err := os.WriteFile(filepath.Join(r.dir, "repair.sh"), r.report(r.namespace, r.withCatalog, "script"), 0o600); err != nil {
+			r.t.Fatal(err)
 		}
-		return nil
-	}
-	if err := os.WriteFile(filepath.Join(r.dir, "repair.sh"), r.report(r.namespace, r.withCatalog, "script"), 0o600); err != nil {
-		r.t.Fatal(err)
 	}
 	r.doByHand()
-	if r.manner == asFailingScript {
+	err := r.attempt()
+	if err != nil && strings.Contains(err.Error(), "\nCannot save ") {
+		r.t.Log("going on without a copy of the resources, as a person with a backup of etcd would")
+		r.confirmed, r.ending.byHand = "unsaved", true
+		err = r.attempt()
+	}
+	return err
+}
+
+func (r *repair) attempt() error {
+	switch r.manner {
+	case asScript:
+		return r.run("exec sh repair.sh")
+	case asFailingScript:
 		return r.failEachCall()
 	}
-	return r.run("exec sh repair.sh")
+	for _, command := range r.remedies[0].Commands {
+		if err := r.run(`exec sh -c "$COMMAND"`, "COMMAND="+command); err != nil {
+			return fmt.Errorf("%s: %w", command, err)
+		}
+	}
+	return nil
 }
 
 // run runs shell commands, with the choices that a remedy may leave to a person. An error has their output.
@@ -68,7 +81,7 @@ func (r *repair) run(script string, environment ...string) error {
 	cmd.Dir = r.dir
 	cmd.Env = append(append(cmd.Env, environment...),
 		"WATCHED_NAMESPACE="+elsewhere(r.namespace), "CHANNEL="+r.catalogOf(r.namespace)[0].Channels[0],
-		"OLMSIM_POLL=1", fmt.Sprintf("OLMSIM_TIMEOUT=%.0f", waitTimeout.Seconds()))
+		"OLMSIM_CONFIRM=uninstall admitted "+r.confirmed, "OLMSIM_POLL=1", fmt.Sprintf("OLMSIM_TIMEOUT=%.0f", waitTimeout.Seconds()))
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
@@ -96,7 +109,7 @@ func (r *repair) doByHand() {
 	if asks("is not available, and mend that") {
 		r.player.MendPods(r.t, r.namespace)
 	}
-	if asks("ValidatingAdmissionPolicy") {
+	if asks("admit what it refuses") {
 		for _, policy := range actionsOf[story.AddPolicy](r.story) {
 			r.player.LiftPolicy(policy)
 		}
