@@ -25,7 +25,6 @@ var (
 	failingSeeds = flag.String("failing", "", "the seeds of further stories, in whose scripts each call of kubectl is made to fail")
 	remedies     = flag.Bool("remedies", true, "follow the advice of diagnose where a story ends stuck")
 	record       = flag.Bool("record", false, "keep each transcript that is not yet among the recordings")
-	program      = flag.String("olmsim", "", "the absolute path of an olmsim whose advice is followed, in place of this one's")
 )
 
 // recordings is where the root module keeps the transcripts.
@@ -36,9 +35,6 @@ func TestStories(t *testing.T) {
 	failing := parseSeeds(t, *failingSeeds)
 	seeds := group.Distinct(slices.Concat(failing, parseSeeds(t, *storySeeds)))
 	cluster := olmtest.Start(t)
-	if *program != "" {
-		cluster.UseProgram(t, *program)
-	}
 	var all storyTally
 	t.Cleanup(func() { t.Log(all.summary()) })
 	t.Run("losses are noticed", func(t *testing.T) {

@@ -8,6 +8,7 @@ package olmtest
 
 import (
 	"context"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,8 @@ const GlobalNamespace = "olm"
 
 // patience bounds each wait. It is long because only a fault, or a very busy machine, reaches it.
 const patience = 5 * time.Minute
+
+var program = flag.String("olmsim", "", "the absolute path of an olmsim to run, in place of one built from this tree")
 
 // Cluster is an API server on which OLM runs.
 type Cluster struct {
@@ -94,6 +97,10 @@ func Start(t *testing.T) *Cluster {
 }
 
 func (c *Cluster) build(t *testing.T, environment []string) {
+	if *program != "" {
+		check(t, os.Symlink(*program, filepath.Join(c.programs, "olmsim")))
+		return
+	}
 	root := exec.CommandContext(t.Context(), "go", "list", "-m", "-f", "{{.Dir}}", "github.com/olmsim/olmsim")
 	root.Env = environment
 	dir, err := root.Output()
@@ -126,13 +133,6 @@ func (c *Cluster) clear(t testing.TB, namespace string) {
 	for _, csv := range held.Items {
 		check(t, client.IgnoreNotFound(c.Client.Patch(ctx, &csv, release)))
 	}
-}
-
-// UseProgram has later commands run another olmsim, such as a released one.
-func (c *Cluster) UseProgram(t testing.TB, path string) {
-	built := filepath.Join(c.programs, "olmsim")
-	check(t, os.Remove(built))
-	check(t, os.Symlink(path, built))
 }
 
 // Shell returns a command that runs a script with `sh -e`. It finds olmsim and kubectl, which talk to the cluster.

@@ -25,6 +25,8 @@ type standIns struct {
 	ctx      context.Context
 	client   client.Client
 	activity *activity
+	// mended has the pods that no longer crash, by podOf.
+	mended sync.Map
 
 	mu sync.Mutex
 	// owned has the objects that have owners, by namespace.
@@ -46,7 +48,8 @@ func (c *Cluster) newStandIns(t testing.TB) *standIns {
 // notice reacts to an object that an informer has seen.
 func (s *standIns) notice(object client.Object, deleted bool) {
 	if deployment, ok := object.(*appsv1.Deployment); ok && !deleted && deployment.Status.ObservedGeneration != deployment.Generation {
-		crashes := metav1.HasAnnotation(deployment.Spec.Template.ObjectMeta, story.CrashAnnotation)
+		_, mended := s.mended.Load(podOf(deployment))
+		crashes := metav1.HasAnnotation(deployment.Spec.Template.ObjectMeta, story.CrashAnnotation) && !mended
 		s.write(object, func() error { return s.client.Status().Update(s.ctx, rolledOut(deployment, crashes)) })
 	}
 	if service, ok := object.(*corev1.Service); ok {
@@ -106,8 +109,14 @@ func (c *Cluster) MendPods(t testing.TB, namespace string) {
 	var deployments appsv1.DeploymentList
 	check(t, c.Client.List(t.Context(), &deployments, client.InNamespace(namespace)))
 	for _, d := range deployments.Items {
+		c.objects.standIns.mended.Store(podOf(&d), true)
 		check(t, c.Client.Status().Patch(t.Context(), rolledOut(&d, false), client.MergeFrom(&d)))
 	}
+}
+
+// podOf names a Deployment's pod by its image, which stays the same when OLM writes the Deployment again.
+func podOf(d *appsv1.Deployment) key {
+	return key{Namespace: d.Namespace, Name: d.Spec.Template.Spec.Containers[0].Image}
 }
 
 // rolledOut returns the Deployment as it is once its pod runs, or once it has passed its deadline if the pod crashes.
