@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
@@ -139,11 +140,7 @@ func strayHeads(heads []*Entry) []string {
 		slices.SortFunc(heads, func(a, b *Entry) int { return CompareBundles(a.Bundle, b.Bundle) })
 		heads = heads[:len(heads)-1]
 	}
-	names := make([]string, len(heads))
-	for i, e := range heads {
-		names[i] = e.Name
-	}
-	return names
+	return entryNames(heads)
 }
 
 // danglingEntry returns the highest entry that replaces a name which the channel lacks, or nil.
@@ -163,13 +160,11 @@ func (c *Channel) danglingEntry() *Entry {
 	return nil
 }
 
-func listEntries(entries []*Entry) string {
-	names := make([]string, len(entries))
-	for i, e := range entries {
-		names[i] = e.Name
-	}
-	return phrase.And(phrase.Few(names, 6))
+func entryNames(entries []*Entry) []string {
+	return group.Map(entries, func(e *Entry) string { return e.Name })
 }
+
+func listEntries(entries []*Entry) string { return phrase.And(phrase.Few(entryNames(entries), 6)) }
 
 // FaultAsStartingCSV returns why OLM cannot start a subscription with the entry, or nil.
 // OLM ranks that one entry as a channel, which then has no head if the entry supersedes itself.

@@ -135,10 +135,7 @@ func (a *assembly) declare(o *object) {
 	if len(validation.IsDNS1123Label(a.Name)) > 0 {
 		a.faultf(a.Position, "", "package name %q must be at most 63 lower-case letters, digits and inner hyphens", a.Name)
 	}
-	var names []string
-	for _, c := range a.Channels {
-		names = append(names, c.Name)
-	}
+	names := index.ChannelNames(a.Package)
 	switch i := slices.Index(names, a.DefaultChannel); {
 	case a.DefaultChannel == "":
 		a.faultf(a.Position, "", "package %s has no defaultChannel", a.Name)

@@ -52,6 +52,7 @@ type Loader struct {
 	// supplied returns the bundle directories under Options.Bundles.
 	supplied   func() ([]*bundleDir, error)
 	bundleDirs memo.Once[Path, *bundleDir]
+	added      memo.Once[addKey, addition]
 	pulled     memo.Once[string, *bundleDir]
 	// stored counts the bytes that have been put in the cache.
 	stored atomic.Int64

@@ -145,11 +145,7 @@ func ReplaceBundles(c *catalog.Catalog, replacements map[*catalog.Bundle]*catalo
 // copyChannel returns a channel whose entries can be changed.
 func copyChannel(c *catalog.Channel) *catalog.Channel {
 	copied := *c
-	copied.LeftOut, copied.Entries = slices.Clone(c.LeftOut), slices.Clone(c.Entries)
-	entries := make([]catalog.Entry, len(c.Entries))
-	for i, e := range c.Entries {
-		entries[i] = *e
-		copied.Entries[i] = &entries[i]
-	}
+	copied.LeftOut = slices.Clone(c.LeftOut)
+	copied.Entries = group.Map(c.Entries, func(e *catalog.Entry) *catalog.Entry { return new(*e) })
 	return &copied
 }

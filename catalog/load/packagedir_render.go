@@ -175,7 +175,7 @@ func (dir *packageDir) addByAnnotations(b *builder, openShift string) {
 	}
 }
 
-func (p *packageDirs) addByTemplate(b *builder, dir *packageDir, m templateMapping, images *imageIndex) error {
+func (p *packageDirs) addByTemplate(b *builder, dir *packageDir, m templateMapping, images imageIndex) error {
 	template, mapped := dir.templates[m.Template]
 	switch {
 	case len(dir.bundles) == 0 && (!mapped || errors.Is(template.err, fs.ErrNotExist)):

@@ -93,42 +93,50 @@ func (d *bundleDir) asPackage() *catalog.Package {
 	return &catalog.Package{Name: d.pkg, Bundles: []*catalog.Bundle{d.bundle}, Faults: d.faults, Position: d.position}
 }
 
-func (l *Loader) bundleToAdd(dir string) (*bundleDir, error) {
-	at, ok := BundleAt(Path{Name: dir})
-	if !ok {
-		return nil, fmt.Errorf("%s is not a bundle directory, with manifests and metadata in it", dir)
-	}
-	return l.readBundleDir(at)
-}
-
-// PackageOfBundle returns the package of a bundle directory.
-func (l *Loader) PackageOfBundle(dir string) (string, error) {
-	d, err := l.bundleToAdd(dir)
-	if err != nil {
-		return "", err
-	}
-	return d.pkg, nil
-}
-
 // Add returns the catalogs as they would be with a bundle directory published. Its channels, and its
 // edges, are the given ones if there are any, else those of its release-config.yaml, else its own.
 // The note says which.
 func (l *Loader) Add(catalogs []*catalog.Catalog, dir string, given Placement) (_ []*catalog.Catalog, note string, _ error) {
-	d, err := l.bundleToAdd(dir)
+	at, ok := BundleAt(Path{Name: dir})
+	if !ok {
+		return nil, "", fmt.Errorf("%s is not a bundle directory, with manifests and metadata in it", dir)
+	}
+	d, err := l.readBundleDir(at)
 	if err != nil {
 		return nil, "", err
 	}
 	i := Destination(catalogs, d.pkg)
-	if catalogs[i].Form == catalog.FormManifests {
-		return nil, "", errors.New("a bundle cannot be added to plain manifests")
-	}
-	was := catalogs[i].Package(d.pkg)
-	r, err := chooseRelease(d, was, given)
+	made, err := l.added.Get(addKey{catalogs[i], d, fmt.Sprintf("%q", given)}, func() (addition, error) { return add(catalogs[i], d, given) })
 	if err != nil {
 		return nil, "", err
 	}
+	catalogs = slices.Clone(catalogs)
+	catalogs[i] = made.catalog
+	return catalogs, made.note, nil
+}
+
+type addKey struct {
+	catalog   *catalog.Catalog
+	bundle    *bundleDir
+	placement string
+}
+
+type addition struct {
+	catalog *catalog.Catalog
+	note    string
+}
+
+func add(c *catalog.Catalog, d *bundleDir, given Placement) (addition, error) {
+	if c.Form == catalog.FormManifests {
+		return addition{}, errors.New("a bundle cannot be added to plain manifests")
+	}
+	was := c.Package(d.pkg)
+	r, err := chooseRelease(d, was, given)
+	if err != nil {
+		return addition{}, err
+	}
 	if len(r.Channels) == 0 {
-		return nil, "", fmt.Errorf("%s names no channel", dir)
+		return addition{}, fmt.Errorf("%s names no channel", d.path)
 	}
 
 	added := d.asPackage()
@@ -138,13 +146,12 @@ func (l *Loader) Add(catalogs []*catalog.Catalog, dir string, given Placement) (
 		added.Bundles[0].Image = was.Bundle(d.name).Image
 	}
 	var entry catalog.Entry
-	catalogs = slices.Clone(catalogs)
-	catalogs[i] = editPackage(catalogs[i], added, func(b *builder) {
+	changed := editPackage(c, added, func(b *builder) {
 		b.warnings = append(b.warnings, d.warnings...)
 		entry = b.place(d.bundle, r.release)
 	})
-	note = fmt.Sprintf("%s is added to %s (from %s), with %s (from %s)", d.name, phrase.And(r.Channels), r.channelsFrom, describeEdges(entry), r.edgesFrom)
-	return catalogs, note, nil
+	note := fmt.Sprintf("%s is added to %s (from %s), with %s (from %s)", d.name, phrase.And(r.Channels), r.channelsFrom, describeEdges(entry), r.edgesFrom)
+	return addition{changed, note}, nil
 }
 
 // firstDefaultChannel returns the default channel of a package that starts with this release.

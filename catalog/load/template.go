@@ -99,7 +99,7 @@ type rendering struct {
 	dir *packageDir
 	// available has the bundles of dir, then those under Options.Bundles.
 	available []*bundleDir
-	known     *imageIndex
+	known     imageIndex
 
 	// included has the bundles of the package so far, by name.
 	included map[string]*catalog.Bundle
@@ -109,7 +109,7 @@ type rendering struct {
 	guessed []string
 }
 
-func (l *Loader) renderTemplate(into *builder, doc document.Value, dir *packageDir, known *imageIndex) error {
+func (l *Loader) renderTemplate(into *builder, doc document.Value, dir *packageDir, known imageIndex) error {
 	supplied, err := l.supplied()
 	if err != nil {
 		return err
@@ -189,7 +189,7 @@ func (r *rendering) readEntries(isImage func(document.Value) bool) (pkg string, 
 			images = append(images, entry)
 			continue
 		}
-		o := readObject(entry, &r.loader.Options, nil)
+		o := readObject(entry, &r.loader.Options, newValidated())
 		if o.limitErr != nil {
 			return "", nil, o.limitErr
 		}

@@ -12,25 +12,23 @@ import (
 )
 
 // An imageIndex finds the bundle that some catalogs have for an image.
-type imageIndex struct {
-	bundles func() map[string]*catalog.Bundle
-}
+type imageIndex func() map[string]*catalog.Bundle
 
-func indexImages(catalogs []*catalog.Catalog) *imageIndex {
-	return &imageIndex{sync.OnceValue(func() map[string]*catalog.Bundle {
+func indexImages(catalogs []*catalog.Catalog) imageIndex {
+	return sync.OnceValue(func() map[string]*catalog.Bundle {
 		byImage := map[string]*catalog.Bundle{}
 		for _, b := range slices.Backward(allBundles(catalogs...)) {
 			byImage[catalog.ImageIdentity(b.Image)] = b
 		}
 		delete(byImage, "")
 		return byImage
-	})}
+	})
 }
 
 // match finds the bundle in an image of a template, or returns nil. The package, and the name that
 // the template's entry gives the bundle, may be empty.
 func (r *rendering) match(pkg, image, name string) (*object, error) {
-	listed := r.known.bundles()[catalog.ImageIdentity(image)]
+	listed := r.known()[catalog.ImageIdentity(image)]
 	if listed != nil {
 		pkg, name = listed.Package, listed.Name
 	}

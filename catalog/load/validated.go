@@ -12,7 +12,7 @@ import (
 )
 
 // validated has what was found to be valid in the bundles just before. Releases of one operator repeat
-// most of it, and checking it again would take half of the time of loading. A nil one keeps nothing.
+// most of it, and checking it again would add a third to the time of loading JSON.
 type validated struct {
 	definitions  map[uint64]bool
 	repositories map[string]bool
@@ -25,11 +25,11 @@ var hashSeed = maphash.MakeSeed()
 // checkDefinitions returns why operator-registry refuses the crdDescriptions of an olm.csv.metadata.
 func (m *validated) checkDefinitions(v document.Value) error {
 	hash := v.Hash(hashSeed)
-	if m != nil && m.definitions[hash] {
+	if m.definitions[hash] {
 		return nil
 	}
 	_, err := document.Decode[v1alpha1.CustomResourceDefinitions](v)
-	if m != nil && err == nil {
+	if err == nil {
 		m.definitions[hash] = true
 	}
 	return err
@@ -43,11 +43,11 @@ func (m *validated) checkImage(image string) error {
 	if len(digest) == digestLength && strings.Trim(digest, "0123456789abcdef") == "" {
 		name = repository + "@sha256:" + strings.Repeat("0", digestLength) // One digest is as good as another.
 	}
-	if m != nil && m.repositories[name] {
+	if m.repositories[name] {
 		return nil
 	}
 	_, err := reference.ParseNormalizedNamed(image)
-	if m != nil && err == nil {
+	if err == nil {
 		m.repositories[name] = true
 	}
 	return err

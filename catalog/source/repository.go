@@ -261,6 +261,7 @@ func withPlaceholders(f item) string {
 // summary gives, for example, "4 catalogs and 4 templates in fbc, for OpenShift 4.17, 4.18, 4.19 and 4.20".
 func (r *repository) summary() string {
 	nouns := []string{catalogItem: "catalog", packagesItem: "package directory", templateItem: "template", bundleItem: "bundle"}
+	plurals := []string{catalogItem: "catalogs", packagesItem: "package directories", templateItem: "templates", bundleItem: "bundles"}
 	var counts []string
 	for _, alike := range group.By(r.items, func(f item) itemKind { return f.kind }) {
 		kind, n := alike[0].kind, len(alike)
@@ -270,7 +271,7 @@ func (r *repository) summary() string {
 				n += max(len(f.parts), 1)
 			}
 		}
-		count := fmt.Sprintf("%d %s", n, phrase.Agree(n, nouns[kind], strings.Replace(nouns[kind], "ory", "orie", 1)+"s"))
+		count := fmt.Sprintf("%d %s", n, phrase.Agree(n, nouns[kind], plurals[kind]))
 		if path := alike[0].path; len(alike) == 1 && path != "." {
 			count += " (" + path + ")"
 		}

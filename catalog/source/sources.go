@@ -40,7 +40,6 @@ type Set struct {
 	inputs       memo.Once[locationKey, load.Input]
 	catalogs     memo.Once[catalogKey, *catalog.Catalog]
 	mirrored     memo.Map[mirrorKey, mirrored]
-	added        memo.Once[addKey, addition]
 	completed    memo.Map[string, map[*catalog.Catalog]*catalog.Catalog]
 	git          gitfs.Revisions
 	revisions    memo.Once[revisionKey, *gitfs.FS]
@@ -250,34 +249,7 @@ func unreadable(catalogs []*catalog.Catalog) error {
 	return nil
 }
 
-type addKey struct {
-	catalog        *catalog.Catalog
-	dir, placement string
-}
-
-type addition struct {
-	catalog *catalog.Catalog
-	note    string
-}
-
 // Add returns the catalogs with a bundle directory published in one of them. The note says how.
 func (s *Set) Add(catalogs []*catalog.Catalog, dir string, at load.Placement) (_ []*catalog.Catalog, note string, _ error) {
-	pkg, err := s.loader.PackageOfBundle(dir)
-	if err != nil {
-		return nil, "", err
-	}
-	i := load.Destination(catalogs, pkg)
-	added, err := s.added.Get(addKey{catalogs[i], dir, fmt.Sprintf("%q", at)}, func() (addition, error) {
-		changed, note, err := s.loader.Add(catalogs[i:i+1], dir, at)
-		if err != nil {
-			return addition{}, err
-		}
-		return addition{changed[0], note}, nil
-	})
-	if err != nil {
-		return nil, "", err
-	}
-	catalogs = slices.Clone(catalogs)
-	catalogs[i] = added.catalog
-	return catalogs, added.note, nil
+	return s.loader.Add(catalogs, dir, at)
 }

@@ -10,8 +10,7 @@ import (
 // A packageHistory is a package of an earlier target, and what it is in this one.
 // The earlier target is the base, or that of the cluster version before.
 type packageHistory struct {
-	earlier *target
-	was     *catalog.Package
+	was *catalog.Package
 	// now is nil if the package is gone.
 	now *catalog.Package
 }
@@ -33,7 +32,7 @@ func (p *pass) packageHistories(earlier *target) []packageHistory {
 		case now == nil && (len(listings(p.With, p.name)) > 0 || p.hasUnreadableFile()):
 		case now != nil && now.Unreadable():
 		default:
-			histories = append(histories, packageHistory{earlier, was.Package, now})
+			histories = append(histories, packageHistory{was.Package, now})
 		}
 	}
 	return histories
