@@ -127,6 +127,7 @@ func (o *outcome) planned(in plan.Input, p *plan.Plan) {
 	for _, note := range p.Explanation {
 		if !p.Feasible {
 			o.fails(append([]string{note.Headline}, note.Lines...)...)
+			o.explanation = append(o.explanation, note.HintLines()...)
 		}
 	}
 	o.Satisfiable = &p.Feasible

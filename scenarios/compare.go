@@ -19,13 +19,13 @@ func (t *trial) compare(number int, step format.Step, o *outcome) {
 		at := catalog.Position{File: t.Position.File, Line: cmp.Or(want.Lines[key], step.Line)}
 		t.Failures = append(t.Failures, Failure{at, number, message, details})
 	}
-	explanation := strings.Join(o.explanation, " ")
+	saysReason := strings.Contains(strings.Join(o.explanation, " "), phrase.OneLine(want.Reason))
 	switch satisfiable := expectsSolution(step); {
 	case satisfiable && !*o.Satisfiable:
 		fail("satisfiable", "there is no solution", o.explanation...)
 	case !satisfiable && *o.Satisfiable:
 		fail("satisfiable", "there is a solution", "installed: "+list(o.Bundles))
-	case !strings.Contains(explanation, phrase.OneLine(want.Reason)):
+	case !saysReason:
 		fail("reason", fmt.Sprintf("the explanation does not say %q", want.Reason), o.explanation...)
 	}
 	for _, set := range []struct {
@@ -68,27 +68,16 @@ func (t *trial) compare(number int, step format.Step, o *outcome) {
 			fail("never", "no catalog has "+name+", so this could never fail")
 		}
 	}
-	o.Reason = o.cause(want.Reason)
+	// An update keeps a reason that holds.
+	if o.Reason = want.Reason; o.Reason == "" || !saysReason {
+		o.Reason = phrase.OneLine(o.cause)
+	}
 	t.seen = append(t.seen, o.Expect)
 }
 
 func expectsSolution(step format.Step) bool {
 	want := step.Expect
 	return want == nil || want.Reason == "" && (want.Satisfiable == nil || *want.Satisfiable)
-}
-
-// cause returns what to expect as the reason: what is expected now if that holds, or else the last
-// sentence before any hint.
-func (o *outcome) cause(expected string) string {
-	if expected != "" && strings.Contains(strings.Join(o.explanation, " "), phrase.OneLine(expected)) {
-		return expected
-	}
-	for _, line := range slices.Backward(o.explanation) {
-		if !strings.HasPrefix(line, "Hint: ") {
-			return phrase.OneLine(line)
-		}
-	}
-	return ""
 }
 
 // knows reports whether a name, with its namespace where one is due, can mean anything in the catalogs.

@@ -18,6 +18,8 @@ type outcome struct {
 	// explanation is why it is not satisfiable, and remarks are the messages of findings or why
 	// operators stop short.
 	explanation, remarks []string
+	// cause is the last sentence of the explanation that is not a hint.
+	cause string
 	// lags has the operators that are short of their heads, by the name that an expectation gives them.
 	lags map[string]lag
 	// qualify gives a name its namespace, where there are several.
@@ -59,6 +61,9 @@ func (o *outcome) has(namespace string, b *catalog.Bundle, on *cluster.Cluster) 
 
 func (o *outcome) fails(lines ...string) {
 	o.Satisfiable, o.explanation = new(false), append(o.explanation, lines...)
+	if len(lines) > 0 {
+		o.cause = lines[len(lines)-1]
+	}
 }
 
 // ends records what each namespace has.

@@ -14,6 +14,7 @@ import (
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -89,7 +90,7 @@ func record(ctx context.Context, in plan.Input, step format.Step, o *outcome) ([
 			continue
 		}
 		// A fault's place in a file would not outlast an edit.
-		if reason := result.seen[0].Reason; reason == o.cause("") {
+		if reason := result.seen[0].Reason; reason == phrase.OneLine(o.cause) {
 			step.Expect.Reason = reason
 		}
 		return document.YAML(s)

@@ -92,21 +92,6 @@ func (x *Index) EdgeRouter(pkg *catalog.Package, generation olm.Generation) *Rou
 	})
 }
 
-// FromLost returns the route of an installed bundle whose channel the package no longer has.
-// It starts with a change, or has no end.
-func (f *Router) FromLost(channel string, installed *catalog.Bundle) Route {
-	change, onward := f.bestChange(channel, installed, true)
-	if onward.To == nil {
-		return Route{}
-	}
-	return onward.startingWith(change)
-}
-
-func (r Route) startingWith(change Change) Route {
-	r.Changes = append([]Change{change}, r.Changes...)
-	return r
-}
-
 // From returns the route of an installed bundle, which the channel need not list.
 //
 // A route stays in a channel for as long as that loses nothing, and never changes channel to go to
@@ -123,25 +108,25 @@ func (f *Router) From(channel *catalog.Channel, installed *catalog.Bundle) Route
 	next := f.next(channel, installed)
 	if next != nil {
 		staying = f.after(channel, installed, next)
-	} else if f.Goal == nil || f.endsIn(channel, installed) {
+	} else if f.Goal == nil || f.isAtGoal(channel, installed) {
 		staying.To = installed
 	}
 	best := staying
 	if staying.To != f.newest {
-		if change, onward := f.bestChange(channel.Name, installed, f.Goal != nil); compareEnds(onward, staying) > 0 {
+		if change, onward := f.bestChange(channel, installed); compareEnds(onward, staying) > 0 {
 			if next != nil {
 				change.Passed, change.Otherwise = true, staying.To
 			}
-			best = onward.startingWith(change)
+			best = onward
+			best.Changes = append([]Change{change}, onward.Changes...)
 		}
 	}
 	f.routes[key] = best
 	return best
 }
 
-// endsIn reports whether a bundle that OLM leaves alone in a channel is at home there.
-func (f *Router) endsIn(channel *catalog.Channel, installed *catalog.Bundle) bool {
-	return (f.Goal == nil || f.Goal == channel) && channel.Entry(installed.Name) != nil
+func (f *Router) isAtGoal(channel *catalog.Channel, installed *catalog.Bundle) bool {
+	return channel == f.Goal && channel.Entry(installed.Name) != nil
 }
 
 // after returns the route that is left once an installed bundle has been upgraded to another in a channel.
@@ -157,24 +142,24 @@ func (f *Router) after(channel *catalog.Channel, installed, to *catalog.Bundle) 
 }
 
 // bestChange returns the best change of channel at a bundle, and the route from there on.
-// That route has no end if no change leads anywhere. With mustLeave, a change need not bring an upgrade.
-func (f *Router) bestChange(own string, installed *catalog.Bundle, mustLeave bool) (best Change, onward Route) {
+// That route has no end if no change leads anywhere. The change to the Goal need not bring an upgrade.
+func (f *Router) bestChange(own *catalog.Channel, installed *catalog.Bundle) (best Change, onward Route) {
 	for _, other := range f.channels {
-		if other.Name == own {
+		if other == own {
 			continue
 		}
 		var r Route
 		to := f.next(other, installed)
 		if to != nil && catalog.CompareBundles(to, installed) >= 0 {
 			r = f.after(other, installed, to)
-		} else if to == nil && mustLeave && f.endsIn(other, installed) {
+		} else if to == nil && f.isAtGoal(other, installed) {
 			to, r = installed, Route{To: installed}
 		}
 		if r.To == nil {
 			continue
 		}
 		order := cmp.Or(compareEnds(r, onward), len(onward.Changes)-len(r.Changes))
-		if order > 0 || order == 0 && Oddness(own, other) < Oddness(own, best.Channel) {
+		if order > 0 || order == 0 && Oddness(own.Name, other) < Oddness(own.Name, best.Channel) {
 			best, onward = Change{At: installed, Channel: other, To: to}, r
 		}
 	}

@@ -115,7 +115,7 @@ func TestRoutesCanBeFollowedAndLeadFurthest(t *testing.T) {
 	}
 }
 
-func TestRoutesToAGoalAndFromALostChannel(t *testing.T) {
+func TestRoutesToAGoal(t *testing.T) {
 	pkg, next := routeWorld("s1 0>1", "s2 1>2", "fast 2>3 3>5", "s3 2>3 3>4", "old 0>1")
 	channels := func(r Route) (names string) {
 		for _, c := range r.Changes {
@@ -131,11 +131,6 @@ func TestRoutesToAGoalAndFromALostChannel(t *testing.T) {
 		router.Goal = pkg.Channel(goal)
 		if got := channels(router.From(pkg.Channels[0], pkg.Bundles[0])); got != want {
 			t.Errorf("to %s: got %q, want %q", goal, got, want)
-		}
-	}
-	for installed, want := range map[int]string{1: "s2@1 fast@2 5", 5: "fast@5 5", 9: "none"} {
-		if got := channels(NewRouter(pkg, next).FromLost("s0", pkg.Bundles[installed])); got != want {
-			t.Errorf("from %d: got %q, want %q", installed, got, want)
 		}
 	}
 }

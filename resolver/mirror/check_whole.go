@@ -3,10 +3,8 @@ package mirror
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
@@ -48,19 +46,7 @@ func (s Subject) isStrandedAnyway(op *plan.Operator) bool {
 	if _, asked := s.channelsOf(op); !asked || op.Head == nil {
 		return asked
 	}
-	if op.Bundle == nil || catalog.CompareBundles(op.Bundle, op.Head) >= 0 {
-		return false
-	}
-	for _, in := range s.Input.Stages[s.Plan.Furthest].Catalogs {
-		channels := []string{op.Channel}
-		if pkg := in.Package(op.Package); pkg != nil && op.Channel == "" {
-			channels = index.ChannelNames(pkg)
-		}
-		if slices.ContainsFunc(channels, func(channel string) bool { return s.wayOut(in, channel, op.Bundle) != nil }) {
-			return false
-		}
-	}
-	return true
+	return op.Stranded && op.Head.NewerThan(op.Bundle)
 }
 
 func firstCause(p *plan.Plan) string {

@@ -111,7 +111,7 @@ func told(p *plan.Plan) string {
 func said(p *plan.Plan) string {
 	var text strings.Builder
 	for _, n := range p.Explanation {
-		fmt.Fprintln(&text, n.Headline, strings.Join(n.Lines, " "))
+		fmt.Fprintln(&text, n.Headline, strings.Join(n.Sentences(), " "))
 	}
 	for _, op := range p.Operators {
 		fmt.Fprintln(&text, op.Package+":", op.Stop)

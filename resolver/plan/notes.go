@@ -158,10 +158,7 @@ func (w *writer) problemNote(v *problem.Survey, p *problem.Problem) Note {
 	w.explained = append(w.explained, p)
 	told := wording.Describe(p, advice.On(v).For(p), v.Catalogs)
 	note := Note{Namespace: v.Namespace.Name, Headline: told.Lines[0], Lines: slices.Clone(told.Lines[1:])}
-	note.Remedies = told.Remedies
-	for _, hint := range told.Hints {
-		note.Lines = append(note.Lines, "Hint: "+hint+".")
-	}
+	note.Remedies, note.Hints = told.Remedies, told.Hints
 	return note
 }
 

@@ -26,6 +26,8 @@ type Operator struct {
 	// Head is the head of that channel, or nil. Stop says why Bundle is short of it, as a clause.
 	Head *catalog.Bundle
 	Stop string
+	// Stranded is set where it is not at that head, and no edge leads on.
+	Stranded bool
 	// Next is the bundle that OLM offers at the end, and that the plan does not take. It may be nil.
 	Next *catalog.Bundle
 	// NewerChannels has those with an edge from Bundle whose heads are newer and fit the cluster, the nearest first.
@@ -39,6 +41,7 @@ func (w *writer) addOperators(t *search.Track) {
 	for i, o := range end.Operators {
 		op := &Operator{Namespace: t.Namespace, Package: o.Package, Channel: o.Channel(), Bundle: o.Installed, Stop: w.stop(t, o)}
 		op.Head = w.Stages[end.Stage].Head(o.Selection, o.Installed)
+		op.Stranded = o.Installed != nil && w.Stages[end.Stage].Strands(o.Selection, o.Installed)
 		if next := end.Offered(o.Package); next != nil {
 			op.Next = next.Bundle
 		}

@@ -126,7 +126,17 @@ type Note struct {
 	Headline  string
 	Lines     []string
 	Remedies  []wording.Remedy
+	// Hints are clauses.
+	Hints []string
 }
+
+// HintLines returns the Hints as sentences.
+func (n Note) HintLines() []string {
+	return group.Map(n.Hints, func(hint string) string { return "Hint: " + hint + "." })
+}
+
+// Sentences returns the Lines, and then the HintLines.
+func (n Note) Sentences() []string { return slices.Concat(n.Lines, n.HintLines()) }
 
 // Kind tells steps apart.
 type Kind string

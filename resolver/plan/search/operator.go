@@ -19,8 +19,7 @@ type Operator struct {
 	// Installed may be nil.
 	Installed *catalog.Bundle
 	// Pin is the startingCSV while that counts, or an extension's version range.
-	Pin   string
-	Typed bool
+	Pin string
 }
 
 // Channel returns the operator's channel. An extension may have several, which are joined by commas.
@@ -39,14 +38,14 @@ func Operators(req solve.Request) []Operator {
 		if sub.ServedByCopy { // It is planned in its own namespace.
 			continue
 		}
-		o := Operator{Selection: solve.SelectionV0(sub.Subscription), Installed: sub.Installed, Typed: sub.Typed}
+		o := Operator{Selection: solve.SelectionV0(sub.Subscription), Installed: sub.Installed}
 		if o.Installed == nil {
 			o.Pin = sub.StartingCSV
 		}
 		operators = append(operators, o)
 	}
 	for _, e := range req.Extensions {
-		operators = append(operators, Operator{Selection: solve.SelectionV1(e.Extension), Installed: e.Installed, Pin: e.Version, Typed: e.Typed})
+		operators = append(operators, Operator{Selection: solve.SelectionV1(e.Extension), Installed: e.Installed, Pin: e.Version})
 	}
 	return operators
 }

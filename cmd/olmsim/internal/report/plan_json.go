@@ -112,7 +112,7 @@ func jsonOfPlan(p *plan.Plan) planJSON {
 		all.Explanation = []string{PlanHeadline(p)}
 	}
 	for _, note := range p.Explanation {
-		all.Explanation = slices.Concat(all.Explanation, []string{within(p, note.Namespace, note.Headline)}, note.Lines)
+		all.Explanation = slices.Concat(all.Explanation, []string{within(p, note.Namespace, note.Headline)}, note.Sentences())
 		all.Remedies = append(all.Remedies, group.Map(note.Remedies, remedyLine)...)
 	}
 	for _, op := range p.Operators {

@@ -24,7 +24,7 @@ func PlanMarkdown(out *bytes.Buffer, p *plan.Plan) {
 		out.WriteString("\n## Read first\n\n")
 	}
 	for _, note := range planNotes(p) {
-		fmt.Fprintf(out, "- **%s** %s\n", markdown(within(p, note.Namespace, note.Headline)), markdown(strings.Join(note.Lines, " ")))
+		fmt.Fprintf(out, "- **%s** %s\n", markdown(within(p, note.Namespace, note.Headline)), markdown(strings.Join(note.Sentences(), " ")))
 		for _, remedy := range note.Remedies {
 			fmt.Fprintf(out, "  - %s: %s\n", remedyLead(remedy), markdown(remedy.TextWithLosses()))
 			codeBlock(out, "    ", strings.Split(commandList(remedy.Procedure.Links()), "\n")...)

@@ -29,7 +29,7 @@ func PlanScript(out *bytes.Buffer, p *plan.Plan) {
 		out.WriteString("\n")
 	}
 	for _, note := range planNotes(p) {
-		fmt.Fprintf(out, "%s >&2\n", printLine("Note: "+within(p, note.Namespace, note.Headline)+" "+strings.Join(note.Lines, " ")))
+		fmt.Fprintf(out, "%s >&2\n", printLine("Note: "+within(p, note.Namespace, note.Headline)+" "+strings.Join(note.Sentences(), " ")))
 	}
 	for _, warning := range p.Warnings {
 		fmt.Fprintf(out, "%s >&2\n", printLine("Warning: "+warning+fullStop(warning)))

@@ -38,7 +38,7 @@ func (p *Page) planNotes(pl *plan.Plan) {
 	for _, note := range pl.Explanation {
 		p.gap()
 		p.text(yellow, within(pl, note.Namespace, note.Headline))
-		p.sentences(note.Lines)
+		p.sentences(note.Sentences())
 		for _, remedy := range note.Remedies {
 			p.remedy("  "+remedyLead(remedy)+": ", remedy)
 		}
