@@ -63,6 +63,12 @@ func (l *Library) Deployments(b *catalog.Bundle) []string {
 // ConversionWebhook is a CRD that a CSV converts, and the Service that OLM v0 makes for that.
 type ConversionWebhook struct{ CRD, Service string }
 
+// WebhookService returns the name of the Service that OLM v0 makes for a Deployment's webhooks.
+func WebhookService(deployment string) string {
+	webhook := v1alpha1.WebhookDescription{DeploymentName: deployment}
+	return webhook.DomainName() + "-service"
+}
+
 // ConversionWebhooks returns those that a bundle's CSV defines.
 func (l *Library) ConversionWebhooks(b *catalog.Bundle) []ConversionWebhook {
 	csv := l.Manifests(b).CSV
@@ -75,7 +81,7 @@ func (l *Library) ConversionWebhooks(b *catalog.Bundle) []ConversionWebhook {
 			continue
 		}
 		for _, name := range webhook.Value.ConversionCRDs {
-			all = append(all, ConversionWebhook{CRD: name, Service: webhook.Value.DomainName() + "-service"})
+			all = append(all, ConversionWebhook{CRD: name, Service: WebhookService(webhook.Value.DeploymentName)})
 		}
 	}
 	return all

@@ -16,7 +16,7 @@ const (
 	NoConversion Conversion = iota
 	// ConversionServed means that a CSV which defines the webhook runs.
 	ConversionServed
-	// ConversionDown means that a call was seen to fail, or that no CSV which defines the webhook runs.
+	// ConversionDown means that a call was seen to fail, or that no CSV which defines the webhook answers it.
 	ConversionDown
 	// ConversionForeign means that no CSV defines the webhook, so that its state is not known.
 	ConversionForeign
@@ -37,14 +37,23 @@ func (s *State) Conversion(crd *CRD) Conversion {
 			if !slices.Contains(csv.Converts, crd.Name) {
 				continue
 			}
-			next := ns.Successor(csv)
-			if csv.Running() && (next == nil || !next.Fault.Cause.OfPod()) {
+			if ns.answers(csv, *crd.Conversion) {
 				return ConversionServed
 			}
 			state = ConversionDown
 		}
 	}
 	return state
+}
+
+// answers reports whether a CSV's pod answers the calls to a conversion webhook.
+func (ns *Namespace) answers(csv *CSV, called cluster.Conversion) bool {
+	// A successor's plan overwrites the CRD, and with it the certificate that OLM had put there.
+	if next := ns.Successor(csv); !csv.Running() || next != nil && !next.Fault.Cause.OfPlan() {
+		return false
+	}
+	behindIt := func(deployment string) bool { return fit.WebhookService(deployment) == called.Service }
+	return called.Namespace == ns.Name && (len(csv.Deployments) == 0 || slices.ContainsFunc(csv.Deployments, behindIt))
 }
 
 // lacksConversion reports whether a CRD's resources need a webhook that is down, or that the CRD no longer calls.
