@@ -134,14 +134,13 @@ func sortMinors(minors []string) []string {
 
 func (s *Set) repository(source Source) *repository {
 	root := load.Path{FS: source.files, Name: source.Path}
-	r, _ := s.repositories.Get(root, func() (*repository, error) {
+	return s.repositories.Get(root, func() *repository {
 		minor := ""
 		if !(load.Path{Name: root.Name}).Join(".git").Exists() {
 			minor = minorOf(root.Base())
 		}
-		return newRepository(root, search{ctx: s.ctx, root: root}.directory(".", minor)), nil
+		return newRepository(root, search{ctx: s.ctx, root: root}.directory(".", minor))
 	})
-	return r
 }
 
 func newRepository(root load.Path, items []item) *repository {

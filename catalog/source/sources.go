@@ -43,7 +43,7 @@ type Set struct {
 	completed    memo.Map[string, map[*catalog.Catalog]*catalog.Catalog]
 	git          gitfs.Revisions
 	revisions    memo.Once[revisionKey, *gitfs.FS]
-	repositories memo.Once[load.Path, *repository]
+	repositories memo.Lazy[load.Path, *repository]
 }
 
 // New returns an empty Set.

@@ -12,3 +12,13 @@ type Once[K comparable, V any] struct {
 func (o *Once[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 	return o.calls.Get(key, func() func() (V, error) { return sync.OnceValues(compute) })()
 }
+
+// Lazy is Once for results that cannot fail.
+type Lazy[K comparable, V any] struct {
+	calls Map[K, func() V]
+}
+
+// Get returns the result for a key, and calls compute if nobody has yet.
+func (l *Lazy[K, V]) Get(key K, compute func() V) V {
+	return l.calls.Get(key, func() func() V { return sync.OnceValue(compute) })()
+}

@@ -6,25 +6,24 @@
 package fit
 
 import (
-	"sync"
-
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/zeebo/xxh3"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
 // Library reads each bundle's manifests once, and remembers what it has worked out from them.
 // The zero value is ready, and is safe for concurrent use. Callers must not change what it returns.
 type Library struct {
-	manifests memo[*catalog.Bundle, *Manifests]
+	manifests memo.Lazy[*catalog.Bundle, *Manifests]
 	// definitions is keyed by a hash of a manifest's text, since most releases repeat the CRDs of the one before.
-	definitions memo[xxh3.Uint128, parsedCRD]
-	narrowings  memo[[2]*crd.CRD, []crd.Narrowing]
-	preflights  memo[[2]*crd.CRD, []crd.Narrowing]
-	histories   memo[*catalog.Package, storageHistory]
-	verdicts    memo[verdictKey, Verdict]
+	definitions memo.Lazy[xxh3.Uint128, parsedCRD]
+	narrowings  memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
+	preflights  memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
+	histories   memo.Lazy[*catalog.Package, storageHistory]
+	verdicts    memo.Lazy[verdictKey, Verdict]
 }
 
 // HasManifests reports whether the text of a bundle's manifests was loaded. The bundle may be nil.
@@ -43,7 +42,7 @@ func (l *Library) Manifests(b *catalog.Bundle) *Manifests {
 	if !HasManifests(b) {
 		return noManifests
 	}
-	return l.manifests.get(b, func() *Manifests { return l.read(b) })
+	return l.manifests.Get(b, func() *Manifests { return l.read(b) })
 }
 
 // CRDs returns a bundle's readable CRDs, one for each name.
@@ -90,31 +89,10 @@ func (l *Library) ConversionWebhooks(b *catalog.Bundle) []ConversionWebhook {
 // Narrowings returns the changes from one CRD's schemas to another's that an object may not survive.
 func (l *Library) Narrowings(from, to *CRD) []crd.Narrowing {
 	pair := [2]*crd.CRD{from.Definition, to.Definition}
-	return l.narrowings.get(pair, func() []crd.Narrowing { return crd.Narrowings(from.Definition, to.Definition) })
+	return l.narrowings.Get(pair, func() []crd.Narrowing { return crd.Narrowings(from.Definition, to.Definition) })
 }
 
 func (l *Library) preflight(from, to *CRD) []crd.Narrowing {
 	pair := [2]*crd.CRD{from.Definition, to.Definition}
-	return l.preflights.get(pair, func() []crd.Narrowing { return crd.Preflight(from.Definition, to.Definition) })
-}
-
-// A memo computes the value of each key once, which matters where that takes long.
-// Different keys can be computed at the same time.
-type memo[K comparable, V any] struct {
-	mutex  sync.Mutex
-	values map[K]func() V
-}
-
-func (m *memo[K, V]) get(key K, compute func() V) V {
-	m.mutex.Lock()
-	value, known := m.values[key]
-	if !known {
-		if m.values == nil {
-			m.values = map[K]func() V{}
-		}
-		value = sync.OnceValue(compute)
-		m.values[key] = value
-	}
-	m.mutex.Unlock()
-	return value()
+	return l.preflights.Get(pair, func() []crd.Narrowing { return crd.Preflight(from.Definition, to.Definition) })
 }

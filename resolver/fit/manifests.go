@@ -133,7 +133,7 @@ type parsedCRD struct {
 
 func (l *Library) readCRD(m catalog.Manifest) *CRD {
 	content := m.JSON()
-	parsed := l.definitions.get(xxh3.Hash128(content), func() parsedCRD {
+	parsed := l.definitions.Get(xxh3.Hash128(content), func() parsedCRD {
 		definition, err := crd.Parse(m.API.Version, content)
 		return parsedCRD{definition, err}
 	})

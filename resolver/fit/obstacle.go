@@ -116,7 +116,7 @@ func (l *Library) Install(b *catalog.Bundle, generation olm.Generation) Verdict 
 	if !HasManifests(b) {
 		return Verdict{}
 	}
-	return l.verdicts.get(verdictKey{nil, b, generation}, func() Verdict {
+	return l.verdicts.Get(verdictKey{nil, b, generation}, func() Verdict {
 		verdict := Verdict{Checked: true}
 		for kind := CRDCopiesDiffer; kind < kindCount; kind++ {
 			applies := kind == CRDCopiesDiffer || !l.Manifests(b).Sketch
@@ -137,7 +137,7 @@ func (l *Library) Upgrade(from, to *catalog.Bundle, generation olm.Generation) V
 	if !HasManifests(from) || !HasManifests(to) {
 		return Verdict{Obstacles: l.Install(to, generation).Obstacles}
 	}
-	return l.verdicts.get(verdictKey{from, to, generation}, func() Verdict {
+	return l.verdicts.Get(verdictKey{from, to, generation}, func() Verdict {
 		var obstacles []Obstacle
 		upgrade := Upgrade{From: from, To: to, OLM: generation, Stored: l.Stores(from)}
 		for kind := range CRDCopiesDiffer {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
@@ -18,7 +19,7 @@ import (
 // Resources is a set of custom resources, which remembers what it has been tested against.
 type Resources struct {
 	byKind  map[groupKind][]cluster.Resource
-	results memo[schemaTest, []InvalidResource]
+	results memo.Lazy[schemaTest, []InvalidResource]
 }
 
 type groupKind struct{ group, kind string }
@@ -98,7 +99,7 @@ func (r *Resources) Test(onCluster cluster.CRD, old, next *CRD) *Obstacle {
 			test.old = old.Definition
 		}
 		resources := r.byKind[groupKind{next.Group, next.Kind}]
-		invalid = append(invalid, r.results.get(test, func() []InvalidResource { return test.run(resources) })...)
+		invalid = append(invalid, r.results.Get(test, func() []InvalidResource { return test.run(resources) })...)
 	}
 	if len(invalid) == 0 {
 		return nil

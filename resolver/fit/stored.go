@@ -35,7 +35,7 @@ func (l *Library) Stores(b *catalog.Bundle) []StoredVersion {
 // MayHaveStored returns the versions that a cluster can have stored on its way to a bundle, sorted.
 // For a bundle that the package does not have, these are only its own.
 func (l *Library) MayHaveStored(pkg *catalog.Package, b *catalog.Bundle) []StoredVersion {
-	history := l.histories.get(pkg, func() storageHistory { return l.storageHistory(pkg) })
+	history := l.histories.Get(pkg, func() storageHistory { return l.storageHistory(pkg) })
 	if stored, known := history[b]; known {
 		return stored
 	}

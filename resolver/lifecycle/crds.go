@@ -103,7 +103,7 @@ func (e *Engine) InvalidResources(s *State, p solve.Pick, manifest *fit.CRD) *fi
 // refusal returns why the API server does not let a manifest replace a CRD, or nil.
 func refusal(old *CRD, manifest *fit.CRD) *fit.Obstacle {
 	obstacle := &fit.Obstacle{Fails: true, Name: manifest.Name, ObjectKind: manifest.Kind, Position: manifest.Position}
-	dropped := without(old.Stored, manifest.Versions)
+	dropped := group.Filter(old.Stored, manifest.Drops)
 	switch {
 	case len(dropped) > 0:
 		obstacle.Kind, obstacle.Stored = fit.StoredVersionDropped, fit.StoredVersion{CRD: old.Name, Version: dropped[0]}
@@ -120,10 +120,8 @@ func refusal(old *CRD, manifest *fit.CRD) *fit.Obstacle {
 func (c *CRD) update(manifest *fit.CRD) {
 	c.Name, c.Kind, c.Scope = manifest.Name, manifest.Kind, manifest.Scope
 	c.Served, c.Storage = manifest.Served, manifest.Storage
-	c.MaybeStored = group.Filter(c.MaybeStored, func(v string) bool { return slices.Contains(manifest.Versions, v) })
-	if manifest.Storage != "" && !slices.Contains(c.Stored, manifest.Storage) {
-		c.Stored = append(slices.Clip(c.Stored), manifest.Storage)
-	}
+	c.Stored = manifest.StoredAfter(c.Stored)
+	c.MaybeStored = slices.DeleteFunc(slices.Clone(c.MaybeStored), manifest.Drops)
 }
 
 // assumeServed stands in for the CRDs of a bundle whose manifests are not at hand.
