@@ -89,7 +89,9 @@ func (s *Set) locateAll(spec Spec, sources []Source, on Cluster) ([]located, err
 		case source.Varies() && on.Minor == "":
 			return nil, &Error{source.Name, ErrNeedsVersion}
 		default:
-			all = append(all, source.locate(on.Minor))
+			found := source.locate(on.Minor)
+			found.absent = source.Varies() && slices.Contains(on.Retired, source.Name)
+			all = append(all, found)
 		}
 	}
 	return all, nil

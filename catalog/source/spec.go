@@ -147,6 +147,8 @@ type Cluster struct {
 	// Catalogs are its CatalogSources or ClusterCatalogs.
 	Catalogs []Served
 	Mirrors  []image.Mirror
+	// Retired names the sources that have a catalog for the cluster's earlier minors, and none for this one.
+	Retired []string
 }
 
 // Served is a catalog as a cluster has it.

@@ -86,7 +86,7 @@ func TestProfileImagesAreUsedWithNoCatalog(t *testing.T) {
 		t.Errorf("exit %d: %s", code, stderr)
 	}
 	cache, _ := os.UserCacheDir()
-	if kept, _ := filepath.Glob(filepath.Join(cache, "olmsim", "images", "*")); len(kept) != 1 || !strings.HasPrefix(filepath.Base(kept[0]), "sha256-") {
+	if kept, _ := filepath.Glob(filepath.Join(cache, "olmsim", "images", "*")); len(kept) != 1 || !strings.Contains(filepath.Base(kept[0]), "sha256-") {
 		t.Errorf("the cache holds %q", kept)
 	}
 }

@@ -51,7 +51,7 @@ var nativeAPI = &Rule{
 var apiNotServed = &Rule{
 	ID:       "api-not-served",
 	Severity: finding.Error,
-	Doc: "A manifest of a built-in API that the cluster does not serve, not yet or no longer." + severityOfFit +
+	Doc: "A manifest of a built-in API that the cluster does not serve, not yet or no longer, or of a kind that its OpenShift is too old to install." + severityOfFit +
 		" A warning too for an API that the cluster is not known to have, such as ServiceMonitor on plain Kubernetes.",
 	needs:      []*need{needsManifestList},
 	perRelease: true,
@@ -59,6 +59,7 @@ var apiNotServed = &Rule{
 		const advice = "Move the manifest to an API that is served, or do not publish it for those clusters."
 		for pkg, b := range p.bundlesWith(listsManifests) {
 			p.reportUnfit(pkg, b, p.clustersFor(b), advice, reason.ManifestAPI)
+			p.reportUnfit(pkg, b, p.clustersFor(b), "Have the operator create it, or do not publish it for those clusters.", reason.KindTooNew)
 			if p.hasVersion() && !fit.WithoutOLM(b) {
 				p.reportUnknownAPIs(b)
 			}
@@ -130,7 +131,7 @@ func fateOf(pick solve.Pick) string { return wording.Fate(lifecycle.FateOf(pick)
 // positionOf returns where a bundle declares what a detail is about.
 func positionOf(b *catalog.Bundle, d reason.Detail) catalog.Position {
 	switch d.Kind {
-	case reason.ManifestAPI, reason.ManifestUnknown:
+	case reason.ManifestAPI, reason.ManifestUnknown, reason.KindTooNew:
 		for _, m := range b.Manifests {
 			if m.API == d.API {
 				return m.Position

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/resolver/cluster/reason"
 )
 
 // Cluster is what decides whether a bundle can run. It is never changed once made.
@@ -18,6 +19,8 @@ type Cluster struct {
 	architectures []string
 	apis          map[catalog.API]bool
 	apiVersions   []string
+	// disabled has the capabilities of OpenShift that are off.
+	disabled []string
 	// installModes is what the OperatorGroup of the namespace at hand demands.
 	installModes []string
 }
@@ -75,18 +78,21 @@ func (c *Cluster) HasArchitectures() bool { return c != nil && len(c.architectur
 // IsOpenShift reports whether the cluster is known to be OpenShift.
 func (c *Cluster) IsOpenShift() bool { return c != nil && !c.openShift.IsZero() }
 
-// IsOpenShiftBefore reports whether the cluster is known to be an OpenShift older than that release.
-func (c *Cluster) IsOpenShiftBefore(major, minor int) bool {
-	return c.IsOpenShift() && compareOpenShift(c.openShift.release, release{major, minor}) < 0
-}
-
 // Serves reports whether the cluster serves an API, as far as is known.
 func (c *Cluster) Serves(api catalog.API) bool {
 	return c != nil && (c.surelyServes(api) || c.presumablyServes(api))
 }
 
 func (c *Cluster) surelyServes(api catalog.API) bool {
-	return c.apis[api] || builtin().serves(api, c.kube.minor) || c.openShift.serves(api)
+	return c.apis[api] || builtin().serves(api, c.kube.minor) || c.openShift.serves(api) && c.disabledCapability(api) == ""
+}
+
+// absence says why the cluster does not serve an API.
+func (c *Cluster) absence(api catalog.API) reason.Absence {
+	if capability := c.disabledCapability(api); capability != "" && c.openShift.serves(api) {
+		return reason.Absence{Capability: capability}
+	}
+	return builtin().absence(api, c.kube.minor)
 }
 
 // presumablyServes reports whether an API's group and version are served, with kinds that are not known.

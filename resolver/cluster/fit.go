@@ -22,6 +22,7 @@ func (c *Cluster) Fit(b *catalog.Bundle) Fit {
 	}
 	if !c.kube.IsZero() {
 		c.fitManifests(b, &f)
+		c.fitKinds(b, &f)
 		c.fitKubeVersion(b, &f)
 		c.fitNativeAPIs(b, &f)
 	}
@@ -60,7 +61,7 @@ func (c *Cluster) fitNativeAPIs(b *catalog.Bundle, f *Fit) {
 	}
 	for _, api := range b.CSV.NativeAPIs {
 		if !c.Serves(api) {
-			f.refuse(NativeAPI, reason.Detail{Kind: reason.NativeAPI, API: api, Absence: builtin().absence(api, c.kube.minor)})
+			f.refuse(NativeAPI, reason.Detail{Kind: reason.NativeAPI, API: api, Absence: c.absence(api)})
 		}
 	}
 }
@@ -92,10 +93,26 @@ func (c *Cluster) fitManifests(b *catalog.Bundle, f *Fit) {
 		if m.API.Version == "" || converted || c.Serves(m.API) || slices.Contains(b.APIs, m.API) {
 			continue
 		}
-		if absence := builtin().absence(m.API, c.kube.minor); absence.Builtin {
+		if absence := c.absence(m.API); absence.Builtin || absence.Capability != "" {
 			f.refuse(APINotServed, reason.Detail{Kind: reason.ManifestAPI, API: m.API, Absence: absence})
 		} else {
 			f.doubt(reason.Detail{Kind: reason.ManifestUnknown, API: m.API})
+		}
+	}
+}
+
+// fitKinds is about the kinds that the OLM of an older OpenShift does not install.
+func (c *Cluster) fitKinds(b *catalog.Bundle, f *Fit) {
+	if !c.IsOpenShift() {
+		return
+	}
+	for _, m := range b.Manifests {
+		switch kind := Feature(m.API.Kind); {
+		case m.Direct:
+		case c.Lacks(kindInBundle + kind):
+			f.refuse(APINotServed, reason.Detail{Kind: reason.KindTooNew, API: m.API, Wants: (kindInBundle + kind).Since()})
+		case c.Lacks(kindInEveryPatch + kind):
+			f.doubt(reason.Detail{Kind: reason.KindNeedsPatch, API: m.API, Wants: (kindInEveryPatch + kind).Since()})
 		}
 	}
 }

@@ -59,21 +59,9 @@ var openShiftKinds = map[string]string{
 	"user.openshift.io/v1":                        "Group Identity User UserIdentityMapping",
 }
 
-// openShiftSince gives the minor of OpenShift 4 that began to serve an API version. One that is
-// not here counts as served by every release.
-var openShiftSince = map[string]int{
-	"apiserver.openshift.io/v1":         8,
-	"gateway.networking.k8s.io/v1":      19,
-	"gateway.networking.k8s.io/v1beta1": 19,
-	"machine.openshift.io/v1":           12,
-	"monitoring.coreos.com/v1beta1":     11,
-	"monitoring.openshift.io/v1":        14,
-	"olm.operatorframework.io/v1":       18,
-}
-
 // kindsServed returns the entry of openShiftKinds for an API version, or "" if this release lacks it.
 func (v OpenShiftVersion) kindsServed(groupVersion string) string {
-	if compareOpenShift(v.release, release{4, openShiftSince[groupVersion]}) < 0 {
+	if !v.Has(Feature(groupVersion)) {
 		return ""
 	}
 	return openShiftKinds[groupVersion]
@@ -84,18 +72,13 @@ func (v OpenShiftVersion) serves(api catalog.API) bool {
 	return kinds == everyKind || slices.Contains(strings.Fields(kinds), api.Kind)
 }
 
-const marketplaceNamespace = "openshift-marketplace"
+// MarketplaceNamespace is that of OpenShift's global catalogs.
+const MarketplaceNamespace = "openshift-marketplace"
 
 // CatalogNamespace returns the usual place of a cluster's global catalogs.
 func (c *Cluster) CatalogNamespace() string {
 	if c.IsOpenShift() {
-		return marketplaceNamespace
+		return MarketplaceNamespace
 	}
 	return "olm"
-}
-
-// IsDefaultCatalog reports whether OpenShift creates a CatalogSource of this name, and puts it back if it is deleted.
-func IsDefaultCatalog(namespace, name string) bool {
-	defaults := []string{"redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"}
-	return namespace == marketplaceNamespace && slices.Contains(defaults, name)
 }

@@ -48,3 +48,67 @@ func TestOperatorHubExceptions(t *testing.T) {
 		t.Error("an exception was not honoured")
 	}
 }
+
+func TestACapabilityThatIsOffTakesItsAPIs(t *testing.T) {
+	link, snapshot := catalog.APIOf("console.openshift.io/v1", "ConsoleLink"), catalog.APIOf("snapshot.storage.k8s.io/v1", "VolumeSnapshot")
+	p := mustProfile(t, "openshiftVersion: 4.18\nclusterVersion: {disabledCapabilities: [Console, CSISnapshot]}")
+	p.SetServed([]catalog.API{snapshot}, nil) // Someone has installed that CRD.
+	on := p.Cluster("")
+	reasons := on.Fit(&catalog.Bundle{Manifests: []catalog.Manifest{{API: link}}}).Reasons
+	if len(reasons) != 1 || !strings.Contains(reasons[0].Message, "capability Console is off") || !on.Serves(snapshot) {
+		t.Errorf("got %v, and snapshots are served: %t", reasons, on.Serves(snapshot))
+	}
+
+	p = mustProfile(t, "openshiftVersion: 4.17")
+	served := []string{"v1"}
+	for groupVersion := range openShiftKinds {
+		if p.OpenShiftVersion.kindsServed(groupVersion) != "" && groupVersion != "build.openshift.io/v1" {
+			served = append(served, groupVersion)
+		}
+	}
+	p.SetServed(nil, served)
+	if got := strings.Join(p.ClusterVersion.DisabledCapabilities, " "); got != "Build" {
+		t.Errorf("from the served APIs: got %q", got)
+	}
+}
+
+func TestKindsThatAnOlderOLMDoesNotInstall(t *testing.T) {
+	for question, want := range map[string][2]int{
+		"4.19 console.openshift.io/v1/ConsolePlugin": {1, 0},
+		"4.20 console.openshift.io/v1/ConsolePlugin": {0, 0},
+		"4.11 networking.k8s.io/v1/NetworkPolicy":    {1, 0},
+		"4.16 networking.k8s.io/v1/NetworkPolicy":    {0, 1},
+		"5.0 networking.k8s.io/v1/NetworkPolicy":     {0, 0},
+	} {
+		version, name, _ := strings.Cut(question, " ")
+		api, _ := catalog.ParseAPI(name)
+		fit := mustProfile(t, "openshiftVersion: "+version).Cluster("").Fit(&catalog.Bundle{Manifests: []catalog.Manifest{{API: api}}})
+		if got := [2]int{len(fit.Reasons), len(fit.DoubtDetails)}; got != want {
+			t.Errorf("%s: got %+v", question, fit)
+		}
+	}
+}
+
+func TestEachOfMultipleReasonsCounts(t *testing.T) {
+	const (
+		several  = "MultipleReasons, message: 'Cluster should not be upgraded between minor versions for multiple reasons: "
+		operator = " * Cluster operator x should not be upgraded between minor versions: "
+		olm      = "IncompatibleOperatorsInstalled"
+	)
+	for condition, other := range map[string]bool{
+		several + "AdminAckRequired," + olm + "'":                false,
+		several + "MultipleReasons," + olm + "'":                 false,
+		several + "AdminAckRequired,ClusterVersionOverridesSet'": true,
+		several + "AdminAckRequired,ClusterOperatorsNotUpgradeable" + operator + olm + ": a" + operator + "Installed_" + olm + ": b'": false,
+		"ClusterOperatorsNotUpgradeable, message: '" + operator + olm + ": a" + operator + "DegradedPool: b'":                         true,
+		"MultipleReasons": true,
+	} {
+		saved, err := mustProfile(t, "openshiftVersion: 4.18\nclusterVersion: {notUpgradeable: {reason: "+condition+"}}").JSON()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if p, err := ParseProfile("saved", saved); err != nil || p.ClusterVersion.HasOtherObstacle() != other {
+			t.Errorf("%s: got %s with %v", condition, saved, err)
+		}
+	}
+}

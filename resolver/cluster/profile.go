@@ -271,6 +271,16 @@ type Manager struct {
 	Kind      string `json:"kind,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	Name      string `json:"name,omitempty"`
+	// Unsure is set where the only sign is a label that other tools set too.
+	Unsure bool `json:"unsure,omitzero"`
+}
+
+// Verb says how sure it is that the tool manages the object.
+func (m Manager) Verb() string {
+	if m.Unsure {
+		return "may manage"
+	}
+	return "manages"
 }
 
 // ManagerTool is the name of a tool that manages objects, as people write it.

@@ -1,11 +1,71 @@
 package cluster
 
-// UpgradeState is what OpenShift's ClusterVersion says of the cluster's own upgrades.
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// UpgradeState is what OpenShift's ClusterVersion says of the cluster's own upgrades, and of its capabilities.
 type UpgradeState struct {
 	// Channel is spec.channel, such as eus-4.18.
 	Channel string `json:"channel,omitempty"`
 	// NotUpgradeable is the condition Upgradeable, where it is False. It blocks a minor upgrade.
 	NotUpgradeable *Condition `json:"notUpgradeable,omitzero"`
+	// Reasons are those of NotUpgradeable one by one, where its own stands for several.
+	Reasons []string `json:"reasons,omitempty"`
+	// DisabledCapabilities are the optional parts of OpenShift that are off, such as Console. Their APIs are not served.
+	DisabledCapabilities []string `json:"disabledCapabilities,omitempty"`
+}
+
+// The reasons of Upgradeable=False that stand for several, and that of a gate.
+const (
+	multipleReasons   = "MultipleReasons"
+	multipleOperators = "ClusterOperatorsNotUpgradeable"
+	adminAckRequired  = "AdminAckRequired"
+)
+
+// These match the reasons in the cluster-version operator's messages.
+var (
+	listedReasons  = regexp.MustCompile(`for multiple reasons: ([\w,]+)`)
+	operatorReason = regexp.MustCompile(`Cluster operator \S+ should not be upgraded between [a-z ]+: (?:(\w+): )?`)
+)
+
+// readReasons takes the Reasons from the message, which must not have been redacted yet.
+func (u *UpgradeState) readReasons() {
+	c := u.NotUpgradeable
+	if c == nil || u.Reasons != nil {
+		return
+	}
+	reasons := []string{c.Reason}
+	if listed := listedReasons.FindStringSubmatch(c.Message); listed != nil && c.Reason == multipleReasons {
+		// Within that list, only several gates are called MultipleReasons.
+		reasons = strings.Split(strings.ReplaceAll(listed[1], multipleReasons, adminAckRequired), ",")
+	}
+	if i, operators := slices.Index(reasons, multipleOperators), operatorReason.FindAllStringSubmatch(c.Message, -1); i >= 0 && len(operators) > 1 {
+		reasons = slices.Delete(reasons, i, i+1)
+		for _, operator := range operators {
+			reasons = append(reasons, cmp.Or(operator[1], multipleOperators))
+		}
+	}
+	if len(reasons) > 1 {
+		u.Reasons = reasons
+	}
+}
+
+// HasOtherObstacle reports whether Upgradeable is False for more than gates and OLM's operators.
+func (u UpgradeState) HasOtherObstacle() bool {
+	if u.NotUpgradeable == nil {
+		return false
+	}
+	isOther := func(reason string) bool { // OLM v1 puts a prefix to OLM's reason.
+		return reason != adminAckRequired && !strings.HasSuffix(reason, "IncompatibleOperatorsInstalled")
+	}
+	if len(u.Reasons) > 0 {
+		return slices.ContainsFunc(u.Reasons, isOther)
+	}
+	return isOther(u.NotUpgradeable.Reason)
 }
 
 // OperatorHub says which of its default CatalogSources OpenShift maintains.

@@ -9,6 +9,7 @@ import (
 // Redact leaves of each message from the cluster only what a diagnosis needs.
 // ParseProfile calls it, since a profile that was saved earlier may hold more.
 func (p *Profile) Redact() {
+	p.ClusterVersion.readReasons()
 	messages := slices.DeleteFunc(p.messages(), func(message *string) bool { return *message == "" })
 	if len(messages) == 0 {
 		return

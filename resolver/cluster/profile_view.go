@@ -30,6 +30,7 @@ func (p *Profile) moveTo(kube KubeVersion, openShift OpenShiftVersion) {
 // nothing about that. Install modes count only where the namespace has exactly one OperatorGroup.
 func (p *Profile) Cluster(namespace string) *Cluster {
 	c := &Cluster{kube: p.KubeVersion, openShift: p.OpenShiftVersion, architectures: p.Architectures, apiVersions: p.APIVersions}
+	c.disabled = p.ClusterVersion.DisabledCapabilities
 	if c.kube.IsZero() && c.IsOpenShift() {
 		c.kube = c.openShift.Kube()
 	}
@@ -47,10 +48,11 @@ func (p *Profile) Cluster(namespace string) *Cluster {
 }
 
 // SetServed records the APIs that a cluster serves beyond those built into its version, which must
-// be set first. A built-in API is left out, or it would still count as served after the profile is
+// be set first, as must its capabilities. A built-in API is left out, or it would still count as served after the profile is
 // moved to a version that has removed it.
 func (p *Profile) SetServed(apis []catalog.API, groupVersions []string) {
-	versionOnly := Profile{KubeVersion: p.KubeVersion, OpenShiftVersion: p.OpenShiftVersion}
+	p.inferCapabilities(apis, groupVersions)
+	versionOnly := Profile{KubeVersion: p.KubeVersion, OpenShiftVersion: p.OpenShiftVersion, ClusterVersion: p.ClusterVersion}
 	stock := versionOnly.Cluster("") // nil if the version is unknown
 	p.APIs, p.APIVersions = nil, nil
 	kindsKnown := map[string]bool{}
@@ -66,13 +68,26 @@ func (p *Profile) SetServed(apis []catalog.API, groupVersions []string) {
 		}
 	}
 	for _, each := range group.Distinct(groupVersions) {
-		partOfOpenShift := p.OpenShiftVersion.kindsServed(each) != ""
+		partOfOpenShift := p.OpenShiftVersion.kindsServed(each) != "" && stock.disabledCapability(catalog.APIOf(each, "")) == ""
 		if !kindsKnown[each] && !partOfOpenShift {
 			p.APIVersions = append(p.APIVersions, each)
 		}
 	}
 	slices.SortFunc(p.APIs, func(a, b catalog.API) int { return strings.Compare(a.String(), b.String()) })
 	slices.Sort(p.APIVersions)
+}
+
+// inferCapabilities tells those that are off from the APIs that are served, where all of those were listed.
+func (p *Profile) inferCapabilities(apis []catalog.API, groupVersions []string) {
+	served := map[string]bool{}
+	for _, each := range append(group.Map(apis, catalog.API.GroupVersion), groupVersions...) {
+		served[each] = true
+	}
+	// CRDs alone lack the first two, and a list cut down by hand or by --namespaced some of the others.
+	always := []string{"v1", "route.openshift.io/v1", "config.openshift.io/v1", "user.openshift.io/v1"}
+	if state := &p.ClusterVersion; !slices.ContainsFunc(always, func(each string) bool { return !served[each] }) && state.DisabledCapabilities == nil {
+		state.DisabledCapabilities = p.OpenShiftVersion.capabilitiesNotServed(served)
+	}
 }
 
 // installModes returns the modes that a CSV must support to be a member of the group.

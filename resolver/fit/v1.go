@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -20,12 +19,6 @@ const (
 	WebhookCode    cluster.Code = "webhook"
 )
 
-// The minors of OpenShift 4 from which it supports OLM v1, and from which that takes webhooks.
-const (
-	v1Since         = 18
-	v1WebhooksSince = 21
-)
-
 // RefusalsV1 lists why OLM v1, with its default gates, will not install a bundle that it has chosen.
 // On OpenShift it judges v1 as that release has it. The cluster may be nil.
 func RefusalsV1(b *catalog.Bundle, on *cluster.Cluster) []cluster.Reason {
@@ -33,8 +26,8 @@ func RefusalsV1(b *catalog.Bundle, on *cluster.Cluster) []cluster.Reason {
 	refuse := func(code cluster.Code, detail reason.Detail) {
 		reasons = append(reasons, cluster.Reason{Code: code, Message: detail.String(), Detail: detail})
 	}
-	if on.IsOpenShiftBefore(4, v1Since) {
-		refuse(noV1Code, reason.Detail{Kind: reason.NoV1, Wants: fmt.Sprintf("4.%d", v1Since)})
+	if on.Lacks(cluster.OLMV1) {
+		refuse(noV1Code, reason.Detail{Kind: reason.NoV1, Wants: cluster.OLMV1.Since()})
 	}
 	if b.CSV == nil {
 		return reasons
@@ -47,7 +40,7 @@ func RefusalsV1(b *catalog.Bundle, on *cluster.Cluster) []cluster.Reason {
 		refuse(cluster.InstallMode, reason.Detail{Kind: reason.ModeUnderV1})
 	}
 	if len(b.CSV.Webhooks) > 0 && RefusesWebhooksV1(on) {
-		refuse(WebhookCode, reason.Detail{Kind: reason.WebhookUnderV1, Wants: fmt.Sprintf("4.%d", v1WebhooksSince)})
+		refuse(WebhookCode, reason.Detail{Kind: reason.WebhookUnderV1, Wants: cluster.WebhooksInV1.Since()})
 	}
 	otherModes := group.Filter(b.CSV.InstallModes, func(mode string) bool { return mode != allNamespaces })
 	if len(otherModes) > 0 && slices.Contains(b.CSV.Webhooks, string(v1alpha1.ConversionWebhook)) {
@@ -57,7 +50,7 @@ func RefusalsV1(b *catalog.Bundle, on *cluster.Cluster) []cluster.Reason {
 }
 
 // RefusesWebhooksV1 reports whether the cluster's OLM v1 refuses every bundle with a webhook.
-func RefusesWebhooksV1(on *cluster.Cluster) bool { return on.IsOpenShiftBefore(4, v1WebhooksSince) }
+func RefusesWebhooksV1(on *cluster.Cluster) bool { return on.Lacks(cluster.WebhooksInV1) }
 
 // MayRefuseV1 reports whether the cluster's OLM v1 refuses webhooks, and the catalog does not say
 // whether the bundle has any.

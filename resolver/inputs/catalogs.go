@@ -164,7 +164,7 @@ func (r *Reader) query(args []string, needs load.Options, p *cluster.Profile) (*
 
 // load returns the catalogs for each profile, and tells what is amiss in them.
 func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]source.Loaded, error) {
-	clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, q.OLM) })
+	clusters := clustersOf(profiles, q.spec.Sources, q.OLM)
 	if minors := q.repository.Minors; len(minors) > 1 && !clusters[0].OpenShift {
 		q.note(fmt.Sprintf("the catalogs for OpenShift %s are used; --openshift picks others", minors[len(minors)-1]))
 	}

@@ -156,7 +156,7 @@ func (v *viewLoader) addCluster(each Cluster, to string) (err error) {
 			return each.Wrap(fmt.Errorf("--to %s: %w", to, err))
 		}
 	}
-	clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, v.OLM) })
+	clusters := clustersOf(profiles, v.spec.Sources, v.OLM)
 	if clusters[0].Minor == "" && len(each.Profile.Packages()) == 0 {
 		return nil
 	}

@@ -14,15 +14,32 @@ import (
 	"github.com/olmsim/olmsim/resolver/plan"
 )
 
-// defaultCatalogs are those that OpenShift moves to the next minor's image as it upgrades.
-var defaultCatalogs = []string{"redhat-operators", "certified-operators", "community-operators", "redhat-marketplace"}
-
 // switchesByItself reports whether a catalog is OpenShift's own, and not an administrator's under the same name.
 func switchesByItself(c cluster.Catalog, p *cluster.Profile, generation olm.Generation) bool {
 	name, _ := c.Object()
-	isDefault := p.Cluster("").IsOpenShift() && slices.Contains(defaultCatalogs, strings.TrimPrefix(name, "openshift-"))
+	on := p.Cluster("")
+	isDefault := on.IsOpenShift() && on.HasDefaultCatalog(strings.TrimPrefix(name, "openshift-"))
 	onMirror := len(ClusterOf(p, generation).Originals(c.Image)) > 0
-	return isDefault && !onMirror && (generation.UsesExtensions() || !p.OperatorHub.Disabled(name))
+	disabled := p.OperatorHub.Disabled(name) || slices.Contains(p.ClusterVersion.DisabledCapabilities, cluster.MarketplaceCapability)
+	return isDefault && !onMirror && (generation == olm.V1 || !disabled)
+}
+
+// retiredAt returns the first of a cluster's versions that no longer has one of its default catalogs, or 0.
+func retiredAt(c cluster.Catalog, profiles []*cluster.Profile, generation olm.Generation) int {
+	return max(0, slices.IndexFunc(profiles, func(p *cluster.Profile) bool { return !switchesByItself(c, p, generation) }))
+}
+
+// clustersOf is ClusterOf for the versions that one cluster goes through.
+func clustersOf(profiles []*cluster.Profile, sources []source.Source, generation olm.Generation) []source.Cluster {
+	clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, generation) })
+	for _, s := range sources {
+		if first := retiredAt(objectOf(s.Name, profiles[0], nil, generation), profiles, generation); first > 0 {
+			for i := first; i < len(clusters); i++ {
+				clusters[i].Retired = append(clusters[i].Retired, s.Name)
+			}
+		}
+	}
+	return clusters
 }
 
 func (r *Reader) planSources(switchArgs []string, given []source.Source, profiles []*cluster.Profile, requests []bind.Request) ([]plan.Source, error) {
@@ -45,6 +62,7 @@ func (r *Reader) planSources(switchArgs []string, given []source.Source, profile
 		if source.HasPlaceholder(a.Path) && !source.HasPlaceholder(image) {
 			s.Images = s.Images[:1] // One image cannot hold every version's catalog.
 		}
+		s.RetiredAt = retiredAt(s.Object, profiles, r.OLM)
 		switch switches[a.Name] {
 		case "":
 			s.Follows = switchesByItself(s.Object, profiles[0], r.OLM)

@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/plan/search"
+	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
@@ -15,6 +18,7 @@ import (
 const (
 	codeEndsUnfit      = "ends-unfit"
 	codeNotUpgradeable = "cluster-not-upgradeable"
+	codeCatalogRetired = "catalog-retired"
 	codeUnplanned      = "unplanned-blocker"
 )
 
@@ -52,17 +56,36 @@ func (w *writer) objectOf(pkg, bundle string) string {
 
 // addNotUpgradeable tells of the ClusterVersion's Upgradeable=False, where the plan upgrades the cluster.
 func (w *writer) addNotUpgradeable() {
-	condition := w.in.Stages[0].Profile.ClusterVersion.NotUpgradeable
+	state := w.in.Stages[0].Profile.ClusterVersion
+	condition := state.NotUpgradeable
 	if condition == nil || w.course.Furthest == 0 {
 		return
 	}
-	text := "the cluster reports Upgradeable=False" + phrase.If(condition.Reason != "", " ("+condition.Reason+")") +
+	reasons := cmp.Or(strings.Join(group.Distinct(state.Reasons), ", "), condition.Reason)
+	text := "the cluster reports Upgradeable=False" + phrase.If(reasons != "", " ("+reasons+")") +
 		", and starts no upgrade to " + w.version(1).Minor() + " until that is gone" +
 		phrase.If(condition.Message != "", ": "+strings.TrimSuffix(phrase.OneLine(condition.Message), "."))
 	w.warn("", "%s", text)
 	// The steps move the operators that are in the way, and have a person acknowledge the gates.
-	if condition.Reason != "IncompatibleOperatorsInstalled" && condition.Reason != "AdminAckRequired" {
+	if state.HasOtherObstacle() {
 		w.leave(wording.Problem{Code: codeNotUpgradeable, Object: "ClusterVersion/version", Lines: []string{phrase.Capital(text) + "."}})
+	}
+}
+
+// addRetiredCatalogs tells of each Subscription to a catalog that the plan's target no longer has.
+func (w *writer) addRetiredCatalogs() {
+	for _, source := range group.Filter(w.in.Sources, func(s Source) bool { return s.RetiredAt > 0 }) {
+		for _, request := range w.in.Requests {
+			for _, sub := range group.Filter(request.Subscriptions, func(sub solve.Subscription) bool { return sub.Catalog == source.Name }) {
+				text := fmt.Sprintf("%s comes from %s, which %s no longer has. It gets no upgrade there, and nothing in its namespace resolves "+
+					"once that catalog is gone: move its Subscription to another catalog first", sub.Package, source.Name, w.version(source.RetiredAt))
+				w.warn(request.Namespace, "%s", text)
+				w.leave(wording.Problem{
+					Code: codeCatalogRetired, Namespace: request.Namespace, Object: "CatalogSource/" + source.Name, Packages: []string{sub.Package},
+					Lines: []string{text + "."},
+				})
+			}
+		}
 	}
 }
 

@@ -82,6 +82,8 @@ type Source struct {
 	Images []string
 	// Follows is set where the cluster moves it to the next version's image by itself.
 	Follows bool
+	// RetiredAt is the first stage whose OpenShift no longer has this default catalog, or 0.
+	RetiredAt int
 }
 
 // Plan is what to do, and what is known about it.

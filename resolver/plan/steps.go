@@ -197,10 +197,10 @@ func (w *writer) upgradeCluster(stage int) {
 	}
 	var switches []Step
 	for i, c := range w.in.Stages[stage].Catalogs {
-		if c == w.in.Stages[stage-1].Catalogs[i] {
+		source := w.in.source(c.Name)
+		if c == w.in.Stages[stage-1].Catalogs[i] || source.RetiredAt > 0 && stage >= source.RetiredAt {
 			continue
 		}
-		source := w.in.source(c.Name)
 		action := runbook.SwitchCatalog{OLM: w.plan.OLM, ManagedBy: source.Object.ManagedBy, Minor: to.Minor(), Image: source.image(stage)}
 		action.Name, action.Namespace = source.Object.Object()
 		if w.plan.OLM.IsNamespaced() {

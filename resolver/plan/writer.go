@@ -110,6 +110,7 @@ func (w *writer) write() *Plan {
 	}
 	w.addUnfit()
 	w.addNotUpgradeable()
+	w.addRetiredCatalogs()
 	w.addUnplanned()
 	w.warnOfOtherOLM()
 	p.Mirror = w.holdings()

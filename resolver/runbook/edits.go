@@ -176,7 +176,7 @@ func (b *builder) deleteCatalog(c target) {
 		unless(`[ -z "$users" ]`, asFailure(Instruction{Text: "A Subscription uses " + c.String() + "."})),
 	}
 	b.keep(c)
-	if !cluster.IsDefaultCatalog(c.namespace, c.name) {
+	if c.namespace != cluster.MarketplaceNamespace || !b.after.Cluster.HasDefaultCatalog(c.name) {
 		b.add(remove{c, unused})
 		return
 	}

@@ -154,7 +154,7 @@ func (r renew) inGit() byPerson {
 	if r.old.managedBy.Kind == operatorPolicyKind {
 		how = fmt.Sprintf("Set that policy to inform, and create a copy of the Subscription under the name %s, with these settings:", r.fresh.name)
 	}
-	step := byPerson{Instruction: Instruction{Text: fmt.Sprintf("%s manages %s, and would put it back. %s", managerText(r.old.managedBy), r.old, how)}}
+	step := byPerson{Instruction: Instruction{Text: fmt.Sprintf("%s, and would put it back. %s", r.old.management(), how)}}
 	var tests []string
 	for _, s := range r.settings {
 		step.Sample = append(step.Sample, s.field+": "+s.member().json)
@@ -186,7 +186,7 @@ func (r remove) task(w *writer) Task {
 }
 
 func (r remove) inGit() byPerson {
-	text := fmt.Sprintf("%s manages %s, and would put it back. Remove it in git, let that sync, and delete it if the tool leaves it.", managerText(r.managedBy), r.target)
+	text := fmt.Sprintf("%s, and would put it back. Remove it in git, let that sync, and delete it if the tool leaves it.", r.management())
 	return byPerson{Instruction: Instruction{Text: text}, done: r.isGone()}
 }
 

@@ -68,8 +68,8 @@ func (b Bundle) testResources(namespace string) byPerson {
 func policyVersions(bundles []Bundle) []Instruction {
 	listed := group.Filter(bundles, func(b Bundle) bool { return b.Subscription.ManagedBy.Kind == operatorPolicyKind })
 	return group.Map(listed, func(b Bundle) Instruction {
-		return Instruction{Text: fmt.Sprintf("%s manages %s. If that policy has spec.versions, add %s to them in git.",
-			managerText(b.Subscription.ManagedBy), b.Subscription.target(), b.CSV)}
+		return Instruction{Text: fmt.Sprintf("%s. If that policy has spec.versions, add %s to them in git.",
+			b.Subscription.target().management(), b.CSV)}
 	})
 }
 

@@ -149,7 +149,10 @@ func (s setting) inGit() Instruction {
 			field, value = "spec.upgradeApproval", strings.Replace(value, string(cluster.Manual), "None", 1)
 		}
 	}
-	text := fmt.Sprintf("%s manages %s, and would undo a patch. In git, ", managerText(s.managedBy), s.target)
+	if s.managedBy.Kind == operatorPolicyKind && s.kind == groupKind {
+		where, field = "the OperatorPolicy", strings.Replace(field, "spec.", "spec.operatorGroup.", 1)
+	}
+	text := s.management() + ", and would undo a patch. " + phrase.If(s.managedBy.Unsure, "If it does not, make the change on the cluster. ") + "In git, "
 	if value == "" {
 		return Instruction{Text: text + fmt.Sprintf("remove %s from %s, and let that sync.", field, where)}
 	}
@@ -159,11 +162,11 @@ func (s setting) inGit() Instruction {
 	return Instruction{Text: text + fmt.Sprintf("set this in %s, and let that sync:", where), Sample: nested(field, value)}
 }
 
-func managerText(m cluster.Manager) string {
-	if m.Name == "" {
-		return string(m.Tool)
-	}
-	return fmt.Sprintf("%s (%s %s%s)", m.Tool, m.Kind, phrase.If(m.Namespace != "", m.Namespace+"/"), m.Name)
+// management says which tool manages the target.
+func (t target) management() string {
+	m := t.managedBy
+	own := fmt.Sprintf(" (%s %s%s)", m.Kind, phrase.If(m.Namespace != "", m.Namespace+"/"), m.Name)
+	return fmt.Sprintf("%s%s %s %s", m.Tool, phrase.If(m.Name != "", own), m.Verb(), t)
 }
 
 // nested returns the lines of YAML that give a field its value.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
@@ -119,15 +120,9 @@ func pauseWorkers(paused bool) string {
 	return fmt.Sprintf(`oc patch machineconfigpool worker --type merge -p '{"spec":{"paused":%t}}'`, paused)
 }
 
-// lastEUS is the last minor of OpenShift 4 that is known to be an EUS release, as the even ones are.
-const lastEUS = 22
-
-// minorOf4 returns N of 4.N. For any other version it returns one beyond the known EUS releases.
-func minorOf4(version string) int {
-	var minor int
-	if _, err := fmt.Sscanf(version, "4.%d", &minor); err != nil {
-		return lastEUS + 1
-	}
+// minorOf4 returns N of 4.N, and 0 for any other version.
+func minorOf4(version string) (minor int) {
+	_, _ = fmt.Sscanf(version, "4.%d", &minor)
 	return minor
 }
 
@@ -139,8 +134,9 @@ func (u UpgradeCluster) channel() string {
 
 // channelOfKind returns the update channel that has the new minor. That of an EUS release has the odd minor before it too.
 func (u UpgradeCluster) channelOfKind(kind string) string {
+	release, _ := cluster.ParseOpenShiftVersion(u.To) // It is that of a cluster.
 	switch to := minorOf4(u.To); {
-	case kind == "eus" && to <= lastEUS:
+	case kind == "eus" && release.Has(cluster.EUSChannels):
 		return fmt.Sprintf("eus-4.%d", to+to%2)
 	case kind == "fast" || kind == "candidate":
 		return kind + "-" + u.To

@@ -332,7 +332,7 @@ func managers(r advice.Remedy) []string {
 	var warnings []string
 	add := func(kind string, m cluster.Manager) {
 		if m.Tool != "" {
-			warnings = append(warnings, fmt.Sprintf("%s manages the %s, so make that change in git", m.Tool, kind))
+			warnings = append(warnings, fmt.Sprintf("%s %s the %s, so make that change in git", m.Tool, m.Verb(), kind))
 		}
 	}
 	for _, edit := range r.Edits {

@@ -92,8 +92,8 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 	s.anticipateStatuses()
 	p := &cluster.Profile{Architectures: sortedSet(s.architectures), Listings: s.listings()}
 	s.addVersions(p)
-	s.addAPIs(p)
 	s.addOpenShiftSettings(p)
+	s.addAPIs(p)
 	s.addCatalogSources(p)
 	s.addOperatorGroups(p)
 	s.addSubscriptions(p)

@@ -275,16 +275,24 @@ func TestPolicies(t *testing.T) {
 	asks := "{objectDefinition: " + sub + "spec: {name: app}, status: {state: AtLatestKnown}}}"
 	onCluster := listOf(subscriptionItem, csvItem) + "---\n"
 	for dump, want := range map[string][]string{
-		wrapped("", configuration("", asks)):                                                         {"{package: app, namespace: a, managedBy: {tool: ACM, kind: Policy, name: outer}}", "!listed"},
-		wrapped("disabled: true, ", configuration("", asks)):                                         {"!subscriptions"},
-		configuration("", "{complianceType: mustnothave, "+asks[1:]):                                 {"!subscriptions"},
-		configuration("", "{objectDefinition: "+sub+"status: {state: AtLatestKnown}}}"):              {"!subscriptions", "!gaps"},
-		configuration("", "{objectDefinition: "+sub+"spec: {name: '{{hub .X hub}}'}}}"):              {"!subscriptions", "only ACM can expand"},
-		operator("operatorGroup: {name: g, targetNamespaces: [b]}"):                                  {"approval: Automatic", "{name: g, namespace: a, targets: [b]"},
-		operator("versions: [app.v1.0.0]"):                                                           {"approval: Manual", "only the versions that it lists"},
-		operator("complianceType: mustnothave"):                                                      {"!subscriptions"},
-		onCluster + configuration(", resourceVersion: '1'", asks):                                    {"kind: ConfigurationPolicy, name: inner"},
-		onCluster + configuration(", resourceVersion: '1'", strings.ReplaceAll(asks, " app", " db")): {"!package: db", "!managedBy"},
+		wrapped("", configuration("", asks)):                                                                      {"{package: app, namespace: a, managedBy: {tool: ACM, kind: Policy, name: outer}}", "!listed"},
+		wrapped("disabled: true, ", configuration("", asks)):                                                      {"!subscriptions"},
+		configuration("", "{complianceType: mustnothave, "+asks[1:]):                                              {"!subscriptions"},
+		configuration("", "{objectDefinition: "+sub+"status: {state: AtLatestKnown}}}"):                           {"!subscriptions", "!gaps"},
+		configuration("", "{objectDefinition: "+sub+"spec: {name: '{{hub .X hub}}'}}}"):                           {"!subscriptions", "only ACM can expand"},
+		operator("operatorGroup: {name: g, targetNamespaces: [b]}"):                                               {"approval: Automatic", "{name: g, namespace: a, targets: [b]"},
+		operator("versions: [app.v1.0.0]"):                                                                        {"approval: Manual", "only the versions that it lists"},
+		wrapped("remediationAction: enforce, ", operator("remediationAction: inform")):                            {"approval: Automatic", "kind: OperatorPolicy, name: op"},
+		wrapped("remediationAction: enforce, ", operator("remediationAction: InformOnly")):                        {"approval: Manual", "!managedBy"},
+		wrapped("remediationAction: inform, ", operator("remediationAction: enforce")):                            {"approval: Manual", "!managedBy"},
+		operator("versions: '{{ fromSecret }}'"):                                                                  {"approval: Manual"},
+		operator("operatorGroup: {name: g, targetNamespaces: '{{ x }}'}"):                                         {"package: app", "!operatorGroups", "only ACM can expand"},
+		configuration("", "{objectDefinition: '{{ x }}'}, "+asks):                                                 {"package: app", "only ACM can expand"},
+		configuration("", "{objectDefinition: "+sub+"spec: {name: app, channel: '{{ x }}', config: '{{ y }}'}}}"): {"package: app", "!channel:", "the channel of the Subscription app"},
+		onCluster + strings.Replace(configuration(", resourceVersion: '1'", ""), "[]", "'{{ x }}'", 1):            {"package: app", "!passed over"},
+		operator("complianceType: mustnothave"):                                                                   {"!subscriptions"},
+		onCluster + configuration(", resourceVersion: '1'", asks):                                                 {"kind: ConfigurationPolicy, name: inner"},
+		onCluster + configuration(", resourceVersion: '1'", strings.ReplaceAll(asks, " app", " db")):              {"!package: db", "!managedBy"},
 	} {
 		p, err := snapshotOf(t, dump).Profile()
 		must(t, err)

@@ -210,9 +210,11 @@ func TestOperatorConditionIsReadAsOLMDoes(t *testing.T) {
 func TestManagers(t *testing.T) {
 	const tracking = "annotations:{argocd.argoproj.io/tracking-id="
 	for metadata, want := range map[string]cluster.Manager{
-		tracking + "'team_ops:operators.coreos.com/Subscription:a/app'}": {Tool: cluster.ArgoCD, Kind: "Application", Namespace: "team", Name: "ops"},
-		tracking + "'ops:example.com/Widget:a/app'}":                     {},
-		"labels:{app.kubernetes.io/instance=ops}":                        {},
+		tracking + "'team_ops:operators.coreos.com/Subscription:a/app'}":                      {Tool: cluster.ArgoCD, Kind: "Application", Namespace: "team", Name: "ops"},
+		tracking + "'ops:example.com/Widget:a/app'}":                                          {},
+		"labels:{app.kubernetes.io/instance=ops}":                                             {Tool: cluster.ArgoCD, Kind: "Application", Name: "ops", Unsure: true},
+		"labels:{app.kubernetes.io/instance=ops},managedFields:[{manager=kubectl}]":           {},
+		"labels:{app.kubernetes.io/instance=ops},annotations:{meta.helm.sh/release-name=ops}": {},
 		"labels:{app.kubernetes.io/instance=ops},managedFields:[{manager=argocd-controller}]": {
 			Tool: cluster.ArgoCD, Kind: "Application", Name: "ops"},
 		"labels:{kustomize.toolkit.fluxcd.io/name=ops,kustomize.toolkit.fluxcd.io/namespace=flux}": {

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bufio"
 	"bytes"
+	"compress/bzip2"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 
 	"github.com/olmsim/olmsim/internal/document"
 )
@@ -36,7 +40,7 @@ func (s *Snapshot) Path(path string) error {
 	return s.Read(path, f)
 }
 
-// Read reads one dump, or a tar archive of them. Either may be compressed with gzip.
+// Read reads one dump, or a tar archive of them. Either may be compressed.
 func (s *Snapshot) Read(name string, r io.Reader) error {
 	text, err := decompress(r)
 	if err != nil {
@@ -57,16 +61,26 @@ func (s *Snapshot) Read(name string, r io.Reader) error {
 	return err
 }
 
+const xzMagic = "\xfd7zXZ\x00"
+
 func decompress(r io.Reader) (*bufio.Reader, error) {
 	buffered := bufio.NewReader(r)
-	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
+	magic, _ := buffered.Peek(len(xzMagic))
+	var unpacked io.Reader
+	var err error
+	switch start := string(magic); {
+	case strings.HasPrefix(start, "\x1f\x8b"):
+		unpacked, err = gzip.NewReader(buffered)
+	case start == xzMagic:
+		unpacked, err = xz.NewReader(buffered)
+	case strings.HasPrefix(start, "\x28\xb5\x2f\xfd"):
+		unpacked, err = zstd.NewReader(buffered, zstd.WithDecoderConcurrency(1)) // With one there is nothing to close.
+	case strings.HasPrefix(start, "BZh"):
+		unpacked = bzip2.NewReader(buffered)
+	default:
 		return buffered, nil
 	}
-	unzipped, err := gzip.NewReader(buffered)
-	if err != nil {
-		return nil, err
-	}
-	return bufio.NewReader(unzipped), nil
+	return bufio.NewReader(unpacked), err
 }
 
 // A folder is a directory or an archive as it is being read.
@@ -84,9 +98,9 @@ func (s *Snapshot) newFolder(name string) *folder {
 
 var (
 	// neverDump matches the files of a must-gather that are large and hold no objects.
-	neverDump      = regexp.MustCompile(`\.(log|log\.[\d-]+|gz|tar|tgz|zip|html|png|db)$`)
-	compressedDump = regexp.MustCompile(`\.(yaml|yml|json)\.gz$`)
-	archivedDumps  = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.gz|tgz|zip)$`)
+	neverDump      = regexp.MustCompile(`\.(log|log\.[\d-]+|gz|xz|zst|bz2|tar|tgz|txz|zip|html|png|db)$`)
+	compressedDump = regexp.MustCompile(`\.(yaml|yml|json)\.(gz|xz|zst|bz2)$`)
+	archivedDumps  = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.(gz|xz|zst|bz2)|tgz|txz|zip)$`)
 )
 
 // wants reports whether a file is to be read.

@@ -10,7 +10,11 @@ import (
 // managerOf returns the tool that manages an object, going by the policies that were read and the
 // marks that each tool leaves.
 func (s *Snapshot) managerOf(kind string, m metadata) cluster.Manager {
-	return cmp.Or(s.policyOf[objectID{kind, m.key()}], acmPolicy(m), argoApplication(kind, m), fluxObject(m))
+	policy, inPolicy := s.policyOf[objectID{kind, m.key()}]
+	if !inPolicy { // Otherwise ACM's marks may be from before the policy was set to inform.
+		policy = acmPolicy(m)
+	}
+	return cmp.Or(policy, argoApplication(kind, m), fluxObject(m), argoByLabelAlone(m))
 }
 
 func (m metadata) wasWrittenBy(fieldManager string) bool {
@@ -40,12 +44,31 @@ func argoApplication(kind string, m metadata) cluster.Manager {
 		application = string(m.Labels["argocd.argoproj.io/instance"])
 	}
 	applied := m.wasWrittenBy("argocd-controller")
-	if applied { // Helm sets this label too, so alone it says nothing.
-		application = cmp.Or(application, string(m.Labels["app.kubernetes.io/instance"]))
+	if applied {
+		application = cmp.Or(application, string(m.Labels[instanceLabel]))
 	}
 	if application == "" && !applied {
 		return cluster.Manager{}
 	}
+	return argoManager(application)
+}
+
+// instanceLabel is the only mark that Argo CD leaves before 3.0. Helm charts and others set it too.
+const instanceLabel = "app.kubernetes.io/instance"
+
+// argoByLabelAlone is for a dump without managedFields, which kubectl leaves out unless asked.
+func argoByLabelAlone(m metadata) cluster.Manager {
+	application := string(m.Labels[instanceLabel])
+	isExplained := len(m.ManagedFields) > 0 || m.Annotations.HelmRelease != "" || m.Annotations.ArgoTrackingID != "" || len(m.Owners) > 0
+	if application == "" || isExplained {
+		return cluster.Manager{}
+	}
+	manager := argoManager(application)
+	manager.Unsure = true
+	return manager
+}
+
+func argoManager(application string) cluster.Manager {
 	manager := cluster.Manager{Tool: cluster.ArgoCD, Kind: "Application", Name: application}
 	// An Application outside Argo CD's own namespace is written NAMESPACE_NAME.
 	if namespace, name, ok := strings.Cut(application, "_"); ok {

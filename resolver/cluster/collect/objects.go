@@ -31,6 +31,7 @@ type metadata struct {
 		Properties     string `json:"operatorframework.io/properties"`
 		GeneratedBy    string `json:"olm.generated-by"`
 		ArgoTrackingID string `json:"argocd.argoproj.io/tracking-id"`
+		HelmRelease    string `json:"meta.helm.sh/release-name"`
 		OperatorPolicy string `json:"operatorpolicy.policy.open-cluster-management.io/managed"`
 	} `json:"annotations"`
 	ManagedFields []struct {

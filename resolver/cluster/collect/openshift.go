@@ -14,7 +14,11 @@ type clusterVersion struct {
 		Channel string `json:"channel"`
 	} `json:"spec"`
 	Status struct {
-		Conditions []condition `json:"conditions"`
+		Conditions   []condition `json:"conditions"`
+		Capabilities struct {
+			Known   []string `json:"knownCapabilities"`
+			Enabled []string `json:"enabledCapabilities"`
+		} `json:"capabilities"`
 	} `json:"status"`
 }
 
@@ -72,6 +76,10 @@ type mirrorRule struct {
 func (s *Snapshot) addOpenShiftSettings(p *cluster.Profile) {
 	for _, version := range s.clusterVersions.sorted() {
 		p.ClusterVersion.Channel = version.Spec.Channel
+		if capabilities := version.Status.Capabilities; len(capabilities.Known) > 0 {
+			isEnabled := func(name string) bool { return slices.Contains(capabilities.Enabled, name) }
+			p.ClusterVersion.DisabledCapabilities = slices.DeleteFunc(slices.Clone(capabilities.Known), isEnabled)
+		}
 		if c, _ := findCondition(version.Status.Conditions, "Upgradeable"); c.Status == "False" {
 			p.ClusterVersion.NotUpgradeable = &cluster.Condition{Reason: c.Reason, Message: c.Message}
 		}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -25,13 +27,28 @@ const (
 type policyObject struct {
 	manifest document.Value
 	policy   policy
+	// gap, if set, is a part of the policy that could not be read, in place of a manifest.
+	gap error
 }
 
-// A policy is the outermost object around a policyObject.
+// A policy is what the objects around a policyObject say of it.
 type policy struct {
 	manager     cluster.Manager
 	fromCluster bool
+	// remediation is the remediationAction that counts, in lower case. It is empty where none is given.
+	remediation string
 }
+
+// within returns what holds inside the spec of a policy. The outermost remediationAction counts, unless one within is informonly.
+func (p policy) within(spec document.Value) policy {
+	if own := strings.ToLower(textOf(spec.Field("remediationAction"))); p.remediation == "" || own == "informonly" {
+		p.remediation = own
+	}
+	return p
+}
+
+// informs reports whether the policy surely changes nothing. Whatever wraps a manifest may yet set an action that it lacks.
+func (p policy) informs() bool { return strings.HasPrefix(p.remediation, "inform") }
 
 type objectID struct {
 	kind string
@@ -46,12 +63,28 @@ func (s *Snapshot) readPolicy(v document.Value) error {
 		Namespace: textOf(meta.Field("namespace")),
 		Name:      textOf(meta.Field("name")),
 	}
-	return s.readTemplate(v, policy{manager: manager, fromCluster: isFromCluster(v)})
+	return s.readPart(v, policy{manager: manager, fromCluster: isFromCluster(v)})
 }
+
+// readPart is readTemplate for what may not be readable: any field of a policy can hold a template, even in place of a list or an object.
+func (s *Snapshot) readPart(v document.Value, outer policy) error {
+	err := s.readTemplate(v, outer)
+	if err != nil && (outer.fromCluster || isTemplate(v)) {
+		s.policyObjects = append(s.policyObjects, policyObject{policy: outer, gap: err})
+		return nil
+	}
+	return err
+}
+
+// isTemplate reports whether {{ }} is anywhere in a value.
+func isTemplate(v document.Value) bool { return bytes.Contains(v.JSON(), []byte("{{")) }
 
 // readTemplate reads a policy, or an object within one.
 func (s *Snapshot) readTemplate(v document.Value, outer policy) error {
 	api, spec := apiOf(v), v.Field("spec")
+	if v.IsText() && isTemplate(v) {
+		return v.Errorf("an objectDefinition, whose template only ACM can expand")
+	}
 	if api.Group != policyGroup {
 		s.addPolicyObject(v, outer)
 		return nil
@@ -59,7 +92,10 @@ func (s *Snapshot) readTemplate(v document.Value, outer policy) error {
 	if disabled, _ := document.Decode[bool](spec.Field("disabled")); disabled || forbids(spec) {
 		return nil
 	}
+	outer = outer.within(spec)
 	if api.Kind == operatorPolicyKind {
+		// That is where a change must be made, and it has fields of its own.
+		outer.manager.Kind, outer.manager.Name = operatorPolicyKind, textOf(v.Field("metadata").Field("name"))
 		return s.readOperatorPolicy(v, outer)
 	}
 	if raw := spec.Field("object-templates-raw"); !outer.fromCluster && strings.Contains(textOf(raw), v0Group+"/") {
@@ -71,7 +107,7 @@ func (s *Snapshot) readTemplate(v document.Value, outer policy) error {
 			return err
 		}
 		for _, template := range slices.DeleteFunc(slices.Clone(templates), forbids) {
-			if err := s.readTemplate(template.Field("objectDefinition"), outer); err != nil {
+			if err := s.readPart(template.Field("objectDefinition"), outer); err != nil {
 				return err
 			}
 		}
@@ -93,21 +129,13 @@ func (s *Snapshot) addPolicyObject(v document.Value, outer policy) {
 		return
 	}
 	manifest := v.Without(func(field document.Value) bool { return field.Key == "status" })
-	s.policyObjects = append(s.policyObjects, policyObject{manifest, outer})
-}
-
-type operatorPolicySpec struct {
-	RemediationAction string   `json:"remediationAction"`
-	UpgradeApproval   string   `json:"upgradeApproval"`
-	Versions          []string `json:"versions"`
+	s.policyObjects = append(s.policyObjects, policyObject{manifest: manifest, policy: outer})
 }
 
 // readOperatorPolicy keeps the Subscription and the OperatorGroup that ACM would make.
 func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
-	spec, err := document.Decode[operatorPolicySpec](v.Field("spec"))
-	if err != nil {
-		return err
-	}
+	versions, err := v.Field("spec").Field("versions").Items()
+	listsVersions := len(versions) > 0 || err != nil // It may be a template.
 	sub, operatorGroup := v.Field("spec").Field("subscription"), v.Field("spec").Field("operatorGroup")
 	if !sub.IsObject() {
 		return unreadable{v.Errorf("an OperatorPolicy has no subscription")}
@@ -116,12 +144,11 @@ func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
 	if namespace == "" && !outer.fromCluster {
 		s.gapf("%s:%d: the OperatorPolicy leaves the namespace to ACM, so its Subscription has none", v.File, v.Line)
 	}
-	if len(spec.Versions) > 0 && !outer.fromCluster {
+	if listsVersions && !outer.fromCluster {
 		s.gapf("%s:%d: the OperatorPolicy approves only the versions that it lists, and olmsim does not keep to that list", v.File, v.Line)
 	}
-	// A Policy around it may set the remediation, so only an explicit "inform" counts.
 	approval := cluster.Manual
-	if spec.UpgradeApproval == "Automatic" && len(spec.Versions) == 0 && !strings.EqualFold(spec.RemediationAction, "inform") {
+	if textOf(v.Field("spec").Field("upgradeApproval")) == "Automatic" && !listsVersions && !outer.informs() {
 		approval = cluster.Automatic
 	}
 	wanted, err := document.Decode[subscriptionSpec](sub)
@@ -155,18 +182,17 @@ func (s *Snapshot) mergePolicyObjects() error {
 	clusterWasRead := s.live || s.dumpsHave(subscriptionKind)
 	s.policyOf = map[objectID]cluster.Manager{}
 	for _, object := range s.policyObjects {
-		v, meta := object.manifest, object.manifest.Field("metadata")
-		id := objectID{apiOf(v).Kind, key{textOf(meta.Field("namespace")), textOf(meta.Field("name"))}}
-		s.policyOf[id] = cmp.Or(s.policyOf[id], object.policy.manager)
+		if object.gap == nil {
+			s.noteManager(object)
+		}
 		if object.policy.fromCluster && clusterWasRead {
 			continue
 		}
-		if hasTemplate(v) {
-			s.passOver(v.Errorf("the %s %s, whose template only ACM can expand", id.kind, id.key.name))
-			continue
+		err := object.gap
+		if err == nil {
+			err = s.readPolicyObject(object.manifest)
 		}
-		_, err := s.readObject(v, catalog.API{})
-		if _, isPartial := errors.AsType[unreadable](err); isPartial {
+		if _, isPartial := errors.AsType[unreadable](err); isPartial || object.gap != nil || err != nil && isTemplate(object.manifest) {
 			s.passOver(err)
 		} else if err != nil {
 			return err
@@ -175,9 +201,48 @@ func (s *Snapshot) mergePolicyObjects() error {
 	return nil
 }
 
-// hasTemplate looks for {{ }} outside a Subscription's config, which does not bear on a profile.
-func hasTemplate(v document.Value) bool {
-	spec := v.Field("spec").Without(func(field document.Value) bool { return field.Key == "config" })
-	meta := v.Field("metadata")
-	return bytes.Contains(slices.Concat(spec.JSON(), meta.Field("name").JSON(), meta.Field("namespace").JSON()), []byte("{{"))
+func idOf(manifest document.Value) objectID {
+	meta := manifest.Field("metadata")
+	return objectID{apiOf(manifest).Kind, key{textOf(meta.Field("namespace")), textOf(meta.Field("name"))}}
+}
+
+// noteManager records no manager for an object that policies only inform of.
+func (s *Snapshot) noteManager(object policyObject) {
+	id, manager := idOf(object.manifest), object.policy.manager
+	if object.policy.informs() {
+		manager = cluster.Manager{}
+	}
+	s.policyOf[id] = cmp.Or(s.policyOf[id], manager)
+}
+
+// optionalFields are those without which an object of some kind still says something true.
+// Of the other fields of these kinds, only a Subscription's package bears on a profile.
+var optionalFields = map[string][]string{
+	subscriptionKind:  {"channel", "source", "sourceNamespace", "startingCSV", "installPlanApproval"},
+	catalogSourceKind: {"image", "priority"},
+}
+
+// readPolicyObject reads a manifest as far as its templates allow.
+func (s *Snapshot) readPolicyObject(v document.Value) error {
+	id, spec := idOf(v), v.Field("spec")
+	isUnknown := spec.IsText() || strings.Contains(id.key.namespace+id.key.name, "{{")
+	var unknown []string
+	for _, field := range group.Filter(spec.Fields(), isTemplate) {
+		switch optional := optionalFields[id.kind]; {
+		case slices.Contains(optional, field.Key):
+			unknown = append(unknown, field.Key)
+		case optional == nil || field.Key == "name":
+			isUnknown = true
+		}
+	}
+	if isUnknown {
+		return unreadable{v.Errorf("the %s %s, whose template only ACM can expand", id.kind, id.key.name)}
+	}
+	if len(unknown) > 0 {
+		s.passOver(v.Errorf("the %s of the %s %s, whose template only ACM can expand", phrase.And(unknown), id.kind, id.key.name))
+		known := spec.Without(func(field document.Value) bool { return slices.Contains(unknown, field.Key) })
+		v = manifestAt(v, id.kind, id.key, known.JSON())
+	}
+	_, err := s.readObject(v, catalog.API{})
+	return err
 }

@@ -18,6 +18,7 @@ const (
 	OpenShiftTooNew                   // Wants is the olm.maxOpenShiftVersion, Has the cluster's version; Written
 	OpenShiftUnlisted                 // Wants is the com.redhat.openshift.versions, Has the cluster's version
 	Architecture                      // Wants and Has list architectures
+	KindTooNew                        // API; Wants is the first OpenShift whose OLM installs the kind
 )
 
 // The kinds that leave a doubt.
@@ -29,6 +30,7 @@ const (
 	LimitReached                      // Wants is the olm.maxOpenShiftVersion; Written
 	LimitUnreadable                   // Fault
 	LimitNotForV1                     // Wants is the olm.maxOpenShiftVersion as written
+	KindNeedsPatch                    // API; Wants is the first OpenShift whose OLM installs the kind in every patch
 )
 
 // The kinds for which OLM v1 refuses a bundle.
@@ -69,4 +71,6 @@ type Absence struct {
 	Introduced, Removed int
 	// Successor is the group and version that serves the kind now, if there is one.
 	Successor string
+	// Capability is that of OpenShift which would bring the API, and is off.
+	Capability string
 }

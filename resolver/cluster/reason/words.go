@@ -30,6 +30,10 @@ func (d Detail) General() string {
 		return fmt.Sprintf("needs the API %s, %s", d.API, d.Absence)
 	case ManifestAPI:
 		return fmt.Sprintf("has a manifest of %s, %s", d.API, d.Absence)
+	case KindTooNew:
+		return fmt.Sprintf("has a %s, which OLM installs only from OpenShift %s", d.API.Kind, d.Wants)
+	case KindNeedsPatch:
+		return fmt.Sprintf("has a %s, which before OpenShift %s only the patches from August 2025 on install", d.API.Kind, d.Wants)
 	case InstallMode:
 		return fmt.Sprintf("lacks the install mode %s, which the namespace's OperatorGroup needs", d.Wants)
 	case OpenShiftTooNew:
@@ -78,6 +82,8 @@ func (d Detail) misreading() string {
 // String is a relative clause about the API.
 func (a Absence) String() string {
 	switch {
+	case a.Capability != "":
+		return fmt.Sprintf("which the cluster does not serve, as its capability %s is off", a.Capability)
 	case !a.Builtin:
 		return "which the cluster does not serve"
 	case a.Introduced != 0:
