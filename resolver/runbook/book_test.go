@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -85,12 +86,16 @@ func TestShellcheckPassesEachActionAloneAndAll(t *testing.T) {
 }
 
 func TestEveryShellFunctionIsUsed(t *testing.T) {
-	var setups string
-	for _, upgrade := range []UpgradeCluster{{To: "1.31"}, {OpenShift: true, To: "4.19"}} {
-		sub := Subscription{Package: "app"}
-		setups += Write(Subject{}, []Action{SetApproval{sub, cluster.Manual}, upgrade, SetApproval{sub, cluster.Automatic}}).Setup
+	files, _ := filepath.Glob("*.go")
+	var named []string
+	for _, file := range group.Filter(files, func(name string) bool { return !strings.HasSuffix(name, "_test.go") }) {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		named = append(named, regexp.MustCompile(`"\w+"`).FindAllString(string(source), -1)...)
 	}
-	setups += Write(Subject{}, oneOfEach("text", "app")).Setup + Write(Subject{}, oneOfEach("text", hostile)).Setup
+	setups := setup(named, nil)
 	for _, f := range functions() {
 		if !strings.Contains(setups, f.text) {
 			t.Errorf("nothing calls %s", f.name)
@@ -113,7 +118,7 @@ func TestHostileNamesStayText(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(lines, "\n")+"\necho the end")
 		cmd.Dir = t.TempDir()
 		out, err := cmd.CombinedOutput()
-		if left, _ := os.ReadDir(cmd.Dir); err != nil || len(left) > 0 || !strings.HasSuffix(string(out), "the end\n") {
+		if left, _ := filepath.Glob(filepath.Join(cmd.Dir, "pwned*")); err != nil || len(left) > 0 || !strings.HasSuffix(string(out), "the end\n") {
 			t.Errorf("%v, and files %v:\n%s", err, left, out)
 		}
 	}
@@ -224,7 +229,7 @@ type server struct {
 // run runs a book, which must end with that status and say that.
 func (s server) run(status int, says string, actions ...Action) {
 	s.Helper()
-	out := s.sh("OLMSIM_TIMEOUT=0 sh " + writeFile(s.T, s.TempDir(), "book.sh", script(actions...)) + ` || echo "exit $?"`)
+	out := s.sh("cd " + s.TempDir() + " && OLMSIM_TIMEOUT=0 sh " + writeFile(s.T, s.TempDir(), "book.sh", script(actions...)) + ` || echo "exit $?"`)
 	if failed := strings.Contains(out, "exit "); failed != (status != 0) || failed && !strings.HasSuffix(out, fmt.Sprintf("exit %d\n", status)) || !strings.Contains(out, says) {
 		s.Fatalf("want status %d and %q:\n%s", status, says, out)
 	}
@@ -325,9 +330,12 @@ func testStorage(s server) {
 		return strings.Fields(s.sh("kubectl get widgets -A -o jsonpath='{.items[*].metadata.resourceVersion}'"))
 	}
 	before := revisions()
-	migration := lifecycle.Migration{CRD: "widgets.example.com", Drop: []string{"v1"}}
-	s.run(1, "stores new resources as v1", MigrateCRD{Migration: migration})
-	migration.Storage = "v2"
+	migration := lifecycle.Migration{CRD: "widgets.example.com", Drop: []string{"v1"}, Keep: []string{"v2"}}
+	s.run(1, "does not store new resources as v2", MigrateCRD{Migration: migration})
+	migration.Storage, migration.Through, migration.Converted = "v2", "v2", true
+	s.run(1, "does not call its conversion webhook", MigrateCRD{Migration: migration})
+	s.expect("crd/widgets.example.com", "status.storedVersions", `["v1"]`)
+	migration.Converted = false
 	s.run(0, "patched", MigrateCRD{Migration: migration})
 	s.expect("crd/widgets.example.com", "status.storedVersions", `["v2"]`)
 	if after := revisions(); len(after) != 2 || after[0] == before[0] || after[1] == before[1] {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
@@ -34,7 +36,7 @@ func (m MigrateCRD) commands() []command {
 	// An empty patch has the API server store a resource anew, and cannot undo anyone's change.
 	rewrite := listAll(m.resource(), "json") + " | " + kubectl.Command("", "patch", "-f", "-", "--type", "merge", "-p", "{}")
 	trim := m.crd().run("patch", "--subresource", "status", "--type", "merge", "-p", `{"status":{"storedVersions":`+kubectl.JSON(m.Keep)+`}}`)
-	return append(commands, append(m.expectConversion(), unless(`[ -z "$found" ]`, rewrite), trim))
+	return append(commands, append(m.expectConversion(), m.expectStorage(), unless(`[ -z "$found" ]`, rewrite), trim))
 }
 
 func (m MigrateCRD) resource() string {
@@ -53,6 +55,14 @@ func (m MigrateCRD) expectConversion() command {
 	}
 	off := Instruction{Text: "The CRD " + m.CRD + " does not call its conversion webhook, so a migration would lose data."}
 	return command{unless(m.crd().has("spec.conversion.strategy", "Webhook"), asFailure(off)), list}
+}
+
+// expectStorage tests that a rewrite leaves the resources in a version that is kept.
+// The API server takes any storedVersions, even without the storage version.
+func (m MigrateCRD) expectStorage() string {
+	storage := m.crd().run("get", "-o", "jsonpath={.spec.versions[?(@.storage==true)].name}")
+	kept := call("grep", append([]string{"-qFx"}, group.Map(m.Keep, func(version string) string { return "-e" + version })...)...)
+	return unless(storage+" | "+kept, asFailure(Instruction{Text: "The CRD " + m.CRD + " does not store new resources as " + phrase.Or(m.Keep) + "."}))
 }
 
 func (m MigrateCRD) moveStorage() string {
