@@ -22,4 +22,5 @@ spec:
         #!/bin/sh -e
         git config --global --add safe.directory "$PWD"
         go -C "$(workspaces.olmsim.path)" build -buildvcs=false -o /tmp/olmsim ./cmd/olmsim
-        /tmp/olmsim check --base "$BASE" -- "$CATALOG"
+        # What the base has gained since the branch left it is not the branch's doing.
+        /tmp/olmsim check --base "$(git merge-base HEAD "$BASE" || echo "$BASE")" -- "$CATALOG"
