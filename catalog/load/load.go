@@ -27,14 +27,14 @@ func Catalogs(ctx context.Context, options Options, sources ...string) ([]*catal
 		if err != nil {
 			return nil, err
 		}
-		c.Name = NameOf(source)
+		c.Name = DefaultName(source)
 		all = append(all, c)
 	}
 	return all, nil
 }
 
-// NameOf returns the name that a source gives its catalog. An image is named after its repository.
-func NameOf(source string) string {
+// DefaultName returns the name that a source gives its catalog. An image is named after its repository.
+func DefaultName(source string) string {
 	if _, err := os.Stat(source); err == nil {
 		return Path{Name: source}.Base()
 	}

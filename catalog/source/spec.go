@@ -114,7 +114,7 @@ func defaultName(source string) string {
 	if !load.IsImage(source) {
 		source = Stem(source)
 	}
-	return load.NameOf(source)
+	return load.DefaultName(source)
 }
 
 // Beside returns a path or an image that a file names, as it is to be named from the current directory.

@@ -148,7 +148,7 @@ func positionOf(b *catalog.Bundle, d reason.Detail) catalog.Position {
 // reportUnknownAPIs reports the manifests of APIs that neither the cluster nor a dependency is known to provide.
 func (p *pass) reportUnknownAPIs(b *catalog.Bundle) {
 	for _, on := range p.clustersFor(b) {
-		for _, d := range on.Fit(b).DoubtDetails {
+		for _, d := range on.Fit(b).Doubts {
 			required := slices.ContainsFunc(b.Requirements, func(r *catalog.Requirement) bool { return r.API == d.API })
 			if d.Kind != reason.ManifestUnknown || required || !fit.Installs(d.API.Kind, p.OLM) {
 				continue

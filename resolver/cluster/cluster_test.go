@@ -79,7 +79,7 @@ func TestFit(t *testing.T) {
 			got = append(got, fmt.Sprintf("%s: %s", r.Code, r.Message))
 		}
 		for _, d := range fit.Doubts {
-			got = append(got, "doubt: "+d)
+			got = append(got, "doubt: "+d.String())
 		}
 		if len(got) != min(len(c.want), 1) || c.want != "" && !strings.HasPrefix(got[0], c.want) {
 			t.Errorf("%s on %s:\n got %q\nwant %q", c.facts, c.profile, got, c.want)

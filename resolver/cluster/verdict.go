@@ -30,7 +30,7 @@ type Reason struct {
 	Missing catalog.API
 	// Unlisted is set where the catalogs for this cluster would not have the bundle at all.
 	Unlisted bool
-	// Detail has the facts that the other fields are filled from. It is for olmsim's own packages.
+	// Detail has the facts that the other fields are filled from.
 	Detail reason.Detail
 }
 
@@ -45,10 +45,8 @@ func newReason(code Code, detail reason.Detail) Reason {
 // Fit is the verdict on a bundle. It fits if there are no reasons: unknown is not unfit.
 type Fit struct {
 	Reasons []Reason
-	// Doubts are what may still go wrong, worded like a reason's message.
-	Doubts []string
-	// DoubtDetails has the facts behind each of Doubts. It is for olmsim's own packages.
-	DoubtDetails []reason.Detail
+	// Doubts are what may still go wrong.
+	Doubts []reason.Detail
 }
 
 func (f *Fit) refuse(code Code, detail reason.Detail) {
@@ -58,9 +56,8 @@ func (f *Fit) refuse(code Code, detail reason.Detail) {
 }
 
 func (f *Fit) doubt(detail reason.Detail) {
-	if !slices.Contains(f.DoubtDetails, detail) {
-		f.DoubtDetails = append(f.DoubtDetails, detail)
-		f.Doubts = append(f.Doubts, detail.String())
+	if !slices.Contains(f.Doubts, detail) {
+		f.Doubts = append(f.Doubts, detail)
 	}
 }
 

@@ -144,9 +144,9 @@ func (p *place) hop(pick solve.Pick) Hop {
 	if o := search.Find(p.now.Operators, pick.Bundle.Package); o != nil && o.Pin != "" {
 		hop.Pinned = !p.plan.OLM.PinsByVersion() || o.Pin != p.Start.Namespace(p.track.Namespace).Extension(o.Package).Version
 	}
-	for i, doubt := range pick.Fit.Doubts {
+	for _, doubt := range pick.Fit.Doubts {
 		// The table shows where a bundle's limit is reached.
-		if !pick.Fit.DoubtDetails[i].BlocksClusterUpgrade() {
+		if !doubt.BlocksClusterUpgrade() {
 			p.warn(p.track.Namespace, "%s %s", pick.Bundle.Package, doubt)
 		}
 	}

@@ -19,7 +19,7 @@ func (s *Solver) judge(c *cluster.Cluster, b *catalog.Bundle) cluster.Fit {
 	}
 	passing := fit.Reasons[0].Detail
 	passing.Kind = reason.LimitReached
-	return cluster.Fit{Doubts: append(fit.Doubts, passing.String()), DoubtDetails: append(fit.DoubtDetails, passing)}
+	return cluster.Fit{Doubts: append(fit.Doubts, passing)}
 }
 
 // OnlyAboveLimit reports whether all that is wrong with a bundle is its olm.maxOpenShiftVersion.

@@ -142,7 +142,7 @@ func Warnings(step solve.Step, on *cluster.Cluster, phases map[*catalog.Bundle]c
 			out = append(out, name+phrase.If(p.Action == solve.Keep, " stays installed although it")+" "+reason.Message)
 		}
 		for _, doubt := range p.Fit.Doubts {
-			out = append(out, name+" "+doubt)
+			out = append(out, name+" "+doubt.String())
 		}
 		if p.OLM.RefusesAfterChoosing() && p.Action != solve.Keep {
 			for _, reason := range fit.RefusalsV1(p.Bundle, on) {

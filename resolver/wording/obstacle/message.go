@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/wording/explain"
 )
 
 // Subject is what one finding about obstacles covers.
@@ -81,7 +82,7 @@ func (s Subject) upgradeMessage(o fit.Obstacle) string {
 func (s Subject) droppedVersion(o fit.Obstacle) string {
 	storedBy := "the cluster"
 	if o.Stored.By != nil {
-		storedBy = bundleName(o.Stored.By)
+		storedBy = explain.Name(o.Stored.By)
 	}
 	harm := "The " + s.refusedUpdate(o) + ", even with no objects left."
 	if !o.Fails {

@@ -107,5 +107,3 @@ func OfUpgrade(from, to *catalog.Bundle, obstacles []fit.Obstacle) []finding.Fin
 	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return findings
 }
-
-func bundleName(b *catalog.Bundle) string { return explain.Name(b) }

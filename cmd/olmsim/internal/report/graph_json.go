@@ -153,9 +153,9 @@ func routeToJSON(r graph.Route) *routeJSON {
 		return nil
 	}
 	changes := group.Map(r.Changes, func(c graph.ChannelChange) channelChangeJSON {
-		return channelChangeJSON{At: c.At.Name, Channel: c.Channel.Name, To: c.To.Name, LastExit: c.Passed, Otherwise: bundleName(c.Otherwise)}
+		return channelChangeJSON{At: c.At.Name, Channel: c.Channel.Name, To: c.To.Name, LastExit: c.Passed, Otherwise: catalog.NameOf(c.Otherwise)}
 	})
-	return &routeJSON{Furthest: r.To.Name, Changes: changes, Blocker: bundleName(r.Blocker)}
+	return &routeJSON{Furthest: r.To.Name, Changes: changes, Blocker: catalog.NameOf(r.Blocker)}
 }
 
 func reasonsJSON(reasons []cluster.Reason) []reasonJSON {

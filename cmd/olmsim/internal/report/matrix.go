@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -189,7 +190,7 @@ func MatrixJSON(out *bytes.Buffer, m *graph.Matrix) {
 	for _, r := range m.Rows {
 		row := rowJSON{Catalog: r.Catalog, Package: r.Package, Channel: r.Channel, Default: r.Default}
 		for i, c := range r.Cells {
-			cell := cellJSON{Cluster: all.Clusters[i], Head: bundleName(c.Head), ChannelHead: bundleName(c.Newest),
+			cell := cellJSON{Cluster: all.Clusters[i], Head: catalog.NameOf(c.Head), ChannelHead: catalog.NameOf(c.Newest),
 				Default: c.Default, HeldBack: c.HeldBack(), Declared: c.Declared, StockUnfit: stockUnfit(c), Reasons: reasonsJSON(c.Reasons)}
 			if c.Head != nil {
 				cell.Version = c.Head.Version.String()

@@ -86,13 +86,6 @@ type stayJSON struct {
 	Basis   string      `json:"basis"`
 }
 
-func bundleName(b *catalog.Bundle) string {
-	if b == nil {
-		return ""
-	}
-	return b.Name
-}
-
 // PlanJSON writes a plan with a step for each hop. A setting goes with the step that it comes before.
 func PlanJSON(out *bytes.Buffer, p *plan.Plan) { writeJSON(out, jsonOfPlan(p)) }
 
@@ -116,9 +109,9 @@ func jsonOfPlan(p *plan.Plan) planJSON {
 		all.Remedies = append(all.Remedies, group.Map(note.Remedies, remedyLine)...)
 	}
 	for _, op := range p.Operators {
-		each := operatorJSON{op.Package, op.Namespace, op.Channel, bundleName(op.Bundle), bundleName(op.Head), op.Stop, op.NewerChannels, nil}
+		each := operatorJSON{op.Package, op.Namespace, op.Channel, catalog.NameOf(op.Bundle), catalog.NameOf(op.Head), op.Stop, op.NewerChannels, nil}
 		for i, stay := range op.Stays {
-			each.Clusters = append(each.Clusters, stayJSON{p.Clusters[i].Minor(), group.Map(stay.Bundles, bundleName), stay.Marks, stay.Status, stay.Basis})
+			each.Clusters = append(each.Clusters, stayJSON{p.Clusters[i].Minor(), group.Map(stay.Bundles, catalog.NameOf), stay.Marks, stay.Status, stay.Basis})
 		}
 		all.Operators = append(all.Operators, each)
 	}
@@ -148,8 +141,8 @@ func stepsOf(p *plan.Plan, s plan.Step) []stepJSON {
 }
 
 func hopJSON(p *plan.Plan, s plan.Step, h plan.Hop) stepJSON {
-	step := stepJSON{Kind: s.Kind, Round: s.Round, Package: h.Bundle.Package, From: bundleName(h.From), To: h.Bundle.Name, Channel: h.Channel,
-		Catalog: h.Catalog, Namespace: s.Namespace, Approval: "Automatic", RequiredBy: bundleName(h.RequiredBy)}
+	step := stepJSON{Kind: s.Kind, Round: s.Round, Package: h.Bundle.Package, From: catalog.NameOf(h.From), To: h.Bundle.Name, Channel: h.Channel,
+		Catalog: h.Catalog, Namespace: s.Namespace, Approval: "Automatic", RequiredBy: catalog.NameOf(h.RequiredBy)}
 	if s.NeedsApproval {
 		step.Approval = "Manual"
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver"
@@ -41,8 +42,8 @@ type operatorReadinessJSON struct {
 func ReadinessJSON(out *bytes.Buffer, on *cluster.Cluster, operators []resolver.OperatorReadiness) {
 	rows := group.Map(operators, func(o resolver.OperatorReadiness) operatorReadinessJSON {
 		return operatorReadinessJSON{
-			Namespace: o.Namespace, Package: o.Package, Bundle: bundleName(o.Bundle), Verdict: o.Verdict, From: o.From.Minor(),
-			Reasons: reasonsJSON(o.Reasons), Newer: bundleName(o.Newer), NewerFrom: o.NewerFrom.Minor(), Watches: o.Watches,
+			Namespace: o.Namespace, Package: o.Package, Bundle: catalog.NameOf(o.Bundle), Verdict: o.Verdict, From: o.From.Minor(),
+			Reasons: reasonsJSON(o.Reasons), Newer: catalog.NameOf(o.Newer), NewerFrom: o.NewerFrom.Minor(), Watches: o.Watches,
 		}
 	})
 	writeJSON(out, readinessJSON{Cluster: on.String(), Operators: rows, Unchecked: readinessUnchecked})
@@ -59,13 +60,13 @@ func ReadinessText(p *Page, on *cluster.Cluster, operators []resolver.OperatorRe
 	for _, o := range operators {
 		count[o.Verdict]++
 		namespaceWidth = max(namespaceWidth, columns(o.Namespace))
-		nameWidth = max(nameWidth, columns(cmp.Or(bundleName(o.Bundle), o.Package)))
+		nameWidth = max(nameWidth, columns(cmp.Or(catalog.NameOf(o.Bundle), o.Package)))
 	}
 	onV0 := phrase.Count(len(operators)-count[resolver.Moved], "operator")
 	p.text(bold, fmt.Sprintf("%d of %s can move to OLM v1 on %s.", count[resolver.CanMove], onV0, cmp.Or(on.String(), "this cluster")))
 	p.gap()
 	for _, o := range operators {
-		lead := "  " + phrase.If(namespaceWidth > 0, pad(o.Namespace, namespaceWidth)) + pad(cmp.Or(bundleName(o.Bundle), o.Package), nameWidth)
+		lead := "  " + phrase.If(namespaceWidth > 0, pad(o.Namespace, namespaceWidth)) + pad(cmp.Or(catalog.NameOf(o.Bundle), o.Package), nameWidth)
 		verdict := readinessWords[o.Verdict]
 		if o.Verdict != resolver.CanMove && o.From != nil {
 			verdict += "; can move from " + o.From.String()
