@@ -83,7 +83,7 @@ func TestKindsThatAnOlderOLMDoesNotInstall(t *testing.T) {
 		version, name, _ := strings.Cut(question, " ")
 		api, _ := catalog.ParseAPI(name)
 		fit := mustProfile(t, "openshiftVersion: "+version).Cluster("").Fit(&catalog.Bundle{Manifests: []catalog.Manifest{{API: api}}})
-		if got := [2]int{len(fit.Reasons), len(fit.DoubtDetails)}; got != want {
+		if got := [2]int{len(fit.Reasons), len(fit.Doubts)}; got != want {
 			t.Errorf("%s: got %+v", question, fit)
 		}
 	}
