@@ -73,15 +73,18 @@ linters:
           files: ["!$test", "${base-path}/resolver/{cluster,finding,fit,solve,lifecycle,problem,advice,runbook,wording}/**"]
           deny:
             - pkg: github.com/olmsim/olmsim/resolver$
-        graph-and-plan:
+        plan:
           files: ["!$test", "${base-path}/resolver/*.go", "${base-path}/resolver/{cluster,finding,fit,solve,lifecycle,problem,advice,runbook,wording}/**"]
           deny:
-            - pkg: github.com/olmsim/olmsim/resolver/graph
             - pkg: github.com/olmsim/olmsim/resolver/plan
         check:
           files: ["!$test", "${base-path}/resolver/**", "!${base-path}/resolver/{check,mirror,inputs}/**"]
           deny:
             - pkg: github.com/olmsim/olmsim/resolver/check
+        graph:
+          files: ["!$test", "${base-path}/resolver/**", "!${base-path}/resolver/{graph,mirror,inputs}/**"]
+          deny:
+            - pkg: github.com/olmsim/olmsim/resolver/graph
         mirror:
           files: ["!$test", "${base-path}/resolver/**", "!${base-path}/resolver/{mirror,inputs}/**"]
           deny:
