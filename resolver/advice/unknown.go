@@ -99,7 +99,7 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 		}
 	}
 	for _, loss := range r.Losses {
-		unknowns = appendIf(unknowns, loss.Kind == LosesUpgradePath, TakesOver)
+		unknowns = appendIf(unknowns, loss.Kind == LosesUpgradePath && len(r.Uninstalled()) == 0, TakesOver)
 		unknowns = appendIf(unknowns, loss.Kind == LosesConversion && anyConversionDown(r.Before, loss.Names), Saveable)
 	}
 	unknowns = appendIf(unknowns, p.mayFailAlike(r), SameFailure)

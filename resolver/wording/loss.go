@@ -36,9 +36,9 @@ func lossText(loss advice.Loss) string {
 	case advice.LosesUpgrades:
 		return fmt.Sprintf("The CSV of %s that is left in place gets no upgrades.", of)
 	case advice.LosesUptime:
-		return fmt.Sprintf("The operator %s is down in between, with its webhooks.", of)
+		return fmt.Sprintf("The operator %s is down in between.", of)
 	case advice.LosesOperator:
-		return fmt.Sprintf("The operator %s stops, and nothing looks after its resources.", of)
+		return fmt.Sprintf("The operator %s stops for good.", of)
 	case advice.LosesDependency:
 		return fmt.Sprintf("%s %s %s, and may stop without it.", names, agree("needs", "need"), of)
 	case advice.LosesNeighbourHold:
@@ -46,14 +46,14 @@ func lossText(loss advice.Loss) string {
 
 	case advice.LosesObjects:
 		if names == "" {
-			return fmt.Sprintf("Any ConfigMap, Secret or Service of the bundle of %s is deleted, edits included.", of)
+			return fmt.Sprintf("Any ConfigMap, Secret or Service that came with %s is deleted, edits too.", of)
 		}
-		return fmt.Sprintf("The bundle's %s %s deleted, edits included.", names, agree("is", "are"))
+		return fmt.Sprintf("The bundle's %s %s deleted, edits too.", names, agree("is", "are"))
 	case advice.LosesNewerFields:
 		return fmt.Sprintf("Any field of a %s that the CRD of %s lacks is dropped at the next write.", phrase.Or(loss.Names), of)
 
 	case advice.LosesUpgradePath:
-		return fmt.Sprintf("No edge leads from %s to %s: it may skip migrations, or misread and overwrite what that has left.", names, of)
+		return fmt.Sprintf("No edge leads from %s to %s: it may misread or overwrite what that has left.", names, of)
 	case advice.LosesMigratedFields:
 		return fmt.Sprintf("The migration rewrites all %s, and drops any field that only %s %s.", of, names, agree("has", "have"))
 	}
