@@ -100,6 +100,19 @@ func TestNothingMigratesWithoutItsConversion(t *testing.T) {
 	}
 }
 
+// OLM leaves the conversion of a CSV that another replaces. The next InstallPlan would fail on the webhook that is gone.
+func TestStartingAgainLeavesNoConversionBehind(t *testing.T) {
+	const converts = ", converts: [widgets.example.com]"
+	for successor, want := range map[string]bool{"": true, converts: false} {
+		profile := usual + subscribed + fmt.Sprintf(convertedCRD, "v1") + "installed: [" + widgetKiln1 + converts + "}, " +
+			kiln2 + successor + ", replaces: kiln.v1.0.0, " + tooNew + "}]"
+		commands := strings.Join(startsWith(diagnose(t, "", profile), "start again").Procedure.Commands(), "\n")
+		if got := regexp.MustCompile(`(?s)"strategy":"None".*delete csv`).MatchString(commands); got != want {
+			t.Errorf("switched off: %t, want %t:\n%s", got, want, commands)
+		}
+	}
+}
+
 func TestALostChannelIsLeftByTheNextOne(t *testing.T) {
 	const channels = "kiln/s-3: 2.0.0 3.0.0\nkiln/s-2: 1.0.0 2.0.0\nkiln/nightly: 1.0.0 4.0.0"
 	profile := usual + running + "subscriptions: [{package: kiln, channel: s-1, namespace: shop, catalog: main, " + atKiln1 + "}]"

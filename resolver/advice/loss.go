@@ -72,7 +72,11 @@ type ledger struct {
 }
 
 func (l *ledger) add(kind LossKind, of string, names ...string) {
-	l.losses = append(l.losses, Loss{kind, of, group.Distinct(names)})
+	names = group.Distinct(names)
+	same := func(other Loss) bool { return other.Kind == kind && other.Of == of && slices.Equal(other.Names, names) }
+	if !slices.ContainsFunc(l.losses, same) {
+		l.losses = append(l.losses, Loss{kind, of, names})
+	}
 }
 
 // lossesOf returns what a remedy loses, the gravest first. The survey is of the state before it.

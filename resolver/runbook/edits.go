@@ -135,8 +135,7 @@ func (b *builder) resetConversion(crd string) {
 	for _, version := range b.Before.CRD(crd).Served {
 		lists = append(lists, listAll(inVersion(crd, version), "name")+" >/dev/null")
 	}
-	off := on(target{kind: crdKind, name: crd}, setting{field: "spec.conversion.strategy", value: "None"}, setting{field: "spec.conversion.webhook"})
-	reset := unless(together(lists...), patchCommand(off...))
+	reset := unless(together(lists...), switchOffConversion(crd))
 	for _, edit := range b.Edits {
 		if again, ok := edit.(advice.StartAgain); ok {
 			reset = unless(target{kind: subscriptionKind, namespace: b.Namespace, name: again.Name}.exists()+" 2>&1", reset)
@@ -261,7 +260,9 @@ func (b *builder) deleteCSVs(names ...string) {
 			b.keepAllOf(csv)
 		}
 	}
-	b.add(scripted{function: "await_plans_at_rest", arguments: append([]string{b.Namespace}, names...)}, perform{deleteOrphans(b.Namespace, names)})
+	b.add(scripted{function: "await_plans_at_rest", arguments: append([]string{b.Namespace}, names...)})
+	b.endLeftoverConversions(names)
+	b.add(perform{deleteOrphans(b.Namespace, names)})
 }
 
 // startAgain makes the Subscription anew before it deletes the CSVs. Until they are gone they

@@ -149,6 +149,12 @@ func (r renew) task(w *writer) Task {
 	return Task{Commands: []string{unless(r.fresh.exists()+" 2>&1", linksOf(r.commands())[0])}}
 }
 
+// unlessHalfDone runs a command, unless both the old Subscription and its copy exist.
+func (r renew) unlessHalfDone(otherwise string) string {
+	find := func(t target) string { return "$(" + t.run("get", "--ignore-not-found", "-o", "name") + ")" }
+	return together("old="+find(r.old), "copy="+find(r.fresh), unless(together(`[ -n "$old" ]`, `[ -n "$copy" ]`), otherwise))
+}
+
 func (r renew) inGit() byPerson {
 	how := fmt.Sprintf("In git, rename it to %s, give it these settings, and let that sync:", r.fresh.name)
 	if r.old.managedBy.Kind == operatorPolicyKind {
@@ -192,12 +198,20 @@ func (r remove) inGit() byPerson {
 
 // deleteOrphans deletes each CSV only if no Subscription names it. So it spares one that OLM has installed since under the same name.
 func deleteOrphans(namespace string, csvs []string) command {
-	links := command{"named=$(" + kubectl.Field(namespace, kubectl.Subscription, "{.items[*].status.currentCSV} {.items[*].status.installedCSV}") + ")"}
+	links := command{readNamed(namespace)}
 	for _, csv := range csvs {
-		remove := kubectl.Delete(namespace, csvTarget(namespace, csv).object())
-		links = append(links, fmt.Sprintf(`case " $named " in *%s*) ;; *) %s ;; esac`, shellescape.Quote(" "+csv+" "), remove))
+		links = append(links, unlessNamed(csv, kubectl.Delete(namespace, csvTarget(namespace, csv).object())))
 	}
 	return links
+}
+
+// readNamed notes the CSVs that Subscriptions name, for unlessNamed.
+func readNamed(namespace string) string {
+	return "named=$(" + kubectl.Field(namespace, kubectl.Subscription, "{.items[*].status.currentCSV} {.items[*].status.installedCSV}") + ")"
+}
+
+func unlessNamed(csv, action string) string {
+	return fmt.Sprintf(`case " $named " in *%s*) ;; *) %s ;; esac`, shellescape.Quote(" "+csv+" "), action)
 }
 
 // A getRelease action waits until a Subscription has installed a CSV.

@@ -83,7 +83,14 @@ func (p Procedure) recovery(w *writer) string {
 			known = append(known, csv.Name())
 		}
 	}
-	return w.inNamespace("recovery", r.Namespace, append([]string{pkg}, group.Distinct(known)...)...)
+	recovery := w.inNamespace("recovery", r.Namespace, append([]string{pkg}, group.Distinct(known)...)...)
+	for _, action := range p.actions {
+		// Where no CSV is in its way, the copy brings the operator back before the old Subscription is deleted.
+		if renewal, ok := action.(renew); ok && len(r.DeletedCSVs()) == 0 {
+			return renewal.unlessHalfDone(recovery)
+		}
+	}
+	return recovery
 }
 
 // end expects a sound namespace, but for what the remedy is known to leave.

@@ -110,6 +110,11 @@ func (b *builder) keepResources(name string) {
 	if crd := b.Before.CRD(name); crd != nil && crd.Conversion != nil {
 		resources.converted, resources.stored = true, crd.Stored
 	}
+	for _, csv := range b.DeletedCSVs() {
+		if resources.servedBy == nil && slices.Contains(csv.Converts, name) {
+			resources.servedBy = new(csvTarget(b.Namespace, csv.Name()))
+		}
+	}
 	b.keep(target{kind: crdKind, name: name})
 	b.save.resources = append(b.save.resources, resources)
 }

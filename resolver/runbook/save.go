@@ -26,6 +26,8 @@ type customResources struct {
 	// converted is set where a webhook may stand between them and a reader. Stored then has the versions that they may be stored in.
 	converted bool
 	stored    []string
+	// servedBy is the CSV behind that webhook, if the remedy deletes it.
+	servedBy *target
 }
 
 const howToRestore = "To restore an object, remove its resourceVersion, uid and dead ownerReferences, and kubectl apply it."
@@ -57,8 +59,12 @@ func (s save) command() command {
 
 // into returns the redirection to a file in the new directory.
 func into(words ...string) string {
+	return ` > "$saved"/` + fileName(words...)
+}
+
+func fileName(words ...string) string {
 	name := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), "-")
-	return ` > "$saved"/` + shellescape.Quote(strings.ReplaceAll(name, "/", "_")+".yaml")
+	return shellescape.Quote(strings.ReplaceAll(name, "/", "_") + ".yaml")
 }
 
 // save goes on without the resources only if a person says so. While a conversion webhook is down, they can be
@@ -70,6 +76,9 @@ func (r customResources) save() string {
 	attempts := []string{listAll(r.name, "yaml") + into(r.name)}
 	for _, version := range r.stored {
 		attempts = append(attempts, listAll(inVersion(r.name, version), "yaml")+into(r.name))
+	}
+	if r.servedBy != nil { // An earlier run may have saved them, and then deleted the webhook.
+		attempts = append(attempts, together(r.servedBy.isGone(), "grep -qs uid: olmsim-saved.*/"+fileName(r.name)))
 	}
 	unsaved := confirmation("unsaved", "Cannot save "+r.name+": bring its conversion webhook back, or take a backup of etcd.")
 	return unless(strings.Join(attempts, " || "), unsaved.orStop())
