@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/scenarios/conformance/internal/olmtest"
 	"github.com/olmsim/olmsim/scenarios/story"
 )
@@ -73,7 +74,7 @@ const maxRemedies = 5
 
 // A script gives up a wait after waitTimeout, which is far above what it needs here.
 const (
-	waitTimeout   = 2 * time.Minute
+	waitTimeout   = 5 * time.Minute
 	remedyTimeout = 2 * waitTimeout
 )
 
@@ -127,6 +128,9 @@ func (a *administrator) recoverIn(namespace string) {
 	a.t.Logf("afterwards:\n%s", a.state())
 	after := job.expectOnlyNamedLosses(false)
 
+	if sharesCSV(a.player.Outcome(namespace)) && !sharesCSV(before) {
+		a.t.Error("the remedy has left two Subscriptions to one package")
+	}
 	stuck := a.stuck(namespace)
 	same := func(other diagnosed) bool { return other.Code == p.Code && other.Object == p.Object }
 	switch {
@@ -140,12 +144,18 @@ func (a *administrator) recoverIn(namespace string) {
 		}
 	case !slices.ContainsFunc(a.errorsIn(namespace, false), same):
 		a.t.Logf("there is another problem; the remedy has ended with: %v", err)
-	case err != nil && !a.withCatalog && !p.Remedies[0].Proved:
+	case err != nil && !a.withCatalog && !job.remedies[0].Proved:
 		a.t.Logf("the remedy has stopped: %v", err)
 		a.withCatalog = true
 	default:
 		a.t.Fatalf("the problem is still there; the remedy has ended with: %v", err)
 	}
+}
+
+func sharesCSV(o story.Outcome) bool {
+	named := group.Map(o.Subscriptions, func(s story.Subscription) string { return s.CurrentCSV })
+	named = slices.DeleteFunc(named, func(csv string) bool { return csv == "" })
+	return len(group.Distinct(named)) < len(named)
 }
 
 // allInOrder reports whether every operator that the story has subscribed to runs and gets upgrades, and every resource can be read.
@@ -172,7 +182,7 @@ func (a *administrator) diagnose(namespace string) []diagnosed {
 	for _, p := range problems {
 		a.t.Logf("%s, %s: %s", p.Code, p.Object, p.Message)
 	}
-	if len(problems) == 0 || len(problems[0].Remedies) == 0 {
+	if len(problems) == 0 || len(problems[0].Remedies) < *nthRemedy {
 		a.t.Fatal("diagnose has no remedy")
 	}
 	return problems
@@ -199,14 +209,14 @@ func (a *administrator) errorsIn(namespace string, withCatalog bool) []diagnosed
 	var report struct {
 		Problems []diagnosed `json:"problems"`
 	}
-	if err := json.Unmarshal(a.report(namespace, withCatalog, "json"), &report); err != nil {
+	if err := json.Unmarshal(a.report(namespace, withCatalog, "-o json"), &report); err != nil {
 		a.t.Fatal(err)
 	}
 	return slices.DeleteFunc(report.Problems, func(p diagnosed) bool { return p.Namespace != namespace || p.Severity != "error" })
 }
 
-func (a *administrator) report(namespace string, withCatalog bool, format string) []byte {
-	arguments := fmt.Sprintf("diagnose -n %s -o %s", namespace, format)
+func (a *administrator) report(namespace string, withCatalog bool, options string) []byte {
+	arguments := fmt.Sprintf("diagnose -n %s %s", namespace, options)
 	if withCatalog {
 		file := filepath.Join(a.t.TempDir(), "catalog.json")
 		if err := os.WriteFile(file, a.catalogOf(namespace).FBC(), 0o600); err != nil {

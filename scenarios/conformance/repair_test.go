@@ -15,7 +15,8 @@ import (
 // A repair is one go at a stuck namespace.
 type repair struct {
 	*administrator
-	namespace string
+	// namespace and code are those of the first problem.
+	namespace, code string
 	// remedies are those that are carried out. A script has one for each error.
 	remedies []remedy
 	// before is what there was to lose.
@@ -27,15 +28,15 @@ type repair struct {
 }
 
 func (a *administrator) newRepair(problems []diagnosed) *repair {
-	r := &repair{administrator: a, namespace: problems[0].Namespace, before: a.player.Inventory(), dir: a.t.TempDir()}
-	if a.manner == asCommands {
+	r := &repair{administrator: a, namespace: problems[0].Namespace, code: problems[0].Code, before: a.player.Inventory(), dir: a.t.TempDir()}
+	if a.manner == asCommands || *nthRemedy > 1 {
 		problems = problems[:1]
 	}
 	for _, p := range problems {
-		if len(p.Remedies) > 0 {
-			first := p.Remedies[0]
-			a.t.Logf("remedy, as %s: %s\nproved: %t, loses: %q", a.manner, first.Text, first.Proved, first.Loses)
-			r.remedies = append(r.remedies, first)
+		if len(p.Remedies) >= *nthRemedy {
+			chosen := p.Remedies[*nthRemedy-1]
+			a.t.Logf("remedy, as %s: %s\nproved: %t, loses: %q", a.manner, chosen.Text, chosen.Proved, chosen.Loses)
+			r.remedies = append(r.remedies, chosen)
 		}
 	}
 	return r
@@ -44,13 +45,17 @@ func (a *administrator) newRepair(problems []diagnosed) *repair {
 // carryOut returns the error of the command at which the repair has stopped, if any.
 func (r *repair) carryOut() error {
 	if r.manner != asCommands {
-		if err := os.WriteFile(filepath.Join(r.dir, "repair.sh"), r.report(r.namespace, r.withCatalog, "script"), 0o600); err != nil {
+		options := "-o script"
+		if *nthRemedy > 1 {
+			options += fmt.Sprintf(" --problem %s --remedy %d", r.code, *nthRemedy)
+		}
+		if err := os.WriteFile(filepath.Join(r.dir, "repair.sh"), r.report(r.namespace, r.withCatalog, options), 0o600); err != nil {
 			r.t.Fatal(err)
 		}
 	}
 	r.doByHand()
 	err := r.attempt()
-	if err != nil && strings.Contains(err.Error(), "\nCannot save ") {
+	if err != nil && r.manner != asFailingScript && strings.Contains(err.Error(), "\nCannot save ") {
 		r.t.Log("going on without a copy of the resources, as a person with a backup of etcd would")
 		r.confirmed, r.ending.byHand = "unsaved", true
 		err = r.attempt()
@@ -112,6 +117,11 @@ func (r *repair) doByHand() {
 	if asks("admit what it refuses") {
 		for _, policy := range actionsOf[story.AddPolicy](r.story) {
 			r.player.LiftPolicy(policy)
+		}
+	}
+	for _, dead := range actionsOf[story.AddUnreachableCatalog](r.story) {
+		if asks("the CatalogSource " + dead.Name + " does not serve") {
+			r.player.Publish(r.t, dead.Where(), dead.Name, nil)
 		}
 	}
 	if asks("set WATCHED_NAMESPACE") {

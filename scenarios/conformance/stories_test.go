@@ -24,6 +24,7 @@ var (
 	storySeeds   = flag.String("stories", sample, "the seeds of the stories to play on a running OLM, such as 1-200 or 3,17; those from 1000 on are incidents")
 	failingSeeds = flag.String("failing", "", "the seeds of further stories, in whose scripts each call of kubectl is made to fail")
 	remedies     = flag.Bool("remedies", true, "follow the advice of diagnose where a story ends stuck")
+	nthRemedy    = flag.Int("remedy", 1, "which of a problem's remedies to follow")
 	record       = flag.Bool("record", false, "keep each transcript that is not yet among the recordings")
 )
 
