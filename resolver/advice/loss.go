@@ -141,8 +141,9 @@ func csvNames(csvs []lifecycle.CSV) []string { return group.Map(csvs, lifecycle.
 func (l *ledger) addDeletion(csvs []*lifecycle.CSV) {
 	pkg := csvs[0].Bundle.Package
 	running := group.Filter(csvs, func(csv *lifecycle.CSV) bool { return csv.Running() })
+	next := l.freshInstall(pkg)
 	switch {
-	case slices.Contains(l.Uninstalled(), pkg):
+	case next == nil && slices.Contains(l.Uninstalled(), pkg):
 		l.add(LosesOperator, pkg)
 	case len(running) > 0:
 		l.add(LosesUptime, pkg)
@@ -154,7 +155,7 @@ func (l *ledger) addDeletion(csvs []*lifecycle.CSV) {
 	if converted := l.convertedBy(csvs); len(converted) > 0 {
 		l.add(LosesConversion, "", converted...)
 	}
-	if next := l.freshInstall(pkg); next != nil {
+	if next != nil {
 		l.addChangeOfRelease(csvs, running, next)
 	}
 }
