@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -36,6 +37,8 @@ type Catalog struct {
 	Form Form
 	// Notes says what was assumed in making a graph of bundle directories or a template.
 	Notes []string
+	// Unread is what was passed over in making it. NotRead adds its faults.
+	Unread unread.List
 
 	// Unfiltered is the whole catalog, where this one is what a mirror set keeps of it.
 	Unfiltered *Catalog
@@ -131,6 +134,7 @@ const (
 	FaultUnreadable                  // a file that does not parse, so that what it holds is not known
 	FaultImages                      // a warning that a template has more or fewer images than its channels have bundles
 	FaultEmptyImage                  // a warning that one of a bundle's related images is empty
+	FaultNoContent                   // a warning that a YAML or JSON file holds nothing of a package
 )
 
 // Fault is something wrong at one place in a catalog.

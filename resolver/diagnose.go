@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/advice"
@@ -37,6 +38,8 @@ type Diagnosis struct {
 	Extensions int
 	// Notes says what had to be assumed.
 	Notes []string
+	// Unread is the input that was not judged. If any is decisive, a good answer does not stand.
+	Unread unread.List
 }
 
 // HasErrors reports whether any problem is an error.
@@ -57,7 +60,7 @@ func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
 		return Diagnosis{}, err
 	}
 	return interrupt.Run(func() Diagnosis {
-		report := Diagnosis{Extensions: len(in.Profile.Extensions)}
+		report := Diagnosis{Unread: in.unread(), Extensions: len(in.Profile.Extensions)}
 		if len(catalogs) > 0 {
 			report.Notes = notes
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/resolver/advice"
@@ -21,6 +23,8 @@ type Resolution struct {
 	Namespaces []Result
 	// Notes says what had to be assumed.
 	Notes []string
+	// Unread is the input that was not judged. If any is decisive, a good answer does not stand.
+	Unread unread.List
 }
 
 // Result is one namespace's step, with all that a person needs to act on it.
@@ -75,7 +79,7 @@ func Resolve(ctx context.Context, in Input) (Resolution, error) {
 	e := in.engine(ctx)
 	return interrupt.Run(func() Resolution {
 		results := group.Map(requests, func(req bind.Request) Result { return resolve(e, req) })
-		return Resolution{Namespaces: results, Notes: notes}
+		return Resolution{Namespaces: results, Notes: notes, Unread: in.unread()}
 	})
 }
 
@@ -111,7 +115,12 @@ func resolve(e *lifecycle.Engine, req bind.Request) Result {
 	result.NeedsApproval = v.Namespace.Manual() && len(step.Changes()) > 0
 	result.NoPlan = len(step.Changes()) > 0 && (len(v.Round.Installs) == 0 || v.Round.Hindered || v.Blocked())
 	result.Warnings = wording.Warnings(step, req.Cluster, req.Phases)
-	result.Unchecked = req.Cluster.Unchecked(solve.Bundles(step.Changes()))
+	changes := solve.Bundles(step.Changes())
+	sketches := group.Filter(changes, func(b *catalog.Bundle) bool { return e.Library.Install(b, req.OLM).Sketchy })
+	result.Unchecked = slices.Concat(req.Cluster.Unchecked(changes), wording.Sketches(sketches))
+	if step.Backtracked && !step.NotRetraced && !result.Varies {
+		result.Unchecked = append(result.Unchecked, wording.OtherOrders)
+	}
 	return result
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/olm"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -71,4 +72,13 @@ func (in Input) engine(ctx context.Context) *lifecycle.Engine {
 
 func survey(e *lifecycle.Engine, req bind.Request) *problem.Survey {
 	return problem.Look(e, bind.State(e, req), req.Namespace, req.Stock)
+}
+
+// unread returns what no answer to the input rests on.
+func (in Input) unread() unread.List {
+	all := in.Profile.NotRead()
+	for _, c := range in.Catalogs {
+		all = append(all, c.NotRead()...)
+	}
+	return all
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/inputs"
@@ -44,6 +45,10 @@ func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
 	}
 	loaded, err := t.sources.Load(source.Spec{Sources: group.Map(t.specs, t.source), ImageSet: t.imageSet}, inputs.ClusterOf(p, t.generation()))
 	if err == nil {
+		inOtherFile := func(p unread.Part) bool { return p.File != t.Position.File } // A fault in the scenario itself is there on purpose.
+		for _, c := range loaded.Catalogs {
+			t.Unread = group.Distinct(slices.Concat(t.Unread, group.Filter(c.NotRead(), inOtherFile)))
+		}
 		return loaded.Catalogs, nil
 	}
 	at := catalog.Position{File: t.Position.File, Line: t.specs[0].Line}
@@ -54,6 +59,18 @@ func (t *trial) load(p *cluster.Profile) ([]*catalog.Catalog, error) {
 		return nil, fmt.Errorf("%s: the catalog depends on the cluster's version, and the scenario gives none", at)
 	}
 	return nil, fmt.Errorf("%s: %w", at, err)
+}
+
+// refuseAsAServer leaves a stock step no solution if no server would load one of its catalogs.
+func (t *trial) refuseAsAServer(step format.Step, o *outcome) {
+	if !step.Stock {
+		return
+	}
+	for _, c := range group.Distinct(slices.Concat(t.catalogs, t.later)) {
+		if refusals := c.Refusals(); len(refusals) > 0 {
+			o.fails(refusals[0].Message)
+		}
+	}
 }
 
 func (t *trial) specIndex(name string) int {

@@ -171,7 +171,7 @@ func relevant(p cluster.Profile, bundles []*catalog.Bundle) cluster.Profile {
 			groups[api.Group] = true
 		}
 	}
-	p.Catalogs, p.ClusterCatalogs, p.ImageMirrors, p.Gaps = nil, nil, nil, nil
+	p.Catalogs, p.ClusterCatalogs, p.ImageMirrors, p.Gaps, p.Unread = nil, nil, nil, nil, nil
 	// With catalogs and CRDs dropped, one that the profile lacks may well exist.
 	p.Listings = slices.Clone(p.Listings)
 	for i, l := range p.Listings {

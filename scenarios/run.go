@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
@@ -28,6 +29,8 @@ type Result struct {
 	// From is the bundle that the scenario's from has installed, or empty.
 	From     string
 	Failures []Failure
+	// Unread is what was not judged of the files that the scenario names.
+	Unread unread.List
 
 	// seen has what each step came to, as far as the steps could be taken.
 	seen []format.Expect

@@ -7,14 +7,16 @@ package scenarios
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/resolver/inputs"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -27,61 +29,54 @@ type Scenario struct {
 }
 
 // Load reads the scenarios in files and directories, in which it passes over files of other kinds.
-// A path without any scenario is an error.
-func Load(paths ...string) ([]*Scenario, error) {
-	var all []*Scenario
+// It names those that may have been meant as scenarios. A path without any scenario is an error.
+func Load(paths ...string) (all []*Scenario, passedOver unread.List, err error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
-		files, err := candidates(path)
+		found, others, err := loadPath(path)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		found := false
-		for _, file := range files {
-			read, err := loadFile(file, file != path)
-			if err != nil {
-				return nil, err
-			}
-			if found = found || len(read) > 0; !seen[filepath.Clean(file)] {
-				all, seen[filepath.Clean(file)] = append(all, read...), true
-			}
+		if len(found) == 0 {
+			return nil, nil, fmt.Errorf("%s: no scenario: expected apiVersion: %s and kind: %s", path, format.APIVersion, format.Kind)
 		}
-		if !found {
-			return nil, fmt.Errorf("%s: no scenario: expected apiVersion: %s and kind: %s", path, format.APIVersion, format.Kind)
+		all = append(all, group.Filter(found, func(s *Scenario) bool { return !seen[filepath.Clean(s.Position.File)] })...)
+		for _, s := range found {
+			seen[filepath.Clean(s.Position.File)] = true
 		}
+		passedOver = append(passedOver, others...)
 	}
-	return all, nil
+	return all, slices.DeleteFunc(passedOver, func(p unread.Part) bool { return seen[p.File] }), nil
 }
 
-func candidates(root string) ([]string, error) {
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return []string{root}, nil //nolint:nilerr // Reading it gives the error.
-	}
-	var files []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		file := filepath.Join(root, name)
-		switch {
-		case err != nil:
-			return document.FileError(file, err)
-		case entry.IsDir() && name != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))):
-			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
-				files = append(files, file)
-			}
+func loadPath(path string) (all []*Scenario, passedOver unread.List, err error) {
+	files, amongOthers := []string{path}, load.Path{Name: path}.IsDir()
+	if amongOthers {
+		if files, passedOver, err = inputs.OwnFiles(path, format.Kind); err != nil {
+			return nil, nil, err
 		}
-		return nil
-	})
-	return files, err
+	}
+	for _, file := range files {
+		text, err := document.ReadFile(file)
+		var found []*Scenario
+		if err == nil && (!amongOthers || mayHaveScenario(text)) {
+			found, err = parse(file, text)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if len(found) == 0 && !isOfAnotherKind(text) {
+			passedOver = append(passedOver, unread.InFile(unread.Minor, file, "it holds no scenario"))
+		}
+		all = append(all, found...)
+	}
+	return all, passedOver, nil
 }
 
-func loadFile(file string, amongOthers bool) ([]*Scenario, error) {
-	text, err := document.ReadFile(file)
-	if err != nil || amongOthers && !mayHaveScenario(text) {
-		return nil, err
-	}
-	return parse(file, text)
-}
+// isOfAnotherKind tells an object, or a catalog's, from what may be left of a scenario. It does not parse, since a catalog is large.
+func isOfAnotherKind(text []byte) bool { return typeField.Match(text) }
+
+var typeField = regexp.MustCompile(`(?i)\b(kind|schema|annotations|updateGraph|fbc|dependencies|properties|catalog_templates)"? *:`)
 
 // mayHaveScenario goes by words, since a file of another kind need not parse. It also holds for a
 // scenario that lacks its apiVersion and kind, which must not be passed over.

@@ -35,7 +35,7 @@ func must[T any](value T, err error) T {
 func run(t *testing.T, text string) (file string, results []scenarios.Result, err error) {
 	file = filepath.Join(t.TempDir(), "s.yaml")
 	must(0, os.WriteFile(file, []byte(text), 0o600))
-	all, err := scenarios.Load(file)
+	all, _, err := scenarios.Load(file)
 	if err == nil {
 		results, err = scenarios.Run(t.Context(), all, load.Options{})
 	}
@@ -100,7 +100,7 @@ func TestNoScenarioIsPassedOver(t *testing.T) {
 		dir := t.TempDir()
 		must(0, os.WriteFile(filepath.Join(dir, "good.yaml"), []byte(good), 0o600))
 		must(0, os.WriteFile(filepath.Join(dir, "s.yaml"), []byte(text), 0o600))
-		_, err := scenarios.Load(dir)
+		_, _, err := scenarios.Load(dir)
 		return err
 	}
 	for text, line := range map[string]string{
@@ -126,7 +126,8 @@ func TestUpdateNamesEachFileThatItChanges(t *testing.T) {
 	for name, bundle := range map[string]string{"a.yaml": "a.v1.0.0", "b.yaml": "a.v1.1.0", "c.yaml": "a.v2.0.0"} {
 		must(0, os.WriteFile(name, []byte(start+"  - {do: settle, expect: {bundles: ["+bundle+"]}}\n"), 0o600))
 	}
-	changed := must(scenarios.Update(must(scenarios.Run(t.Context(), must(scenarios.Load(".")), load.Options{}))))
+	all, _, err := scenarios.Load(".")
+	changed := must(scenarios.Update(must(scenarios.Run(t.Context(), must(all, err), load.Options{}))))
 	if got := strings.Join(changed, " "); got != "a.yaml c.yaml" {
 		t.Errorf("got %s", got)
 	}

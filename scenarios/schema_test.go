@@ -59,7 +59,7 @@ func schemaOf(kind string, root any, more ...any) []byte {
 	r.Namer = func(t reflect.Type) string {
 		return strings.TrimPrefix(strings.Replace(t.String(), "cluster.Catalog", "cluster.ClusterCatalog", 1), filepath.Base(t.PkgPath())+".")
 	}
-	for _, dir := range []string{"resolver/cluster", "resolver/check", "scenarios/internal/format"} {
+	for _, dir := range []string{"catalog/unread", "resolver/cluster", "resolver/check", "scenarios/internal/format"} {
 		must(0, r.AddGoComments("github.com/olmsim/olmsim", dir, jsonschema.WithFullComment()))
 	}
 	for name, comment := range r.CommentMap {

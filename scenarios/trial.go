@@ -11,6 +11,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/imageset"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -53,8 +54,12 @@ func (t *trial) run() error {
 			o, err = t.act(step)
 		}
 		if err == nil {
+			t.refuseAsAServer(step, o)
 			t.compare(number, step, o)
 		}
+	}
+	if decisive := t.Unread.With(unread.Decisive); err == nil && len(decisive) > 0 {
+		number, line, err = 0, t.spec.Line, impassef("what was not read could change the outcome: %s", decisive[0].Message)
 	}
 	if _, ok := errors.AsType[impasse](err); ok {
 		t.Failures = append(t.Failures, Failure{Position: catalog.Position{File: t.Position.File, Line: line}, Step: number, Message: err.Error()})
@@ -64,7 +69,7 @@ func (t *trial) run() error {
 }
 
 func (t *trial) start() (err error) {
-	t.specs = slices.Clone(t.spec.Catalogs)
+	t.specs, t.Unread = slices.Clone(t.spec.Catalogs), t.profile.NotRead()
 	if err := t.reload(); err != nil {
 		return err
 	}

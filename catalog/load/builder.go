@@ -7,6 +7,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 )
 
 // A builder collects the objects of a catalog that is being made from bundles or a template.
@@ -15,6 +16,7 @@ type builder struct {
 	channels map[channelKey]*object
 	warnings []catalog.Fault
 	notes    []string
+	unread   unread.List
 }
 
 type channelKey struct{ pkg, name string }
@@ -59,6 +61,7 @@ func (b *builder) merge(other *builder) {
 	b.objects = append(b.objects, other.objects...)
 	b.warnings = append(b.warnings, other.warnings...)
 	b.notes = append(b.notes, other.notes...)
+	b.unread = append(b.unread, other.unread...)
 }
 
 // channel returns a channel's object, which it adds if there is none.
@@ -74,7 +77,7 @@ func (b *builder) channel(pkg, name string, at catalog.Position) *object {
 
 func (b *builder) catalog() *catalog.Catalog {
 	c := assemble([]*fileObjects{{objects: b.objects, warnings: b.warnings}})
-	c.Notes = b.notes
+	c.Notes, c.Unread = b.notes, b.unread
 	return c
 }
 

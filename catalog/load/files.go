@@ -16,6 +16,7 @@ import (
 	"github.com/joelanford/ignore"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
 )
 
@@ -214,6 +215,10 @@ func (l *Loader) joinPieces(f file, pieces []*parsedPiece) (*fileObjects, error)
 		for _, pkg := range f.packagesNamed(whole.objects) {
 			whole.objects = append(whole.objects, unreadableObject(pkg, f.advise(syntaxErr)))
 		}
+	}
+	if len(whole.objects) == 0 && f.Relative != "" && IsDataFile(f.Name) {
+		const message = "it holds nothing of a package"
+		whole.warnings = append(whole.warnings, catalog.Fault{Kind: catalog.FaultNoContent, Position: catalog.Position{File: f.String()}, Message: message})
 	}
 	return whole, nil
 }

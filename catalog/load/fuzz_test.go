@@ -2,6 +2,9 @@ package load_test
 
 import (
 	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,9 +66,7 @@ relatedImages: [{name: x, image: "example.com/x@sha256:` + strings.Repeat("a", 6
 	})
 }
 
-// unusualForms returns one catalog as people and their editors may write it.
-func unusualForms() []string {
-	const plain = `schema: olm.package
+const plain = `schema: olm.package
 name: a
 defaultChannel: s
 ---
@@ -84,6 +85,9 @@ image: example.com/a
 properties:
 - {type: olm.package, value: {packageName: a, version: 1.0.0}}
 `
+
+// unusualForms returns one catalog as people and their editors may write it.
+func unusualForms() []string {
 	asJSON := fbctest.JSON("a/s: 1.0.0")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
 	forms := []string{wide, "\ufeff" + asJSON, asJSON + "null\n", asJSON + "---\nschema: other\n"}
@@ -127,4 +131,41 @@ func FuzzOtherSources(f *testing.F) {
 			t.Errorf("got %v, %v", c, err)
 		}
 	})
+}
+
+// A file that holds no object, or one that is no part of a package, can still make opm refuse the catalog.
+func TestFilesWithoutPackagesAreJudgedAsInOperatorRegistry(t *testing.T) {
+	texts := []string{
+		"", "\n", " ", "\t\n", "\ufeff", "# to come\n", "# to come", "---", "---\n", "---\n---\n", "---\n\n", "---\n# to come\n", "# a\n---\n# b\n",
+		"...\n", "null", "null\n", "~\n", "{}", "{}\n{}\n", "[]", "42", `""`, "text", "%YAML 1.1\n---\n",
+		"schema: other\n", "# a licence\n---\nschema: other\n", "schema: other\n---\n# the end\n", "{\"schema\": \"other\"}\nnull\n",
+	}
+	for _, properties := range []string{"null", "[]", "{}", "text", "[text]", "[{type: 1}]", "[{type: a, value: {}}]", "[{type: a}]"} {
+		texts = append(texts,
+			"schema: olm.channel\npackage: b\nname: t\nentries: [{name: b.v1.0.0}]\nproperties: "+properties+"\n",
+			strings.Replace(plain, "defaultChannel: s\n", "defaultChannel: s\nproperties: "+properties+"\n", 1))
+	}
+	refused := 0
+	for _, text := range texts {
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, "b.json"), []byte(fbctest.JSON("b/s: 1.0.0")), 0o600))
+		must(t, os.WriteFile(filepath.Join(dir, "other.yaml"), []byte(text), 0o600))
+		config, theirs := declcfg.LoadFS(t.Context(), os.DirFS(dir))
+		if theirs == nil {
+			_, theirs = declcfg.ConvertToModel(*config)
+		}
+		c, ours := load.Source(t.Context(), dir, load.Options{})
+		if ours == nil && len(c.Refusals()) > 0 {
+			ours = errors.New(c.Refusals()[0].Message)
+		}
+		if (ours == nil) != (theirs == nil) || ours != nil && !strings.Contains(ours.Error(), "other.yaml") {
+			t.Errorf("%q: we find %v, and operator-registry %v", text, ours, theirs)
+		}
+		if theirs != nil {
+			refused++
+		}
+	}
+	if refused == 0 || refused == len(texts) {
+		t.Errorf("operator-registry refuses %d of %d", refused, len(texts))
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
+	"github.com/operator-framework/operator-registry/alpha/property"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
@@ -101,7 +102,9 @@ func readObject(doc document.Value, options *Options, known *validated) *object 
 		o.defaultChannel = o.readName(doc, "defaultChannel")
 		field[*declcfg.Icon](o, doc, "icon")
 		field[string](o, doc, "description")
+		field[[]property.Property](o, doc, "properties")
 	case declcfg.SchemaChannel:
+		field[[]property.Property](o, doc, "properties")
 		o.readChannel(doc)
 	case declcfg.SchemaBundle:
 		o.readBundle(doc)

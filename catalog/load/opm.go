@@ -28,7 +28,9 @@ func readPiece(piece document.Piece, options *Options) (*fileObjects, error) {
 	placed, _ := errors.AsType[*document.Error](err)
 	pastLimit := placed != nil && placed.Limit
 	isManifests := len(ours.objects) > 0 && ours.objects[0].plain != nil
-	if reading.Unusual == nil || pastLimit || isManifests || !bytes.Contains(piece.Text, []byte("olm.")) {
+	// Text that is no part of a catalog has its fault already.
+	isForeign := !bytes.Contains(piece.Text, []byte("olm.")) && (err != nil || len(ours.objects) > 0)
+	if reading.Unusual == nil || pastLimit || isManifests || isForeign {
 		return &ours.fileObjects, err
 	}
 

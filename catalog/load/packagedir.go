@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 )
 
@@ -29,8 +30,8 @@ type packageDir struct {
 	templates map[string]templateFile
 	// errors are those of the files that do not parse, under Options.KeepGoing.
 	errors []error
-	// halves are the errors of the directories that hold half a bundle. Under Options.KeepGoing they are among errors.
-	halves []error
+	// unread has the releases that are no bundles. Under Options.KeepGoing, half a bundle is among errors.
+	unread unread.List
 	// hasCI is set if there is a ci.yaml, which is for one package.
 	hasCI bool
 }
@@ -128,7 +129,14 @@ func (l *Loader) openPackageDir(at Location) (Input, error) {
 
 func (l *Loader) openPackageDirs(at Location) (Input, error) {
 	dirs, err := parallel(l.ctx, packageDirsIn(at), l.readPackageDir)
-	return &packageDirs{loader: l, dirs: dirs}, err
+	all := &packageDirs{loader: l, dirs: dirs}
+	isRelease := func(sub Path) bool { return NamesRelease(sub.Base()) }
+	for _, other := range at.includedDirs() {
+		if !isPackageDir(Location{Path: other}) && slices.ContainsFunc(other.subdirectories(), isRelease) {
+			all.unread = append(all.unread, unread.InFile(unread.Minor, other.String(), "none of its releases is a bundle, with manifests and metadata"))
+		}
+	}
+	return all, err
 }
 
 func (l *Loader) readPackageDir(path Path) (*packageDir, error) {
@@ -184,12 +192,16 @@ func (l *Loader) readBundlesIn(path Path) (*packageDir, error) {
 		}
 	}
 	for _, sub := range path.subdirectories() {
-		if half := missingHalf(sub); half != "" {
-			dir.halves = append(dir.halves, errorIn(sub, "this release has no directory %s, so it is no bundle", half))
+		half := missingHalf(sub)
+		err := errorIn(sub, "this release has no directory %s, so it is no bundle", half)
+		switch {
+		case half != "" && l.KeepGoing:
+			dir.errors = append(dir.errors, err)
+		case half != "":
+			dir.unread = append(dir.unread, unread.Because(unread.Decisive, err))
+		case NamesRelease(sub.Base()) && !isBundle(Location{Path: sub}):
+			dir.unread = append(dir.unread, unread.InFile(unread.Minor, sub.String(), "it has no manifests and metadata, so it is no bundle"))
 		}
-	}
-	if l.KeepGoing {
-		dir.errors, dir.halves = append(dir.errors, dir.halves...), nil
 	}
 	return dir, nil
 }

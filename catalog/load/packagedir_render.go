@@ -11,12 +11,15 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 // packageDirs is the Input of one package directory, or of a directory of them.
 type packageDirs struct {
+	// unread has the directories beside dirs that seem to be meant as such.
+	unread unread.List
 	loader *Loader
 	dirs   []*packageDir
 	// alone is set for a package directory that was given by itself.
@@ -110,6 +113,7 @@ func (p *packageDirs) variant(openShift string) Variant {
 
 func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catalog.Catalog, error) {
 	all, images := &builder{}, indexImages(known)
+	all.unread = slices.Clone(p.unread)
 	var modeless []string
 	for _, dir := range p.dirs {
 		b := &builder{}
@@ -127,9 +131,7 @@ func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catal
 		for _, err := range dir.errors {
 			b.add(unreadableObject(dir.packageName(), err))
 		}
-		for _, err := range dir.halves {
-			b.notef("%v", err)
-		}
+		b.unread = append(b.unread, dir.unread...)
 		b.warnings = append(b.warnings, dir.strangers()...)
 		if !dir.ci.FBC.Enabled && dir.ci.UpdateGraph == "" && len(dir.bundles) > 1 {
 			modeless = append(modeless, dir.path.String())

@@ -119,9 +119,7 @@ func (p Path) read() ([]byte, error) {
 }
 
 // IsDataFile reports whether a name is that of a YAML or JSON file.
-func IsDataFile(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
-}
+func IsDataFile(name string) bool { return document.IsDataFile(name) }
 
 // A subtree is a directory as an fs.FS.
 type subtree struct{ root Path }

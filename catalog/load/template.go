@@ -8,6 +8,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -138,7 +139,8 @@ func (l *Loader) renderTemplate(into *builder, doc document.Value, dir *packageD
 		if len(images) > 1 {
 			which = fmt.Sprintf("%d images, such as %s", len(images), images[0])
 		}
-		r.notef("%s: nothing at hand tells which bundle is in %s; a catalog that lists %s, or --pull, would", doc.File, which, phrase.Agree(len(images), "it", "them"))
+		cause := fmt.Sprintf("nothing at hand tells which bundle is in %s; a catalog that lists %s, or --pull, would", which, phrase.Agree(len(images), "it", "them"))
+		r.unread = append(r.unread, unread.InFile(unread.Minor, doc.File, cause))
 	}
 	if len(r.guessed) > 0 {
 		r.notef("%s: only the version is known of %s; --bundles or --pull gives the rest", doc.File, phrase.And(phrase.Few(r.guessed, 4)))

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 )
 
@@ -33,7 +33,10 @@ type console struct {
 	result bytes.Buffer
 	// colour is whether stdout takes it, and interactive whether a person watches stderr.
 	colour, interactive bool
-	noted               []string
+	// paged is set once the result is text for a person.
+	paged  bool
+	told   map[string]bool
+	unread unread.List
 
 	ctx context.Context
 	// clock runs out after timeout, unless that is 0.
@@ -41,23 +44,29 @@ type console struct {
 	timeout time.Duration
 }
 
-func (c *console) page() *report.Page { return report.NewPage(&c.result, c.colour) }
+func (c *console) page() *report.Page {
+	c.paged = true
+	return report.NewPage(&c.result, c.colour)
+}
 
 // tell writes one line to stderr.
 func (c *console) tell(label, format string, args ...any) {
 	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", label, report.Plain(fmt.Sprintf(format, args...)))
 }
 
-// Note writes a note that has not been written yet.
-func (c *console) Note(text string) {
-	if !slices.Contains(c.noted, text) {
-		c.noted = append(c.noted, text)
-		c.tell("note", "%s", text)
+// tellOnce is tell for what several clusters or catalogs may each give rise to.
+func (c *console) tellOnce(label, text string) {
+	if !c.told[text] {
+		c.told[text] = true
+		c.tell(label, "%s", text)
 	}
 }
 
-// Warn writes a warning.
-func (c *console) Warn(text string) { c.tell("warning", "%s", text) }
+// Note writes a note that has not been written yet.
+func (c *console) Note(text string) { c.tellOnce("note", text) }
+
+// Warn writes a warning that has not been written yet.
+func (c *console) Warn(text string) { c.tellOnce("warning", text) }
 
 func (c *console) notes(notes []string) {
 	for _, note := range notes {
@@ -70,6 +79,7 @@ const windDownTime = 2 * time.Second
 
 // run runs a command, and stops it once ctx ends or the clock runs out.
 func (c *console) run(ctx context.Context, args []string) int {
+	c.told = map[string]bool{}
 	var cancel context.CancelCauseFunc
 	c.ctx, cancel = context.WithCancelCause(ctx)
 	defer cancel(nil)

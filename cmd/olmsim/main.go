@@ -44,7 +44,11 @@ Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
 	for _, command := range []func(*console) *cobra.Command{graphCommand, resolveCommand, whyCommand, planCommand, readinessCommand, matrixCommand, checkCommand, testCommand} {
 		root.AddCommand(c.addTimeout(command(c)))
 	}
-	root.AddCommand(diagnoseCommand(c), profileCommand(c), cacheCommand(c), versionCommand(c))
+	root.AddCommand(diagnoseCommand(c), profileCommand(c))
+	for _, cmd := range root.Commands() {
+		c.accountForUnread(cmd)
+	}
+	root.AddCommand(cacheCommand(c), versionCommand(c))
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
 	onlySubcommands(completion)

@@ -38,7 +38,7 @@ directory, there is a row for each cluster.`,
 	cmd.Flags().StringArrayVar(&f.Channels, "channel", nil, "the channel that an operator must end on, as `[NAMESPACE/]PKG=CHANNEL`")
 	cmd.Flags().StringVar(&f.To, "to", "", "the `VERSION` that the cluster must reach")
 	cmd.Flags().StringArrayVar(&f.Switches, "catalog-switch", nil, "whether the cluster moves a catalog to its next version, as `NAME=auto|manual`")
-	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if the plan leaves any problem, even a warning")
+	cmd.Flags().BoolVar(&f.strict, "strict", false, "exit 1 if the plan leaves any problem, even a warning, or no server would load a catalog")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "markdown", "script", "images", "imageset", "scenario")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		several := f.reader.Clusters.Several()

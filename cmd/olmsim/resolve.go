@@ -23,7 +23,7 @@ func resolveCommand(c *console) *cobra.Command {
   olmsim resolve catalog --profile cluster.yaml -o json`,
 	}
 	r := c.requestReader(cmd, &a)
-	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else, or pick a bundle that cannot run")
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 if stock OLM would do something else or pick a bundle that cannot run, or no server would load a catalog")
 	format := addOneOf(cmd, "output", "o", "the format", "text", "json", "scenario")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		in, err := r.Request(args, a)

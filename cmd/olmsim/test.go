@@ -48,6 +48,9 @@ func testCommand(c *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, r := range results {
+			c.Unread(r.Unread...)
+		}
 		switch format.value {
 		case "json":
 			report.TestJSON(&c.result, results)
@@ -75,7 +78,8 @@ func (f *testFlags) run(c *console, paths []string) ([]scenarios.Result, error) 
 	if err != nil {
 		return nil, fmt.Errorf("--run: %w", err)
 	}
-	all, err := scenarios.Load(paths...)
+	all, passedOver, err := scenarios.Load(paths...)
+	c.Unread(passedOver...)
 	if err != nil {
 		return nil, err
 	}

@@ -149,3 +149,6 @@ func (p *pass) reportRequirements(kind catalog.FaultKind, severity finding.Sever
 		}
 	}
 }
+
+// JudgesFiles reports whether the rule is the one that reports every file and object that opm refuses.
+func (r *Rule) JudgesFiles() bool { return r == invalidCatalog }

@@ -163,7 +163,7 @@ func (p *pass) reportObstacles(u upgrade, kind fit.Kind) {
 		o := observationOf(found, u)
 		// Scenarios and catalogs for tests embed sketches on purpose.
 		embeddedSketch := p.library.Manifests(u.to).Sketch && u.to.Manifests[0].Embedded
-		if embeddedSketch && (found.Omission || kind == fit.InvalidCSV) {
+		if embeddedSketch && found.Omission && !found.Fails {
 			o.severity, o.quiet = finding.Note, true
 		}
 		// A repository's bundle keeps its name until it is released, and nobody upgrades to the same name.

@@ -9,6 +9,7 @@ import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -45,6 +46,8 @@ type Profile struct {
 	Listings []Listing `json:"listed,omitempty"`
 	// Gaps says what could not be read from the cluster. Every answer repeats it.
 	Gaps []string `json:"gaps,omitempty"`
+	// Unread has the gaps that could hide a fault. While it has any, no answer is good: remove an entry to accept it.
+	Unread unread.List `json:"unread,omitempty"`
 
 	// Resources is set only in a profile that was just made from dumps or a cluster, on request.
 	Resources *Resources `json:"-"`

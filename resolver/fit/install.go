@@ -90,10 +90,14 @@ func (in *installation) refuseOmission(outcome Outcome, at place, format string,
 	last.Fails = !in.Sketch
 }
 
+// markOmission says whether the last refusal is of something that is left out. It fails in a sketch too.
+func (in *installation) markOmission(is bool) { in.found[len(in.found)-1].Omission = is }
+
 // refuseName refuses a name for the first complaint of apimachinery's validation, if there is one.
 func (in *installation) refuseName(outcome Outcome, at place, name string, complaints []string) {
 	if len(complaints) > 0 {
 		in.refuse(outcome, at, "%.80q is no valid name: %s", name, withoutExample(complaints[0]))
+		in.markOmission(name == "")
 	}
 }
 
@@ -124,7 +128,7 @@ func refuseOther[T ~string](in *installation, outcome Outcome, at place, value *
 
 func (in *installation) checkCSV() {
 	csv := in.CSV
-	if csv.Err != nil && !in.Sketch {
+	if csv.Err != nil {
 		whole := place{objectKind: v1alpha1.ClusterServiceVersionKind, position: csv.Name.Position}
 		in.refuse(PlanFails, whole, "%v", csv.Err)
 	}

@@ -36,6 +36,7 @@ func (in *installation) checkWorkloads() {
 	for _, w := range in.Workloads {
 		for _, problem := range w.AlwaysRefused() {
 			in.refuse(CSVFails, place{objectKind: w.Kind, name: w.Name, position: w.Position}, "%s", problem)
+			in.markOmission(w.Omits(problem))
 		}
 	}
 }

@@ -98,6 +98,8 @@ type Verdict struct {
 	// Obstacles then has those that the other bundle shows by itself.
 	Checked   bool
 	Obstacles []Obstacle
+	// Sketchy is set by Install where a sketch leaves out something that OLM demands, which was let pass.
+	Sketchy bool
 }
 
 // Fails reports whether the install or upgrade surely fails.
@@ -110,20 +112,23 @@ type verdictKey struct {
 	generation olm.Generation
 }
 
-// Install judges a first install under OLM v0 or v1. A sketch is not held to what OLM demands of a whole bundle.
+// Install judges a first install under OLM v0 or v1. A sketch is judged on all that it holds, and not on what it leaves out.
 // The verdict leaves out RequiredCRDUnlisted, which only the cluster's CRDs can decide.
 func (l *Library) Install(b *catalog.Bundle, generation olm.Generation) Verdict {
 	if !HasManifests(b) {
 		return Verdict{}
 	}
 	return l.verdicts.Get(verdictKey{nil, b, generation}, func() Verdict {
-		verdict := Verdict{Checked: true}
+		verdict, m := Verdict{Checked: true}, l.Manifests(b)
 		for kind := CRDCopiesDiffer; kind < kindCount; kind++ {
-			applies := kind == CRDCopiesDiffer || !l.Manifests(b).Sketch
-			if applies && kind != RequiredCRDUnlisted {
+			// Without a CSV, the manifests are a few of a bundle's, given for their APIs.
+			if applies := kind == CRDCopiesDiffer || m.CSV != nil; applies && kind != RequiredCRDUnlisted {
 				verdict.Obstacles = append(verdict.Obstacles, l.Obstacles(Upgrade{To: b, OLM: generation}, kind)...)
 			}
 		}
+		isLetPass := func(o Obstacle) bool { return m.Sketch && o.Omission }
+		verdict.Sketchy = slices.ContainsFunc(verdict.Obstacles, isLetPass)
+		verdict.Obstacles = slices.DeleteFunc(verdict.Obstacles, isLetPass)
 		return verdict
 	})
 }

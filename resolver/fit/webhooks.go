@@ -26,6 +26,7 @@ func (in *installation) checkWebhooks() {
 		}
 		if seen[key] {
 			in.refuse(CSVFails, at.child("generateName"), "%q is used twice", webhook.GenerateName)
+			in.markOmission(webhook.GenerateName == "")
 		}
 		seen[key] = true
 
@@ -33,6 +34,7 @@ func (in *installation) checkWebhooks() {
 			in.checkServiceName(webhook, at)
 		} else {
 			in.refuse(CSVFails, at.child("deploymentName"), "the CSV has no Deployment %q", webhook.DeploymentName)
+			in.markOmission(len(in.CSV.Deployments) == 0)
 		}
 		in.checkRequiredFields(webhook, at)
 		in.checkEndpoint(webhook, at)
@@ -177,6 +179,7 @@ func (in *installation) checkConversion(webhook v1alpha1.WebhookDescription, at 
 		switch definition := in.CRD(name); {
 		case !owned:
 			in.refuse(CSVFails, at, "the CSV does not own the CRD %s", name)
+			in.markOmission(len(in.CSV.OwnedCRDs) == 0)
 		case definition != nil && definition.Definition.Spec.PreserveUnknownFields:
 			in.refuse(CSVFails, at, "the CRD %s has preserveUnknownFields, which rules out conversion", name)
 		}

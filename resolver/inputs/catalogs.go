@@ -185,7 +185,7 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]source.Loaded, erro
 		catalogs = append(catalogs, loaded.Catalogs...)
 	}
 	for _, c := range group.Distinct(catalogs) {
-		q.warnOfFaults(c)
+		q.tellOf(c)
 		q.noteUnmirrored(c, profiles[0].Packages())
 	}
 	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
@@ -201,7 +201,7 @@ func (q *catalogQuery) narrowed(clusters []source.Cluster) (spec source.Spec, er
 	}
 	spec.Change, err = q.set.FindReach(source.Question{Spec: spec, Clusters: clusters}, q.only)
 	if spec.Change != nil && spec.Change.Narrowed {
-		q.note(fmt.Sprintf("only %s and what it can depend on were read; olmsim check tells whether the rest of the catalog is valid", q.only))
+		q.leftOutf("only %s and what it can depend on were read; olmsim check tells whether the rest of the catalog is valid", q.only)
 	}
 	return spec, err
 }

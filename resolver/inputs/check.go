@@ -87,6 +87,7 @@ func (r *Reader) Check(a CheckArgs) (in check.Input, err error) {
 	if err := checkPackagesExist(a.Packages, slices.Concat(checked, bases)); err != nil {
 		return in, err
 	}
+	r.tellOfUnchecked(in)
 	in.Releases, err = a.readReleases(checked)
 	return in, err
 }

@@ -149,7 +149,7 @@ func (r *Reader) versionsToCheck(given []*cluster.Profile, minors []string) ([]*
 		return nil, fmt.Errorf("there is no catalog for OpenShift %s, only for %s", phrase.Or(missing), phrase.And(minors))
 	}
 	if len(missing) > 0 {
-		r.note(fmt.Sprintf("there is no catalog for OpenShift %s, so nothing is checked there", phrase.Or(missing)))
+		r.leftOutf("there is no catalog for OpenShift %s, so nothing is checked there", phrase.Or(missing))
 	}
 	return covered, nil
 }

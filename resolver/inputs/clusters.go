@@ -66,7 +66,7 @@ func (r *Reader) EachCluster() ([]Cluster, error) {
 		p, err := r.Profile()
 		return []Cluster{{Profile: p}}, err
 	}
-	files, err := profileFiles(r.Clusters.Files)
+	files, err := r.profileFiles(r.Clusters.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -90,6 +90,9 @@ func (r *Reader) EachCluster() ([]Cluster, error) {
 		}
 		each := Cluster{Name: name}
 		p.Gaps = group.Map(p.Gaps, func(gap string) string { return each.prefix() + gap })
+		for i := range p.Unread {
+			p.Unread[i].Message = each.prefix() + p.Unread[i].Message
+		}
 		if each.Profile, err = r.Override(p); err != nil {
 			return nil, err
 		}
@@ -107,20 +110,22 @@ func PackagesOf(clusters []Cluster) []string {
 	return group.Distinct(all)
 }
 
-// profileFiles puts the YAML and JSON files of each directory in its place.
-func profileFiles(paths []string) ([]string, error) {
+// profileFiles puts the profiles under each directory in its place.
+func (r *Reader) profileFiles(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		entries, err := os.ReadDir(path)
-		if err != nil { // It is a file, or reading it as one says what is wrong.
+		if !(load.Path{Name: path}).IsDir() {
 			files = append(files, path)
 			continue
 		}
-		entries = group.Filter(entries, func(e os.DirEntry) bool { return !e.IsDir() && load.IsDataFile(e.Name()) })
-		if len(entries) == 0 {
-			return nil, fmt.Errorf("--profile %s: the directory has no YAML or JSON file", path)
+		found, err := r.profilesUnder(path)
+		if err != nil {
+			return nil, err
 		}
-		files = append(files, group.Map(entries, func(e os.DirEntry) string { return filepath.Join(path, e.Name()) })...)
+		if len(found) == 0 {
+			return nil, fmt.Errorf("--profile %s: the directory has no YAML or JSON file that is a profile", path)
+		}
+		files = append(files, found...)
 	}
 	return group.Distinct(files), nil
 }
@@ -173,7 +178,8 @@ func (r *Reader) versionsOf(p *cluster.Profile) ([]*cluster.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.note(slices.Concat(p.Gaps, invalidNamespaces(p), profiles[len(profiles)-1].Cluster("").Assumptions())...)
+	r.listener.Unread(p.NotRead()...)
+	r.note(slices.Concat(invalidNamespaces(p), profiles[len(profiles)-1].Cluster("").Assumptions())...)
 	return profiles, nil
 }
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/memo"
 )
 
@@ -30,14 +30,14 @@ type Reader struct {
 	listener Listener
 	// sets lets several clusters share the catalogs that they load alike.
 	sets memo.Map[string, *source.Set]
-	// warned has the first fault of each catalog that has been warned of.
-	warned []catalog.Fault
 }
 
-// A Listener hears what a person should know of how the input was read. A note may come more than once.
+// A Listener hears what a person should know of how the input was read. Each may come more than once.
 type Listener interface {
 	Note(text string)
 	Warn(text string)
+	// Unread hears what belongs in the answer, since it was given and is not judged.
+	Unread(parts ...unread.Part)
 }
 
 // NewReader returns a Reader that stops when ctx ends.

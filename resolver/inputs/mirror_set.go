@@ -45,8 +45,8 @@ func (r *Reader) MirrorSet(a CheckArgs) (q mirror.Question, in check.Input, err 
 	if q.Set, err = imageset.Read(a.Paths[0]); err != nil {
 		return q, in, err
 	}
-	if unread := q.Set.Unread; len(unread) > 0 {
-		r.note(phrase.And(unread) + phrase.Agree(len(unread), " is", " are") + " not checked")
+	if others := q.Set.Unread; len(others) > 0 {
+		r.leftOutf("%s %s not checked", phrase.And(others), phrase.Agree(len(others), "is", "are"))
 	}
 	if !q.Set.Refused() {
 		err = r.loadViews(a, &q)
@@ -125,6 +125,7 @@ func (v *viewLoader) load(clusters []source.Cluster) ([]source.Loaded, []mirror.
 	var views []mirror.View
 	for i, loaded := range all {
 		v.note(loaded.Notes...)
+		v.tellOf(loaded.Catalogs...)
 		v.noteMirrored(loaded.Sources, clusters[i])
 		views = append(views, mirror.View{Catalogs: loaded.Catalogs, Entries: source.Entries(v.question.Set, loaded.Sources, clusters[i])})
 	}

@@ -110,6 +110,8 @@ type Plan struct {
 	Problems []Problem
 	// Hops counts the upgrades, and Unchecked those whose manifests were not at hand.
 	Hops, Unchecked int
+	// Sketches are the bundles on the way that were not judged on what they leave out.
+	Sketches []*catalog.Bundle
 	// Mirror is what each catalog must hold at each stage.
 	Mirror []Holding
 }

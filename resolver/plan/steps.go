@@ -134,7 +134,7 @@ func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook
 	}
 	step := p.add(Round, text, action)
 	step.Round, step.NeedsApproval, step.Hops = p.rounds, needsApproval, group.Map(round.Picks, p.hop)
-	if p.plan.OLM.ResolvesTogether() && p.Varies(p.now.Stage, p.now.Next) {
+	if p.plan.OLM.ResolvesTogether() && (p.now.Next.Backtracked || p.Varies(p.now.Stage, p.now.Next)) {
 		p.warn(p.track.Namespace, "OLM takes competing subscriptions in a random order, so round %d can come out differently: compare its InstallPlan with this one", p.rounds)
 	}
 }
@@ -149,6 +149,9 @@ func (p *place) hop(pick solve.Pick) Hop {
 		if !doubt.BlocksClusterUpgrade() {
 			p.warn(p.track.Namespace, "%s %s", pick.Bundle.Package, doubt)
 		}
+	}
+	if p.Stages[0].Library.Install(pick.Bundle, p.plan.OLM).Sketchy {
+		p.plan.Sketches = append(p.plan.Sketches, pick.Bundle)
 	}
 	if pick.From == nil {
 		return hop

@@ -52,6 +52,8 @@ func TestAgreesWithRealOLM(t *testing.T) {
 		case !step.Satisfiable:
 		case !slices.ContainsFunc(c.Want.AnyOf, func(one []shared.Present) bool { return slices.Equal(one, got) }):
 			t.Errorf("%s: got %v, want one of %v", c.ID, got, c.Want.AnyOf)
+		case len(c.Want.AnyOf) > 1 && !step.Backtracked && !solve.New(t.Context(), index.New(c.Catalogs...)).Varies(req, step):
+			t.Errorf("%s: OLM gave %v, and nothing says that the answer may vary", c.ID, c.Want.AnyOf)
 		case len(c.Want.AnyOf) == 1 && solve.New(t.Context(), index.New(c.Catalogs...)).Varies(req, step):
 			t.Errorf("%s: said to vary, and OLM only gave %v", c.ID, c.Want.AnyOf)
 		}

@@ -188,3 +188,15 @@ func deprecations(p solve.Pick) []string {
 	add(b.Name, b.Deprecation)
 	return out
 }
+
+// Sketches says what was not checked of bundles whose CSV is a sketch. It is empty if there are none.
+func Sketches(bundles []*catalog.Bundle) []string {
+	if len(bundles) == 0 {
+		return nil
+	}
+	names := group.Distinct(group.Map(bundles, catalog.NameOf))
+	return []string{"what is left out of " + phrase.And(phrase.Few(names, 3)) + " (a CSV without displayName is taken for a sketch)"}
+}
+
+// OtherOrders is what is not checked where OLM takes a pick back, and no order that was tried gives another answer.
+const OtherOrders = "whether OLM's answer varies (it takes a pick back here, and not every order of its search was tried)"

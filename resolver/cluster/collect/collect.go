@@ -9,13 +9,11 @@ package collect
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -76,11 +74,7 @@ type Snapshot struct {
 	// invalid is the first object that makes no valid entry of a profile.
 	invalid error
 
-	gaps []string
-}
-
-func (s *Snapshot) gapf(format string, args ...any) {
-	s.gaps = append(s.gaps, fmt.Sprintf(format, args...))
+	gaps []gap
 }
 
 // Profile returns the profile. Its gaps say what was assumed or passed over.
@@ -104,9 +98,7 @@ func (s *Snapshot) Profile() (*cluster.Profile, error) {
 	if err := cmp.Or(s.addInstalled(p), s.addExtensions(p)); err != nil {
 		return nil, err
 	}
-	for _, gap := range group.Distinct(s.gaps) {
-		p.Gaps = append(p.Gaps, withoutLogin(gap))
-	}
+	s.addGaps(p)
 	p.Redact()
 	return p, s.invalid
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 )
@@ -29,6 +30,8 @@ type dump struct {
 	recognised bool
 	// passedOver has a reason for each part that could not be read.
 	passedOver []error
+	// lacksOnlyDetail counts those of them that could hide no fault.
+	lacksOnlyDetail int
 }
 
 // An unreadable is the error for text that gives no object, as against an object that is wrong.
@@ -40,31 +43,53 @@ func (u unreadable) Unwrap() error { return u.error }
 // readFile reads one file, and reports whether it gave anything that a profile is made from.
 func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recognised bool, err error) {
 	d := &dump{snapshot: s, file: file, lines: newLineReader(r), amongOthers: amongOthers}
+	isMeantAsDump := document.IsDataFile(strings.TrimSuffix(file, compression.FindString(file))) || dumpStart.Match(d.lines.ahead())
 	if err := d.tolerate(d.readSections()); err != nil {
 		return false, err
 	}
-	if len(d.passedOver) == 0 {
-		return d.recognised, nil
-	}
-	if !amongOthers && !d.recognised {
+	if !amongOthers && !d.recognised && len(d.passedOver) > 0 {
 		return false, d.passedOver[0]
 	}
-	for !d.lines.looksRelevant && !d.lines.done {
+	for len(d.passedOver) > 0 && !d.lines.looksRelevant && !d.lines.done {
 		d.lines.advance()
 	}
-	if d.lines.looksRelevant || d.recognised {
-		s.passOver(d.passedOver...)
+	switch {
+	case len(d.passedOver) > 0 && (d.lines.looksRelevant || d.recognised):
+		effect := unread.Minor
+		if (isMeantAsDump || d.recognised) && len(d.passedOver) > d.lacksOnlyDetail {
+			effect = unread.Decisive
+		}
+		s.passOver(effect, file, d.firstReason())
+	case amongOthers && isMeantAsDump && !d.recognised:
+		d.nameIfSpoilt()
 	}
 	return d.recognised, nil
 }
 
-// passOver records why parts of one file were not read.
-func (s *Snapshot) passOver(reasons ...error) {
-	s.incomplete = true
-	if len(reasons) == 1 {
-		s.gapf("passed over %v", reasons[0])
+func (d *dump) firstReason() error {
+	if more := len(d.passedOver) - 1; more > 0 {
+		return fmt.Errorf("%w (and %d more in that file)", d.passedOver[0], more)
+	}
+	return d.passedOver[0]
+}
+
+// nameIfSpoilt is for a file whose text tells nothing of what it was to hold, as when kubectl has
+// failed to write it. Only its name can then tell whether it matters.
+func (d *dump) nameIfSpoilt() {
+	isOurs := dumpName.MatchString(d.file)
+	reason := d.errorAt(0, "it holds no object")
+	switch {
+	case d.lines.hasKind && !isOurs:
+		return
+	case len(d.passedOver) > 0:
+		reason = d.firstReason()
+	case d.lines.hasKind, d.lines.hasField && !isOurs:
+		return
+	}
+	if isOurs {
+		d.snapshot.passOver(unread.Decisive, d.file, reason)
 	} else {
-		s.gapf("passed over %v (and %d more in that file)", reasons[0], len(reasons)-1)
+		d.snapshot.gaps = append(d.snapshot.gaps, passedOver(unread.Minor, d.file, reason))
 	}
 }
 
@@ -129,7 +154,7 @@ func (d *dump) isChatter() bool {
 	if m := forbidden.FindSubmatch(d.lines.text); m != nil {
 		for _, k := range kinds {
 			if k.resource == string(m[1]) {
-				d.snapshot.gapf("%s: kubectl was not allowed to list %s", d.file, k.resource)
+				d.snapshot.refusef(k, d.file, "%s: kubectl was not allowed to list %s", d.file, k.resource)
 				d.snapshot.refused.add(k.api.Kind, "")
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,7 +18,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 const expected = "expected the output of kubectl version, api-resources or api-versions, or of kubectl get with -o yaml or -o json"
@@ -46,12 +47,11 @@ func (s *Snapshot) Read(name string, r io.Reader) error {
 	if err != nil {
 		return document.FileError(name, err)
 	}
-	const tarMagic, tarMagicAt = "ustar", 257
 	start, _ := text.Peek(tarMagicAt + len(tarMagic))
 	switch {
-	case len(start) > tarMagicAt && string(start[tarMagicAt:]) == tarMagic:
+	case isTar(start):
 		return s.readArchive(name, text)
-	case bytes.HasPrefix(start, []byte("PK\x03\x04")):
+	case isZip(start):
 		return fmt.Errorf("%s: a zip archive: unpack it, and give the directory", name)
 	}
 	recognised, err := s.readFile(name, text, false)
@@ -60,6 +60,13 @@ func (s *Snapshot) Read(name string, r io.Reader) error {
 	}
 	return err
 }
+
+const tarMagic, tarMagicAt = "ustar", 257
+
+func isTar(start []byte) bool {
+	return len(start) > tarMagicAt && string(start[tarMagicAt:]) == tarMagic
+}
+func isZip(start []byte) bool { return bytes.HasPrefix(start, []byte("PK\x03\x04")) }
 
 const xzMagic = "\xfd7zXZ\x00"
 
@@ -97,33 +104,36 @@ func (s *Snapshot) newFolder(name string) *folder {
 }
 
 var (
-	// neverDump matches the files of a must-gather that are large and hold no objects.
-	neverDump      = regexp.MustCompile(`\.(log|log\.[\d-]+|gz|xz|zst|bz2|tar|tgz|txz|zip|html|png|db)$`)
-	compressedDump = regexp.MustCompile(`\.(yaml|yml|json)\.(gz|xz|zst|bz2)$`)
-	archivedDumps  = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.(gz|xz|zst|bz2)|tgz|txz|zip)$`)
+	// seldomDump matches the files of a must-gather that are large and hold no objects.
+	seldomDump    = regexp.MustCompile(`\.(logs?|log\.[\d-]+|gz|xz|zst|bz2|tar|tgz|txz|zip|html|png|db)$`)
+	compression   = regexp.MustCompile(`\.(gz|xz|zst|bz2)$`)
+	archivedDumps = regexp.MustCompile(`(gather|inspect|dump).*\.(tar|tar\.(gz|xz|zst|bz2)|tgz|txz|zip)$`)
 )
 
-// wants reports whether a file is to be read.
-func (f *folder) wants(path string) bool {
-	name := filepath.Base(path)
-	if archivedDumps.MatchString(name) {
-		f.snapshot.gapf("passed over %s: an archive is read only if it is named as an argument", path)
-	}
-	return compressedDump.MatchString(name) || !neverDump.MatchString(name)
-}
-
+// readFile reads a file, unless neither its name nor its start is that of a dump.
 func (f *folder) readFile(path string, r io.Reader) error {
-	if compressedDump.MatchString(path) {
-		text, err := decompress(r)
-		if err != nil {
-			f.snapshot.passOver(document.FileError(path, err))
-			return nil
-		}
-		r = text
+	s := f.snapshot
+	isData := document.IsDataFile(strings.TrimSuffix(path, compression.FindString(path)))
+	text, err := decompress(r)
+	var start []byte
+	if err == nil {
+		start, _ = text.Peek(tarMagicAt + len(tarMagic))
 	}
-	recognised, err := f.snapshot.readFile(path, r, true)
-	f.recognised = f.recognised || recognised
-	return err
+	const onlyIfNamed = "%s: an archive is read only if it is named as an argument"
+	switch {
+	case archivedDumps.MatchString(filepath.Base(path)):
+		s.passOverManifests(path, fmt.Errorf(onlyIfNamed, path))
+	case isTar(start) || isZip(start):
+		s.gapf("passed over "+onlyIfNamed, path)
+	case err != nil && isData:
+		s.passOver(unread.Decisive, path, document.FileError(path, err))
+	case err != nil:
+	case isData || dumpStart.Match(start) || !seldomDump.MatchString(path) && !document.IsProse(path):
+		recognised, err := s.readFile(path, text, true)
+		f.recognised = f.recognised || recognised
+		return err
+	}
+	return nil
 }
 
 // end returns an error if no file gave anything, with the reasons for which files were passed over.
@@ -131,27 +141,35 @@ func (f *folder) end() error {
 	if f.recognised {
 		return nil
 	}
-	if reasons := f.snapshot.gaps[f.gapsBefore:]; len(reasons) > 0 {
+	if reasons := group.Map(f.snapshot.gaps[f.gapsBefore:], func(g gap) string { return g.Message }); len(reasons) > 0 {
 		return fmt.Errorf("%s: nothing in it could be read: %s", f.name, strings.Join(reasons, "; "))
 	}
 	return fmt.Errorf("%s: no file in it is one that a profile is made from: %s", f.name, expected)
 }
 
 func (s *Snapshot) readDirectory(root string) error {
-	paths, err := filesUnder(root)
+	tree, err := document.ReadTree(root)
 	if err != nil {
 		return err
 	}
 	f := s.newFolder(root)
-	paths, advice := withoutKustomizeTrees(root, paths)
+	paths, advice := withoutKustomizeTrees(root, tree.Files)
 	if advice != "" {
-		s.gapf("passed over %s", advice)
+		s.passOverManifests(root, errors.New(advice))
+	}
+	for _, link := range tree.Dangling {
+		if err := fmt.Errorf("%s: the link leads nowhere", link); document.IsDataFile(link) {
+			s.passOver(unread.Decisive, link, err)
+		} else {
+			s.gapf("passed over %v", err)
+		}
 	}
 	for _, path := range paths {
-		if !f.wants(path) {
+		file, err := os.Open(path)
+		if err != nil && seldomDump.MatchString(path) {
+			s.gapf("passed over %v", document.FileError(path, err))
 			continue
 		}
-		file, err := os.Open(path)
 		if err != nil {
 			return document.FileError(path, err)
 		}
@@ -164,25 +182,6 @@ func (s *Snapshot) readDirectory(root string) error {
 	return f.end()
 }
 
-// filesUnder returns the regular files in a tree, and the links to such files, outside .git.
-func filesUnder(root string) ([]string, error) {
-	var paths []string
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		path := filepath.Join(root, name)
-		if err != nil {
-			return document.FileError(path, err)
-		}
-		if entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			paths = append(paths, path)
-		}
-		return nil
-	})
-	return paths, err
-}
-
 // readArchive reads a tar archive as it streams by. Nothing is written to disk.
 func (s *Snapshot) readArchive(name string, r io.Reader) error {
 	f := s.newFolder(name)
@@ -193,14 +192,14 @@ func (s *Snapshot) readArchive(name string, r io.Reader) error {
 			return f.end()
 		}
 		if err != nil {
-			s.passOver(fmt.Errorf("the rest of %s, which is damaged or cut short: %w", name, err))
+			s.passOver(unread.Decisive, name, fmt.Errorf("the rest of %s, which is damaged or cut short: %w", name, err))
 			return f.end()
 		}
 		path := name + "/" + strings.TrimPrefix(header.Name, "./")
 		if isKustomization(path) {
 			return fmt.Errorf("%s: unpack it first: %s", name, kustomizeAdvice(filepath.Dir(header.Name), filepath.Dir(header.Name)))
 		}
-		if header.Typeflag != tar.TypeReg || slices.Contains(strings.Split(header.Name, "/"), ".git") || !f.wants(path) {
+		if header.Typeflag != tar.TypeReg || slices.Contains(strings.Split(header.Name, "/"), ".git") {
 			continue
 		}
 		if err := f.readFile(path, archive); err != nil {

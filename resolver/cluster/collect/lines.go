@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,9 +24,13 @@ type lineReader struct {
 	err  error
 	// looksRelevant is set once a line has named something that a profile is made from.
 	looksRelevant bool
+	// hasField is set once a line seems to have a field, and hasKind once that is an object's kind.
+	hasField, hasKind bool
 
 	buffer []byte
 }
+
+var kindField = regexp.MustCompile(`kind["']? *: *["']?[A-Z]`)
 
 // newLineReader returns a reader that is at the first line.
 func newLineReader(r io.Reader) *lineReader {
@@ -47,6 +52,8 @@ func (l *lineReader) advance() {
 		l.text = bytes.TrimPrefix(l.text, []byte("\ufeff")) // of a file that was appended
 	}
 	l.looksRelevant = l.looksRelevant || looksRelevant(l.text)
+	l.hasField = l.hasField || bytes.Contains(l.text, []byte(":")) && !chatter.Match(l.text)
+	l.hasKind = l.hasKind || bytes.Contains(l.text, []byte("kind")) && kindField.Match(l.text)
 }
 
 // ahead returns the start of what has not been read, without moving on.

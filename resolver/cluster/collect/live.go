@@ -203,7 +203,7 @@ func (s *Snapshot) list(ctx context.Context, srv *server, k kind) error {
 			return err
 		}
 	}
-	s.gapf("not allowed to list %s", k.resource)
+	s.refusef(k, "", "not allowed to list %s", k.resource)
 	return nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -99,7 +100,7 @@ func (s *Snapshot) readTemplate(v document.Value, outer policy) error {
 		return s.readOperatorPolicy(v, outer)
 	}
 	if raw := spec.Field("object-templates-raw"); !outer.fromCluster && strings.Contains(textOf(raw), v0Group+"/") {
-		s.passOver(raw.Errorf("object-templates-raw, which only ACM can expand"))
+		s.passOverTemplate(raw, namesSubscription.MatchString(textOf(raw)), raw.Errorf("object-templates-raw, which only ACM can expand"))
 	}
 	for _, field := range []string{"policy-templates", "object-templates"} {
 		templates, err := spec.Field(field).Items()
@@ -193,12 +194,22 @@ func (s *Snapshot) mergePolicyObjects() error {
 			err = s.readPolicyObject(object.manifest)
 		}
 		if _, isPartial := errors.AsType[unreadable](err); isPartial || object.gap != nil || err != nil && isTemplate(object.manifest) {
-			s.passOver(err)
+			s.passOverTemplate(object.manifest, slices.Contains([]string{subscriptionKind, extensionKind}, apiOf(object.manifest).Kind), err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// passOverTemplate records a part of a policy that was not read. It is decisive only where that leaves out a whole operator.
+func (s *Snapshot) passOverTemplate(at document.Value, hidesOperator bool, err error) {
+	if !hidesOperator {
+		s.passOver(unread.Minor, at.File, err)
+		return
+	}
+	s.incomplete = true
+	s.passOverManifests(at.File, err)
 }
 
 func idOf(manifest document.Value) objectID {
@@ -239,7 +250,7 @@ func (s *Snapshot) readPolicyObject(v document.Value) error {
 		return unreadable{v.Errorf("the %s %s, whose template only ACM can expand", id.kind, id.key.name)}
 	}
 	if len(unknown) > 0 {
-		s.passOver(v.Errorf("the %s of the %s %s, whose template only ACM can expand", phrase.And(unknown), id.kind, id.key.name))
+		s.passOverTemplate(v, false, v.Errorf("the %s of the %s %s, whose template only ACM can expand", phrase.And(unknown), id.kind, id.key.name))
 		known := spec.Without(func(field document.Value) bool { return slices.Contains(unknown, field.Key) })
 		v = manifestAt(v, id.kind, id.key, known.JSON())
 	}

@@ -32,6 +32,7 @@ func (d *dump) readTable(lines []textLine) error {
 		add = d.snapshot.addSubscriptionRow
 	case has("DISPLAY", "TYPE", "PUBLISHER") || has("CSV", "APPROVAL", "APPROVED"):
 		d.lines.looksRelevant = true
+		d.lacksOnlyDetail++
 		d.passedOver = append(d.passedOver, d.errorAt(header.number, "a table of CatalogSources or InstallPlans says too little: use -o yaml"))
 		return nil
 	default:

@@ -41,7 +41,7 @@ func hooks(c *corev1.Container) iter.Seq2[string, *corev1.LifecycleHandler] {
 }
 
 func (val *validator) container(c *corev1.Container, init bool, volumes []string, at *field.Path) {
-	val.check(c.Image != "", at.Child("image"), "is required")
+	val.require(c.Image != "", at.Child("image"), "is required")
 	oneOf(val, at.Child("imagePullPolicy"), c.ImagePullPolicy, corev1.PullAlways, corev1.PullIfNotPresent, corev1.PullNever)
 	oneOf(val, at.Child("terminationMessagePolicy"), c.TerminationMessagePolicy,
 		corev1.TerminationMessageReadFile, corev1.TerminationMessageFallbackToLogsOnError)
@@ -64,8 +64,8 @@ func (val *validator) container(c *corev1.Container, init bool, volumes []string
 	}
 	for i, mount := range c.VolumeMounts {
 		at := at.Child("volumeMounts").Index(i)
-		val.check(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
-		val.check(mount.MountPath != "", at.Child("mountPath"), "is required")
+		val.require(slices.Contains(volumes, mount.Name), at.Child("name"), "there is no volume %q", mount.Name)
+		val.require(mount.MountPath != "", at.Child("mountPath"), "is required")
 		val.unique(at.Child("mountPath"), mount.MountPath, &mountPaths)
 		escapes := strings.HasPrefix(mount.SubPath, "/") || slices.Contains(strings.Split(mount.SubPath, "/"), "..")
 		val.check(!escapes, at.Child("subPath"), "must be a relative path without ..")
@@ -112,7 +112,7 @@ func (val *validator) lifetime(c *corev1.Container, init bool, at *field.Path) {
 
 func (val *validator) handler(count int, h corev1.ProbeHandler, at *field.Path) {
 	val.check(count == 1, at, "needs exactly one handler that this version knows, and has %d", count)
-	val.check(h.Exec == nil || len(h.Exec.Command) > 0, at.Child("exec", "command"), "is required")
+	val.require(h.Exec == nil || len(h.Exec.Command) > 0, at.Child("exec", "command"), "is required")
 	if h.HTTPGet != nil {
 		val.port(at.Child("httpGet", "port"), h.HTTPGet.Port)
 		oneOf(val, at.Child("httpGet", "scheme"), h.HTTPGet.Scheme, corev1.URISchemeHTTP, corev1.URISchemeHTTPS)

@@ -22,7 +22,7 @@ func (val *validator) controller(pod *corev1.PodTemplateSpec) {
 		oneOf(val, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyAlways, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
 		return
 	case "Job", "CronJob":
-		val.check(pod.Spec.RestartPolicy != "", restart, "is required, as OnFailure or Never")
+		val.require(pod.Spec.RestartPolicy != "", restart, "is required, as OnFailure or Never")
 		oneOf(val, restart, pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure, corev1.RestartPolicyNever)
 		return
 	}
@@ -31,11 +31,15 @@ func (val *validator) controller(pod *corev1.PodTemplateSpec) {
 		val.podPath.Child("spec", "activeDeadlineSeconds"), "is not allowed in a %s", val.Kind)
 	val.check(val.replicas == nil || *val.replicas >= 0, spec.Child("replicas"), "must not be negative")
 	if val.Selector == nil || len(val.Selector.MatchLabels)+len(val.Selector.MatchExpressions) == 0 {
-		val.check(false, spec.Child("selector"), "is required, and must not be empty")
+		val.require(false, spec.Child("selector"), "is required, and must not be empty")
 	} else if selector, err := metav1.LabelSelectorAsSelector(val.Selector); err != nil {
 		val.validAll(metavalidation.ValidateLabelSelector(val.Selector, metavalidation.LabelSelectorValidationOptions{}, spec.Child("selector")))
 	} else {
-		val.check(selector.Matches(labels.Set(pod.Labels)), spec.Child("selector"), "does not match the labels of the template")
+		judge := val.check
+		if len(pod.Labels) == 0 {
+			judge = val.require
+		}
+		judge(selector.Matches(labels.Set(pod.Labels)), spec.Child("selector"), "does not match the labels of the template")
 	}
 	if d := val.deployment; d != nil {
 		deadline := int32(600) // The default.

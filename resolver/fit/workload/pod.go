@@ -18,7 +18,7 @@ func (val *validator) pod(template *corev1.PodTemplateSpec) {
 	val.validAll(apivalidation.ValidateAnnotations(template.Annotations, val.podPath.Child("metadata", "annotations")))
 	val.validAll(metavalidation.ValidateLabels(pod.NodeSelector, at.Child("nodeSelector")))
 	oneOf(val, at.Child("dnsPolicy"), pod.DNSPolicy, corev1.DNSClusterFirst, corev1.DNSClusterFirstWithHostNet, corev1.DNSDefault, corev1.DNSNone)
-	val.check(pod.DNSPolicy != corev1.DNSNone || pod.DNSConfig != nil, at.Child("dnsConfig"), "is required with the dnsPolicy None")
+	val.require(pod.DNSPolicy != corev1.DNSNone || pod.DNSConfig != nil, at.Child("dnsConfig"), "is required with the dnsPolicy None")
 	if name := pod.ServiceAccountName; name != "" {
 		val.valid(at.Child("serviceAccountName"), name, validation.IsDNS1123Subdomain(name))
 	}
@@ -43,7 +43,7 @@ func (val *validator) pod(template *corev1.PodTemplateSpec) {
 		val.volume(v.VolumeSource, at.Child("volumes").Index(i))
 	}
 	volumes = append(volumes, val.suppliedVolumes...)
-	val.check(len(pod.Containers) > 0, at.Child("containers"), "is required")
+	val.require(len(pod.Containers) > 0, at.Child("containers"), "is required")
 	val.check(len(pod.EphemeralContainers) == 0, at.Child("ephemeralContainers"), "can only be added to a running pod")
 	for i := range pod.Containers {
 		c, at := &pod.Containers[i], at.Child("containers").Index(i)
@@ -90,15 +90,15 @@ func (val *validator) volume(v corev1.VolumeSource, at *field.Path) {
 	}
 	val.check(countSet(v) <= 1, at, "has more than one source")
 	if v.Secret != nil {
-		val.check(v.Secret.SecretName != "", at.Child("secret", "secretName"), "is required")
+		val.require(v.Secret.SecretName != "", at.Child("secret", "secretName"), "is required")
 		mode(v.Secret.DefaultMode, at.Child("secret"))
 	}
 	if v.ConfigMap != nil {
-		val.check(v.ConfigMap.Name != "", at.Child("configMap", "name"), "is required")
+		val.require(v.ConfigMap.Name != "", at.Child("configMap", "name"), "is required")
 		mode(v.ConfigMap.DefaultMode, at.Child("configMap"))
 	}
-	val.check(v.HostPath == nil || v.HostPath.Path != "", at.Child("hostPath", "path"), "is required")
-	val.check(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "",
+	val.require(v.HostPath == nil || v.HostPath.Path != "", at.Child("hostPath", "path"), "is required")
+	val.require(v.PersistentVolumeClaim == nil || v.PersistentVolumeClaim.ClaimName != "",
 		at.Child("persistentVolumeClaim", "claimName"), "is required")
 }
 
@@ -124,7 +124,7 @@ func (val *validator) identity(user, group *int64, seccomp *corev1.SeccompProfil
 	val.id(user, at.Child("runAsUser"))
 	val.id(group, at.Child("runAsGroup"))
 	if seccomp != nil {
-		val.check(seccomp.Type != "", at.Child("seccompProfile", "type"), "is required")
+		val.require(seccomp.Type != "", at.Child("seccompProfile", "type"), "is required")
 		val.check((seccomp.Type == corev1.SeccompProfileTypeLocalhost) == (seccomp.LocalhostProfile != nil),
 			at.Child("seccompProfile", "localhostProfile"), "goes with the type Localhost, and only with it")
 		oneOf(val, at.Child("seccompProfile", "type"), seccomp.Type, corev1.SeccompProfileTypeRuntimeDefault, corev1.SeccompProfileTypeLocalhost, corev1.SeccompProfileTypeUnconfined)

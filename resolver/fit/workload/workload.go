@@ -130,11 +130,13 @@ type Verdict struct {
 	Problems []string
 	// Dropped are the fields that it does not know, and drops without a word.
 	Dropped []string
+	// Omissions are those of the problems that are about a field which is left out.
+	Omissions []string
 }
 
 // Judge gives the verdict of Kubernetes 1.minor: what remains after dropping is validated.
 func (w *Workload) Judge(minor int) Verdict {
-	val := &validator{Workload: w, minor: minor, Verdict: Verdict{slices.Clone(w.problems), slices.Clone(w.unknown)}}
+	val := &validator{Workload: w, minor: minor, Verdict: Verdict{Problems: slices.Clone(w.problems), Dropped: slices.Clone(w.unknown)}}
 	if w.Pod != nil {
 		pod := w.Pod.DeepCopy()
 		val.drop(&pod.Spec, w.podPath.Child("spec"))
@@ -142,7 +144,7 @@ func (w *Workload) Judge(minor int) Verdict {
 		val.pod(pod)
 	}
 	inFile := func(path string) string { return w.Within + path }
-	return Verdict{Problems: group.Map(val.Problems, inFile), Dropped: group.Map(val.Dropped, inFile)}
+	return Verdict{Problems: group.Map(val.Problems, inFile), Dropped: group.Map(val.Dropped, inFile), Omissions: group.Map(val.Omissions, inFile)}
 }
 
 // The range of minors for which the rules are known.
@@ -161,6 +163,11 @@ func (w *Workload) AlwaysRefused() []string {
 	return problems
 }
 
+// Omits reports whether one of a workload's problems is about a field that it leaves out.
+func (w *Workload) Omits(problem string) bool {
+	return slices.Contains(w.Judge(newestMinor).Omissions, problem)
+}
+
 type validator struct {
 	*Workload
 	Verdict
@@ -174,11 +181,22 @@ func (val *validator) check(ok bool, at *field.Path, format string, args ...any)
 	}
 }
 
+// require is check for a field that must be there.
+func (val *validator) require(ok bool, at *field.Path, format string, args ...any) {
+	if val.check(ok, at, format, args...); !ok {
+		val.Omissions = append(val.Omissions, val.Problems[len(val.Problems)-1])
+	}
+}
+
 // valid refuses a value for the first complaint of one of apimachinery's helpers.
 func (val *validator) valid(at *field.Path, value string, complaints []string) {
 	if len(complaints) > 0 {
 		brief, _, _ := strings.Cut(complaints[0], " (e.g.")
-		val.check(false, at, "%.70q: %s", value, brief)
+		judge := val.check
+		if value == "" {
+			judge = val.require
+		}
+		judge(false, at, "%.70q: %s", value, brief)
 	}
 }
 

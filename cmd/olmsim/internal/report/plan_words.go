@@ -165,6 +165,7 @@ func planUnchecked(p *plan.Plan) []string {
 		names := group.Distinct(group.Map(bare, func(op *plan.Operator) string { return op.Package }))
 		items = append(items, "removed APIs in the manifests of "+phrase.And(phrase.Few(names, 3)))
 	}
+	items = append(items, wording.Sketches(p.Sketches)...)
 	if len(p.Clusters) > 1 {
 		items = append(items, "the APIs that operators call as they run")
 	}
