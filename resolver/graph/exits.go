@@ -41,6 +41,7 @@ func (b *builder) exit(into *catalog.Channel, from *catalog.Bundle) (Exit, bool)
 	}
 	if to := b.resolve(subscription{into, from}).ours.to; to != nil {
 		exit.To, exit.Open = order.Entry(to.Name), true
+		exit.Hindrance = b.hindrance(subscription{into, from})
 	}
 	exit.Edge = exit.To.EdgeFrom(from)
 	return exit, true

@@ -123,7 +123,21 @@ type Move struct {
 	Edge catalog.EdgeKind
 	// Unfit has those changes of the resolution, dependencies included, that cannot run.
 	Unfit []solve.Pick
+	// Hindrance is set for a node's Next that no route takes.
+	Hindrance Hindrance
+	// Blocker is, for a node's Next, the Blocker of a Route that takes it.
+	Blocker *catalog.Bundle
 }
+
+// Hindrance is why a real cluster does not get an upgrade that the resolver picks. The zero value is none.
+type Hindrance int
+
+// The hindrances.
+const (
+	NotOffered Hindrance = iota + 1 // stock OLM goes another way
+	CannotRun                       // the bundle or a dependency does not fit the cluster
+	Refused                         // the manifests show that it fails
+)
 
 // Name returns the name of the bundle that the move leads to, or "".
 func (m Move) Name() string {
@@ -140,6 +154,8 @@ type Exit struct {
 	Edge    catalog.EdgeKind
 	// Open is false where the resolver does not take the edge, because To cannot be installed.
 	Open bool
+	// Hindrance is set for an open one that no route takes.
+	Hindrance Hindrance
 }
 
 // Build returns the graph of the catalogs' packages. All of the catalogs provide dependencies.

@@ -126,6 +126,30 @@ func (b *builder) safeUpgrade(channel *catalog.Channel, installed *catalog.Bundl
 	return nil
 }
 
+// hindrance returns why safeUpgrade lacks the upgrade that the resolver picks for a subscription.
+func (b *builder) hindrance(s subscription) Hindrance {
+	found := b.resolve(s)
+	switch {
+	case b.safeUpgrade(s.channel, s.installed) != nil:
+		return 0
+	case b.fittingUpgrade(s.channel, s.installed) != nil:
+		return Refused
+	case !b.OLM.PinsByVersion() && found.ours.to != found.stock.to:
+		return NotOffered
+	}
+	return CannotRun
+}
+
+// judgeNext sets what a real cluster makes of a node's next move.
+func (b *builder) judgeNext(channel *catalog.Channel, n *Node) {
+	if n.Next.To == nil {
+		return
+	}
+	if n.Next.Hindrance = b.hindrance(subscription{channel, n.Entry.Bundle}); n.Next.Hindrance == 0 {
+		n.Next.Blocker = b.blockerAfter(channel, n.Entry.Bundle)
+	}
+}
+
 // refuses reports whether a plan would stop before an upgrade that fits the cluster, for what its manifests hold.
 func (b *builder) refuses(s subscription) bool {
 	return b.resolve(s).ours.withManifests && b.refusals.Get(s, func() bool {

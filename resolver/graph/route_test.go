@@ -74,6 +74,18 @@ func (p planner) disagreement(pkg *catalog.Package, start subscription, r Route)
 	return ""
 }
 
+// staying returns the bundles that a node passes in its own channel, as far as nothing hinders it.
+func staying(n *Node) []*catalog.Bundle {
+	path := []*catalog.Bundle{n.Entry.Bundle}
+	for next := n.Next; next.To != nil && next.Hindrance == 0; next = next.To.Next {
+		path = append(path, next.To.Entry.Bundle)
+		if next.Blocker != nil {
+			break
+		}
+	}
+	return path
+}
+
 // compareWithPlan returns how many routes it has compared, and how many of them change channel.
 // The version is one of Kubernetes or of OpenShift.
 func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, version string) (routes, changing int) {
@@ -93,6 +105,9 @@ func compareWithPlan(t *testing.T, catalogs []*catalog.Catalog, version string) 
 					t.Errorf("%s in %s has no route", n.Entry.Name, c.Source.Name)
 				} else if text := p.disagreement(pkg.Source, subscription{c.Source, n.Entry.Bundle}, n.Route); text != "" {
 					t.Errorf("on %s, %s in %s has a route to %s, but %s", version, n.Entry.Name, c.Source.Name, n.Route.To.Name, text)
+				}
+				if !slices.Equal(staying(n), p.path(subscription{c.Source, n.Entry.Bundle})) {
+					t.Errorf("on %s, the plan takes %s another way in %s", version, n.Entry.Name, c.Source.Name)
 				}
 				routes++
 				changing += min(len(n.Route.Changes), 1)
