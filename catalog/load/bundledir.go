@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/memo"
 )
@@ -19,6 +21,8 @@ type bundleDir struct {
 	*object
 	annotations
 	path Path
+	// unread is what lies among its manifests, and is not installed.
+	unread unread.List
 	// entry has the edges that its CSV declares.
 	entry catalog.Entry
 	// byImage has the results of inImage.
@@ -65,6 +69,7 @@ func (l *Loader) openBundle(at Location) (Input, error) {
 	case err == nil:
 		// A bundle by itself may name a default channel that only its siblings are in.
 		bundles := []*bundleDir{d}
+		b.unread = d.unread
 		b.mendDefaultChannel(b.addByAnnotations(bundles, replacesMode), bundles)
 	case l.tolerates(err):
 		b.add(unreadableObject("", err))
@@ -133,8 +138,31 @@ func (l *Loader) readBundleDir(dir Path) (*bundleDir, error) {
 		if err := cmp.Or(metadataErr, manifestsErr); err != nil {
 			return nil, err
 		}
-		return l.parseCached(dir, bundleFiles{metadata, manifests})
+		d, err := l.parseCached(dir, bundleFiles{metadata, manifests})
+		if err == nil {
+			d.unread = slices.Concat(strayIn(dir.Join("metadata"), metadata), strayIn(dir.Join("manifests"), manifests))
+		}
+		return d, err
 	})
+}
+
+// strayIn names what seems to be meant as part of a bundle's directory, and is none for operator-registry.
+func strayIn(dir Path, read []fileText) unread.List {
+	var stray unread.List
+	entries, _ := dir.files().ReadDir(dir.Name) // It has just been read.
+	for _, entry := range entries {
+		path := dir.Join(entry.Name())
+		isHidden := strings.HasPrefix(entry.Name(), ".")
+		if isHidden && IsDataFile(entry.Name()) || !entry.Type().IsRegular() && path.IsDir() {
+			stray = append(stray, unread.InFile(unread.Minor, path.String(), "a subdirectory or a hidden file is no part of a bundle"))
+		}
+	}
+	for _, f := range read {
+		if IsDataFile(f.path.Name) && !bytes.Contains(f.text, []byte(":")) {
+			stray = append(stray, unread.InFile(unread.Minor, f.path.String(), "it holds no object"))
+		}
+	}
+	return stray
 }
 
 // bundleDocuments are those of a bundle directory that its properties come from.

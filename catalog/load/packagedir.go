@@ -30,7 +30,7 @@ type packageDir struct {
 	templates map[string]templateFile
 	// errors are those of the files that do not parse, under Options.KeepGoing.
 	errors []error
-	// unread has the releases that are no bundles. Under Options.KeepGoing, half a bundle is among errors.
+	// unread has the releases that are no bundles, and what strays in those that are. Under Options.KeepGoing, half a bundle is among errors.
 	unread unread.List
 	// hasCI is set if there is a ci.yaml, which is for one package.
 	hasCI bool
@@ -187,6 +187,7 @@ func (l *Loader) readBundlesIn(path Path) (*packageDir, error) {
 	for _, each := range outcomes {
 		if each.err == nil {
 			dir.bundles = append(dir.bundles, each.bundle)
+			dir.unread = append(dir.unread, each.bundle.unread...)
 		} else if err := l.record(dir, each.err); err != nil {
 			return nil, err
 		}

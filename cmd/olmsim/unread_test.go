@@ -22,6 +22,7 @@ var badInputs = map[string][]string{
 	"fleet":     {"diagnose --profile IN"},
 	"scenarios": {"test IN"},
 	"catalog":   {"check IN --kube 1.30", "check IN --kube 1.30 --rule unresolvable --fail-on warning", "resolve IN --subscribe app --kube 1.30", "plan IN --subscribe app --kube 1.30"},
+	"bundle":    {"check IN --kube 1.30"},
 	"releases":  {"resolve IN --subscribe app --kube 1.30 --strict", "plan IN --subscribe app --kube 1.30 --stock"},
 }
 
@@ -39,7 +40,11 @@ func moved(pattern string) mishap {
 	return func(_ *rand.Rand, file string, _ []byte) (string, error) {
 		stem := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 		to := fmt.Sprintf(pattern, filepath.Dir(file), stem, filepath.Ext(file))
-		return stem, errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(file, to))
+		name := stem
+		if strings.HasPrefix(file, "bundle/") && filepath.Dir(to) != filepath.Dir(file) {
+			name = filepath.Base(filepath.Dir(to)) // A bundle's subdirectory is named as a whole.
+		}
+		return name, errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), os.Rename(file, to))
 	}
 }
 

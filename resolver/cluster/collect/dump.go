@@ -43,7 +43,8 @@ func (u unreadable) Unwrap() error { return u.error }
 // readFile reads one file, and reports whether it gave anything that a profile is made from.
 func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recognised bool, err error) {
 	d := &dump{snapshot: s, file: file, lines: newLineReader(r), amongOthers: amongOthers}
-	isMeantAsDump := document.IsDataFile(strings.TrimSuffix(file, compression.FindString(file))) || dumpStart.Match(d.lines.ahead())
+	startsAsDump := dumpStart.Match(d.lines.ahead())
+	isMeantAsDump := document.IsDataFile(strings.TrimSuffix(file, compression.FindString(file))) || startsAsDump
 	if err := d.tolerate(d.readSections()); err != nil {
 		return false, err
 	}
@@ -61,7 +62,7 @@ func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recogni
 		}
 		s.passOver(effect, file, d.firstReason())
 	case amongOthers && isMeantAsDump && !d.recognised:
-		d.nameIfSpoilt()
+		d.nameIfSpoilt(startsAsDump)
 	}
 	return d.recognised, nil
 }
@@ -74,8 +75,8 @@ func (d *dump) firstReason() error {
 }
 
 // nameIfSpoilt is for a file whose text tells nothing of what it was to hold, as when kubectl has
-// failed to write it. Only its name can then tell whether it matters.
-func (d *dump) nameIfSpoilt() {
+// failed to write it. Its name, or else what the other files lack, tells whether it matters.
+func (d *dump) nameIfSpoilt(startsAsDump bool) {
 	isOurs := dumpName.MatchString(d.file)
 	reason := d.errorAt(0, "it holds no object")
 	switch {
@@ -83,13 +84,13 @@ func (d *dump) nameIfSpoilt() {
 		return
 	case len(d.passedOver) > 0:
 		reason = d.firstReason()
-	case d.lines.hasKind, d.lines.hasField && !isOurs:
+	case d.lines.hasKind, d.lines.hasField && !isOurs && !startsAsDump:
 		return
 	}
 	if isOurs {
 		d.snapshot.passOver(unread.Decisive, d.file, reason)
 	} else {
-		d.snapshot.gaps = append(d.snapshot.gaps, passedOver(unread.Minor, d.file, reason))
+		d.snapshot.gaps = append(d.snapshot.gaps, gap{passedOver(unread.Minor, d.file, reason).Part, mayBeAKind})
 	}
 }
 

@@ -13,9 +13,18 @@ import (
 // A gap is something that was assumed or passed over.
 type gap struct {
 	unread.Part
-	// ofManifests is set for what could only add operators that are asked for. It is minor where a cluster has told its own.
-	ofManifests bool
+	// doubt, if it is set, decides the effect once all has been read.
+	doubt doubt
 }
+
+type doubt int
+
+const (
+	// mayAddOperators is for manifests, which are minor where a cluster has told its own operators.
+	mayAddOperators doubt = iota + 1
+	// mayBeAKind is for a file that tells nothing of what it was to hold. It is decisive where the dumps lack their Subscriptions or CSVs.
+	mayBeAKind
+)
 
 // gapf records what was assumed, or a detail that is lacking.
 func (s *Snapshot) gapf(format string, args ...any) {
@@ -37,7 +46,7 @@ func (s *Snapshot) passOver(effect unread.Effect, file string, err error) {
 
 // passOverManifests records manifests that were not read.
 func (s *Snapshot) passOverManifests(file string, err error) {
-	s.gaps = append(s.gaps, gap{Part: passedOver(unread.Decisive, file, err).Part, ofManifests: true})
+	s.gaps = append(s.gaps, gap{Part: passedOver(unread.Decisive, file, err).Part, doubt: mayAddOperators})
 }
 
 // refusef records that a kind could not be listed at all. Without Subscriptions or CSVs, most faults go unseen.
@@ -51,10 +60,18 @@ func (s *Snapshot) refusef(k kind, file, format string, args ...any) {
 
 func (s *Snapshot) addGaps(p *cluster.Profile) {
 	clusterWasRead := s.live || s.dumpsHave(subscriptionKind)
+	lacksKind := !s.live && len(s.seen) > 0 && (!clusterWasRead || len(s.missingFromDumps()[csvKind]) > 0)
 	for _, g := range group.Distinct(s.gaps) {
+		isDecisive := g.Effect == unread.Decisive
+		switch g.doubt {
+		case mayAddOperators:
+			isDecisive = !clusterWasRead
+		case mayBeAKind:
+			isDecisive = lacksKind
+		}
 		message := withoutLogin(g.Message)
 		p.Gaps = append(p.Gaps, message)
-		if g.Effect == unread.Decisive && (!g.ofManifests || !clusterWasRead) {
+		if isDecisive {
 			p.Unread = append(p.Unread, unread.Part{File: withoutLogin(g.File), Line: g.Line, Message: message})
 		}
 	}
