@@ -3,10 +3,8 @@
 package conformance
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os/exec"
 	"strings"
 	"testing"
@@ -100,25 +98,34 @@ func (r *scriptRun) upgradeByJSON() {
 		r.t.Fatalf("%v, and want one step:\n%s", err, out)
 	}
 	commands := plan.Steps[0].Commands
-	r.expect(0, strings.Join(commands[:len(commands)-1], "\n"))
-	upgrade := r.command(commands[len(commands)-1] + " && oc get clusterversion version -o jsonpath='{.status.history[0].state}'")
-	stdout := must(upgrade.StdoutPipe())
-	upgrade.Stderr = upgrade.Stdout
-	if err := upgrade.Start(); err != nil {
+	state := func() string {
+		return r.expect(0, "kubectl get clusterversion version -o jsonpath='{.spec.channel} {.spec.desiredUpdate.version}'")
+	}
+	instructions := r.expect(1, strings.Join(commands, " && "))
+	if got := state(); got != "eus-4.18 " {
+		r.t.Fatalf("the commands have changed the channel and the update to %q", got)
+	}
+	for line := range strings.Lines(instructions) {
+		if strings.HasPrefix(line, "channel=") || strings.HasPrefix(line, "version=") {
+			r.expect(0, line)
+		}
+	}
+	if got := state(); got != "eus-4.20 4.19.10" {
+		r.t.Fatalf("these instructions lead to the channel and the update %q:\n%s", got, instructions)
+	}
+
+	r.setClusterVersion([]string{"Partial 4.19.10", "Completed 4.18.12"})
+	last := len(commands) - 1
+	r.expect(0, strings.Join(commands[:last], " && "))
+	var printed strings.Builder
+	wait := r.command(commands[last] + " && oc get clusterversion version -o jsonpath='{.status.history[0].state}'")
+	wait.Stdout, wait.Stderr = &printed, &printed
+	if err := wait.Start(); err != nil {
 		r.t.Fatal(err)
 	}
-	printed := bufio.NewReader(stdout)
-	if line, _ := printed.ReadString('\n'); !strings.Contains(line, "Requested update to 4.19.10") {
-		r.t.Fatalf("oc says: %s", line)
-	}
-	r.setClusterVersion([]string{"Partial 4.19.10", "Completed 4.18.12"})
 	r.setClusterVersion([]string{"Completed 4.19.10", "Completed 4.18.12"})
-	rest := string(must(io.ReadAll(printed)))
-	if err := upgrade.Wait(); err != nil || !strings.HasSuffix(rest, "Completed") {
-		r.t.Fatalf("%v:\n%s", err, rest)
-	}
-	if channel := r.expect(0, "kubectl get clusterversion version -o jsonpath='{.spec.channel}'"); channel != "eus-4.20" {
-		r.t.Fatalf("the cluster has moved to the channel %s", channel)
+	if err := wait.Wait(); err != nil || !strings.HasSuffix(printed.String(), "Completed") {
+		r.t.Fatalf("%v:\n%s", err, &printed)
 	}
 }
 

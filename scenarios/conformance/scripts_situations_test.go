@@ -67,7 +67,7 @@ func onlyInFast(releases story.Catalog, inStable int) {
 
 // manualSteps has a situation for each kind of step that OLM does not take by itself.
 var manualSteps = []situation{
-	{name: "migration", calls: []string{"migrate_crd"}, arrange: func(r *scriptRun) string {
+	{name: "migration", calls: []string{"migrated"}, arrange: func(r *scriptRun) string {
 		app := chain("app", 3)
 		r.moveStorage(app, 1)
 		r.upgradeAhead(app)
@@ -94,13 +94,13 @@ var manualSteps = []situation{
 		r.publish(app)
 		return ""
 	}},
-	{name: "stale-plan", calls: []string{"if_waiting"}, arrange: func(r *scriptRun) string {
+	{name: "stale-plan", calls: []string{"if_spare"}, arrange: func(r *scriptRun) string {
 		app := chain("app", 3)
 		skip(app, 1)
 		r.upgradeAhead(app[:2], app)
 		return ""
 	}},
-	{name: "stale-dependency", calls: []string{"if_waiting"}, arrange: func(r *scriptRun) string {
+	{name: "stale-dependency", calls: []string{"if_spare"}, arrange: func(r *scriptRun) string {
 		app, lib := chain("app", 2), chain("lib", 2)
 		app[1].NeedsPackage, app[1].MinVersion, lib[0].Flaw = "lib", "1.0.0", story.MinKubeVersion
 		r.upgradeAhead(slices.Concat(app, lib[:1]), slices.Concat(app, lib))

@@ -18,11 +18,11 @@ import (
 )
 
 // sample has stories that end stuck in different ways, and in none of which OLM was seen to race. The last are incidents.
-const sample = "1,2,9,10,37,62,82,89,93,147,189,193"
+const sample = "1,2,9,10,37,62,82,89,93,147,189,193,1005,1016,1057"
 
 var (
 	storySeeds   = flag.String("stories", sample, "the seeds of the stories to play on a running OLM, such as 1-200 or 3,17; those from 1000 on are incidents")
-	failingSeeds = flag.String("failing", "", "the seeds of further stories, in whose scripts each call of kubectl is made to fail")
+	failingSeeds = flag.String("failing", "1061,1075", "the seeds of further stories, in whose scripts each call of kubectl is made to fail")
 	remedies     = flag.Bool("remedies", true, "follow the advice of diagnose where a story ends stuck")
 	nthRemedy    = flag.Int("remedy", 1, "which of a problem's remedies to follow")
 	record       = flag.Bool("record", false, "keep each transcript that is not yet among the recordings")
