@@ -21,6 +21,11 @@ func (e Edges) Equal(other Edges) bool {
 	return e.Replaces == other.Replaces && slices.Equal(e.Skips, other.Skips) && e.SkipRange == other.SkipRange
 }
 
+// SkipsBeyond returns the skips that the other edges lack.
+func (e Edges) SkipsBeyond(other Edges) []string {
+	return slices.DeleteFunc(slices.Clone(e.Skips), func(name string) bool { return slices.Contains(other.Skips, name) })
+}
+
 // On returns a copy of an entry that has these edges.
 func (e Edges) On(entry *catalog.Entry) *catalog.Entry {
 	changed := *entry

@@ -53,6 +53,27 @@ func Flow(text string) (string, error) {
 	return strings.TrimSuffix(strings.TrimPrefix(string(written), "["), "]\n"), err
 }
 
+// Block reads JSON as the nodes of YAML in block style, with its keys in their order.
+func Block(text []byte) (*yaml.Node, error) {
+	var doc yaml.Node
+	if err := yaml.Unmarshal(text, &doc); err != nil {
+		return nil, err
+	}
+	var unfold func(n *yaml.Node)
+	unfold = func(n *yaml.Node) {
+		if n.Kind == yaml.ScalarNode {
+			restyle(n, 0)
+		} else {
+			n.Style = 0
+		}
+		for _, child := range n.Content {
+			unfold(child)
+		}
+	}
+	unfold(&doc)
+	return doc.Content[0], nil
+}
+
 // Encode writes nodes as a stream of YAML documents.
 func Encode(nodes ...*yaml.Node) ([]byte, error) {
 	var out bytes.Buffer

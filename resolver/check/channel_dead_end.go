@@ -21,7 +21,7 @@ var channelDeadEnd = &Rule{
 			slices.SortStableFunc(oldestFirst, index.CompareHeads)
 			routes := p.index.EdgeRouter(pkg.Package, olm.V0)
 			for _, order := range oldestFirst {
-				if ahead := p.index.DeadEnd(pkg.Package, order, order.Head().Bundle); len(ahead) > 0 {
+				if ahead := p.Policy.Promised(p.index.DeadEnd(pkg.Package, order, order.Head().Bundle)); len(ahead) > 0 {
 					p.reportDeadEnd(order, ahead[0], routes)
 				}
 			}

@@ -59,7 +59,13 @@ type Input struct {
 	// Severities overrides, by rule, the severity of its findings.
 	Severities   map[string]finding.Severity
 	Suppressions []Suppression
+	Policy       Policy
+	// Named has the rules that were asked for by name.
+	Named []string
 }
+
+// Names reports whether a rule was asked for by name.
+func (in Input) Names(rule string) bool { return slices.Contains(in.Named, rule) }
 
 // Unchecked says that some rules lacked the data that they need.
 type Unchecked struct {

@@ -33,6 +33,8 @@ type example struct {
 	csv string
 	// on is a profile's body, and kube a range.
 	on, kube, releases string
+	// policy is as in a configuration.
+	policy string
 	// want has a line for each finding: its severity, its bundle, and part of its message.
 	want string
 }
@@ -204,6 +206,7 @@ func (e example) input() Input {
 		return all
 	}
 	in := Input{Rules: must(Select(strings.Fields(e.rule), nil, nil)), CRDs: profile.CRDs}
+	in.Policy = must(ParseConfig("config", []byte("{apiVersion: olmsim/v1, kind: CheckConfig, policy: {"+e.policy+"}}"))).Policy
 	if e.previous != "" {
 		in.Targets, e.kube = []Target{{Catalogs: catalogs("main", e.previous), Clusters: clusters("1.29")}}, "1.30"
 	}
@@ -241,7 +244,7 @@ func expect(t *testing.T, name string, findings []finding.Finding, want string) 
 
 func TestExamples(t *testing.T) {
 	passes, fails := map[string]bool{}, map[string]bool{}
-	for _, e := range slices.Concat(examples, manifestExamples, templateExamples) {
+	for _, e := range slices.Concat(examples, manifestExamples, templateExamples, policyExamples) {
 		report := worldtest.Must(Run(t.Context(), e.input()))
 		expect(t, e.rule+" of "+e.spec+e.release, report.Findings, e.want)
 		passes[e.rule], fails[e.rule] = passes[e.rule] || e.want == "", fails[e.rule] || e.want != ""

@@ -19,6 +19,7 @@ type Config struct {
 	Skip       []string                    `json:"skip"`
 	Severities map[string]finding.Severity `json:"severities"`
 	Suppress   []Suppression               `json:"suppress"`
+	Policy     Policy                      `json:"policy"`
 }
 
 // ConfigTargets has the defaults for the arguments of the same names. Paths are relative to the file.
@@ -83,6 +84,9 @@ func ParseConfig(name string, text []byte) (*Config, error) {
 	}
 	if _, err := new(cluster.Profile).Range(c.Targets.Kube, c.Targets.OpenShift); err != nil {
 		return nil, doc.Field("targets").Errorf("%v", err)
+	}
+	if err := c.Policy.validate(doc.Field("policy")); err != nil {
+		return nil, err
 	}
 	return c, nil
 }

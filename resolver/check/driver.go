@@ -141,7 +141,7 @@ func (w *worker) observe(rule *Rule, j job, t *target, library *library) []*obse
 	}
 	p := &pass{target: t, worker: w, rule: rule, name: j.pkg, library: library}
 	run(p)
-	return p.observations
+	return slices.DeleteFunc(p.observations, w.Policy.waives)
 }
 
 func (d *driver) report(results []result) *Report {

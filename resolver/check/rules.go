@@ -51,6 +51,8 @@ func Rules() []*Rule {
 		versionRegression,
 		versionGap,
 		deprecatedDefault,
+		policyJump,
+		policyRegistry,
 
 		minKubeVersion,
 		nativeAPI,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -27,9 +28,6 @@ var versionGap = &Rule{
 	runOnCatalogs: (*pass).checkReleases,
 }
 
-// firstYear is the major from which a version is taken for a date, such as 25.10, whose minors are months.
-const firstYear = 20
-
 func (p *pass) checkMinors(c *catalog.Channel) {
 	oldestFirst := slices.SortedFunc(slices.Values(c.Entries), func(a, b *catalog.Entry) int {
 		return catalog.CompareBundles(a.Bundle, b.Bundle)
@@ -37,7 +35,7 @@ func (p *pass) checkMinors(c *catalog.Channel) {
 	for i := 1; i < len(oldestFirst); i++ {
 		from, to := oldestFirst[i-1], oldestFirst[i]
 		before, after := from.Bundle.Version, to.Bundle.Version
-		if before.Major == after.Major && after.Major < firstYear && after.Minor-before.Minor > 1 {
+		if before.Major == after.Major && after.Major < index.FirstYear && after.Minor-before.Minor > 1 {
 			p.report(observation{severity: finding.Note, channel: c.Name, bundle: to.Bundle, from: from.Bundle, position: to.Position, message: missingMinors})
 		}
 	}

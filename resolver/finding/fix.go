@@ -12,6 +12,10 @@ type Fix struct {
 	Edits   []patch.Edit
 	// Jumps has the upgrades that OLM will make, and did not before.
 	Jumps []Jump
+	// Restored names the releases that are no longer skipped, so that OLM installs them again.
+	Restored []string
+	// OnRequest is set for a fix that --fix makes only if its rule is named.
+	OnRequest bool
 }
 
 // Jump is an upgrade in one channel.

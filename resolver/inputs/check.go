@@ -66,6 +66,7 @@ func (r *Reader) selection(a CheckArgs, selectRules func(only, enable, skip []st
 	}
 	in.Packages, in.OLM = a.Packages, r.OLM
 	in.Severities, in.Suppressions = a.Config.Severities, a.Config.Suppress
+	in.Policy, in.Named = a.Config.Policy, a.Only
 	return in, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/olmsim/olmsim/internal/document"
@@ -21,6 +22,8 @@ type File struct {
 	documents []document.Piece
 	// start is the length of the byte order mark, which the offsets of the documents leave out.
 	start int
+	// inYAML is unset for a stream of JSON values, which has no separators.
+	inYAML bool
 }
 
 // NewFile finds the documents in the bytes of a file.
@@ -29,8 +32,18 @@ func NewFile(name, text string) (*File, error) {
 		return nil, fmt.Errorf("%s is not in UTF-8", name)
 	}
 	body := strings.TrimPrefix(text, "\uFEFF")
-	return &File{document.Piece{File: name, Line: 1, Text: []byte(body)}.Cut(), len(text) - len(body)}, nil
+	documents := document.Piece{File: name, Line: 1, Text: []byte(body)}.Cut()
+	isJSON := strings.HasPrefix(strings.TrimSpace(body), "{") && jsontext.Value(documents[0].Text).IsValid(jsontext.AllowDuplicateNames(true))
+	return &File{documents, len(text) - len(body), !isJSON || strings.Contains(body, "\n---")}, nil
 }
+
+// HasOneDocument reports whether there is just one, apart from empty ones.
+func (f *File) HasOneDocument() bool {
+	isBlank := func(p document.Piece) bool { return onlyComments.Match(p.Text) }
+	return len(slices.DeleteFunc(slices.Clone(f.documents), isBlank)) == 1
+}
+
+var onlyComments = regexp.MustCompile(`^(\s|#[^\n]*\n)*$`)
 
 // At is File.At for a file that is edited only once.
 func At(name, text string, line int) ([]*Document, error) {
@@ -52,6 +65,7 @@ func (f *File) At(line int) ([]*Document, error) {
 			break
 		}
 		d := &Document{file: p.File, text: string(p.Text), start: f.start + p.Offset, line: p.Line, newline: "\n", space: " ", ends: map[*yaml.Node]int{}}
+		d.inYAML = f.inYAML
 		if strings.Contains(d.text, "\r\n") {
 			d.newline = "\r\n"
 		}
@@ -96,6 +110,8 @@ type Document struct {
 	space string
 	// start and line are where text is in the file.
 	start, line int
+	// inYAML is that of the File.
+	inYAML bool
 	// edits have offsets into text.
 	edits []patch.Edit
 	// closers are edits that go after any others at their offset.
@@ -107,6 +123,25 @@ type Document struct {
 
 // Line returns the line of the file on which a node starts.
 func (d *Document) Line(n *yaml.Node) int { return d.line + n.Line - 1 }
+
+// Is reports whether two were parsed from the same place.
+func (d *Document) Is(other *Document) bool { return d.file == other.file && d.start == other.start }
+
+// HasComment reports whether a comment stands on the line on which a node starts, or just above it.
+// The node's line must have no "#" in a value.
+func (d *Document) HasComment(n *yaml.Node) bool {
+	start := d.lineStart(d.startOf(n))
+	above := strings.TrimSpace(d.text[d.lineStart(start-1):start])
+	return strings.Contains(d.text[start:d.lineEnd(start)], "#") || strings.HasPrefix(above, "#")
+}
+
+// Key returns the node of a key, or nil. It is found as by Member.
+func Key(mapping *yaml.Node, key string) *yaml.Node {
+	if i := memberIndex(mapping, key); i >= 0 {
+		return mapping.Content[i]
+	}
+	return nil
+}
 
 // Member returns the value of a key, or nil. The mapping may be nil. As for opm, case does not
 // matter and the last of several counts.

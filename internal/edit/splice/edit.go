@@ -42,6 +42,18 @@ func (d *Document) Append(mapping *yaml.Node, key string, texts []string, after 
 	d.set(mapping, key, &yaml.Node{Kind: yaml.SequenceNode, Content: items}, d.newList(mapping, list, written), after)
 }
 
+// SetItem gives an item of the list that a key of a mapping has another text.
+func (d *Document) SetItem(mapping *yaml.Node, key string, i int, text string) {
+	list := Member(mapping, key)
+	if d.isShared(list) {
+		d.refuse(list, "is shared by an anchor")
+		return
+	}
+	old := list.Content[i]
+	d.write(old, d.startOf(old), d.endOf(old, nil), d.quote(text, mapping, old))
+	old.Value = text
+}
+
 // set takes the value as it is written after the colon.
 func (d *Document) set(mapping *yaml.Node, key string, value *yaml.Node, written string, after []string) {
 	i := memberIndex(mapping, key)

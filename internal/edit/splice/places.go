@@ -2,6 +2,7 @@ package splice
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -113,7 +114,8 @@ func (d *Document) indentAt(at int) string {
 
 // gapBefore returns what goes before a new item in brackets: a new line if the first has its own.
 func (d *Document) gapBefore(n *yaml.Node) string {
-	if first := n.Content[0]; first.Line > n.Line {
+	inText := slices.IndexFunc(n.Content, func(item *yaml.Node) bool { return item.Line > 0 })
+	if first := n.Content[max(inText, 0)]; first.Line > n.Line {
 		return d.newline + d.indentAt(d.startOf(first))
 	}
 	return d.space

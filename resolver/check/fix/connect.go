@@ -13,7 +13,7 @@ import (
 	"github.com/olmsim/olmsim/internal/interrupt"
 )
 
-// connect adds edges until some bundles reach the head of a channel, and operator-registry accepts
+// connect mends the chain, and then adds edges, until some bundles reach the head of a channel, and operator-registry accepts
 // their entries. It does the same for any entry that those edges cut off.
 // A bundle for which there is no edge is left as it is, and the draft keeps the reason.
 func (d *draft) connect(ref channelRef, bundles []*catalog.Bundle) error {
@@ -27,6 +27,7 @@ func (d *draft) connect(ref channelRef, bundles []*catalog.Bundle) error {
 	for _, b := range bundles {
 		done[b.Name] = false
 	}
+	d.mendChain(ref, bundles)
 	for before := (*state)(nil); d.state() != before; {
 		before = d.state()
 		v := before.view(ref)

@@ -27,6 +27,8 @@ type draft struct {
 	made *state
 
 	links []link
+	// corrected has the entries in which a typing mistake is put right. Their authors have meant those edges.
+	corrected map[string]bool
 	// banned has the links to which an earlier draft's proof has objected.
 	banned map[link]bool
 	// refusal is why the first thing that was left undone could not be done.
@@ -35,6 +37,7 @@ type draft struct {
 
 func newDraft(start *state, banned map[link]bool) *draft {
 	d := &draft{start: start, made: start, changes: slices.Clone(start.changes), position: map[source]int{}, banned: banned}
+	d.corrected = map[string]bool{}
 	for i, c := range d.changes {
 		d.position[c.source] = i
 	}
@@ -80,6 +83,9 @@ func (d *draft) ban(jumps []jump) bool {
 			return j.To.Name == l.to && (j.From.Name == l.from || l.kind == catalog.EdgeSkipRange)
 		})
 	})
+	if len(guilty) == 0 { // A skip may have had its reason.
+		guilty = group.Filter(d.links, func(l link) bool { return l.kind == noSkip })
+	}
 	if len(guilty) == 0 {
 		guilty = d.links
 	}

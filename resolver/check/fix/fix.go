@@ -1,8 +1,9 @@
 // Package fix finds the smallest edit to a catalog's edges that removes a finding, and proves it.
 //
-// A proposer for the finding's rule fills a draft with changes to entries (propose.go). The proof
-// checks the package again with those changes made in memory (prove.go). If it objects to an edge,
-// the next draft does without that edge. What has passed becomes edits to the text (source.go).
+// A proposer for the finding's rule fills a draft with changes to entries (propose.go), and takes a
+// cause away before it adds an edge (causes.go). The proof checks the package again with those changes
+// made in memory (prove.go, limits.go). If it objects to an edge, the next draft does without that
+// edge. What has passed becomes edits to the text (source.go).
 //
 // Nothing in it is promised.
 package fix
@@ -13,11 +14,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/olmsim/olmsim/catalog/rewrite"
 	"github.com/olmsim/olmsim/internal/edit/patch"
-	"github.com/olmsim/olmsim/internal/edit/splice"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/interrupt"
-	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -29,14 +29,14 @@ type Mender struct {
 	// asked counts the targets of the check. Any after those are only kept in step.
 	asked int
 	// judges are the rules that a fix must not offend.
-	judges []*check.Rule
-	files  *patch.Files
-	split  memo.Once[string, *splice.File]
+	judges  []*check.Rule
+	sources *rewrite.Sources
 }
 
 // New returns a Mender for a check. Its fixes are held to the check's rules, and to more if given.
 func New(ctx context.Context, in check.Input, files *patch.Files, more []*check.Rule) *Mender {
-	return &Mender{ctx: ctx, input: in, asked: len(in.Targets), judges: group.Distinct(slices.Concat(in.Rules, more)), files: files}
+	judges := group.Distinct(slices.Concat(in.Rules, more))
+	return &Mender{ctx: ctx, input: in, asked: len(in.Targets), judges: judges, sources: &rewrite.Sources{Files: files}}
 }
 
 // KeepInStep sets the further targets whose templates and catalogs get an edit too, where they have the entry
@@ -58,7 +58,7 @@ const MostProposals = 100
 func (m *Mender) Propose(findings []finding.Finding) error {
 	var open []*finding.Finding
 	for i, f := range findings {
-		if _, err := m.files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < MostProposals {
+		if _, err := m.sources.Files.Resolve(f.Position.File); err == nil && m.mayMend(f) && len(open) < MostProposals {
 			open = append(open, &findings[i])
 		}
 	}
@@ -69,6 +69,11 @@ func (m *Mender) Propose(findings []finding.Finding) error {
 			return start
 		})
 	})
+	for _, f := range findings {
+		if f.Fix != nil {
+			f.Fix.OnRequest = !m.Wanted(f)
+		}
+	}
 	return err
 }
 
@@ -93,6 +98,11 @@ func (m *Mender) mayMend(f finding.Finding) bool {
 	return proposerOf(f.Rule) != nil && f.Package != "" && f.Fix == nil && slices.ContainsFunc(m.input.Rules, isAsked)
 }
 
+// Wanted reports whether a Plan takes a finding's fix. A warning is no reason to change a graph, unless its rule was named.
+func (m *Mender) Wanted(f finding.Finding) bool {
+	return f.Severity == finding.Error || m.input.Names(f.Rule)
+}
+
 // mostDrafts bounds how many edges are tried for one finding.
 const mostDrafts = 10
 
@@ -112,7 +122,7 @@ func (s *state) mend(f finding.Finding) (*state, error) {
 		if next.textErr() != nil {
 			return nil, next.textErr()
 		}
-		objection := s.objectionTo(next, f.Severity)
+		objection := d.objection(f)
 		if objection == nil && next.has(f) {
 			return nil, cmp.Or(firstObjection, d.refusal, errors.New("the edges that could be added would not remove it"))
 		}

@@ -19,27 +19,67 @@ import (
 
 // A catalog is in fbctest's shorthand, with "|" for a new line. Want is part of the fix of the rule's
 // first finding and its jumps, or of why it has none.
-var examples = []struct{ name, rule, catalog, base, kube, want string }{
+var examples = []struct {
+	name, rule, catalog, base, kube, want string
+	// unnamed is set where the rule is not asked for by name. Policy is as in a configuration.
+	unnamed bool
+	policy  string
+}{
+	{name: "an entry that skips what it replaces", rule: "invalid-catalog", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a/s 1.3.0: skips 1.2.0 0.9.0",
+		want:    "Stop a.v1.3.0 from skipping a.v1.2.0, which it replaces; stop a.v1.2.0 from skipping a.v1.1.0, which it replaces. $"},
+	{name: "a skip that strands nobody stays", rule: "stranded", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.1.0: skips 1.0.0 | a/s 1.3.0: skips 1.2.0",
+		want:    "Stop a.v1.3.0 from skipping a.v1.2.0, which it replaces. $"},
+	{name: "a release that cannot be reached stays skipped", rule: "stranded",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a 1.0.0 1.2.0: selector x | a 1.1.0: selector y",
+		want:    "1.0.0>1.2.0"},
+	{name: "no jump longer than the channel has", rule: "stranded", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0",
+		want:    "No fix: an edge from 1.0.0 to 1.2.0 would cross 2 minors, which no edge of channel s does"},
+	{name: "a jump as long as the channel has", rule: "stranded", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.3.0: skips 1.1.0",
+		want:    "1.0.0>1.2.0"},
+	{name: "a policy allows a jump", rule: "stranded", unnamed: true, policy: "{maxMinorJump: 2}",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0",
+		want:    "1.0.0>1.2.0"},
+	{name: "naming the rule does not lift a policy", rule: "csv-edge-ignored", policy: "{maxMinorJump: 1}",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a 1.2.0: csv-range <1.2.0",
+		want:    "No fix: an edge from 1.0.0 to 1.2.0 would cross 2 minors, and the policy allows 1"},
+	{name: "a corrected range is the authors' own", rule: "invalid-range", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: range <v1.2.0",
+		want:    "1.0.0>1.2.0"},
+	{name: "hotfixes go into the chain", rule: "channel-heads", unnamed: true,
+		catalog: "a/s: 1.0.0 1.1.0 +1.0.1 +1.0.2 | a/s 1.0.1: replaces 1.0.0",
+		want:    "Have a.v1.1.0 replace a.v1.0.2; have a.v1.0.2 replace a.v1.0.1. "},
+	{name: "a new release is never skipped", rule: "channel-heads",
+		base:    "a/s: 1.0.0 1.0.1 1.1.0",
+		catalog: "a/s: 1.0.0 1.0.1 1.1.0 +1.0.2 | a/s 1.0.2: replaces 1.0.0",
+		want:    "No fix: a.v1.0.2 is new, and nobody would get it"},
+	{name: "a lost skip is put back", rule: "channel-heads",
+		base:    "a/s: 1.0.0 1.1.0 +1.2.0 | a/s 1.2.0: replaces 1.0.0; skips 1.1.0",
+		catalog: "a/s: 1.0.0 1.1.0 +1.2.0 | a/s 1.2.0: replaces 1.0.0",
+		want:    "Add a.v1.1.0 to the skips of a.v1.2.0."},
 	{name: "a skip cuts the chain", rule: "invalid-catalog",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0",
 		want:    "Add a.v1.0.0 to the skips of a.v1.2.0. 1.0.0>1.2.0"},
 	{name: "a range that opm does not count makes no new jump", rule: "invalid-catalog",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a/s 1.3.0: range <1.3.0",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0 | a/s 1.3.0: range <1.3.0",
 		want:    "Add a.v1.0.0 to the skips of a.v1.3.0. $"},
 	{name: "a declared edge comes before the shortest", rule: "stranded",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a 1.3.0: csv-range <1.3.0",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0 | a 1.3.0: csv-range <1.3.0",
 		want:    "to the skips of a.v1.3.0. 1.0.0>1.3.0"},
 	{name: "a jump that fails is passed over", rule: "stranded",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a 1.0.0 1.3.0: selector x | a 1.2.0: selector y",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0 | a 1.0.0 1.3.0: selector x | a 1.2.0: selector y",
 		want:    "1.0.0>1.3.0"},
 	{name: "every jump fails", rule: "stranded",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a 1.0.0: crd Cluster v1 | a 1.2.0: crd Namespaced v1",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0 | a 1.0.0: crd Cluster v1 | a 1.2.0: crd Namespaced v1",
 		want:    "No fix: an edge from 1.0.0 to 1.2.0 would bring the error crd-scope-changed"},
 	{name: "no jump onto what cannot run", rule: "stranded", kube: "1.28",
-		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a 1.2.0: kube 1.30.0",
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0 | a 1.2.0: kube 1.30.0",
 		want:    "1.0.0>1.3.0"},
 	{name: "no downgrade", rule: "stranded",
-		catalog: "a/s: 2.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0",
+		catalog: "a/s: 2.0.0 1.1.0 1.2.0 | a/s 1.2.0: skips 1.1.0 | a: deprecate 1.1.0",
 		want:    "No fix: no release that leads to the head of s is newer than 2.0.0"},
 	{name: "a lost edge is put back", rule: "upgrade-path-lost",
 		base:    "a/s: 1.0.0 1.1.0 1.2.0 | a/s 1.2.0: range <1.2.0",
@@ -75,7 +115,7 @@ var examples = []struct{ name, rule, catalog, base, kube, want string }{
 		want:    "Have a.v1.2.0 replace a.v1.1.0; have a.v1.1.0 replace a.v1.0.0. $"},
 	{name: "a fork", rule: "channel-heads",
 		catalog: "a/s: 1.0.0 1.1.0 +1.2.0 | a/s 1.2.0: replaces 1.0.0",
-		want:    "Add a.v1.1.0 to the skips of a.v1.2.0."},
+		want:    "Have a.v1.2.0 replace a.v1.1.0. "},
 	{name: "a mistyped replaces", rule: "channel-heads",
 		catalog: "a/s: 1.0.0 1.1.0 +1.2.0 | a/s 1.2.0: replaces 1.10",
 		want:    "Have a.v1.2.0 replace a.v1.1.0. "},
@@ -109,6 +149,10 @@ func TestFixes(t *testing.T) {
 			must(0, os.WriteFile(file, []byte(fbctest.JSON(strings.ReplaceAll(e.catalog, " | ", "\n"))), 0o600))
 			input := func() check.Input {
 				in := fixtest.Input(t, file)
+				in.Policy = must(check.ParseConfig("config", []byte("{apiVersion: olmsim/v1, kind: CheckConfig, policy: "+e.policy+" }"))).Policy
+				if e.unnamed {
+					in.Named = nil
+				}
 				if e.base != "" {
 					in.Targets[0].Base = worldtest.Catalogs(t, strings.ReplaceAll(e.base, " | ", "\n"))
 				}

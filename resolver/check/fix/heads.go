@@ -36,12 +36,17 @@ func (d *draft) joinHeads(ref channelRef) error {
 	if next := others[len(others)-1]; next.Bundle.Version.EQ(head.Bundle.Version) {
 		return fmt.Errorf("%s and %s are of one version, so only the authors can tell which is meant", next.Name, head.Name)
 	}
-	c := &chain{view: v, passed: v.Channel.SkippedBy(), next: head}
+	c := newChain(v, head.Name)
 	for _, other := range slices.Backward(others) {
+		other = c.Entry(other.Name)
 		c.descendTo(other.Bundle)
-		if err := d.supersede(c, other); err != nil {
-			return err
+		if !d.splice(c, other) {
+			if err := d.supersede(c, other); err != nil {
+				return err
+			}
+			continue
 		}
+		c = newChain(d.state().view(ref), head.Name)
 	}
 	return d.connect(ref, nil)
 }
@@ -56,12 +61,44 @@ type chain struct {
 	passed map[string]*catalog.Entry
 }
 
+func newChain(v view, head string) *chain {
+	return &chain{view: v, passed: v.Channel.SkippedBy(), next: v.Entry(head)}
+}
+
 // descendTo follows the chain for as long as it is no older than a bundle.
 func (c *chain) descendTo(b *catalog.Bundle) {
 	for c.next != nil && c.passed[c.next.Name] == nil && catalog.CompareBundles(c.next.Bundle, b) >= 0 {
 		e := c.next
 		c.entries, c.passed[e.Name], c.next = append(c.entries, e), e, c.Entry(e.Replaces)
 	}
+}
+
+// splice puts a head that branches off the chain into it, so that users get that release on their way.
+// It does not if the release was meant to be passed over, or the edges cannot be written.
+func (d *draft) splice(c *chain, other *catalog.Entry) bool {
+	last := c.entries[len(c.entries)-1]
+	l := link{other.Name, last.Name, catalog.EdgeReplaces}
+	if last.Replaces == "" || d.banned[l] || declares(last, other.Bundle, catalog.EdgeSkips) || other.Bundle.Deprecation != "" || d.wasSkipped(c.view, other) {
+		return false
+	}
+	relinks := c.Channel.Splice(c.entries[0], other)
+	isFixed := func(r catalog.Relink) bool { return d.checkEditable(c.place(r.Entry)) != nil }
+	if len(relinks) == 0 || relinks[0].Entry != last || slices.ContainsFunc(relinks, isFixed) {
+		return false
+	}
+	for _, r := range relinks {
+		_ = d.edit(c.place(r.Entry), func(edges *load.Edges) { edges.Replaces = r.Replaces }) // Each can be edited.
+	}
+	d.links = append(d.links, l)
+	return true
+}
+
+// wasSkipped reports whether an entry was skipped in the base's channel.
+func (d *draft) wasSkipped(v view, e *catalog.Entry) bool {
+	return slices.ContainsFunc(d.start.inBase(v.listing), func(pkg *catalog.Package) bool {
+		c := pkg.Channel(v.Channel.Name)
+		return c != nil && c.SkippedBy()[e.Name] != nil
+	})
 }
 
 // supersede has an entry on the chain replace or skip another head.
@@ -72,6 +109,10 @@ func (d *draft) supersede(c *chain, other *catalog.Entry) error {
 	if l := (link{b.Name, last.Name, catalog.EdgeReplaces}); c.next == nil && !d.banned[l] && !declares(last, b, catalog.EdgeSkips) {
 		d.links, c.next = append(d.links, l), other
 		return d.redirectReplaces(c.place(last), b)
+	}
+	declaresSkip := func(e *catalog.Entry) bool { return declares(e, b, catalog.EdgeSkips) }
+	if d.start.input.Targets[c.target].Base != nil && d.start.isNew(c.place(other)) && !slices.ContainsFunc(c.entries, declaresSkip) {
+		return fmt.Errorf("%s is new, and nobody would get it if it were skipped. It belongs in the replaces chain, under %s", b.Name, last.Name)
 	}
 	knowsOfIt := func(e *catalog.Entry) bool {
 		return e.EdgeFrom(b) != "" || declares(e, b, catalog.EdgeReplaces, catalog.EdgeSkips, catalog.EdgeSkipRange)
@@ -100,7 +141,9 @@ func declaredBy(csv *catalog.CSV) load.Edges {
 // since somebody may run that, unless it is the bundle's name mistyped.
 func (d *draft) redirectReplaces(p place, b *catalog.Bundle) error {
 	old := p.entry.Replaces
-	keep := old != "" && !slices.Contains(p.entry.Skips, old) && !d.start.isSlip(p, b)
+	isSlip := d.start.isSlip(p, b)
+	keep := old != "" && !slices.Contains(p.entry.Skips, old) && !isSlip
+	d.corrected[p.entry.Name] = d.corrected[p.entry.Name] || isSlip
 	return d.edit(p, func(edges *load.Edges) {
 		if edges.Replaces = b.Name; keep {
 			edges.Skips = append(edges.Skips, old)

@@ -16,19 +16,25 @@ type Plan struct {
 	Summaries []string
 	Edits     []patch.Edit
 	Jumps     []finding.Jump
+	// Restored is as in a Fix.
+	Restored []string
 	// Mended counts the findings that they remove.
 	Mended int
 	// Unmended has the findings for which no edit is safe, each with the reason.
 	Unmended []finding.Finding
+	// Unasked has the rules whose warnings may have a fix, and were not named.
+	Unasked []string
 }
 
-// Plan mends all that can be, one fix on top of another. That includes what a fix brings to light,
+// Plan mends all that is Wanted and can be, one fix on top of another. That includes what a fix brings to light,
 // so nothing is left for a second run. Fixes that findings come with are taken as they are.
 func (m *Mender) Plan(findings []finding.Finding) (Plan, error) {
+	unasked := group.Filter(findings, func(f finding.Finding) bool { return !m.Wanted(f) && !f.Quiet && (m.mayMend(f) || f.Fix != nil) })
+	findings = group.Filter(findings, m.Wanted)
 	plans, err := group.Parallel(m.Packages(findings), func(name string) (Plan, error) {
 		return interrupt.Run(func() Plan { return m.planPackage(name) })
 	})
-	var all Plan
+	all := Plan{Unasked: group.Distinct(group.Map(unasked, func(f finding.Finding) string { return f.Rule }))}
 	for _, p := range plans {
 		all.add(p)
 	}
@@ -49,6 +55,7 @@ func (p *Plan) add(more Plan) {
 	p.Summaries = append(p.Summaries, more.Summaries...)
 	p.Edits = append(p.Edits, more.Edits...)
 	p.Jumps = append(p.Jumps, more.Jumps...)
+	p.Restored = append(p.Restored, more.Restored...)
 	p.Mended += more.Mended
 	p.Unmended = append(p.Unmended, more.Unmended...)
 }
@@ -75,6 +82,6 @@ func (m *Mender) planPackage(name string) Plan {
 		}
 	}
 	plan.Edits, _ = now.text() // Each step has made sure of them.
-	plan.Jumps = start.distinctJumpsTo(now)
+	plan.Jumps, plan.Restored = start.distinctJumpsTo(now), now.restored()
 	return plan
 }

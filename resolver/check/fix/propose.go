@@ -19,6 +19,7 @@ type proposer func(*draft, finding.Finding) error
 
 const (
 	invalidCatalog = "invalid-catalog"
+	stranded       = "stranded"
 	channelDeadEnd = "channel-dead-end"
 )
 
@@ -27,7 +28,7 @@ func proposerOf(rule string) proposer {
 	switch familyOf(rule) {
 	case invalidCatalog:
 		return proposeForFault
-	case "stranded", "upgrade-path-lost":
+	case stranded, "upgrade-path-lost":
 		return atEachSite(func(d *draft, s site) error { return d.connect(s.channelRef, s.bundles()) })
 	case "replaces-unknown":
 		return atEachSite((*draft).correctLastReplaces)
@@ -119,6 +120,7 @@ func (d *draft) correctRanges(s site) error {
 		if meant == e.SkipRange.String() {
 			continue
 		}
+		d.corrected[e.Name] = true
 		if err := d.edit(v.place(e), func(edges *load.Edges) { edges.SkipRange = meant }); err != nil {
 			return err
 		}
@@ -158,7 +160,7 @@ func (d *draft) openDeadEnd(s site) error {
 	now := d.state()
 	from := now.view(s.channelRef)
 	head := from.Head().Bundle
-	ahead := now.index.DeadEnd(from.pkg, from.Order, head)
+	ahead := now.input.Policy.Promised(now.index.DeadEnd(from.pkg, from.Order, head))
 	if len(ahead) == 0 {
 		return nil
 	}

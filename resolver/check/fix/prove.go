@@ -22,8 +22,9 @@ type objection struct {
 
 func (o *objection) Error() string { return o.reason }
 
-// objectionTo returns nil if a later state is no worse for anybody, as a fix for a finding of some severity.
-func (s *state) objectionTo(next *state, severity finding.Severity) *objection {
+// objection returns nil if the draft leaves nobody worse off, as a fix for a finding.
+func (d *draft) objection(mended finding.Finding) *objection {
+	s, next := d.start, d.state()
 	jumps := s.jumpsTo(next)
 	if o := s.lostWay(next); o != nil {
 		return o
@@ -31,7 +32,31 @@ func (s *state) objectionTo(next *state, severity finding.Severity) *objection {
 	if o := s.badJumps(jumps); o != nil {
 		return o
 	}
-	return s.newFinding(next, jumps, severity)
+	if o := d.longJumps(mended.Rule); o != nil {
+		return o
+	}
+	if o := s.badRestoration(next); o != nil {
+		return o
+	}
+	return s.newFinding(next, jumps, mended.Severity)
+}
+
+// badRestoration objects if users are sent through a release that was skipped, and meet an error on
+// their way to it or from it. That is most likely why it was skipped, so an old error counts too.
+func (s *state) badRestoration(next *state) *objection {
+	restored := group.Filter(next.restored(), func(name string) bool { return !slices.Contains(s.restored(), name) })
+	if len(restored) == 0 {
+		return nil
+	}
+	isOnTheWay := func(o finding.Occurrence) bool {
+		return slices.Contains(restored, catalog.NameOf(o.Bundle)) || slices.Contains(restored, catalog.NameOf(o.From))
+	}
+	for _, f := range next.verdict(scope{releases: true}).all {
+		if f.Severity == finding.Error && familyOf(f.Rule) != invalidCatalog && f.Rule != stranded && slices.ContainsFunc(f.Occurrences, isOnTheWay) {
+			return &objection{reason: "taking the skip away would " + brings(f)}
+		}
+	}
+	return nil
 }
 
 // eachChannel visits each channel as it is in this state, and in a later one.
@@ -278,7 +303,7 @@ func (s *state) has(f finding.Finding) bool {
 // open returns the findings that a fix is looked for, most severe first. Dead ends come last, since
 // an edge that the authors have declared may open one.
 func (s *state) open() []finding.Finding {
-	all := group.Filter(s.verdict(scope{}).reported, func(f finding.Finding) bool { return f.Package == s.name && s.mayMend(f) })
+	all := group.Filter(s.verdict(scope{}).reported, func(f finding.Finding) bool { return f.Package == s.name && s.mayMend(f) && s.Wanted(f) })
 	deadEnds := group.Filter(all, func(f finding.Finding) bool { return f.Rule == channelDeadEnd })
 	return append(group.Filter(all, func(f finding.Finding) bool { return f.Rule != channelDeadEnd }), deadEnds...)
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
-// A change gives a source other edges. It only ever adds to the end of the skips.
+// A change gives a source other edges.
 type change struct {
 	source source
 	// at is one of the entries that the source gives.
@@ -27,8 +27,6 @@ type change struct {
 	// was is what the text has.
 	was, now load.Edges
 }
-
-func (c change) addedSkips() []string { return c.now.Skips[len(c.was.Skips):] }
 
 // A listing is the package in one catalog of one target.
 type listing struct {
@@ -47,6 +45,8 @@ type subject struct {
 	twins func() map[source][]place
 	// states has each by its changes, since several findings often have one fix.
 	states memo.Map[string, *state]
+	// longest has the results of longestJump.
+	longest memo.Map[channelRef, int]
 }
 
 // A state is a subject with some changes made.
@@ -165,9 +165,10 @@ func (s *subject) twinsOf(p place) []place {
 func (s *state) fixTo(next *state) *finding.Fix {
 	edits, _ := next.text() // A state is proved only if it has them.
 	return &finding.Fix{
-		Summary: s.summaryTo(next),
-		Edits:   edits,
-		Jumps:   s.distinctJumpsTo(next),
+		Summary:  s.summaryTo(next),
+		Edits:    edits,
+		Jumps:    s.distinctJumpsTo(next),
+		Restored: next.restored(),
 	}
 }
 
@@ -181,7 +182,10 @@ func (s *state) summaryTo(next *state) string {
 		if c.now.Replaces != c.was.Replaces {
 			steps = append(steps, fmt.Sprintf("have %s replace %s", c.source.bundle, c.now.Replaces))
 		}
-		if added := c.addedSkips(); len(added) > 0 {
+		for _, name := range c.was.SkipsBeyond(c.now) {
+			steps = append(steps, fmt.Sprintf("stop %s from skipping %s, which it replaces", c.source.bundle, name))
+		}
+		if added := c.now.SkipsBeyond(c.was); len(added) > 0 {
 			steps = append(steps, fmt.Sprintf("add %s to the skips of %s", phrase.And(phrase.Few(added, 4)), c.source.bundle))
 		}
 		if c.now.SkipRange != c.was.SkipRange {
@@ -193,4 +197,13 @@ func (s *state) summaryTo(next *state) string {
 		steps = append(steps[:most-1], fmt.Sprintf("make %d more such edits", len(steps)-most+1))
 	}
 	return phrase.Capital(strings.Join(steps, "; ")) + "."
+}
+
+// restored returns the names of the releases that the files skip, and the state does not.
+func (s *state) restored() []string {
+	var names []string
+	for _, c := range s.changes {
+		names = append(names, c.was.SkipsBeyond(c.now)...)
+	}
+	return group.Distinct(names)
 }

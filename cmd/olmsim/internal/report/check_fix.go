@@ -79,9 +79,32 @@ func (c Check) fixAdvice(p *Page, findings []finding.Finding) {
 	}
 	addsEdges := slices.ContainsFunc(fixable, func(f finding.Finding) bool { return len(f.Fix.Jumps) > 0 })
 	tried := group.Filter(c.Findings, func(f finding.Finding) bool { return f.Fix != nil || f.NoFix != "" })
-	count := phrase.If(len(tried) >= fix.MostProposals, "at least ") + phrase.Count(len(fixable), "finding")
+	var advice []string
+	if n := len(group.Filter(fixable, func(f finding.Finding) bool { return !f.Fix.OnRequest })); n > 0 {
+		count := phrase.If(len(tried) >= fix.MostProposals, "at least ") + phrase.Count(n, "finding")
+		advice = append(advice, fmt.Sprintf("--fix mends %s, and --diff prints the patch.", count))
+	}
+	advice = append(advice, onRequest(rulesOnRequest(fixable)), phrase.If(addsEdges, jumpCaveat))
 	p.gap()
-	p.text(plain, fmt.Sprintf("--fix mends %s, and --diff prints the patch.%s", count, phrase.If(addsEdges, " "+jumpCaveat)))
+	p.text(plain, phrase.OneLine(strings.Join(advice, " ")))
+}
+
+func rulesOnRequest(findings []finding.Finding) []string {
+	findings = group.Filter(findings, func(f finding.Finding) bool { return f.Fix != nil && f.Fix.OnRequest })
+	return group.Distinct(group.Map(findings, func(f finding.Finding) string { return f.Rule }))
+}
+
+// onRequest is a sentence on how to have the warnings of some rules mended, or "" if there are none.
+func onRequest(rules []string) string {
+	return phrase.If(len(rules) > 0, fmt.Sprintf("Warnings are mended only on request, with --fix --rule %s.", strings.Join(rules, ",")))
+}
+
+// restoredCaveat is a sentence on the releases that a fix no longer skips, or "" if there are none.
+func restoredCaveat(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("OLM then installs %s again. To keep a release withdrawn, put a comment by its skip.", phrase.And(phrase.Few(names, 4)))
 }
 
 // fixesMarkdown returns a block for each fix.
@@ -102,7 +125,8 @@ func (c Check) fixesMarkdown() []string {
 	if len(blocks) == 0 {
 		return nil
 	}
-	return slices.Insert(blocks, 0, "`olmsim check --fix` makes these edits."+phrase.If(addsEdges, " "+jumpCaveat)+"\n")
+	advice := "`olmsim check --fix` makes these edits. " + onRequest(rulesOnRequest(listed)) + phrase.If(addsEdges, " "+jumpCaveat)
+	return slices.Insert(blocks, 0, phrase.OneLine(advice)+"\n")
 }
 
 type (
@@ -172,7 +196,7 @@ func fixJSONOf(fix *finding.Fix) *fixJSON {
 // Mending says what --fix has done or, unless written is set, what it would do.
 func Mending(p *Page, plan fix.Plan, changes []patch.Change, written bool) {
 	if len(changes) == 0 {
-		p.text(bold, "There is nothing that --fix can mend.")
+		p.text(bold, strings.TrimSpace("There is nothing that --fix can mend. "+onRequest(plan.Unasked)))
 		return
 	}
 	verb := "The patch mends"
@@ -181,6 +205,10 @@ func Mending(p *Page, plan fix.Plan, changes []patch.Change, written bool) {
 	}
 	p.text(bold, fmt.Sprintf("%s %s in %s:", verb, phrase.Count(plan.Mended, "finding"), phrase.Count(len(changes), "file")))
 	p.sentences(group.Distinct(plan.Summaries))
+	if len(plan.Restored) > 0 {
+		p.gap()
+		p.text(bold, restoredCaveat(plan.Restored))
+	}
 	if len(plan.Jumps) > 0 {
 		p.gap()
 		p.text(bold, jumpCaveat+" These are new:")
@@ -188,10 +216,11 @@ func Mending(p *Page, plan fix.Plan, changes []patch.Change, written bool) {
 	}
 }
 
-// newJumps returns a sentence that follows a fix's summary, or "" if it adds none.
+// newJumps returns the sentences that follow a fix's summary, or "" if it sends nobody anywhere new.
 func newJumps(fix *finding.Fix) string {
 	const most = 5
-	return phrase.If(len(fix.Jumps) > 0, " New jumps: "+strings.Join(phrase.Few(jumpLines(fix.Jumps), most), "; ")+".")
+	jumps := phrase.If(len(fix.Jumps) > 0, " New jumps: "+strings.Join(phrase.Few(jumpLines(fix.Jumps), most), "; ")+".")
+	return jumps + phrase.If(len(fix.Restored) > 0, " "+restoredCaveat(fix.Restored))
 }
 
 // jumpLines has one line for each bundle that jumps lead to: "app/stable: 1.0.0 and 1.1.0 → 1.2.0".

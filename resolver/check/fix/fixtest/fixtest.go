@@ -15,6 +15,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/worldtest"
@@ -96,7 +97,7 @@ func slip(r *rand.Rand, entries []declcfg.ChannelEntry) {
 	}
 }
 
-// Input returns a check of a catalog by the usual rules.
+// Input returns a check of a catalog by the usual rules, each named so that all can be mended.
 func Input(t testing.TB, path string) check.Input {
 	t.Helper()
 	c, err := load.Source(t.Context(), path, load.Options{Manifests: true})
@@ -104,7 +105,8 @@ func Input(t testing.TB, path string) check.Input {
 		t.Fatal(err)
 	}
 	rules, _ := check.Select(nil, nil, nil)
-	return check.Input{Targets: []check.Target{{Catalogs: []*catalog.Catalog{c}}}, Rules: rules}
+	named := group.Map(rules, func(r *check.Rule) string { return r.ID })
+	return check.Input{Targets: []check.Target{{Catalogs: []*catalog.Catalog{c}}}, Rules: rules, Named: named}
 }
 
 // Fix mends the files of a check.
