@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog/rewrite"
@@ -69,12 +70,18 @@ func (m *Mender) Propose(findings []finding.Finding) error {
 			return start
 		})
 	})
-	for _, f := range findings {
-		if f.Fix != nil {
-			f.Fix.OnRequest = !m.Wanted(f)
+	m.markOnRequest(findings)
+	return err
+}
+
+// markOnRequest marks the fixes that no Wanted finding has.
+func (m *Mender) markOnRequest(findings []finding.Finding) {
+	fixed := group.Filter(findings, func(f finding.Finding) bool { return f.Fix != nil })
+	for _, alike := range group.By(fixed, func(f finding.Finding) string { return fmt.Sprint(f.Fix.Edits) }) {
+		for _, f := range alike {
+			f.Fix.OnRequest = !slices.ContainsFunc(alike, m.Wanted)
 		}
 	}
-	return err
 }
 
 // propose gives one fix to the neighbouring findings that it removes, such as a channel's stranded entries.
