@@ -83,7 +83,10 @@ func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied 
 			continue
 		}
 		seenCopy := slices.Contains(ns.Copies, cluster.CopiedCSV{Bundle: name, Namespace: ns.Name, From: other.Name})
-		if csv := other.CSV(name); csv != nil && csv.member() && (s.copiesInto(other, ns.Name) || seenCopy) {
+		if !seenCopy && !s.copiesInto(other, ns.Name) {
+			continue
+		}
+		if csv := other.CSV(name); csv != nil && csv.member() {
 			return other.Name, true
 		}
 	}

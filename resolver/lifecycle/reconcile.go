@@ -15,35 +15,57 @@ func (e *Engine) Reconcile(s *State, namespace string) { e.controller(s).reconci
 
 func (e subscriptionController) reconcile(s *State, namespace string) {
 	e.reconcileNamespace(s, namespace)
+	changed := []*Namespace{s.Namespace(namespace)}
 	for _, other := range s.Namespaces {
-		if other.Name != namespace && s.mayMove(other) {
-			e.reconcileNamespace(s, other.Name)
+		if other.Name != namespace && s.mayMove(other, changed) && e.reconcileNamespace(s, other.Name) {
+			changed = append(changed, other)
 		}
 	}
 }
 
-// mayMove reports whether a change elsewhere can have any effect on a namespace's CSVs.
-func (s *State) mayMove(ns *Namespace) bool {
-	return slices.ContainsFunc(ns.CSVs, func(csv CSV) bool {
-		return csv.Phase != v1alpha1.CSVPhaseSucceeded || csv.Fault.Cause != NoCause || len(s.missing(ns, &csv)) > 0
-	})
+// mayMove reports whether a change to the cluster's APIs, or in some other namespaces, can have any effect on a namespace's CSVs.
+func (s *State) mayMove(ns *Namespace, changed []*Namespace) bool {
+	unsettled := false
+	for i := range ns.CSVs {
+		csv := &ns.CSVs[i]
+		if csv.Fault.Cause.liesElsewhere() || ns.Superseded(csv) || len(s.missing(ns, csv)) > 0 {
+			return true
+		}
+		unsettled = unsettled || csv.Phase != v1alpha1.CSVPhaseSucceeded || csv.Fault.Cause != NoCause
+	}
+	// A CSV that has not succeeded can still meet a new rival, or a new copy of its predecessor.
+	reaches := func(other *Namespace) bool {
+		return ns.intersects(other) || other.watches(ns.Name) || len(ns.Copies) > 0
+	}
+	return unsettled && slices.ContainsFunc(changed, reaches)
 }
 
-func (e *Engine) reconcileNamespace(s *State, namespace string) {
+// liesElsewhere reports whether a change outside a CSV's namespace can remove the cause.
+func (c Cause) liesElsewhere() bool {
+	return c == GroupConflict || c == MissingAPI || c == ReplacesCopy
+}
+
+// reconcileNamespace reports whether any CSV has moved.
+func (e *Engine) reconcileNamespace(s *State, namespace string) (moved bool) {
 	ns := s.Edit(namespace)
-	for moved := true; moved; {
-		moved = false
-		for i := range ns.CSVs {
-			moved = e.advance(s, ns, &ns.CSVs[i]) || moved
-		}
-		for i := range ns.CSVs {
-			if s.replaced(ns, &ns.CSVs[i]) {
-				ns.CSVs = slices.Delete(ns.CSVs, i, i+1)
-				moved = true
-				break
-			}
+	for e.advanceAll(s, ns) {
+		moved = true
+	}
+	return moved
+}
+
+// advanceAll takes each CSV one step on, and reports whether any has moved.
+func (e *Engine) advanceAll(s *State, ns *Namespace) (moved bool) {
+	for i := range ns.CSVs {
+		moved = e.advance(s, ns, &ns.CSVs[i]) || moved
+	}
+	for i := range ns.CSVs {
+		if s.replaced(ns, &ns.CSVs[i]) {
+			ns.CSVs = slices.Delete(ns.CSVs, i, i+1)
+			return true
 		}
 	}
+	return moved
 }
 
 // advance sets a CSV's phase and fault, and reports whether either has changed.
@@ -145,7 +167,10 @@ func (e *Engine) impliedFaults(s *State, ns *Namespace, csv *CSV) []Fault {
 			faults = append(faults, Fault{Cause: PredecessorNotRunning})
 		}
 	}
-	if original, copied := s.CopiedFrom(ns, csv.Replaces); copied && pending && !s.isReplacing(original, csv.Replaces) {
+	if !pending {
+		return faults
+	}
+	if original, copied := s.CopiedFrom(ns, csv.Replaces); copied && !s.isReplacing(original, csv.Replaces) {
 		faults = append(faults, Fault{Cause: ReplacesCopy, Rival: &Rival{Namespace: original, CSV: csv.Replaces}})
 	}
 	return faults
