@@ -15,10 +15,11 @@ import (
 // CRD is a definition of either API version, with the server's defaults.
 type CRD struct {
 	v1.CustomResourceDefinition
-	// Internal is the same definition in the form that the API server validates.
-	Internal apiextensions.CustomResourceDefinition
 	// V1beta1 is set if the manifest was written in that version.
 	V1beta1 bool
+
+	// viaInternal is the form through which a v1beta1 manifest was converted, or nil.
+	viaInternal *apiextensions.CustomResourceDefinition
 }
 
 // Parse reads a CRD in JSON. It returns an error only if the API server would refuse the manifest too.
@@ -41,7 +42,7 @@ func (c *CRD) readV1(content []byte) error {
 	}
 	written.Status = v1.CustomResourceDefinitionStatus{}
 	v1.SetObjectDefaults_CustomResourceDefinition(written)
-	return v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(written, &c.Internal, nil)
+	return nil
 }
 
 func (c *CRD) readV1beta1(content []byte) error {
@@ -51,11 +52,23 @@ func (c *CRD) readV1beta1(content []byte) error {
 	}
 	written.Status = v1beta1.CustomResourceDefinitionStatus{}
 	v1beta1.SetObjectDefaults_CustomResourceDefinition(&written)
-	err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&written, &c.Internal, nil)
+	c.viaInternal = &apiextensions.CustomResourceDefinition{}
+	err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&written, c.viaInternal, nil)
 	if err != nil {
 		return err
 	}
-	return v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(&c.Internal, &c.CustomResourceDefinition, nil)
+	return v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(c.viaInternal, &c.CustomResourceDefinition, nil)
+}
+
+// Internal returns the definition in the form that the API server validates. That is as large as
+// the definition and seldom needed, so it is made on each call. The caller must not change its schemas.
+func (c *CRD) Internal() (apiextensions.CustomResourceDefinition, error) {
+	if c.viaInternal != nil {
+		return *c.viaInternal, nil
+	}
+	var internal apiextensions.CustomResourceDefinition
+	err := v1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&c.CustomResourceDefinition, &internal, nil)
+	return internal, err
 }
 
 // Version returns the version with the given name, served or not, or nil.

@@ -66,7 +66,7 @@ func shortValue(value string, longest int) string {
 
 // keywords returns what a schema says of the field itself, without the fields within it.
 func (n *schemaNode) keywords() map[string]json.RawMessage {
-	own := n.JSONSchemaProps
+	own := *n.JSONSchemaProps
 	own.Properties, own.Items = nil, nil
 	keywords := map[string]json.RawMessage{}
 	text, _ := json.Marshal(own) // It was read from JSON.

@@ -48,29 +48,67 @@ var comparators = sync.OnceValue(func() []comparator {
 	return all
 })
 
-// A schemaNode is one field of a schema, and the path of the field that it is in.
+// A schemaNode is one field of a schema.
 type schemaNode struct {
-	v1.JSONSchemaProps
-	parent   string
+	*v1.JSONSchemaProps
 	inSchema *field.Path
 }
 
 // root starts every path, as it does in crdify's results.
 const root = "^"
 
-// flatten is crdify's, without its deep copy of every subtree.
-func flatten(version *v1.CustomResourceDefinitionVersion) map[string]*schemaNode {
-	nodes := map[string]*schemaNode{}
-	if version == nil || version.Schema == nil {
-		return nodes
+// rootOf returns nil for a version that has no schema.
+func rootOf(version *v1.CustomResourceDefinitionVersion) *schemaNode {
+	if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
+		return nil
 	}
-	visit := func(schema *v1.JSONSchemaProps, inSchema, at *field.Path, _ []*v1.JSONSchemaProps) bool {
-		path := at.String()
-		nodes[path] = &schemaNode{*schema, path[:max(strings.LastIndex(path, "."), 0)], inSchema}
-		return false
+	return &schemaNode{version.Schema.OpenAPIV3Schema, field.NewPath(root)}
+}
+
+// A fieldPair is one field in an earlier schema and in a later one. It is nil in one that lacks it.
+type fieldPair struct{ was, now *schemaNode }
+
+// within pairs the fields that lie directly within a field which both schemas have.
+// What lies under allOf and the like restates fields, and does not declare them.
+func (p fieldPair) within() []fieldPair {
+	var pairs []fieldPair
+	add := func(at *field.Path, was, now *v1.JSONSchemaProps) {
+		var pair fieldPair
+		if was != nil {
+			pair.was = &schemaNode{was, at}
+		}
+		if now != nil {
+			pair.now = &schemaNode{now, at}
+		}
+		if was != nil || now != nil {
+			pairs = append(pairs, pair)
+		}
 	}
-	validations.SchemaHas(version.Schema.OpenAPIV3Schema, field.NewPath(root), field.NewPath(root), nil, visit)
-	return nodes
+	at := p.was.inSchema
+	add(at.Child("additionalProperties", "schema"), p.was.values(), p.now.values())
+	add(at.Child("items"), p.was.items(), p.now.items())
+	add(at.Child("not"), p.was.Not, p.now.Not)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(p.was.Properties)), maps.Keys(p.now.Properties))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		add(at.Child("properties").Key(name), p.was.property(name), p.now.property(name))
+	}
+	return pairs
+}
+
+func (n *schemaNode) values() *v1.JSONSchemaProps {
+	return ptr.Deref(n.AdditionalProperties, v1.JSONSchemaPropsOrBool{}).Schema
+}
+
+func (n *schemaNode) items() *v1.JSONSchemaProps {
+	return ptr.Deref(n.Items, v1.JSONSchemaPropsOrArray{}).Schema
+}
+
+func (n *schemaNode) property(name string) *v1.JSONSchemaProps {
+	if schema, ok := n.Properties[name]; ok {
+		return &schema
+	}
+	return nil
 }
 
 var schemaStep = regexp.MustCompile(`\.properties\[[^\]]*\]|\.items|\.additionalProperties\.schema`)
@@ -90,7 +128,7 @@ func (n *schemaNode) name(version string) string {
 
 // Narrowings returns what the objects that fit one definition may not survive in the next.
 func Narrowings(old, next *CRD) []Narrowing {
-	if old.Same(next) {
+	if old == next {
 		return nil
 	}
 	converts := next.Converts()
@@ -99,7 +137,8 @@ func Narrowings(old, next *CRD) []Narrowing {
 		now := &next.Spec.Versions[i]
 		was := old.Version(now.Name)
 		if was != nil {
-			for _, n := range append(next.compareVersions(was, now), old.gainedSchemas(was, now)...) {
+			changes := compareVersions(old, next, was, now)
+			for _, n := range append(changes.narrowed, changes.gained...) {
 				n.Untested = converts || !was.Served || !now.Served || n.Removed
 				found = append(found, n)
 			}
@@ -108,7 +147,7 @@ func Narrowings(old, next *CRD) []Narrowing {
 		// With nothing to convert them, a version that is newly served shows the stored objects as they are.
 		newlyServed := now.Served && (was == nil || !was.Served)
 		if stored := old.storage(); newlyServed && !converts && stored != nil && stored.Name != now.Name {
-			for _, n := range next.compareVersions(stored, now) {
+			for _, n := range compareVersions(old, next, stored, now).narrowed {
 				n.Untested, n.Against = true, stored.Name
 				found = append(found, n)
 			}
@@ -126,23 +165,53 @@ func (c *CRD) storage() *v1.CustomResourceDefinitionVersion {
 	return nil
 }
 
-// compareVersions compares an earlier schema with that of one of the definition's versions.
-func (c *CRD) compareVersions(old, next *v1.CustomResourceDefinitionVersion) []Narrowing {
-	var found []Narrowing
-	before, after := flatten(old), flatten(next)
-	for _, path := range slices.Sorted(maps.Keys(before)) {
-		if strings.Contains(path, "Of[") {
-			continue // What lies under allOf and the like restates fields, and does not declare them.
-		}
-		was, now := before[path], after[path]
-		if now != nil {
-			found = append(found, compareFields(next.Name, was, now)...)
-		} else if parent := after[was.parent]; parent != nil { // Only the top of what is gone is named.
-			kept := c.Spec.PreserveUnknownFields || parent.keepsUnknownFields()
-			found = append(found, Narrowing{Field: was.name(next.Name), Change: "removed", Removed: true, Harmless: kept})
+// A schemaComparison walks an earlier schema and a later one side by side.
+type schemaComparison struct {
+	old, next *CRD
+	version   string
+	// narrowed has the fields that allow less or are gone, and gained those that took anything and now have a schema.
+	narrowed, gained []Narrowing
+}
+
+const gainedSchema = "has a schema where there was none"
+
+// compareVersions compares a version of one definition with a version of the next.
+func compareVersions(old, next *CRD, was, now *v1.CustomResourceDefinitionVersion) *schemaComparison {
+	c := &schemaComparison{old: old, next: next, version: now.Name}
+	switch top := (fieldPair{rootOf(was), rootOf(now)}); {
+	case top.now == nil:
+	case top.was != nil:
+		c.compare(top)
+	case len(top.now.Properties) > 0:
+		c.gained = []Narrowing{{Field: c.version, Change: gainedSchema}}
+	}
+	return c
+}
+
+// compare takes a field that both schemas have. Of what is gone or new within it, only the top is named.
+func (c *schemaComparison) compare(parent fieldPair) {
+	c.narrowed = append(c.narrowed, compareFields(c.version, parent.was, parent.now)...)
+	for _, pair := range parent.within() {
+		switch {
+		case pair.now == nil:
+			kept := c.next.Spec.PreserveUnknownFields || parent.now.keepsUnknownFields()
+			c.narrowed = append(c.narrowed, Narrowing{Field: pair.was.name(c.version), Change: "removed", Removed: true, Harmless: kept})
+		case pair.was != nil:
+			c.compare(pair)
+		case pair.now.Type != "" && c.tookAnything(parent.was) && !pair.now.isInEveryObject():
+			c.gained = append(c.gained, Narrowing{Field: pair.now.name(c.version), Change: gainedSchema})
 		}
 	}
-	return found
+}
+
+// tookAnything reports whether a field of the earlier schema is likely to hold fields that it does not declare.
+// Under v1beta1 any object keeps unknown fields, but people write those only where none are declared.
+func (c *schemaComparison) tookAnything(n *schemaNode) bool {
+	return ptr.Deref(n.XPreserveUnknownFields, false) || c.old.Spec.PreserveUnknownFields && len(n.Properties) == 0
+}
+
+func (n *schemaNode) isInEveryObject() bool {
+	return slices.Contains([]string{".apiVersion", ".kind", ".metadata"}, n.name(""))
 }
 
 func (n *schemaNode) keepsUnknownFields() bool {
@@ -151,7 +220,7 @@ func (n *schemaNode) keepsUnknownFields() bool {
 
 func compareFields(version string, was, now *schemaNode) []Narrowing {
 	var found []Narrowing
-	a, b := was.JSONSchemaProps, now.JSONSchemaProps // Comparators clear the fields that they have seen.
+	a, b := *was.JSONSchemaProps, *now.JSONSchemaProps // Comparators clear the fields that they have seen.
 	for _, c := range comparators() {
 		if result := c.Compare(&a, &b); len(result.Errors) > 0 {
 			n := Narrowing{Field: was.name(version), Change: describe(result, was, now), Harmless: harmless(c, was, now)}
@@ -185,30 +254,6 @@ func otherTightenings(was, now *schemaNode) []string {
 	add("allOf", len(now.AllOf) > len(was.AllOf) && !now.XIntOrString)
 	add("not", now.Not != nil && was.Not == nil)
 	return keywords
-}
-
-// gainedSchemas returns the places where one of the definition's versions took anything, and a later schema does not.
-func (c *CRD) gainedSchemas(old, next *v1.CustomResourceDefinitionVersion) []Narrowing {
-	const change = "has a schema where there was none"
-	before, after := flatten(old), flatten(next)
-	if len(before) == 0 && after[root] != nil && len(after[root].Properties) > 0 {
-		return []Narrowing{{Field: next.Name, Change: change}}
-	}
-	var found []Narrowing
-	for _, path := range slices.Sorted(maps.Keys(after)) {
-		now := after[path]
-		parent := before[now.parent]
-		if before[path] != nil || parent == nil || now.Type == "" || strings.Contains(path, "Of[") {
-			continue
-		}
-		// Under v1beta1 any object keeps unknown fields, but people write those only where none are declared.
-		tookAnything := ptr.Deref(parent.XPreserveUnknownFields, false) || c.Spec.PreserveUnknownFields && len(parent.Properties) == 0
-		ofEveryObject := slices.Contains([]string{root + ".apiVersion", root + ".kind", root + ".metadata"}, path)
-		if tookAnything && !ofEveryObject {
-			found = append(found, Narrowing{Field: now.name(next.Name), Change: change})
-		}
-	}
-	return found
 }
 
 // defaults reports whether each of some fields has a default.

@@ -8,8 +8,10 @@ import (
 	"sync"
 
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/crdify/pkg/config"
 	"sigs.k8s.io/crdify/pkg/runner"
+	"sigs.k8s.io/crdify/pkg/validations"
 	"sigs.k8s.io/crdify/pkg/validations/property"
 	"sigs.k8s.io/crdify/pkg/validators/version"
 )
@@ -46,7 +48,7 @@ func Preflight(old, next *CRD) []Narrowing {
 
 		// The comparators see no change where a field with an empty schema is gone, but the preflight does.
 		for _, path := range slices.Sorted(maps.Keys(before)) {
-			if after[path] == nil && after[before[path].parent] != nil {
+			if after[path] == nil && after[parentOf(path)] != nil {
 				found = append(found, Narrowing{Field: before[path].name(result.Version), Change: "removed", Removed: true})
 			}
 		}
@@ -64,6 +66,22 @@ func Preflight(old, next *CRD) []Narrowing {
 	return slices.Compact(found)
 }
 
+// flatten is crdify's, without its deep copy of every subtree. Its keys are the paths of crdify's results.
+func flatten(version *v1.CustomResourceDefinitionVersion) map[string]*schemaNode {
+	nodes := map[string]*schemaNode{}
+	if version == nil || version.Schema == nil {
+		return nodes
+	}
+	visit := func(schema *v1.JSONSchemaProps, inSchema, at *field.Path, _ []*v1.JSONSchemaProps) bool {
+		nodes[at.String()] = &schemaNode{new(*schema), inSchema} // crdify reuses the memory.
+		return false
+	}
+	validations.SchemaHas(version.Schema.OpenAPIV3Schema, field.NewPath(root), field.NewPath(root), nil, visit)
+	return nodes
+}
+
+func parentOf(path string) string { return path[:max(strings.LastIndex(path, "."), 0)] }
+
 // refusedChanges turns the results for one pair of schemas into narrowings. A removed subtree is named by its top.
 func refusedChanges(result version.VersionedPropertyComparisonResult, name string, before, after map[string]*schemaNode) []Narrowing {
 	var found []Narrowing
@@ -76,7 +94,7 @@ func refusedChanges(result version.VersionedPropertyComparisonResult, name strin
 				found = append(found, Narrowing{Field: before[path].name(name), Change: describe(comparison, before[path], after[path])})
 			default:
 				top := path
-				for parent := before[top].parent; before[parent] != nil && after[parent] == nil; parent = before[top].parent {
+				for parent := parentOf(top); before[parent] != nil && after[parent] == nil; parent = parentOf(top) {
 					top = parent
 				}
 				found = append(found, Narrowing{Field: before[top].name(name), Change: "removed", Removed: true})

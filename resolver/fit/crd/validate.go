@@ -26,7 +26,11 @@ type Violation struct {
 
 // schemaOf returns a version's schema, or nil.
 func (c *CRD) schemaOf(version string) *apiextensions.JSONSchemaProps {
-	found, _ := apiextensions.GetSchemaForVersion(&c.Internal, version)
+	internal, err := c.Internal()
+	if err != nil {
+		return nil
+	}
+	found, _ := apiextensions.GetSchemaForVersion(&internal, version)
 	if found == nil {
 		return nil
 	}

@@ -44,7 +44,10 @@ func pathInFile(c *crd.CRD, path string) string {
 
 // Refusals returns why the server would refuse to create a definition, sorted.
 func Refusals(ctx context.Context, c *crd.CRD) []Refusal {
-	created := c.Internal
+	created, err := c.Internal()
+	if err != nil {
+		return []Refusal{{Text: err.Error()}}
+	}
 	created.Namespace = "" // The server drops the namespace of a cluster-scoped object.
 	var refusals []Refusal
 	for _, err := range validation.ValidateCustomResourceDefinition(ctx, &created) {
