@@ -66,6 +66,18 @@ func newEdgeLookup(entries []*catalog.Entry, versions []*catalog.Bundle) *edgeLo
 	return l
 }
 
+// forget takes the span of one rank out of the tree.
+func (l *edgeLookup) forget(rank int) {
+	if l.tree == nil {
+		return
+	}
+	leaf := len(l.tree)/2 + rank
+	l.tree[leaf] = span{}
+	for i := leaf / 2; i > 0; i /= 2 {
+		l.tree[i] = l.tree[2*i].cover(l.tree[2*i+1])
+	}
+}
+
 // next returns the first rank, from a given one on, whose entry may have an edge from a bundle.
 // If there is none it returns at least the number of entries.
 func (l *edgeLookup) next(installed *catalog.Bundle, from int) int {

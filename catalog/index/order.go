@@ -89,12 +89,36 @@ func (o *Order) Successors(installed *catalog.Bundle) []*catalog.Entry {
 // EachSuccessor yields the Successors one at a time, so that a caller pays only for those that it reads.
 func (o *Order) EachSuccessor(installed *catalog.Bundle) iter.Seq[*catalog.Entry] {
 	return func(yield func(*catalog.Entry) bool) {
-		edges := o.edges()
-		for rank := edges.next(installed, 0); rank < len(o.Entries); rank = edges.next(installed, rank+1) {
-			if e := o.Entries[rank]; e.EdgeFrom(installed) != "" && !yield(e) {
+		for rank := range o.successorRanks(o.edges(), installed) {
+			if !yield(o.Entries[rank]) {
 				return
 			}
 		}
+	}
+}
+
+func (o *Order) successorRanks(edges *edgeLookup, installed *catalog.Bundle) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rank := edges.next(installed, 0); rank < len(o.Entries); rank = edges.next(installed, rank+1) {
+			if o.Entries[rank].EdgeFrom(installed) != "" && !yield(rank) {
+				return
+			}
+		}
+	}
+}
+
+// NewSuccessors returns Successors for one Closure. It may leave out an entry that it has returned
+// before, so that the walk does not visit every edge of every skipRange.
+func (o *Order) NewSuccessors() func(installed *catalog.Bundle) []*catalog.Bundle {
+	edges := *o.edges()
+	edges.tree = slices.Clone(edges.tree)
+	return func(installed *catalog.Bundle) []*catalog.Bundle {
+		var found []*catalog.Bundle
+		for rank := range o.successorRanks(&edges, installed) {
+			found = append(found, o.Entries[rank].Bundle)
+			edges.forget(rank)
+		}
+		return found
 	}
 }
 

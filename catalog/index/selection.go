@@ -77,11 +77,9 @@ func (l Listing) HasEdge(installed, to *catalog.Bundle) bool {
 	})
 }
 
-// Near returns the successors of an installed bundle, and the bundles of the same major, minor and
-// patch, in the order of the files. OLM v1 can go to no other.
+// Near returns the successors and the Builds of an installed bundle, in the order of the files. OLM v1 can go to no other.
 func (l Listing) Near(installed *catalog.Bundle) []*catalog.Bundle {
-	lookup := l.index.bundleLookups.Get(l.Package, func() *bundleLookup { return newBundleLookup(l.Package) })
-	near := slices.Clone(lookup.byVersion[coreVersion(installed)])
+	near, lookup := l.Builds(installed), l.lookup()
 	for _, order := range l.Orders {
 		for _, e := range order.Successors(installed) {
 			near = append(near, e.Bundle)
@@ -89,6 +87,15 @@ func (l Listing) Near(installed *catalog.Bundle) []*catalog.Bundle {
 	}
 	slices.SortFunc(near, func(a, b *catalog.Bundle) int { return lookup.place[a] - lookup.place[b] })
 	return slices.Compact(near)
+}
+
+// Builds returns the bundles that have the major, minor and patch of an installed one.
+func (l Listing) Builds(installed *catalog.Bundle) []*catalog.Bundle {
+	return slices.Clone(l.lookup().byVersion[coreVersion(installed)])
+}
+
+func (l Listing) lookup() *bundleLookup {
+	return l.index.bundleLookups.Get(l.Package, func() *bundleLookup { return newBundleLookup(l.Package) })
 }
 
 type bundleLookup struct {

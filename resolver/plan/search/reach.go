@@ -49,20 +49,21 @@ func (n *namespaceSearch) findReach(installed *catalog.Bundle, selection *index.
 	}
 }
 
+// successors serves one Closure.
 func (n *namespaceSearch) successors(stage int, selection index.Selection) func(*catalog.Bundle) []*catalog.Bundle {
-	listings := n.Stages[stage].Listings(selection)
+	var ways []func(*catalog.Bundle) []*catalog.Bundle
+	for _, listing := range n.Stages[stage].Listings(selection) {
+		if !selection.OLM.FollowsReplacesChain() {
+			ways = append(ways, listing.Builds)
+		}
+		for _, order := range listing.Orders {
+			ways = append(ways, order.NewSuccessors())
+		}
+	}
 	return func(from *catalog.Bundle) []*catalog.Bundle {
 		var next []*catalog.Bundle
-		for _, listing := range listings {
-			if !selection.OLM.FollowsReplacesChain() {
-				next = append(next, listing.Near(from)...)
-				continue
-			}
-			for _, order := range listing.Orders {
-				for _, entry := range order.Successors(from) {
-					next = append(next, entry.Bundle)
-				}
-			}
+		for _, way := range ways {
+			next = append(next, way(from)...)
 		}
 		return group.Filter(next, func(b *catalog.Bundle) bool {
 			reasons := n.Unfit(n.name, stage, b)
