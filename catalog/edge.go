@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/olmsim/olmsim/internal/group"
+)
 
 // EdgeKind names the field of a channel entry that makes an edge.
 type EdgeKind string
@@ -35,25 +39,23 @@ func (e *Entry) EdgeFrom(installed *Bundle) EdgeKind {
 // Edges returns every declared edge between two of the channel's entries, in the order of the
 // entries that they lead to. A pair appears once for each kind that joins it, and an entry
 // whose range holds its own version has an edge to itself.
-func (c *Channel) Edges() []Edge { return c.edges(true) }
+func (c *Channel) Edges() []Edge { return c.EdgesAround(func(*Entry) bool { return true }) }
 
 // NamedEdges returns the Edges that are not those of a skipRange.
-func (c *Channel) NamedEdges() []Edge { return c.edges(false) }
+func (c *Channel) NamedEdges() []Edge { return c.EdgesAround(func(*Entry) bool { return false }) }
 
-func (c *Channel) edges(withRanges bool) []Edge {
+// EdgesAround returns the NamedEdges, and those of a skipRange that start or end at a wanted entry.
+func (c *Channel) EdgesAround(wanted func(*Entry) bool) []Edge {
 	byName := make(map[string]*Entry, len(c.Entries))
-	var byVersion []*Entry
+	var all []*Bundle
 	for _, e := range c.Entries {
 		byName[e.Name] = e
-		if e.Bundle != nil && withRanges {
-			byVersion = append(byVersion, e)
+		if e.Bundle != nil {
+			all = append(all, e.Bundle)
 		}
 	}
-	slices.SortFunc(byVersion, func(a, b *Entry) int { return CompareBundles(a.Bundle, b.Bundle) })
-	bundles := make([]*Bundle, len(byVersion))
-	for i, e := range byVersion {
-		bundles[i] = e.Bundle
-	}
+	slices.SortFunc(all, CompareBundles)
+	around := group.Filter(all, func(b *Bundle) bool { return wanted(byName[b.Name]) })
 
 	var edges []Edge
 	for _, to := range c.Entries {
@@ -65,10 +67,14 @@ func (c *Channel) edges(withRanges bool) []Edge {
 				edges = append(edges, Edge{from, to, EdgeSkips})
 			}
 		}
-		first, end := to.SkipRange.Span(bundles)
-		for _, from := range byVersion[first:end] {
-			if to.SkipRange.Contains(from.Bundle.Version) {
-				edges = append(edges, Edge{from, to, EdgeSkipRange})
+		starts := around
+		if wanted(to) {
+			starts = all
+		}
+		first, end := to.SkipRange.Span(starts)
+		for _, from := range starts[first:end] {
+			if to.SkipRange.Contains(from.Version) {
+				edges = append(edges, Edge{byName[from.Name], to, EdgeSkipRange})
 			}
 		}
 	}

@@ -28,6 +28,8 @@ func graphCommand(c *console) *cobra.Command {
 			return writePage(c, r, args, a, false)
 		}
 		a.OnlyFollowedRanges = format.value != "json"
+		a.OnlyChangedEdges = format.value == "text"
+		a.OnlyChannelChanges = format.value != "json" && format.value != "svg"
 		in, err := r.Graph(args, a)
 		if err != nil {
 			return err

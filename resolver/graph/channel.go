@@ -39,7 +39,7 @@ func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Cha
 	} else {
 		c.Edges = source.Edges()
 	}
-	c.Edges = slices.DeleteFunc(c.Edges, func(e catalog.Edge) bool { return e.From == e.To })
+	c.Edges = slices.DeleteFunc(c.Edges, leadsToItself)
 	for _, bundle := range extra {
 		if bundle != nil && c.nodes[bundle.Name] == nil {
 			c.addUnlisted(bundle)
@@ -77,6 +77,8 @@ func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Cha
 	b.findExits(c)
 	return c
 }
+
+func leadsToItself(e catalog.Edge) bool { return e.From == e.To }
 
 // moves returns where a subscription goes. Installed is nil for a fresh one.
 func (b *builder) moves(c *Channel, installed *catalog.Bundle) (ours, stock, v0 Move) {

@@ -21,7 +21,7 @@ type Change struct {
 // Compare returns the channels that differ between base and catalogs, which are matched by name. The
 // nodes of each include, as unlisted, those that only the base has.
 func Compare(ctx context.Context, base, catalogs []*catalog.Catalog, options Options) (*Graph, error) {
-	options.OnlyFollowedRanges = false
+	options.OnlyFollowedRanges = options.OnlyFollowedRanges && options.OnlyChangedEdges && options.From == ""
 	before, err := Build(ctx, base, options)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Compare(ctx context.Context, base, catalogs []*catalog.Catalog, options Opt
 	for _, p := range g.Packages {
 		p.Before = before.find(p.Catalog, p.Source.Name)
 		p.Channels = slices.DeleteFunc(p.Channels, func(c *Channel) bool {
-			differs := c.compare(p.Before.channel(c.Source.Name))
+			differs := c.compare(p.Before.channel(c.Source.Name), options)
 			return !differs && !p.NewDefault(c)
 		})
 		for _, c := range p.Channels {
@@ -109,19 +109,41 @@ func (c *Channel) gone() *Channel {
 }
 
 // compare records how the channel differs from what it was, and reports whether it does.
-func (c *Channel) compare(before *Channel) bool {
+func (c *Channel) compare(before *Channel, options Options) bool {
 	c.Change = &Change{Before: before}
 	if before == nil {
 		c.Change.Added = c.Edges
 		return true
 	}
-	c.Change.Added = edgesNotIn(c.Edges, before.Edges)
-	c.Change.Removed = edgesNotIn(before.Edges, c.Edges)
+	was, now := before.Edges, c.Edges
+	if options.OnlyFollowedRanges {
+		changed := changedEntries(before.Source, c.Source)
+		was, now = before.edgesAround(changed), c.edgesAround(changed)
+	}
+	c.Change.Added, c.Change.Removed = edgesNotIn(now, was), edgesNotIn(was, now)
 	for _, n := range c.Nodes {
 		n.Before = before.Node(n.Entry.Name)
 	}
 	edgesDiffer := len(c.Change.Added)+len(c.Change.Removed) > 0
 	return edgesDiffer || c.Head.Name() != before.Head.Name() || slices.ContainsFunc(c.Nodes, (*Node).Changed)
+}
+
+// changedEntries names the entries that only one of two channels has, or that differ in version or skipRange.
+// Between any other two, both channels have the same edges of a skipRange.
+func changedEntries(was, now *catalog.Channel) map[string]bool {
+	changed := map[string]bool{}
+	for _, pair := range group.By(slices.Concat(was.Entries, now.Entries), func(e *catalog.Entry) string { return e.Name }) {
+		a, b := pair[0], pair[len(pair)-1]
+		sameVersion := a.Bundle != nil && b.Bundle != nil && a.Bundle.Version.EQ(b.Bundle.Version)
+		changed[a.Name] = len(pair) == 1 || !sameVersion || a.SkipRange.String() != b.SkipRange.String()
+	}
+	return changed
+}
+
+// edgesAround returns the channel's edges, less those of a skipRange that have neither end among some entries.
+func (c *Channel) edgesAround(entries map[string]bool) []catalog.Edge {
+	listed := slices.DeleteFunc(c.Source.EdgesAround(func(e *catalog.Entry) bool { return entries[e.Name] }), leadsToItself)
+	return append(listed, group.Filter(c.Edges, func(e catalog.Edge) bool { return c.nodes[e.From.Name].Unlisted })...)
 }
 
 // Changed reports whether a node of a comparison is new or gone, declares another range, or has another fate.

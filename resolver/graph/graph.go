@@ -36,6 +36,12 @@ type Options struct {
 	// OnlyFollowedRanges lets Channel.Edges leave out the edges of a skipRange that OLM does not follow.
 	// There can be one for every pair of versions. It has no effect with From, or in a comparison.
 	OnlyFollowedRanges bool
+	// OnlyChangedEdges lets OnlyFollowedRanges hold in a comparison too. Change.Added and Removed stay
+	// complete for each channel that both sides have.
+	OnlyChangedEdges bool
+	// OnlyChannelChanges leaves out the routes of a package that has no channel to change to, which
+	// spares comparing its manifests. It has no effect with From.
+	OnlyChannelChanges bool
 }
 
 // Graph is the channels of some packages.
