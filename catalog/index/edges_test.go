@@ -35,6 +35,14 @@ func TestSuccessorsAgreeWithTestingEveryEntry(t *testing.T) {
 				t.Fatalf("%s %s has %d successors, want %d", installed.Name, installed.Version, len(got), len(want))
 			}
 			found += len(want)
+
+			every := func(b *catalog.Bundle) []*catalog.Bundle {
+				return group.Map(order.Successors(b), func(e *catalog.Entry) *catalog.Bundle { return e.Bundle })
+			}
+			start := []*catalog.Bundle{installed}
+			if got, want := Closure(start, order.NewSuccessors()), Closure(start, every); !slices.Equal(got, want) {
+				t.Fatalf("%s %s reaches %d bundles, want %d", installed.Name, installed.Version, len(got), len(want))
+			}
 		}
 	}
 	if found == 0 {

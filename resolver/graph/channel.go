@@ -60,6 +60,9 @@ func (b *builder) channel(source *catalog.Channel, extra []*catalog.Bundle) *Cha
 	c.Head, c.StockHead, c.V0Head = b.moves(c, nil)
 	for _, n := range c.Nodes {
 		n.Next, n.StockNext, n.V0Next = b.moves(c, n.Entry.Bundle)
+		if b.OnlyChannelChanges && b.start == nil && len(b.pkg.Channels) == 1 {
+			continue
+		}
 		b.judgeNext(source, n)
 		b.findRoutes(source, n)
 	}

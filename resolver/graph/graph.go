@@ -39,8 +39,8 @@ type Options struct {
 	// OnlyChangedEdges lets OnlyFollowedRanges hold in a comparison too. Change.Added and Removed stay
 	// complete for each channel that both sides have.
 	OnlyChangedEdges bool
-	// OnlyChannelChanges leaves out the routes of a package that has no channel to change to, which
-	// spares comparing its manifests. It has no effect with From.
+	// OnlyChannelChanges leaves out the routes and hindrances of a package that has no channel to change to,
+	// which spares comparing its manifests. It has no effect with From.
 	OnlyChannelChanges bool
 }
 

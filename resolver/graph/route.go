@@ -25,9 +25,6 @@ type Crossing struct {
 }
 
 func (b *builder) findRoutes(channel *catalog.Channel, n *Node) {
-	if b.OnlyChannelChanges && b.start == nil && len(b.pkg.Channels) == 1 {
-		return
-	}
 	installed := n.Entry.Bundle
 	n.Route = b.routes.From(channel, installed)
 	if end, last := n.Route.To, n.Route.LastChannel(channel); end != nil && b.safeUpgrade(last, end) == nil {
