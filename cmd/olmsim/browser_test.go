@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -32,7 +33,8 @@ func startBrowser(t *testing.T) browser {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Minute)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WindowSize(1400, 900),
-		chromedp.WSURLReadTimeout(3*time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
+		chromedp.WSURLReadTimeout(3*time.Minute), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	ctx, _ = chromedp.NewContext(ctx)
 	var lock sync.Mutex
@@ -117,10 +119,35 @@ func click(selector string) chromedp.Action[chromedp.Void] {
 const example = "../../scenarios/example"
 
 // resize sets the size of the window.
-func (b browser) resize(width, height int64) {
+func (b browser) resize(width, height int64, options ...chromedp.EmulateViewportOption) {
 	b.Helper()
-	b.do(chromedp.EmulateViewport(width, height))
+	b.do(chromedp.EmulateViewport(width, height, options...))
 	b.expect("[innerWidth, innerHeight]", fmt.Sprintf("%d,%d", width, height))
+}
+
+// phone makes the window that of a phone, with a touch screen.
+func (b browser) phone() {
+	b.Helper()
+	b.resize(390, 700, chromedp.EmulateMobile, chromedp.EmulateTouch)
+}
+
+// tap touches an element, which must be in view.
+func (b browser) tap(selector string) {
+	b.Helper()
+	b.expect(inView(selector), "true")
+	middle := fmt.Sprintf(`(r => ({x: r.x + Math.min(r.width / 2, 40), y: r.y + r.height / 2}))(document.querySelector(%q).getBoundingClientRect())`, selector)
+	at, err := chromedp.Run(b.ctx, chromedp.Evaluate[input.TouchPoint](middle))
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, event := range []input.DispatchTouchEventParams{
+		{Type: input.DispatchTouchEventTypeTouchStart, TouchPoints: []*input.TouchPoint{&at}},
+		{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{}},
+	} {
+		if _, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, event); err != nil {
+			b.Fatal(err)
+		}
+	}
 }
 
 // prefer sets the colour scheme that the reader prefers.

@@ -1,12 +1,8 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
-	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/graph"
 	"github.com/olmsim/olmsim/resolver/inputs"
 )
@@ -34,22 +30,12 @@ func writePage(c *console, r *inputs.Reader, args []string, a inputs.GraphArgs, 
 		if err != nil {
 			return err
 		}
-		page.Add(g, findingsInGraph(g, found.ListedOn(checked.Targets, column.Cluster)))
+		page.Add(g, found.On(checked.Targets, column.Cluster))
 		matched = matched || g.Matched
 	}
 	if !matched {
 		return in.NothingSelected()
 	}
-	page.Write(&c.result)
+	page.Write(&c.result, in.Paths)
 	return nil
-}
-
-// findingsInGraph leaves out the findings about the packages that --channel or --from has left out.
-func findingsInGraph(g *graph.Graph, findings []finding.Finding) []finding.Finding {
-	if g.Channel == "" && g.From == "" {
-		return findings
-	}
-	return group.Filter(findings, func(f finding.Finding) bool {
-		return slices.ContainsFunc(g.Packages, func(p *graph.Package) bool { return p.Source.Name == f.Package })
-	})
 }

@@ -52,9 +52,10 @@ new 2.0.0: kube 1.30.0
 	return write(t, filepath.Join(t.TempDir(), "shop.json"), fbctest.JSON(spec)+`{"schema":"olm.package","name":"torn","defaultChannel":"s"}`)
 }
 
-func TestPage(t *testing.T) {
+// pageScenarios returns a function that runs steps on the page of the shop, opened at a fragment.
+func pageScenarios(t *testing.T) func(name, fragment string, steps func(b browser)) {
 	first, catalog := startBrowser(t), shop(t)
-	scenario := func(name, fragment string, steps func(b browser)) {
+	return func(name, fragment string, steps func(b browser)) {
 		t.Run(name, func(t *testing.T) {
 			b := first
 			b.T = t
@@ -63,6 +64,17 @@ func TestPage(t *testing.T) {
 			steps(b)
 		})
 	}
+}
+
+// search types a text in the place of what the search box has.
+func (b browser) search(text string) {
+	b.Helper()
+	b.run("search.select()")
+	b.do(chromedp.KeyEvent(text))
+}
+
+func TestPage(t *testing.T) {
+	scenario := pageScenarios(t)
 
 	scenario("opens on what is wrong", "", func(b browser) {
 		b.expect(texts("#title, #problems a"), "Problems on Kubernetes 1.34: 2 of 5 packages|torn|dock")
@@ -72,7 +84,7 @@ func TestPage(t *testing.T) {
 		b.expect(texts("nav a:has(.error) .name"), "new|torn")
 		b.do(click("#problems a"), click(box("new.v2.0.0")))
 		b.expect(texts("#channel option"), "s (default) ✖ error")
-		b.expect(texts("#picture .chosen text")+`.includes("⚑ error: min-kube-version")`, "true")
+		b.expect(texts("#picture .chosen .notes div")+`.includes("⚑ error: min-kube-version")`, "true")
 		b.expect(texts("aside .finding strong")+`.includes("error: min-kube-version")`, "true")
 		b.do(click(box("new.v1.0.0")))
 		b.expect(texts("#path, #staying .warn"), "1.0.0|At 1.0.0: Stock OLM would move it to 2.0.0, which stays Pending.")
@@ -152,19 +164,15 @@ b 2.0.0: kube 1.30.0`)
 	scenario("search and focus", "", func(b browser) {
 		b.do(chromedp.KeyEvent("/"))
 		b.expect("document.activeElement.id", "search")
-		search := func(text string) {
-			b.run("search.select()")
-			b.do(chromedp.KeyEvent(text))
-		}
-		search("Long")
+		b.search("Long")
 		b.expect(texts(listNames), "long|a-long")
-		search("3.10.1")
+		b.search("3.10.1")
 		b.expect(texts(listNames), "dock.v3.10.1")
 		b.do(chromedp.KeyEvent(kb.Enter))
 		b.expect(focused, "dock.v3.10.1")
 		b.do(chromedp.Focus(chromedp.CSS("aside .exit a")), chromedp.KeyEvent(kb.Enter))
 		b.expect(focused, "dock.v3.11.0")
-		search("new.v")
+		b.search("new.v")
 		b.expect(texts(listNames), "new.v2.0.0|new.v1.0.0")
 		b.do(chromedp.Focus(chromedp.CSS("nav a")), chromedp.KeyEvent(kb.ArrowDown+kb.Enter))
 		b.expect(focused, "new.v1.0.0")
@@ -263,12 +271,12 @@ func TestCorpusIsDrawnWithoutOverlap(t *testing.T) {
 	dir := shared.Path(t, "corpus/community/v4.18")
 	b := startBrowser(t)
 	b.open("svg", "", "graph", dir, "--kube", "1.24")
-	b.expect(`document.querySelectorAll(".crossing").length > 30`, "true")
+	b.expect(`document.querySelectorAll(".crossing").length > 15`, "true")
 	b.expect(collisions, "0")
 	b.open("svg", "", "graph", dir, "--kube", "1.24", "--edges")
 	b.expect(`document.querySelectorAll(".box").length > 700`, "true")
 	b.expect(collisions, "0")
-	if size := b.open("html", "package=infinispan&channel=stable", "graph", dir); size > 3e6 {
+	if size := b.open("html", "package=infinispan&channel=stable", "graph", dir); size > 1e6 {
 		t.Errorf("the page has %d bytes", size)
 	}
 	b.do(click(`[data-name="infinispan-operator.v2.5.0"] .box`))

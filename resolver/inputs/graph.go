@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +33,8 @@ type GraphArgs struct {
 type Channels struct {
 	Options graph.Options
 	Columns []graph.Column
+	// Paths are the absolute paths that the catalogs and their bundles were read from.
+	Paths []string
 
 	loaded   []source.Loaded
 	compared bool
@@ -151,12 +154,32 @@ func (q *catalogQuery) channels(a GraphArgs, profiles ...*cluster.Profile) (*Cha
 	if err != nil {
 		return nil, err
 	}
-	in := &Channels{Options: a.Options, loaded: loaded, compared: a.Base != ""}
+	in := &Channels{Options: a.Options, Paths: q.absolutePaths(loaded), loaded: loaded, compared: a.Base != ""}
 	in.Options.Stock, in.Options.OLM = q.Stock, q.OLM
 	for i, p := range profiles {
 		in.Columns = append(in.Columns, graph.Column{Cluster: p.Cluster(q.Namespace), Catalogs: loaded[i].Catalogs})
 	}
 	return in, q.markInstalled(&in.Options, profiles[0], in.catalogs())
+}
+
+func (q *catalogQuery) absolutePaths(loaded []source.Loaded) []string {
+	paths := append([]string{q.spec.Base, q.spec.Add}, q.Catalogs.Access.Bundles...)
+	sources := slices.Concat(q.spec.Sources, q.spec.With)
+	for _, l := range loaded {
+		sources = append(sources, l.Sources...)
+	}
+	for _, s := range sources {
+		paths = append(paths, s.Path)
+		for _, at := range s.ByMinor {
+			paths = append(paths, at.Path)
+		}
+	}
+	for i, path := range paths {
+		if _, inRegistry := load.Reference(path); load.IsImage(path) && !inRegistry {
+			_, paths[i], _ = strings.Cut(path, ":")
+		}
+	}
+	return group.Distinct(group.Map(group.Filter(paths, filepath.IsAbs), filepath.Clean))
 }
 
 func (in *Channels) catalogs() []*catalog.Catalog {

@@ -1,165 +1,138 @@
-// Package picture lays out a channel as a column of boxes, with the moves that OLM makes to their
-// left, all other edges to their right, and notes beyond those. It lays out a package as such columns
-// side by side. Text is in a fixed-width font, so that its size is known without the font.
+// Package picture arranges a channel as a column of boxes, with the moves that OLM makes to their
+// left, all other edges to their right, and notes beyond those. It arranges a package as such columns
+// side by side.
+//
+// An arrangement is a grid: it says which row a box has and which lane a wire takes, and nothing of how
+// large a text is. A Sheet measures that for SVG. On the HTML page the browser does, when a picture is opened.
 package picture
 
-import (
-	"strings"
+import "slices"
 
-	"github.com/mitchellh/go-wordwrap"
-)
-
-// Sizes, in pixels or in columns of text.
+// The most columns of text in a box and in a heading.
 const (
-	margin      = 16
-	lineHeight  = 16
-	boxHeight   = 22
-	boxGap      = 14
-	boxPadding  = 10
-	boxColumns  = 44
-	noteColumns = 96
-	// fewestNoteColumns is how narrow notes get where a picture has to fit a width.
-	fewestNoteColumns = 32
+	boxColumns     = 44
+	headingColumns = 28
 )
 
-// widthOf is in pixels, of which a column takes 7.3.
-func widthOf(text string) int { return columnsOf(text)*73/10 + 1 }
-
-func columnsIn(pixels int) int { return (pixels - 1) * 10 / 73 }
-
-// Node is a box to be placed. Classes are those of the style sheet.
-type Node struct {
-	Label, Class string
-	// Bundles names what the box stands for.
-	Bundles []string
-	// Title is shown when the pointer rests on the box.
-	Title string
-	Notes []Line
-}
-
-// Line is a note, or one line of it.
+// Line is a note or a caption. Classes are those of the style sheet.
 type Line struct {
 	Text  string `json:"text"`
 	Class string `json:"class,omitzero"`
 }
 
-// Link is the edges of one kind that lead to one node. Nodes are given by their index.
+// Box stands for a bundle, or for several.
+type Box struct {
+	Label string `json:"label"`
+	Class string `json:"class,omitzero"`
+	// Title is shown when the pointer rests on the box.
+	Title string `json:"title,omitzero"`
+	Notes []Line `json:"notes,omitempty"`
+	// Folded is how many bundles it stands for, if that is more than one.
+	Folded int `json:"folded,omitzero"`
+	// Installed is set for a box from which a Sheet picks out the path.
+	Installed bool `json:"-"`
+}
+
+// Link is the edges of one kind that lead to one box. Boxes are given by their row.
 type Link struct {
 	From  []int
 	To    int
 	Class string
 	// Taken is set where OLM follows it, and Range where it is a skipRange.
 	Taken, Range bool
-	// Holds is set for a skipRange that is given as a whole. From then has only its first and last node,
+	// Holds is set for a skipRange that is given as a whole. From then has only its first and last box,
 	// and Holds tells which of those between are in it.
-	Holds func(node int) bool
+	Holds func(row int) bool
 	// Needed is set for one that must be drawn however crowded the picture is.
 	Needed bool
 }
 
-// Picture is a channel or a package with all its parts in place.
+// Picture is a channel or a package on a grid. The grid's vertical lines are numbered from 1, on the left.
 type Picture struct {
-	Width    int       `json:"width"`
-	Height   int       `json:"height"`
-	NotesX   int       `json:"notesX"`
-	Boxes    []Box     `json:"boxes"`
-	Wires    []Wire    `json:"wires"`
-	Headings []Heading `json:"headings"`
+	// Gaps has the pixels from each line to the next. It has 0 where a column lies between them.
+	Gaps []int `json:"gaps"`
+	// Overhead is the number of horizontal lanes above the headings.
+	Overhead int      `json:"overhead,omitzero"`
+	Columns  []Column `json:"columns"`
+	// Boxes has one column after another, each from the top down.
+	Boxes []Box  `json:"boxes"`
+	Wires []Wire `json:"wires"`
+	// Hops has, for each box, the index of the wire by which a path leaves it, or NoHop.
+	Hops []int `json:"hops"`
+	// Final has the boxes whose hop ends a path, even if it leads to a box that has a hop of its own.
+	Final []int `json:"final,omitempty"`
+	// Departures has, by box, the line on which its wires rise to the lanes overhead.
+	Departures map[int]int `json:"departures,omitempty"`
 }
 
-// Box is a node in its place. X is its left edge, and Y its middle.
-type Box struct {
-	Label   string   `json:"label"`
-	Class   string   `json:"class,omitzero"`
-	Title   string   `json:"title,omitzero"`
-	Bundles []string `json:"bundles"`
-	// Column is the index of its heading, in a picture that has those.
-	Column int    `json:"column,omitzero"`
-	X      int    `json:"x"`
-	Y      int    `json:"y"`
-	Width  int    `json:"width"`
-	Notes  []Line `json:"notes,omitempty"`
-	Hop    *Hop   `json:"hop,omitzero"`
+// NoHop stands in Hops for a box at which a path ends.
+const NoHop = -1
+
+// Column is some boxes, one below the other. It has a heading if it has a name.
+type Column struct {
+	Name     string `json:"name,omitzero"`
+	Label    string `json:"label,omitzero"`
+	Captions []Line `json:"captions,omitempty"`
+	// Left is the line at its left edge. The next line is at its right edge.
+	Left int `json:"left"`
+	Rows int `json:"rows"`
 }
 
-// Hop is the move out of one box alone, which is otherwise part of a wire. To is the index of a box.
-type Hop struct {
-	Wire `json:"wire"`
-	To   int `json:"to"`
-	// Final is set where a path that takes it ends, even if that box has a hop of its own.
-	Final bool `json:"final,omitzero"`
-}
-
-// Wire is a line and its arrowhead, as SVG paths. Bar is the span of a range.
+// Wire leads from some boxes to one. Boxes are given by their index.
 type Wire struct {
-	Class string `json:"class,omitzero"`
-	Line  string `json:"line"`
-	Tip   string `json:"tip"`
-	Bar   string `json:"bar,omitzero"`
+	Class string `json:"class"`
+	From  []Span `json:"from"`
+	To    int    `json:"to"`
+	// Lane is the line along which it comes to its box. It is 0 for one that comes straight from the box below.
+	Lane int `json:"lane,omitzero"`
+	// Over is the lane overhead by which it comes from afar, counted from 1 at the top.
+	Over int `json:"over,omitzero"`
+	// Bar is set where a bar beside its boxes stands for a line from each.
+	Bar bool `json:"bar,omitzero"`
 }
 
-// Layout places nodes from the top down. Unless width is 0, it wraps their notes to stay within that.
-func Layout(nodes []Node, links []Link, width int) Picture {
-	p := layoutAt(margin, 0, nodes, links, noteColumns)
-	if width > 0 && p.Width > width {
-		room := columnsIn(width - p.NotesX - margin)
-		p = layoutAt(margin, 0, nodes, links, max(room, fewestNoteColumns))
-	}
-	return p
-}
+// Span is the first and the last of some consecutive numbers.
+type Span [2]int
 
-func layoutAt(left, top int, nodes []Node, links []Link, columns int) Picture {
-	var c column
-	y := top + boxGap/2 + boxHeight/2
-	notesWidth := 0
-	for _, n := range nodes {
-		box := Box{Label: shorten(n.Label, boxColumns), Class: n.Class, Title: n.Title, Bundles: n.Bundles, Y: y}
-		if box.Label != n.Label && box.Title == "" {
-			box.Title = n.Label
+// Spans returns the fewest spans that hold some numbers, which must be ascending.
+func Spans(numbers []int) []Span {
+	var spans []Span
+	for _, n := range numbers {
+		if last := len(spans) - 1; last >= 0 && spans[last][1] >= n-1 {
+			spans[last][1] = n
+		} else {
+			spans = append(spans, Span{n, n})
 		}
-		box.Notes = wrap(n.Notes, columns)
-		for _, line := range box.Notes {
-			notesWidth = max(notesWidth, widthOf(line.Text))
-		}
-		c.Boxes = append(c.Boxes, box)
-		c.boxWidth = max(c.boxWidth, widthOf(box.Label)+2*boxPadding)
-		y += max(boxHeight+boxGap, len(box.Notes)*lineHeight+boxGap/2)
 	}
-	c.Height = y - boxHeight/2
-	c.NotesX = c.wire(left, links) + boxGap
-	c.Width = c.NotesX + notesWidth + margin
-	for i := range c.Boxes {
-		c.Boxes[i].X, c.Boxes[i].Width = c.boxX, c.boxWidth
-	}
-	return c.Picture
+	return spans
 }
 
-// Path returns the hops that lead on from some boxes, each once.
-func (p Picture) Path(from ...int) []Wire {
+// sources returns the boxes that a wire leads from, in ascending order.
+func (w Wire) sources() []int {
+	var boxes []int
+	for _, span := range w.From {
+		for box := span[0]; box <= span[1]; box++ {
+			boxes = append(boxes, box)
+		}
+	}
+	return boxes
+}
+
+// path returns the hops that lead on from the installed boxes, each once and as a wire of its own.
+func (p Picture) path() []Wire {
 	var wires []Wire
 	passed := map[int]bool{}
-	for _, i := range from {
-		for ; p.Boxes[i].Hop != nil && !passed[i]; i = p.Boxes[i].Hop.To {
+	for i, box := range p.Boxes {
+		for box.Installed && p.Hops[i] != NoHop && !passed[i] {
 			passed[i] = true
-			wires = append(wires, p.Boxes[i].Hop.Wire)
-			if p.Boxes[i].Hop.Final {
+			hop := p.Wires[p.Hops[i]]
+			hop.Class, hop.From = "route", []Span{{i, i}}
+			wires = append(wires, hop)
+			if slices.Contains(p.Final, i) {
 				break
 			}
+			i = hop.To
 		}
 	}
 	return wires
-}
-
-func wrap(notes []Line, columns int) []Line {
-	var lines []Line
-	for _, note := range notes {
-		for line := range strings.SplitSeq(wordwrap.WrapString(note.Text, uint(columns)), "\n") {
-			for line != "" { // One word may be longer than a line.
-				var piece string
-				piece, line = cut(line, columns)
-				lines = append(lines, Line{piece, note.Class})
-			}
-		}
-	}
-	return lines
 }

@@ -2,8 +2,11 @@ package picture
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 func TestRunsThatShareALaneNeverMeet(t *testing.T) {
@@ -14,10 +17,10 @@ func TestRunsThatShareALaneNeverMeet(t *testing.T) {
 			top := r.IntN(500)
 			runs = append(runs, &run{low: top, high: top + 1 + r.IntN(200)})
 		}
-		width := assignLanes(runs)
+		lanes := assignLanes(runs)
 		for i, a := range runs {
 			for _, b := range runs[:i] {
-				if a.lane == b.lane && a.low <= b.high && b.low <= a.high || firstLane+a.lane*laneGap > width {
+				if a.lane == b.lane && a.low <= b.high && b.low <= a.high || a.lane >= lanes {
 					t.Fatalf("seed %d: %+v and %+v", seed, a, b)
 				}
 			}
@@ -26,31 +29,29 @@ func TestRunsThatShareALaneNeverMeet(t *testing.T) {
 }
 
 func TestRangesAreDrawnOnceAndTextStaysInItsRow(t *testing.T) {
-	var nodes []Node
+	var boxes []Box
 	var links []Link
 	for to := range 50 {
-		nodes = append(nodes, Node{Label: strings.Repeat("版", to), Notes: []Line{{Text: strings.Repeat("x", to*10)}}})
+		boxes = append(boxes, Box{Label: strings.Repeat("版", to), Notes: []Line{{Text: strings.Repeat("x", to*10)}}})
 		link := Link{To: to, Taken: to == 0, Range: true}
 		for from := to + 1; from < 50; from++ {
 			link.From = append(link.From, from)
 		}
 		links = append(links, link)
 	}
-	p := Layout(nodes, links[:49], 0)
-	if len(p.Wires) != 1+quietLanes || p.Width > 1300 {
-		t.Errorf("%d wires, %d wide", len(p.Wires), p.Width)
+	m := measure(Arrange(boxes, links[:49]))
+	if len(m.Wires) != 1+quietLanes || m.notesX() > 500 {
+		t.Errorf("%d wires, with the notes at %d", len(m.Wires), m.notesX())
 	}
-	for i, b := range p.Boxes[1:] {
-		if above := p.Boxes[i]; b.Hop == nil || above.Y+len(above.Notes)*lineHeight > b.Y || widthOf(b.Label) > b.Width {
-			t.Errorf("box %d: %+v", i+1, b)
+	for _, w := range m.Wires {
+		if !slices.Equal(w.From, []Span{{w.To + 1, 49}}) {
+			t.Errorf("%+v is not one span", w)
 		}
 	}
-}
-
-func TestNotesAreWrappedToFitAWidth(t *testing.T) {
-	p := Layout([]Node{{Label: "1.0.0", Notes: []Line{{Text: strings.Repeat("word ", 60)}}}}, nil, 500)
-	if p.Width > 500 || len(p.Boxes[0].Notes) < 5 {
-		t.Errorf("%d wide, with %d lines", p.Width, len(p.Boxes[0].Notes))
+	for i, f := range m.frames[1:] {
+		if above := m.frames[i]; m.Hops[i+1] == NoHop || above.y+len(above.Notes)*lineHeight > f.y || f.left+widthOf(f.Label) > f.right {
+			t.Errorf("box %d: %+v", i+1, f)
+		}
 	}
 }
 
@@ -64,14 +65,16 @@ func TestLongLabelsKeepTheirEnds(t *testing.T) {
 }
 
 func TestPathLeadsAcrossColumns(t *testing.T) {
-	c := Column{Name: "a name that is wider than its boxes", Nodes: []Node{{Label: "2"}, {Label: "1"}}, Links: []Link{{From: []int{1}, To: 0, Taken: true}}}
-	p := SideBySide([]Column{c, c, c}, []Crossing{{From: Place{0, 0}, To: Place{2, 1}, Taken: true}, {From: Place{0, 0}, To: Place{1, 1}}})
-	if hops := len(p.Path(1)); hops != 3 || p.Boxes[0].Hop.To != 5 || p.Boxes[5].Hop.To != 4 {
-		t.Errorf("%d hops: %+v", hops, p.Boxes)
+	c := Channel{Name: "a name that is wider than its boxes", Boxes: []Box{{Label: "2"}, {Label: "1"}}, Links: []Link{{From: []int{1}, To: 0, Taken: true}}}
+	p := SideBySide([]Channel{c, c, c}, []Crossing{{From: Place{0, 0}, To: Place{2, 1}, Taken: true}, {From: Place{0, 0}, To: Place{1, 1}}})
+	p.Boxes[1].Installed = true
+	if got := group.Map(p.path(), func(w Wire) int { return w.To }); !slices.Equal(got, []int{0, 5, 4}) {
+		t.Errorf("the path leads to %v", got)
 	}
-	for i, h := range p.Headings[1:] {
-		if left := p.Headings[i]; left.X+widthOf(left.Label) > h.X {
-			t.Errorf("%+v runs into %+v", left, h)
+	m := measure(p)
+	for i, c := range p.Columns[1:] {
+		if left := p.Columns[i]; m.x[left.Left]+widthOf(left.Label) > m.x[c.Left] {
+			t.Errorf("%+v runs into %+v", left, c)
 		}
 	}
 }

@@ -5,10 +5,11 @@ import (
 	_ "embed"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// Style is the style sheet of a picture.
+// Style is the style sheet of a picture. It gives the look of each class as variables, which the HTML page uses too.
 //
 //go:embed picture.css
 var Style string
@@ -30,21 +31,21 @@ func (s *Sheet) text(x, y int, line Line) {
 	s.width = max(s.width, x+widthOf(line.Text)+margin)
 }
 
-func (s *Sheet) wire(w Wire) {
-	fmt.Fprintf(&s.body, `<g class="wire %s"><path class="line" d="%s"/><path class="tip" d="%s"/>`, w.Class, w.Line, w.Tip)
-	if w.Bar != "" {
-		fmt.Fprintf(&s.body, `<path class="bar" d="%s"/>`, w.Bar)
+func (s *Sheet) wire(w shape) {
+	fmt.Fprintf(&s.body, `<g class="wire %s"><path class="line" d="%s"/><path class="tip" d="%s"/>`, w.class, w.line, w.tip)
+	if w.bar != "" {
+		fmt.Fprintf(&s.body, `<path class="bar" d="%s"/>`, w.bar)
 	}
 	s.body.WriteString("</g>\n")
 }
 
-func (s *Sheet) box(b Box) {
-	fmt.Fprintf(&s.body, `<g class="%s">`, b.Class)
-	if b.Title != "" {
-		fmt.Fprintf(&s.body, "<title>%s</title>", escape(b.Title))
+func (s *Sheet) box(f frame) {
+	fmt.Fprintf(&s.body, `<g class="%s">`, f.Class)
+	if f.Title != "" {
+		fmt.Fprintf(&s.body, "<title>%s</title>", escape(f.Title))
 	}
-	fmt.Fprintf(&s.body, `<rect class="box" x="%d" y="%d" width="%d" height="%d" rx="6"/>`, b.X, b.Y-boxHeight/2, b.Width, boxHeight)
-	s.text(b.X+boxPadding, b.Y, Line{b.Label, "label"})
+	fmt.Fprintf(&s.body, `<rect class="box" x="%d" y="%d" width="%d" height="%d" rx="6"/>`, f.left, f.y-boxHeight/2, f.right-f.left, boxHeight)
+	s.text(f.left+boxPadding, f.y, Line{f.Label, "label"})
 	s.body.WriteString("</g>")
 }
 
@@ -68,32 +69,32 @@ func (s *Sheet) Paragraphs(paragraphs ...Line) {
 // Gap adds space.
 func (s *Sheet) Gap() { s.height += lineHeight }
 
-// Draw adds a picture, with a route picked out.
-func (s *Sheet) Draw(p Picture, route []Wire) {
+// Draw adds a picture, with the path from each installed box picked out. It reports whether there is any.
+func (s *Sheet) Draw(p Picture) (hasPath bool) {
+	m, path := measure(p), p.path()
 	s.height += lineHeight / 4
 	fmt.Fprintf(&s.body, "\n<g transform=\"translate(0 %d)\">\n", s.height)
-	for _, w := range p.Wires {
-		s.wire(w)
+	for _, w := range slices.Concat(p.Wires, path) {
+		s.wire(m.shapeOf(w))
 	}
-	for _, w := range route {
-		w.Class = "route"
-		s.wire(w)
+	for _, c := range p.Columns {
+		s.lines(m.x[c.Left], m.headingY, c.heading())
 	}
-	for _, h := range p.Headings {
-		s.lines(h.X, h.Y, append([]Line{{h.Label, "title"}}, h.Captions...))
-	}
-	for _, b := range p.Boxes {
-		s.box(b)
-		s.lines(p.NotesX, b.Y, b.Notes)
+	for _, f := range m.frames {
+		s.box(f)
+		s.lines(m.notesX(), f.y, f.Notes)
 	}
 	s.body.WriteString("</g>\n")
-	s.width, s.height = max(s.width, p.Width), s.height+p.Height
+	s.width, s.height = max(s.width, m.notesX()+margin), s.height+m.height
+	return len(path) > 0
 }
 
 // Key is an entry of a legend: a box with a label, or else a wire with its meaning.
 type Key struct {
 	Line
-	Wire bool
+	Wire bool `json:"wire,omitzero"`
+	// Bar is that of the wire.
+	Bar bool `json:"bar,omitzero"`
 }
 
 // Legend adds a row of keys.
@@ -101,13 +102,13 @@ func (s *Sheet) Legend(keys ...Key) {
 	x, y := margin, s.height+boxHeight
 	for _, key := range keys {
 		if !key.Wire {
-			s.box(Box{Label: key.Text, Class: key.Class, X: x, Y: y, Width: widthOf(key.Text) + 2*boxPadding})
+			s.box(frame{Box{Label: key.Text, Class: key.Class}, x, x + widthOf(key.Text) + 2*boxPadding, y})
 			x += widthOf(key.Text) + 30
 			continue
 		}
-		w := Wire{Class: key.Class, Line: fmt.Sprintf("M%d %dh26", x, y), Tip: fmt.Sprintf("M%d %dl-7 -4v8z", x+32, y)}
-		if key.Class == "skipRange" {
-			w.Bar = fmt.Sprintf("M%d %dh14", x, y)
+		w := shape{class: key.Class, line: fmt.Sprintf("M%d %dh26", x, y), tip: fmt.Sprintf("M%d %dl-7 -4v8z", x+32, y)}
+		if key.Bar {
+			w.bar = fmt.Sprintf("M%d %dh14", x, y)
 		}
 		s.wire(w)
 		s.text(x+38, y, Line{key.Text, "faint"})

@@ -7,7 +7,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -52,27 +54,45 @@ func pageJSON[T any](value T) jsontext.Value {
 	return text
 }
 
-func legendSVG(l legend) string {
-	var sheet picture.Sheet
-	var out bytes.Buffer
-	l.page = true
-	l.addTo(&sheet)
-	sheet.Write(&out, "Legend")
-	return out.String()
+// withoutDirectories takes out of a page's JSON the directories above some absolute paths. They tell of the
+// author's machine, and are of no use to a reader. A path counts where it starts a text or a word.
+func withoutDirectories(data string, paths []string) string {
+	inJSON := func(text string) string {
+		quoted := pageJSON(Plain(text))
+		return string(quoted[1 : len(quoted)-1])
+	}
+	type shortening struct{ long, short string }
+	var all []shortening
+	for _, path := range paths {
+		for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+			if isRoot := filepath.Dir(dir) == dir; isRoot {
+				all = append(all, shortening{path, filepath.Base(path)})
+			} else {
+				all = append(all, shortening{dir + string(filepath.Separator), ""})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b shortening) int { return len(b.long) - len(a.long) }) // The first that matches counts.
+	var pairs []string
+	for _, s := range all {
+		for _, before := range []string{`"`, " ", "(", "'", "`", "=", ":"} {
+			pairs = append(pairs, before+inJSON(s.long), before+inJSON(s.short))
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(data)
 }
 
-// Write writes the page. Its policy lets it run only its own script, and reach nothing.
-func (w *Web) Write(out *bytes.Buffer) {
+// Write writes the page. Its policy lets it run only its own script, and reach nothing. Paths are
+// absolute, and the page names the files in them from their last element on.
+func (w *Web) Write(out *bytes.Buffer, paths []string) {
 	script := pageScript()
 	digest := sha256.Sum256([]byte(script))
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'",
 		base64.StdEncoding.EncodeToString(digest[:]))
 	filler := strings.NewReplacer(
 		"{{policy}}", policy,
-		"{{style}}", pageCSS,
-		"{{channel legend}}", legendSVG(legend{channel: true, route: "if it stays in the channel", compared: w.compared}),
-		"{{package legend}}", legendSVG(legend{wholePackage: true, route: "its route", compared: w.compared}),
-		"{{data}}", string(pageJSON(w.finish())),
+		"{{style}}", picture.Style+pageCSS,
+		"{{data}}", withoutDirectories(string(pageJSON(w.finish())), paths),
 		"{{script}}", script,
 	)
 	_, _ = filler.WriteString(out, pageHTML) // A buffer takes everything.

@@ -24,7 +24,7 @@ func (d drawing) wholePackage() picture.Picture {
 		}
 	}
 
-	var columns []picture.Column
+	var columns []picture.Channel
 	var leaders []*graph.Node // The newest node of each box.
 	places := map[*graph.Node]picture.Place{}
 	for i, c := range channels {
@@ -33,13 +33,13 @@ func (d drawing) wholePackage() picture.Picture {
 		for j, run := range runs {
 			leaders = append(leaders, run[0])
 			for _, n := range run {
-				places[n] = picture.Place{Column: i, Node: j}
+				places[n] = picture.Place{Column: i, Row: j}
 			}
 		}
-		columns = append(columns, picture.Column{
+		columns = append(columns, picture.Channel{
 			Name:     Plain(c.Source.Name),
 			Captions: pictureLines(d.captions(c)),
-			Nodes:    group.Map(runs, func(run []*graph.Node) picture.Node { return d.runBox(c, run, found) }),
+			Boxes:    group.Map(runs, func(run []*graph.Node) picture.Box { return d.runBox(c, run, found) }),
 			Links:    movesBetween(runs, places),
 		})
 	}
@@ -55,9 +55,9 @@ func (d drawing) wholePackage() picture.Picture {
 	p := picture.SideBySide(columns, group.Distinct(crossings))
 	for i, n := range leaders {
 		if !routeStays(n) && !crosses[n] {
-			p.Boxes[i].Hop = nil
-		} else if hop := p.Boxes[i].Hop; hop != nil {
-			hop.Final = n.BlockedAfterNext()
+			p.Hops[i] = picture.NoHop
+		} else if n.BlockedAfterNext() {
+			p.Final = append(p.Final, i)
 		}
 	}
 	return p
@@ -140,7 +140,7 @@ func (d drawing) fold(c *graph.Channel, entered map[*graph.Node]bool, found map[
 	return runs
 }
 
-func (d drawing) runBox(c *graph.Channel, run []*graph.Node, found map[string]findings) picture.Node {
+func (d drawing) runBox(c *graph.Channel, run []*graph.Node, found map[string]findings) picture.Box {
 	newest := run[0]
 	r := rowOf(d.graph, c, newest, nil)
 	if len(run) == 1 {
@@ -154,7 +154,7 @@ func (d drawing) runBox(c *graph.Channel, run []*graph.Node, found map[string]fi
 	}
 	box := nodeBox(c, newest, r, found[newest.Entry.Name])
 	box.Class = words("fold", box.Class)
-	box.Bundles = group.Map(run, func(n *graph.Node) string { return Plain(n.Entry.Name) })
+	box.Folded = len(run)
 	box.Title = Plain(version(run[len(run)-1]) + " to " + version(newest))
 	return box
 }
@@ -164,7 +164,7 @@ func movesBetween(runs [][]*graph.Node, places map[*graph.Node]picture.Place) []
 	var moves []stroke
 	for from, run := range runs {
 		if to, shown := places[run[0].Next.To]; shown {
-			moves = append(moves, stroke{from: from, to: to.Node, taken: true})
+			moves = append(moves, stroke{from: from, to: to.Row, taken: true})
 		}
 	}
 	return linksOf(moves)

@@ -30,13 +30,13 @@ type drawing struct {
 	graph    *graph.Graph
 	pkg      *graph.Package
 	findings findings
-	// width is what the picture of a channel should fit into, or 0.
-	width int
 }
 
-func pictureLines(notes []note) []picture.Line {
-	return group.Map(notes, func(n note) picture.Line { return picture.Line{Text: Plain(n.text), Class: styleClasses[n.style]} })
+func (n note) line() picture.Line {
+	return picture.Line{Text: Plain(n.text), Class: styleClasses[n.style]}
 }
+
+func pictureLines(notes []note) []picture.Line { return group.Map(notes, note.line) }
 
 // words joins those of some words that are not empty.
 func words(all ...string) string {
@@ -51,11 +51,11 @@ func newestFirst(c *graph.Channel) []*graph.Node {
 }
 
 // nodeBox returns the box of a node, without notes.
-func nodeBox(c *graph.Channel, n *graph.Node, r row, found findings) picture.Node {
+func nodeBox(c *graph.Channel, n *graph.Node, r row, found findings) picture.Box {
 	change := changeOf(c, n)
 	exit, flagged := isLastExit(n), len(found) > 0
-	return picture.Node{
-		Bundles: []string{Plain(n.Entry.Name)},
+	return picture.Box{
+		Installed: n.Installed,
 		Label: words(changeMarks[change]+r.mark, Plain(r.version),
 			phrase.If(n.Installed, installedMark), phrase.If(exit, exitMark), phrase.If(flagged, findingMark)),
 		Class: words(markClasses[r.mark], change,
@@ -63,11 +63,11 @@ func nodeBox(c *graph.Channel, n *graph.Node, r row, found findings) picture.Nod
 	}
 }
 
-// channel draws a channel with a box for each of newestFirst.
+// channel draws a channel with a box for each of newestFirst. The hops of its boxes are the moves that a route can take.
 func (d drawing) channel(c *graph.Channel) picture.Picture {
 	nodes := newestFirst(c)
 	found := d.findings.byBundle(c)
-	boxes := make([]picture.Node, len(nodes))
+	boxes := make([]picture.Box, len(nodes))
 	for i, n := range nodes {
 		r := rowOf(d.graph, c, n, nil)
 		if i > 0 && n.Next.To == nodes[i-1] && n.Next.Edge == catalog.EdgeReplaces { // The arrow says it all.
@@ -87,7 +87,20 @@ func (d drawing) channel(c *graph.Channel) picture.Picture {
 	if c.Change == nil {
 		links = append(links, unusedRanges(nodes)...)
 	}
-	return picture.Layout(boxes, links, d.width)
+	p := picture.Arrange(boxes, links)
+	for i, n := range nodes {
+		if n.Next.Hindrance != 0 {
+			p.Hops[i] = picture.NoHop
+		} else if isBlockedAfter(n.Next) {
+			p.Final = append(p.Final, i)
+		}
+	}
+	return p
+}
+
+// isBlockedAfter reports whether only a dependency keeps an installation from going on after a move.
+func isBlockedAfter(m graph.Move) bool {
+	return m.Blocker != nil && m.To.Next.To != nil && m.To.Next.Hindrance == 0
 }
 
 // declarations names the edges of an entry that a crowded picture may leave undrawn, with at most some of its skips.

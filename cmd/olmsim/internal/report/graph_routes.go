@@ -51,8 +51,7 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 		cautions = append(cautions, preReleaseText(n))
 	}
 	if blocker := n.Route.Blocker; blocker != nil {
-		return append(cautions, fmt.Sprintf("From %s on, OLM offers an upgrade only together with %s, which cannot run. See olmsim plan for the steps.",
-			n.Route.To.VersionString(), blocker.Name))
+		return append(cautions, blockerText(n.Route.To, blocker)+" See olmsim plan for the steps.")
 	}
 	if n.Refused != nil {
 		return append(cautions, fmt.Sprintf("Unless %s, OLM goes on from %s to %s, and the manifests show that this fails. See olmsim plan for why.",
@@ -68,6 +67,10 @@ func routeCautions(g *graph.Graph, pkg *graph.Package, c *graph.Channel, n *grap
 			hold, version(end), version(end.StockNext.To), stockOutcome(end.StockNext, end.Next, g.OLM)))
 	}
 	return cautions
+}
+
+func blockerText(from, blocker *catalog.Bundle) string {
+	return fmt.Sprintf("From %s on, OLM offers an upgrade only together with %s, which cannot run.", from.VersionString(), blocker.Name)
 }
 
 // preReleaseText gives the route that is left to those who take no pre-release.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
@@ -19,13 +20,14 @@ type legend struct {
 	page bool
 }
 
-func (l legend) addTo(sheet *picture.Sheet) {
+// rows returns the keys, in the rows that they have on a sheet.
+func (l legend) rows() [][]picture.Key {
 	box := func(text, class string) picture.Key { return picture.Key{Line: picture.Line{Text: text, Class: class}} }
 	wire := func(text, class string) picture.Key {
-		return picture.Key{Line: picture.Line{Text: text, Class: class}, Wire: true}
+		return picture.Key{Line: picture.Line{Text: text, Class: class}, Wire: true, Bar: class == string(catalog.EdgeSkipRange)}
 	}
-	sheet.Legend(box(headMark+" head", "head"), box(installableMark+" can be installed", ""),
-		box(excludedMark+" excluded", "excluded"), box(strandedMark+" no way forward", "stranded"))
+	states := []picture.Key{box(headMark+" head", "head"), box(installableMark+" can be installed", ""),
+		box(excludedMark+" excluded", "excluded"), box(strandedMark+" no way forward", "stranded")}
 	marks := []picture.Key{box("installed "+installedMark, "installed"), box("last exit "+exitMark, "exit")}
 	if l.page {
 		marks = append(marks, box("finding "+findingMark, ""), box("chosen", "chosen"))
@@ -33,16 +35,18 @@ func (l legend) addTo(sheet *picture.Sheet) {
 	if l.route != "" {
 		marks = append(marks, wire(l.route, "route"))
 	}
-	sheet.Legend(marks...)
+	rows := [][]picture.Key{states, marks}
+	add := func(keys ...picture.Key) { rows = append(rows, keys) }
 	if l.wholePackage {
-		sheet.Legend(wire("OLM's move", "taken"), wire("change that leads furthest", "crossing taken"), wire("another change", "crossing"))
+		add(wire("OLM's move", "taken"), wire("change that leads furthest", "crossing taken"), wire("another change", "crossing"))
 	}
 	if l.channel {
-		sheet.Legend(wire("OLM's move", "taken"), wire("unused replaces", "replaces"), wire("skips", "skips"), wire("skipRange", "skipRange"))
+		add(wire("OLM's move", "taken"), wire("unused replaces", "replaces"), wire("skips", "skips"), wire("skipRange", "skipRange"))
 	}
 	if l.compared {
-		sheet.Legend(box("+ added", added), box("− removed", "unlisted "+removed), wire("new edge", added), wire("removed edge", removed))
+		add(box("+ added", added), box("− removed", "unlisted "+removed), wire("new edge", added), wire("removed edge", removed))
 	}
+	return rows
 }
 
 // An svgWriter adds pictures to a sheet, and notes which keys they need.
@@ -54,18 +58,10 @@ type svgWriter struct {
 func (w *svgWriter) say(notes ...note) { w.Paragraphs(pictureLines(notes)...) }
 
 // draw adds a picture, with the way from each installed bundle picked out.
-func (w *svgWriter) draw(p picture.Picture, channels ...*graph.Channel) {
-	var installed []int
-	for i, box := range p.Boxes {
-		if n := channels[box.Column].Node(box.Bundles[0]); n != nil && n.Installed {
-			installed = append(installed, i)
-		}
-	}
-	route := p.Path(installed...)
-	if len(route) > 0 {
+func (w *svgWriter) draw(p picture.Picture) {
+	if hasPath := w.Draw(p); hasPath {
 		w.legend.route = "from " + installedMark
 	}
-	w.Draw(p, route)
 }
 
 // GraphSVG draws each package of a graph, one below the other. A package with several channels has
@@ -84,7 +80,7 @@ func GraphSVG(out *bytes.Buffer, g *graph.Graph, eachChannel bool) {
 		if len(pkg.Channels) > 1 && !eachChannel && !g.Compared {
 			w.legend.wholePackage = true
 			w.say(note{bold, packageTitle(g, pkg) + where})
-			w.draw(d.wholePackage(), pkg.ChannelsByVersion()...)
+			w.draw(d.wholePackage())
 			w.say(packageNotes(g, pkg)...)
 			w.Gap()
 			continue
@@ -92,7 +88,7 @@ func GraphSVG(out *bytes.Buffer, g *graph.Graph, eachChannel bool) {
 		for _, c := range readingOrder(g, pkg) {
 			w.legend.channel = true
 			w.say(note{bold, channelTitle(g, pkg, c) + where})
-			w.draw(d.channel(c), c)
+			w.draw(d.channel(c))
 			w.say(slices.Concat(edgeChanges(c), channelChanges(pkg, c), channelNotes(g, pkg, c))...)
 			w.Gap()
 		}
@@ -100,7 +96,9 @@ func GraphSVG(out *bytes.Buffer, g *graph.Graph, eachChannel bool) {
 	if len(g.Packages) == 0 {
 		w.say(note{bold, unchanged})
 	}
-	w.legend.addTo(&w.Sheet)
+	for _, keys := range w.legend.rows() {
+		w.Legend(keys...)
+	}
 	if len(g.Unchecked) > 0 {
 		w.Gap()
 		w.say(note{faint, notChecked(g)})

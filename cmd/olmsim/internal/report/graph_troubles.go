@@ -5,6 +5,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -63,6 +64,21 @@ type findings []*finding.Finding
 // at returns the findings that have an occurrence which matches.
 func (all findings) at(matches func(finding.Occurrence) bool) findings {
 	return group.Filter(all, func(f *finding.Finding) bool { return slices.ContainsFunc(f.Occurrences, matches) })
+}
+
+// listed leaves out the findings that check only counts: the suppressed, and the lesser that are no errors.
+func (all findings) listed() findings {
+	return group.Filter(all, func(f *finding.Finding) bool { return f.Reason == "" && (!f.Quiet || f.Severity == finding.Error) })
+}
+
+// unlistedText counts what listed leaves out. It is empty if that is nothing.
+func (all findings) unlistedText() string {
+	suppressed := len(group.Filter(all, func(f *finding.Finding) bool { return f.Reason != "" }))
+	lesser := len(all) - len(all.listed()) - suppressed
+	return words(
+		phrase.If(lesser > 0, "Not listed: "+phrase.Count(lesser, "lesser finding")+". See olmsim check --verbose."),
+		phrase.If(suppressed > 0, "Suppressed: "+phrase.Count(suppressed, "finding")+"."),
+	)
 }
 
 // inPackage leaves out the findings about the bundles of another catalog's package of the same name.

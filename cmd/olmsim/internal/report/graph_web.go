@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -17,16 +15,15 @@ import (
 // The types whose names start with web are described in web/src/data.js.
 
 type webData struct {
-	Start    string           `json:"start"`
-	Setting  string           `json:"setting"`
-	Empty    string           `json:"empty"`
-	Legend   []string         `json:"legend"`
-	Clusters []webCluster     `json:"clusters"`
-	Packages []*webPackage    `json:"packages"`
-	States   []jsontext.Value `json:"states"`
-	Views    []jsontext.Value `json:"views"`
-	Bundles  []jsontext.Value `json:"bundles"`
-	Findings []jsontext.Value `json:"findings"`
+	webTables
+	Start       string        `json:"start"`
+	Setting     string        `json:"setting"`
+	Empty       string        `json:"empty"`
+	Legend      []string      `json:"legend"`
+	ChannelKeys []picture.Key `json:"channelKeys"`
+	PackageKeys []picture.Key `json:"packageKeys"`
+	Clusters    []webCluster  `json:"clusters"`
+	Packages    []*webPackage `json:"packages"`
 }
 
 type webCluster struct {
@@ -35,6 +32,10 @@ type webCluster struct {
 	Absent    string `json:"absent"`
 	Unchecked string `json:"unchecked"`
 	Findings  []int  `json:"findings"`
+	Unlisted  string `json:"unlisted"`
+
+	// graphless has, for each package, the findings that have no graph to stand beside.
+	graphless [][]*finding.Finding
 }
 
 type webPackage struct {
@@ -58,32 +59,13 @@ type webCell struct {
 	Differs bool   `json:"differs,omitzero"`
 }
 
-// A table holds each distinct value once. Most of a page is the same on several cluster versions.
-type table[T any] struct {
-	values []jsontext.Value
-	places map[string]int
-}
-
-// add returns the index of a value.
-func (t *table[T]) add(value T) int {
-	text := pageJSON(value)
-	place, known := t.places[string(text)]
-	if !known {
-		if t.places == nil {
-			t.places = map[string]int{}
-		}
-		place = len(t.values)
-		t.places[string(text)] = place
-		t.values = append(t.values, text)
-	}
-	return place
-}
-
 // Web gathers the graphs of a page, one for each cluster of a matrix.
 type Web struct {
 	matrix      *graph.Matrix
 	matrixFirst bool
 	compared    bool
+	// narrowed is set where the options leave out packages that the check has seen.
+	narrowed bool
 
 	clusters []webCluster
 	packages map[packageKey]*webPackage
@@ -92,10 +74,7 @@ type Web struct {
 	// shown has the channels that some graph has, by package.
 	shown map[packageKey][]string
 
-	states   table[webState]
-	views    table[webView]
-	bundles  table[webBundle]
-	findings table[webFinding]
+	webTables
 }
 
 // NewWeb starts a page that opens with the matrix, or else with a graph.
@@ -105,15 +84,18 @@ func NewWeb(m *graph.Matrix, matrixFirst bool) *Web {
 
 // Add takes the graph of the next cluster, and the findings of check with only their occurrences on that cluster.
 func (w *Web) Add(g *graph.Graph, found []finding.Finding) {
-	w.compared = g.Compared
+	w.compared, w.narrowed = g.Compared, g.Channel != "" || g.From != ""
+	all := make(findings, len(found))
 	byPackage := map[string]findings{}
 	for i, f := range found {
+		all[i] = &found[i]
 		byPackage[f.Package] = append(byPackage[f.Package], &found[i])
 	}
+	drawn := map[string]bool{}
 	for _, pkg := range g.Packages {
 		key := packageKey{pkg.Catalog, pkg.Source.Name}
-		d := drawing{graph: g, pkg: pkg, findings: byPackage[key.name].inPackage(pkg.Source), width: webPictureWidth}
-		w.packageOf(key).On[len(w.clusters)] = w.states.add(w.stateOf(d))
+		drawn[key.name] = true
+		w.packageOf(key).On[len(w.clusters)] = w.States.add(w.stateOf(g, pkg, byPackage[key.name].inPackage(pkg.Source)))
 		for _, c := range pkg.ChannelsByVersion() {
 			w.shown[key] = append(w.shown[key], c.Source.Name)
 		}
@@ -126,14 +108,9 @@ func (w *Web) Add(g *graph.Graph, found []finding.Finding) {
 	} else if g.From != "" {
 		cluster.Absent = Plain("does not lie ahead of " + g.From + " on " + cluster.Name)
 	}
-	for _, pkg := range g.Packages {
-		delete(byPackage, pkg.Source.Name)
-	}
-	for i, f := range found {
-		if byPackage[f.Package] != nil { // It has no graph to stand beside.
-			cluster.Findings = append(cluster.Findings, w.findings.add(webFindingOf(&found[i], nil)))
-		}
-	}
+	cluster.Unlisted = all.unlistedText()
+	graphless := group.Filter(all, func(f *finding.Finding) bool { return !drawn[f.Package] })
+	cluster.graphless = group.By(graphless, func(f *finding.Finding) string { return f.Package })
 	w.clusters = append(w.clusters, cluster)
 }
 
@@ -147,13 +124,38 @@ func (w *Web) packageOf(key packageKey) *webPackage {
 	return w.packages[key]
 }
 
+// placeGraphless gives a package its findings on the clusters that have no graph of it. Those about no
+// package on the page go to their cluster.
+func (w *Web) placeGraphless() {
+	for i := range w.clusters {
+		cluster := &w.clusters[i]
+		for _, found := range cluster.graphless {
+			placed := false
+			for _, name := range w.catalogs {
+				if pkg := w.packages[packageKey{name, found[0].Package}]; pkg != nil {
+					state := w.findingsState(found, nil)
+					state.Absent = true
+					pkg.On[i], placed = w.States.add(state), true
+				}
+			}
+			if !placed && !w.narrowed {
+				cluster.Findings = append(cluster.Findings, group.Map(findings(found).listed(), w.addFinding)...)
+			}
+		}
+	}
+}
+
 func (w *Web) finish() webData {
+	keys := func(l legend) []picture.Key {
+		l.page, l.compared = true, w.compared
+		return slices.Concat(l.rows()...)
+	}
 	data := webData{
-		Start:    "graph",
-		Setting:  words(strings.TrimSpace(setting(nil, w.matrix.Stock, w.matrix.OLM)), phrase.If(w.compared, "what differs from the base")),
-		Legend:   slices.Concat(matrixKeys, matrixKeysMore),
-		Clusters: w.clusters,
-		States:   w.states.values, Views: w.views.values, Bundles: w.bundles.values, Findings: w.findings.values,
+		Start:       "graph",
+		Setting:     words(strings.TrimSpace(setting(nil, w.matrix.Stock, w.matrix.OLM)), phrase.If(w.compared, "what differs from the base")),
+		Legend:      slices.Concat(matrixKeys, matrixKeysMore),
+		ChannelKeys: keys(legend{channel: true, route: "if it stays in the channel"}),
+		PackageKeys: keys(legend{wholePackage: true, route: "its route"}),
 	}
 	if w.matrixFirst {
 		data.Start = "matrix"
@@ -181,6 +183,8 @@ func (w *Web) finish() webData {
 		byCatalog := slices.Index(w.catalogs, a.key.catalog) - slices.Index(w.catalogs, b.key.catalog)
 		return cmp.Or(byCatalog, strings.Compare(a.key.name, b.key.name))
 	})
+	w.placeGraphless()
+	data.Clusters, data.webTables = w.clusters, w.webTables
 	return data
 }
 
@@ -200,12 +204,4 @@ func noChannelRow(pkg *webPackage) webRow {
 		}
 		return webCell{Text: excludedMark}
 	})}
-}
-
-// troubleLines has each trouble once, the worst first.
-func troubleLines(troubles []trouble) []picture.Line {
-	labels := group.Map(troubles, func(t trouble) string { return t.label })
-	troubles = group.Filter(troubles, func(t trouble) bool { return !slices.Contains(labels, sameAsRule[t.label]) })
-	slices.SortStableFunc(troubles, func(a, b trouble) int { return cmp.Compare(b.severity, a.severity) })
-	return pictureLines(group.Map(group.Distinct(troubles), trouble.note))
 }

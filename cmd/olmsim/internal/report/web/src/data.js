@@ -1,4 +1,10 @@
-// What olmsim has worked out. A number in a list of findings, views or bundles is an index into a table of Data.
+// What olmsim has worked out. Most of it is in the tables of Data, and is named by its index there:
+// LineId is one into lines, and so on.
+
+/** @import {Box, Key, Picture, Span, Wire} from "./grid.js" */
+/** @typedef {number} LineId */
+/** @typedef {number} FindingId */
+/** @typedef {number} ExitId */
 
 /**
  * @typedef {object} Data
@@ -6,12 +12,19 @@
  * @property {string} setting
  * @property {string} empty Says why there are no packages, if there are none.
  * @property {string[]} legend That of the table of heads.
+ * @property {Key[]} channelKeys
+ * @property {Key[]} packageKeys
  * @property {Cluster[]} clusters
  * @property {Package[]} packages
  * @property {State[]} states
  * @property {View[]} views
- * @property {Bundle[]} bundles
+ * @property {Entry[]} entries
+ * @property {Verdict[]} verdicts
+ * @property {Exit[]} exits
  * @property {Finding[]} findings
+ * @property {Box[]} boxes
+ * @property {Wire[]} wires
+ * @property {Line[]} lines
  */
 
 /**
@@ -20,7 +33,8 @@
  * @property {string} name
  * @property {string} absent Completes a sentence about a package or channel that has no graph here.
  * @property {string} unchecked
- * @property {number[]} findings Those that belong to no package on the page.
+ * @property {FindingId[]} findings Those that belong to no package on the page.
+ * @property {string} unlisted Counts the findings that the page does not list.
  */
 
 /**
@@ -36,60 +50,54 @@
 /**
  * A package on one cluster.
  * @typedef {object} State
+ * @property {boolean} [absent] It has findings, but no graph.
  * @property {Level} [level]
- * @property {Line[]} troubles What is wrong, in a few words each.
- * @property {Line[]} lead Comes before any of its pictures.
- * @property {Line[]} changes What differs from the base, for each channel.
- * @property {Line[]} notes
- * @property {number[]} findings
+ * @property {LineId[]} troubles What is wrong, in a few words each.
+ * @property {LineId[]} lead Comes before any of its pictures.
+ * @property {LineId[]} changes What differs from the base, for each channel.
+ * @property {LineId[]} notes
+ * @property {FindingId[]} findings
+ * @property {string} [unlisted] Counts its findings that the page does not list.
  * @property {Picture} [picture] Its channels side by side, if it has several.
  * @property {Channel[]} channels
+ * @property {{exit: ExitId, ranks: Span[]}[]} exits Each edge into a channel, with the releases that it leads from.
  */
 
-/** @typedef {{name: string, default?: boolean, level?: Level, view: number}} Channel */
+/** @typedef {{name: string, default?: boolean, gone?: boolean, level?: Level, view: number}} Channel */
 
 /**
- * A channel on one cluster. Its bundles are in the order of the picture's boxes.
- * @typedef {{picture: Picture, bundles: number[], notes: Line[], findings: number[]}} View
+ * A channel on one cluster. It has an entry and a verdict for each row of its picture.
+ * @typedef {object} View
+ * @property {Picture} picture
+ * @property {number[]} entries
+ * @property {number[]} verdicts
+ * @property {LineId[]} notes
+ * @property {{finding: FindingId, rows: Span[]}[]} findings
  */
 
 /**
- * @typedef {object} Bundle
+ * @typedef {object} Entry
  * @property {string} name
  * @property {string} version
- * @property {string[]} [facts]
+ * @property {number} rank Its place among the package's releases, oldest first.
  * @property {string[]} [requires]
- * @property {string[]} [reasons] Why it is excluded.
- * @property {string[]} [declares] The edges of its entry.
- * @property {number[]} [findings]
- * @property {string} [end] Why a path ends here.
- * @property {string} [stock] What stock OLM does instead.
- * @property {string} route
- * @property {Exit[]} [changes] The changes of channel on its route.
- * @property {string[]} [cautions]
- * @property {Exit[]} [exits] The other channels that have an edge out of it.
+ * @property {string[]} [declares] Its edges.
  */
-
-/** @typedef {{channel: string, bundle: string, text: string}} Exit */
-/** @typedef {{title: string, class: string, message: string, position: string, channel?: string, bundle?: string}} Finding */
-/** @typedef {{text: string, class?: string}} Line */
-/** @typedef {{class?: string, line: string, tip: string, bar?: string}} Wire */
-/** @typedef {{name: string, label: string, captions: Line[], x: number, y: number}} Heading */
-/** @typedef {{width: number, height: number, notesX: number, boxes: Box[], wires: Wire[], headings: Heading[]}} Picture */
 
 /**
- * @typedef {object} Box
- * @property {string} label
- * @property {string} [class]
- * @property {string} [title]
- * @property {string[]} bundles
- * @property {number} [column] The index of its heading.
- * @property {number} x
- * @property {number} y
- * @property {number} width
- * @property {Line[]} [notes]
- * @property {{wire: Wire, to: number, final?: boolean}} [hop] The move to another box. A path ends with a final one.
+ * @typedef {object} Verdict
+ * @property {LineId[]} [facts]
+ * @property {LineId[]} [reasons] Why it is excluded.
+ * @property {LineId} route
+ * @property {ExitId[]} [changes] The changes of channel on its route.
+ * @property {LineId[]} [cautions]
+ * @property {LineId} end Why a path ends here or after the next move, or empty.
+ * @property {LineId} stock What stock OLM does instead, or empty.
  */
+
+/** @typedef {{channel: string, bundle: string, line: LineId}} Exit */
+/** @typedef {{level: Level, rule: string, message: string, position: string, channels: string[]}} Finding */
+/** @typedef {{text: string, class?: string}} Line */
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
@@ -104,22 +112,11 @@ export function stateOn(pkg, column) {
 }
 
 /** @param {Channel} channel */
-export function bundlesOf(channel) {
-  return data.views[channel.view].bundles.map((i) => data.bundles[i]);
+export function entriesOf(channel) {
+  return data.views[channel.view].entries.map((i) => data.entries[i]);
 }
 
-/**
- * The indexes of the boxes that hops lead through, from one on. A loop ends where it closes.
- * @param {Picture} picture
- * @param {number} first
- */
-export function boxesFrom(picture, first) {
-  /** @type {Set<number>} */
-  const path = new Set();
-  for (let i = first; i >= 0 && !path.has(i); i = picture.boxes[i].hop?.to ?? -1) {
-    path.add(i);
-    const { hop } = picture.boxes[i];
-    if (hop?.final) return [...path, hop.to];
-  }
-  return [...path];
+/** @param {LineId[] | undefined} ids */
+export function linesAt(ids) {
+  return (ids ?? []).map((id) => data.lines[id]);
 }

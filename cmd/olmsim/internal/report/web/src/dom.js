@@ -15,34 +15,17 @@ export function inputById(id) {
 }
 
 /**
- * @param {Element} element
- * @param {Attributes} attributes
- * @param {Child[]} children
- */
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== undefined) element.setAttribute(name, String(value));
-  }
-  for (const child of children) element.append(child);
-  return element;
-}
-
-/**
  * @param {string} tag
  * @param {Attributes} attributes
  * @param {Child[]} children
  */
 export function html(tag, attributes = {}, children = []) {
-  return fill(document.createElement(tag), attributes, children);
-}
-
-/**
- * @param {string} tag
- * @param {Attributes} attributes
- * @param {Child[]} children
- */
-export function svg(tag, attributes = {}, children = []) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== undefined) element.setAttribute(name, String(value));
+  }
+  for (const child of children) element.append(child);
+  return element;
 }
 
 /** @param {Line} line */
@@ -53,6 +36,7 @@ export function paragraph(line) {
 /** @type {Level[]} */
 export const levels = ["error", "warning", "note"];
 export const levelSigns = { error: "✖", warning: "▲", note: "•" };
+export const levelClasses = { error: "bad", warning: "warn", note: "faint" };
 
 /** @param {Level | undefined} level */
 export function levelMark(level) {

@@ -1,7 +1,7 @@
 // The view of one package: as a whole, or one channel of it.
 
-import { bundlesOf, data } from "./data.js";
-import { renderDetails } from "./details.js";
+import { data, entriesOf, linesAt } from "./data.js";
+import { exitsOf, renderDetails } from "./details.js";
 import { byId, levelSigns, paragraph } from "./dom.js";
 import { renderFindings } from "./findings.js";
 import { renderPicture } from "./picture.js";
@@ -30,12 +30,13 @@ function renderChannelChoice({ at, state, channel }) {
  * @param {string} name
  * @returns {Place}
  */
-export function switchingTo({ state, chosen }, name) {
+export function switchingTo(now, name) {
+  const { state, chosen } = now;
   const channel = state?.channels.find((c) => c.name === name);
   if (!channel) return { channel: "", in: chosen?.channel.name ?? "" };
-  const exit = chosen?.bundle.exits?.find((e) => e.channel === name);
-  const listed = new Set(bundlesOf(channel).map((b) => b.name));
-  const bundle = [chosen?.bundle.name, exit?.bundle].find((candidate) => candidate && listed.has(candidate));
+  const exit = exitsOf(now).find((e) => e.channel === name);
+  const listed = new Set(entriesOf(channel).map((entry) => entry.name));
+  const bundle = [chosen?.entry.name, exit?.bundle].find((candidate) => candidate && listed.has(candidate));
   return { channel: name, in: "", bundle: bundle ?? "" };
 }
 
@@ -44,7 +45,7 @@ export function switchingTo({ state, chosen }, name) {
  * @param {Now} now
  */
 function missing({ at, cluster, state, channel, chosen }) {
-  if (!state) return `This package ${cluster.absent}.`;
+  if (!state || state.absent) return `This package ${cluster.absent}.`;
   if (state.channels.length === 0) return ""; // It is broken, and its lead says so.
   if (at.channel && !channel) return `The channel ${at.channel} ${cluster.absent}.`;
   return at.bundle && !chosen ? `This graph does not have ${at.bundle}.` : "";
@@ -55,15 +56,15 @@ function missing({ at, cluster, state, channel, chosen }) {
  * @param {Now} now
  */
 function renderNotes(now) {
-  const { pkg, state, channel } = now;
+  const { state, channel } = now;
   const absence = missing(now);
   if (absence) byId("notes").append(paragraph({ text: absence, class: "bad" }));
   const view = channel && data.views[channel.view];
   const whole = now.picture && !channel ? state : undefined;
-  const above = [state?.lead, whole?.changes, view?.notes].flatMap((lines) => lines ?? []);
+  const above = [state?.lead, whole?.changes, view?.notes].flatMap(linesAt);
   byId("notes").append(...above.map(paragraph));
-  renderFindings((view ?? state)?.findings ?? [], pkg?.name ?? "");
-  byId("more-notes").replaceChildren(...(whole?.notes ?? []).map(paragraph));
+  renderFindings(now);
+  byId("more-notes").replaceChildren(...linesAt(whole?.notes).map(paragraph));
 }
 
 /**

@@ -50,7 +50,7 @@ export function moveWithArrows(container, selector, columnOf, onMove) {
     if (event.altKey || event.ctrlKey || event.metaKey) return; // Such keys are the browser's.
     const columns = [...Map.groupBy(items(), columnOf).values()];
     const next = itemForKey(event.key, columns, /** @type {Element} */ (event.target));
-    if (!(next instanceof HTMLElement || next instanceof SVGElement)) return;
+    if (!(next instanceof HTMLElement)) return;
     event.preventDefault();
     next.focus();
     onMove?.(next, event);

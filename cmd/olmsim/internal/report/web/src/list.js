@@ -1,6 +1,6 @@
 // The list of packages, and the overview of their problems and changes.
 
-import { data, stateOn } from "./data.js";
+import { data, linesAt, stateOn } from "./data.js";
 import { byId, html, levelLegend, levelMark, levels, paragraph } from "./dom.js";
 import { findingElements } from "./findings.js";
 import { setTabStop } from "./keys.js";
@@ -17,9 +17,11 @@ export function renderList(now) {
   const matches = listedMatches(now);
   const shown = now.at.search ? matches.slice(0, mostSearchResults) : matches;
   const links = shown.map((match) => {
-    const sameBundle = !match.place.bundle || match.place.bundle === now.at.bundle;
-    const isCurrent = now.view === "graph" && match.pkg === now.pkg && sameBundle;
-    const name = html("span", { class: "name" }, [match.label]);
+    const { channel, bundle } = match.place;
+    const samePart = bundle ? bundle === now.at.bundle : !channel || channel === now.at.channel;
+    const isCurrent = now.view === "graph" && match.pkg === now.pkg && samePart && !match.elsewhere;
+    const elsewhere = match.elsewhere ? html("span", { class: "faint" }, [` on ${match.elsewhere}`]) : "";
+    const name = html("span", { class: "name" }, [match.label, elsewhere]);
     return html("a", { href: link(match.place), "aria-current": isCurrent ? "page" : undefined }, [levelMark(match.level), name]);
   });
   const list = byId("packages");
@@ -48,7 +50,7 @@ function troubleWords(troubles) {
  */
 function changeSection(column) {
   const items = data.packages.flatMap((pkg) => {
-    const changes = stateOn(pkg, column)?.changes ?? [];
+    const changes = linesAt(stateOn(pkg, column)?.changes);
     const name = html("a", { href: link(opening(pkg.name)) }, [pkg.name]);
     return changes.length ? [html("li", {}, [name, ...changes.map(paragraph)])] : [];
   });
@@ -64,9 +66,10 @@ export function renderProblems({ column, cluster }) {
   const items = troubled.map((pkg) => {
     const state = stateOn(pkg, column);
     const name = html("a", { href: link(opening(pkg.name)) }, [pkg.name]);
-    return html("li", {}, [levelMark(state?.level), " ", name, ...troubleWords(state?.troubles ?? [])]);
+    return html("li", {}, [levelMark(state?.level), " ", name, ...troubleWords(linesAt(state?.troubles))]);
   });
   byId("problems").replaceChildren(html("ul", {}, items), ...findingElements(cluster.findings));
+  if (cluster.unlisted) byId("problems").append(paragraph({ text: cluster.unlisted, class: "faint unlisted" }));
   if (data.empty) return data.empty;
   byId("problems").append(html("p", { class: "legend faint" }, levelLegend()), ...changeSection(column));
   const present = data.packages.filter((pkg) => stateOn(pkg, column));

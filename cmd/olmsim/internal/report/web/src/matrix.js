@@ -1,23 +1,28 @@
 // The table of heads: what a fresh subscription to each channel gets on each cluster.
 
 import { data, stateOn } from "./data.js";
-import { byId, html, legendKey, levelLegend, levelMark, paragraph } from "./dom.js";
+import { byId, html, legendKey, levelLegend, levelMark, levels, paragraph } from "./dom.js";
 import { setTabStop } from "./keys.js";
 import { link, opening } from "./place.js";
-import { searchMatches } from "./search.js";
+import { searchHits } from "./search.js";
 
 /** @import {Package, Row} from "./data.js" */
 /** @import {Now} from "./place.js" */
 
 /**
- * The level of a row's channel on a cluster. A broken package has only its own.
+ * The level of a row's channel on a cluster. A package without a graph has only its own, and a channel
+ * without one has that of the findings about it.
  * @param {Package} pkg
  * @param {Row} row
  * @param {number} column
  */
 function cellLevel(pkg, row, column) {
   const state = stateOn(pkg, column);
-  return state?.channels.length ? state.channels.find((c) => c.name === row.channel)?.level : state?.level;
+  if (!state?.channels.length) return state?.level;
+  const channel = state.channels.find((c) => c.name === row.channel);
+  if (channel) return channel.level;
+  const about = state.findings.map((id) => data.findings[id]).filter((finding) => finding.channels.includes(row.channel));
+  return levels.find((level) => about.some((finding) => finding.level === level));
 }
 
 /**
@@ -37,8 +42,8 @@ function tableRow(pkg, row) {
 /** @param {Now} now */
 function tableRows(now) {
   const { problems, differing } = now.at;
-  const packages = [...new Set(searchMatches(now).map((match) => match.pkg))];
-  return packages.flatMap((pkg) => pkg.rows
+  return [...Map.groupBy(searchHits(now), (hit) => hit.pkg)].flatMap(([pkg, hits]) => pkg.rows
+    .filter((row) => hits.some((hit) => !hit.channel || hit.channel.name === row.channel))
     .filter((row) => !differing || row.cells.some((cell) => cell.differs))
     .filter((row) => !problems || row.cells.some((_, column) => cellLevel(pkg, row, column)))
     .map((row) => tableRow(pkg, row)));

@@ -1,102 +1,98 @@
-// Draws a picture that olmsim has laid out, and marks the chosen box in it.
+// Draws the picture that is opened, and marks the chosen box in it.
 
-import { boxesFrom } from "./data.js";
-import { byId, svg } from "./dom.js";
+import { data, entriesOf, linesAt } from "./data.js";
+import { byId, html, legendKey } from "./dom.js";
+import { cellsOf, headingLine, hopsFrom, rowLines } from "./grid.js";
 import { setTabStop } from "./keys.js";
 import { link } from "./place.js";
+import { drawWire } from "./wires.js";
 
-/** @import {Box, Heading, Line, Picture, Wire} from "./data.js" */
+/** @import {Channel, Line} from "./data.js" */
+/** @import {Cell, Column, Key, Picture} from "./grid.js" */
 /** @import {Now} from "./place.js" */
 
-// These are the sizes of the Go package picture.
-const sizes = { boxHeight: 22, boxPadding: 10, lineHeight: 16, baseline: 4 };
-
-/** @param {Wire} wire */
-function drawWire(wire) {
-  const parts = Object.entries({ line: wire.line, tip: wire.tip, bar: wire.bar }).filter(([, d]) => d);
-  return svg("g", { class: `wire ${wire.class ?? "route"}` }, parts.map(([part, d]) => svg("path", { class: part, d })));
+/** @param {Line[]} lines */
+function drawLines(lines) {
+  return lines.filter((line) => line.text).map((line) => html("div", { class: line.class }, [line.text]));
 }
 
 /**
- * @param {Line[]} lines
- * @param {number} x
- * @param {number} y The middle of the first line.
- */
-function drawLines(lines, x, y) {
-  return lines.map((line, i) => svg("text", { class: line.class, x, y: y + sizes.baseline + i * sizes.lineHeight }, [line.text]));
-}
-
-/** @param {Heading} heading */
-function drawHeading({ name, label, captions, x, y }) {
-  const title = drawLines([{ text: label, class: "title" }], x, y);
-  const toChannel = svg("a", { "data-channel": name, "aria-label": name, tabindex: -1 }, title);
-  return svg("g", { class: "heading" }, [toChannel, ...drawLines(captions, x, y + sizes.lineHeight)]);
-}
-
-/**
- * @param {Box} box
+ * @param {Column} column
  * @param {Picture} picture
  */
-function drawBox(box, picture) {
-  const attributes = {
-    class: `bundle ${box.class ?? ""}`,
-    role: "button",
-    "data-name": box.bundles[0],
-    "data-in": picture.headings[box.column ?? 0]?.name,
-  };
-  return svg("g", attributes, [
-    ...(box.title ? [svg("title", {}, [box.title])] : []),
-    svg("rect", { class: "box", x: box.x, y: box.y - sizes.boxHeight / 2, width: box.width, height: sizes.boxHeight, rx: 6 }),
-    ...drawLines([{ text: box.label, class: "label" }], box.x + sizes.boxPadding, box.y),
-    ...drawLines(box.notes ?? [], picture.notesX, box.y),
-  ]);
-}
-
-/** @param {Picture} picture */
-function drawPicture(picture) {
-  const { width, height } = picture;
-  return svg("svg", { class: "olmsim", width, height, role: "group", "aria-label": "Bundles, newest first" }, [
-    svg("g", {}, picture.wires.map(drawWire)),
-    svg("g", { id: "route" }),
-    svg("g", {}, picture.headings.map(drawHeading)),
-    svg("g", {}, picture.boxes.map((box) => drawBox(box, picture))),
-  ]);
+function drawHeading({ name, label = "", captions = [], left }, picture) {
+  const toChannel = html("a", { class: "title", "data-channel": name, "aria-label": name, tabindex: -1 }, [label]);
+  return html("div", { class: "heading", style: `grid-area: ${headingLine(picture)} / ${left}` }, [toChannel, ...drawLines(captions)]);
 }
 
 /**
- * The index of the chosen bundle's box, or -1.
- * @param {Now} now
+ * @param {Cell} cell
+ * @param {string} name That of its bundle.
+ * @param {string | undefined} channel Is set in the picture of a package, which has no notes.
  */
-function chosenBox({ picture, channel, chosen }) {
-  if (!picture || !chosen) return -1;
-  if (channel) return chosen.index;
-  const column = picture.headings.findIndex((heading) => heading.name === chosen.channel.name);
-  return picture.boxes.findIndex((box) => (box.column ?? 0) === column && box.bundles.includes(chosen.bundle.name));
+function drawBox({ box, left, top }, name, channel) {
+  const attributes = {
+    class: `bundle ${box.class ?? ""}`,
+    style: `grid-area: ${top} / ${left} / span ${rowLines.next} / ${channel === undefined ? -1 : "auto"}`,
+    role: "button",
+    "data-name": name,
+    "data-in": channel,
+  };
+  const notes = box.notes ? html("div", { class: "notes" }, drawLines(linesAt(box.notes))) : "";
+  return html("div", attributes, [html("div", { class: "box label", title: box.title }, [box.label]), notes]);
 }
 
-/** @type {Picture | undefined} */
+/**
+ * @param {Picture} picture
+ * @param {Cell[]} cells
+ * @param {Channel[]} channels One for each column.
+ */
+function drawPicture(picture, cells, channels) {
+  const headed = picture.columns.filter((column) => column.name);
+  const columns = picture.gaps.map((gap) => (gap ? `${gap}px` : "max-content")).join(" ");
+  const overhead = "var(--lane) ".repeat(picture.overhead ?? 0);
+  const style = `grid-template: ${overhead} auto / ${columns} ${headed.length ? "" : "var(--notes)"}`;
+  const entries = channels.map(entriesOf);
+  return html("div", { class: "olmsim grid", style, role: "group", "aria-label": "Bundles, newest first" }, [
+    ...picture.wires.map((id) => drawWire(data.wires[id], picture, cells)),
+    html("div", { id: "route" }),
+    ...headed.map((column) => drawHeading(column, picture)),
+    ...cells.map((cell) => drawBox(cell, entries[cell.column][cell.entry].name, picture.columns[cell.column].name)),
+  ]);
+}
+
+/** @param {Key} key */
+function drawKey(key) {
+  if (!key.wire) return legendKey(html("span", { class: key.class }, [html("span", { class: "box label" }, [key.text])]));
+  const pieces = [key.bar ? html("span", { class: "bar" }) : "", html("span", { class: "piece arrival top" })];
+  return legendKey(html("span", { class: `wire ${key.class}` }, pieces), key.text);
+}
+
+/**
+ * It stays in the document while only the choice changes, and so does the focus in it.
+ * @type {Picture | undefined}
+ */
 let drawnPicture;
 
 /** @param {Now} now */
-export function renderPicture(now) {
-  const { picture } = now;
+export function renderPicture({ picture, channel, shown, chosen }) {
   const frame = byId("picture");
-  if (picture !== drawnPicture) frame.replaceChildren(picture ? drawPicture(picture) : "");
+  const keys = channel ? data.channelKeys : data.packageKeys;
+  byId("legend").replaceChildren(...(picture ? keys.map(drawKey) : []));
+  const cells = picture ? cellsOf(picture) : [];
+  if (picture !== drawnPicture) frame.replaceChildren(picture ? drawPicture(picture, cells, shown) : "");
   drawnPicture = picture;
-  byId("channel-legend").hidden = !now.channel;
-  byId("package-legend").hidden = !picture || Boolean(now.channel);
   if (!picture) return;
 
-  const chosen = chosenBox(now);
+  const chosenBox = chosen ? cells.findLastIndex((cell) => shown[cell.column] === chosen.channel && cell.entry <= chosen.index) : -1;
   const boxes = [...frame.querySelectorAll(".bundle")];
   boxes.forEach((box, i) => {
-    box.setAttribute("aria-pressed", String(i === chosen));
-    box.classList.toggle("chosen", i === chosen);
+    box.setAttribute("aria-pressed", String(i === chosenBox));
+    box.classList.toggle("chosen", i === chosenBox);
   });
-  setTabStop(boxes, boxes[chosen]);
+  setTabStop(boxes, boxes[chosenBox]);
   for (const a of frame.querySelectorAll("a")) {
     a.setAttribute("href", link({ channel: a.dataset.channel, in: "", bundle: "" }));
   }
-  const hops = boxesFrom(picture, chosen).slice(0, -1).flatMap((i) => picture.boxes[i].hop?.wire ?? []);
-  byId("route").replaceChildren(svg("g", {}, hops.map(drawWire)));
+  byId("route").replaceChildren(...hopsFrom(picture, chosenBox).map((hop) => drawWire(hop, picture, cells)));
 }

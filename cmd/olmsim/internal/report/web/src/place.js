@@ -1,6 +1,6 @@
 // The page's whole state is in the URL's fragment, so that links and the browser's history work.
 
-import { bundlesOf, data, stateOn } from "./data.js";
+import { data, entriesOf, stateOn } from "./data.js";
 
 /** @import {Channel, State} from "./data.js" */
 
@@ -66,9 +66,9 @@ function channelAt(at, state) {
 function choiceAt(at, channels) {
   const named = channels.filter((c) => c.name === at.in);
   for (const channel of [...named, ...channels.filter((c) => c.default), ...channels]) {
-    const bundles = bundlesOf(channel);
-    const index = bundles.findIndex((b) => b.name === at.bundle);
-    if (index >= 0) return { channel, index, bundle: bundles[index] };
+    const entries = entriesOf(channel);
+    const index = entries.findIndex((entry) => entry.name === at.bundle);
+    if (index >= 0) return { channel, index, entry: entries[index] };
   }
   return undefined;
 }
@@ -93,6 +93,8 @@ export function current() {
     state,
     channel,
     picture: channel ? data.views[channel.view].picture : whole,
+    /** The channels that the picture has. */
+    shown,
     chosen: choiceAt(at, shown),
     /** What the fragment names that is nowhere on the page. */
     unknown: [namedPackage ? "" : at.package, namedColumn < 0 ? at.cluster : ""].filter((name) => name),

@@ -29,7 +29,7 @@ function renderHeader(now) {
   byId("cluster-name").textContent = cluster.name;
 }
 
-/** @returns {SVGElement | null} */
+/** @returns {HTMLElement | null} */
 function chosenElement() {
   return document.querySelector(".graph #picture .chosen");
 }

@@ -1,69 +1,99 @@
-// Finds packages and bundles by what is typed.
+// Finds packages, channels and bundles by the words that are typed. Each word may be about another of the three.
 
-import { bundlesOf, data, stateOn } from "./data.js";
+import { data, entriesOf, stateOn } from "./data.js";
 import { opening } from "./place.js";
 
-/** @import {Level, Package} from "./data.js" */
+/** @import {Channel, Entry, Level, Package} from "./data.js" */
 /** @import {Now, Place} from "./place.js" */
-/** @typedef {{pkg: Package, label: string, level?: Level, place: Place, rank: number}} Match */
+
+/**
+ * A package, a channel of it or a bundle in that, on the cluster that column names.
+ * @typedef {{pkg: Package, column: number, channel?: Channel, entry?: Entry, rank: number}} Hit
+ */
 
 /** How well something matches, best first. */
-const ranks = { packageName: 0, bundleName: 1, packageStart: 2, inPackageName: 3, inBundleName: 4 };
+const ranks = { packageName: 0, bundleName: 1, channelName: 2, packageStart: 3, inPackageName: 4, inChannelName: 5, bundleStart: 6, inBundleName: 7 };
 
 /**
- * @param {Package} pkg
- * @param {string} text
+ * @param {string} name
+ * @param {string[]} words Each is in the name.
  */
-function packageRank(pkg, text) {
-  const name = pkg.name.toLowerCase();
+function packageRank(name, words) {
+  const text = words.join("-");
   if (name === text || name.endsWith(`:${text}`)) return ranks.packageName;
-  if (name.startsWith(text)) return ranks.packageStart;
-  return name.includes(text) ? ranks.inPackageName : undefined;
+  return name.startsWith(text) ? ranks.packageStart : ranks.inPackageName;
 }
 
 /**
- * The matching bundles of a package, each once, newest channel first.
+ * @param {Package} pkg
+ * @param {Entry} entry
+ * @param {string[]} words Those that the package's name lacks. One of them must be about the bundle.
+ * @param {string[]} needed Those that the channel's name lacks too. All of them must be.
+ */
+function bundleRank(pkg, { name, version }, words, needed) {
+  const names = [name, version, `v${version}`, `${pkg.name}.v${version}`].map((text) => text.toLowerCase());
+  /** @param {string} word */
+  const has = (word) => names.some((text) => text.includes(word));
+  if (!needed.every(has) || !words.some(has)) return undefined;
+  if (words.some((word) => names.includes(word))) return ranks.bundleName;
+  return words.some((word) => names.some((text) => text.startsWith(word))) ? ranks.bundleStart : ranks.inBundleName;
+}
+
+/**
+ * The channels and bundles of a package that match on one cluster: those of the default channel, then the newest.
  * @param {Package} pkg
  * @param {number} column
- * @param {string} text
+ * @param {string[]} words Those that the package's name lacks.
+ * @returns {Hit[]}
  */
-function bundleMatches(pkg, column, text) {
-  /** @type {Map<string, Match>} */
-  const matches = new Map();
-  for (const channel of [...(stateOn(pkg, column)?.channels ?? [])].reverse()) {
-    for (const bundle of bundlesOf(channel)) {
-      const names = [bundle.name, bundle.version, `v${bundle.version}`].map((name) => name.toLowerCase());
-      if (!names.some((name) => name.includes(text))) continue;
-      if (matches.has(bundle.name) && !channel.default) continue;
-      const place = opening(pkg.name, { channel: channel.name, bundle: bundle.name });
-      const rank = names.includes(text) ? ranks.bundleName : ranks.inBundleName;
-      matches.set(bundle.name, { pkg, label: bundle.name, place, rank });
+function hitsOn(pkg, column, words) {
+  const channels = (stateOn(pkg, column)?.channels ?? []).toReversed();
+  channels.sort((a, b) => Number(b.default ?? false) - Number(a.default ?? false));
+  return channels.flatMap((channel) => {
+    const name = channel.name.toLowerCase();
+    const needed = words.filter((word) => !name.includes(word));
+    /** @type {Hit[]} */
+    const hits = needed.length ? [] : [{ pkg, column, channel, rank: words.includes(name) ? ranks.channelName : ranks.inChannelName }];
+    for (const entry of entriesOf(channel)) {
+      const rank = bundleRank(pkg, entry, words, needed);
+      if (rank !== undefined) hits.push({ pkg, column, channel, entry, rank });
     }
-  }
-  return [...matches.values()];
-}
-
-/**
- * What the search box lets through, best first. Empty, it lets every package through.
- * @param {Now} now
- * @returns {Match[]}
- */
-export function searchMatches({ at, column }) {
-  const text = (at.search ?? "").trim().toLowerCase();
-  const matches = data.packages.flatMap((pkg) => {
-    const rank = packageRank(pkg, text);
-    const bundles = text ? bundleMatches(pkg, column, text) : [];
-    if (rank === undefined) return bundles;
-    const own = { pkg, label: pkg.name, level: stateOn(pkg, column)?.level, place: opening(pkg.name), rank };
-    return [own, ...bundles.filter((match) => match.rank === ranks.bundleName)];
+    return hits;
   });
-  return matches.sort((a, b) => a.rank - b.rank);
 }
 
 /**
- * The matches that also pass the filter for problems on the chosen cluster.
+ * What the search box lets through on any cluster, best first. Of equal ones, those on the chosen cluster
+ * come first, and then those on the newest. Empty, the box lets every package through.
  * @param {Now} now
+ * @returns {Hit[]}
+ */
+export function searchHits({ at, column }) {
+  const words = (at.search ?? "").toLowerCase().split(/[\s/,@]+/).filter((word) => word);
+  const columns = [column, ...[...data.clusters.keys()].reverse()];
+  const hits = data.packages.flatMap((pkg) => {
+    const name = pkg.name.toLowerCase();
+    const rest = words.filter((word) => !name.includes(word));
+    if (rest.length === 0) return [{ pkg, column, rank: packageRank(name, words) }];
+    const distinct = [...Map.groupBy(columns, (i) => pkg.on[i]).values()].map(([first]) => first);
+    return distinct.flatMap((i) => hitsOn(pkg, i, rest));
+  });
+  return hits.sort((a, b) => a.rank - b.rank || Number(b.column === column) - Number(a.column === column));
+}
+
+/**
+ * The hits for the list: each package, channel and bundle once, if it passes the filter for problems.
+ * @param {Now} now
+ * @returns {{pkg: Package, label: string, level?: Level, place: Place, elsewhere?: string}[]}
  */
 export function listedMatches(now) {
-  return searchMatches(now).filter((match) => !now.at.problems || stateOn(match.pkg, now.column)?.level);
+  const hits = searchHits(now).filter((hit) => !now.at.problems || stateOn(hit.pkg, hit.column)?.level);
+  const alike = Map.groupBy(hits, ({ pkg, channel, entry }) => JSON.stringify([pkg.name, entry?.name, entry ? "" : channel?.name]));
+  return [...alike.values()].map(([{ pkg, column, channel, entry }]) => {
+    if (!channel) return { pkg, label: pkg.name, level: stateOn(pkg, column)?.level, place: opening(pkg.name) };
+    const elsewhere = column === now.column ? undefined : data.clusters[column].minor;
+    const place = opening(pkg.name, { channel: channel.name, bundle: entry?.name ?? "", cluster: elsewhere ?? now.at.cluster });
+    if (entry) return { pkg, label: entry.name, place, elsewhere };
+    return { pkg, label: `${pkg.name} / ${channel.name}`, level: channel.level, place, elsewhere };
+  });
 }

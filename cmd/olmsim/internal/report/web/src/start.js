@@ -55,10 +55,13 @@ function activateBox(target) {
   focusContent();
 }
 
+/** Closes the details, and reports whether they were open. The focus moves only if it would be lost. */
 function closeDetails() {
-  if (!current().chosen) return;
-  focusContent();
+  const { view, chosen } = current();
+  if (view !== "graph" || !chosen) return false;
+  if (!document.activeElement?.closest("header")) focusContent();
   go({ in: "", bundle: "" }, "push");
+  return true;
 }
 
 function listenToPicture() {
@@ -77,11 +80,9 @@ function listenToPicture() {
   byId("details").addEventListener("click", (event) => {
     if (event.target === byId("close")) closeDetails();
   });
-  for (const part of [picture, byId("details")]) {
-    part.addEventListener("keydown", (event) => {
-      if (event.key === "Escape") closeDetails();
-    });
-  }
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && closeDetails()) event.preventDefault(); // The search box would be emptied too.
+  });
 }
 
 export function start() {
