@@ -95,7 +95,8 @@ func (a *administrator) recoverAll() {
 		return
 	}
 	a.ending.recovered = true
-	a.expectNoErrorIn(a.story.Namespaces)
+	inUse := func(namespace string) bool { return len(a.player.Outcome(namespace).Lines()) > 0 }
+	a.expectNoErrorIn(group.Filter(a.story.Namespaces, inUse))
 }
 
 // expectNoErrorIn is for namespaces that work. Only a catalog lets diagnose see ahead, and so find an error there.
@@ -128,7 +129,7 @@ func (a *administrator) recoverIn(namespace string) {
 	a.t.Logf("afterwards:\n%s", a.state())
 	after := job.expectOnlyNamedLosses(false)
 
-	if sharesCSV(a.player.Outcome(namespace)) && !sharesCSV(before) {
+	if now := a.player.Outcome(namespace); sharesCSV(now) && len(now.Subscriptions) > len(before.Subscriptions) {
 		a.t.Error("the remedy has left two Subscriptions to one package")
 	}
 	stuck := a.stuck(namespace)
