@@ -35,6 +35,8 @@ type Catalog struct {
 	Namespace string
 
 	Form Form
+	// FromTemplate is set if it is what one template renders.
+	FromTemplate bool
 	// Notes says what was assumed in making a graph of bundle directories or a template.
 	Notes []string
 	// Unread is what was passed over in making it. NotRead adds its faults.
@@ -133,6 +135,7 @@ const (
 	FaultRange                       // a version range that does not parse
 	FaultUnreadable                  // a file that does not parse, so that what it holds is not known
 	FaultImages                      // a warning that a template has more or fewer images than its channels have bundles
+	FaultEmptyFile                   // a warning that the only file of a package is empty
 	FaultEmptyImage                  // a warning that one of a bundle's related images is empty
 	FaultNoContent                   // a warning that a YAML or JSON file holds nothing of a package
 )

@@ -110,7 +110,7 @@ func assemblePackage(name string, objects []*object) *assembly {
 		}
 		if b := o.bundle; o.versioned && !o.unlisted {
 			if twin := versions[b.VersionString()]; twin != nil {
-				a.faultf(b.Position, b.Name, "%s has the same version as %s, %s", b.Name, twin.Name, b.VersionString())
+				a.faultf(o.position, b.Name, "%s has the same version as %s, %s", b.Name, twin.Name, b.VersionString())
 			}
 			versions[b.VersionString()] = b
 		}
@@ -119,7 +119,9 @@ func assemblePackage(name string, objects []*object) *assembly {
 	if o := first[identity{declcfg.SchemaDeprecation, name}]; o != nil {
 		a.deprecate(o.deprecations)
 	}
-	a.link()
+	a.link(func(b *catalog.Bundle) catalog.Position {
+		return first[identity{declcfg.SchemaBundle, b.Name}].position
+	})
 	return a
 }
 
@@ -147,7 +149,7 @@ func (a *assembly) declare(o *object) {
 }
 
 // link gives each entry its bundle, and checks that entries and bundles account for each other.
-func (a *assembly) link() {
+func (a *assembly) link(placeOf func(*catalog.Bundle) catalog.Position) {
 	for _, c := range a.Channels {
 		for _, e := range c.Entries {
 			a.listed[e.Name] = true
@@ -163,7 +165,7 @@ func (a *assembly) link() {
 	}
 	for _, b := range a.Bundles {
 		if !a.listed[b.Name] {
-			a.addFault(catalog.Fault{Position: b.Position, Bundle: b.Name, Message: b.Name + " is in no channel", Detail: "in no channel"})
+			a.addFault(catalog.Fault{Position: placeOf(b), Bundle: b.Name, Message: b.Name + " is in no channel", Detail: "in no channel"})
 		}
 	}
 }

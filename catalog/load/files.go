@@ -68,6 +68,14 @@ func (l *Loader) openCatalogDir(at Location) (Input, error) {
 	if err != nil {
 		return nil, err
 	}
+	in, err := l.openCatalogFiles(at, files)
+	if fixed, ok := in.(fixedCatalog); ok {
+		in = fixedCatalog{warnOfEmpty(fixed.Catalog, files)}
+	}
+	return in, err
+}
+
+func (l *Loader) openCatalogFiles(at Location, files []file) (Input, error) {
 	if at.Parts == nil {
 		return l.openCached(at.Path, files)
 	}
@@ -93,7 +101,7 @@ func (l *Loader) catalogFiles(at Location) ([]file, error) {
 	if at.Parts == nil {
 		return all, err
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(f file) bool { return !at.includes(f.part()) }), err
+	return slices.DeleteFunc(slices.Clone(all), func(f file) bool { return !at.includes(f.Relative) }), err
 }
 
 // listCatalog returns the files that opm would read.

@@ -2,7 +2,9 @@ package load
 
 import (
 	"io"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
 )
@@ -12,12 +14,27 @@ type Location struct {
 	// Path is a file, a directory or an image. With Stream it is only a name for positions.
 	Path
 	Stream io.Reader
-	// Parts, unless it is nil, names the only entries of the directory that are read.
+	// Parts, unless it is nil, names the only files and directories under it that are read.
 	Parts []string
 }
 
-func (at Location) includes(part string) bool {
-	return at.Parts == nil || slices.Contains(at.Parts, part)
+// includes reports whether a path from the location is read.
+func (at Location) includes(path string) bool {
+	return at.Parts == nil || slices.ContainsFunc(at.Parts, func(part string) bool { return liesIn(path, part) })
+}
+
+func liesIn(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == filepath.Separator)
+}
+
+// Only returns what the location has in some entries of its directory.
+func (at Location) Only(entries []string) Location {
+	if at.Parts != nil {
+		entries = slices.DeleteFunc(slices.Clone(at.Parts), func(part string) bool { return !Location{Parts: entries}.includes(part) })
+	}
+	at.Parts = entries
+	return at
 }
 
 // Input is what has been read from a location.

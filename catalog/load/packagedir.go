@@ -26,6 +26,8 @@ type packageDir struct {
 	bundles []*bundleDir
 	// releases has what each bundle's release-config.yaml says.
 	releases map[*bundleDir][]release
+	// releaseErrors has why one cannot be used. That matters only until its release is published.
+	releaseErrors map[*bundleDir]error
 	// templates has those that ci.yaml names, by that name.
 	templates map[string]templateFile
 	// errors are those of the files that do not parse, under Options.KeepGoing.
@@ -159,7 +161,8 @@ func (l *Loader) readPackageDir(path Path) (*packageDir, error) {
 		doc, err := readTemplate(path, m.Template)
 		dir.templates[m.Template] = templateFile{doc, err}
 	}
-	return dir, l.readReleases(dir)
+	dir.readReleases()
+	return dir, nil
 }
 
 // record keeps an error that is to be a fault of the package, and returns any other.
@@ -207,16 +210,12 @@ func (l *Loader) readBundlesIn(path Path) (*packageDir, error) {
 	return dir, nil
 }
 
-func (l *Loader) readReleases(dir *packageDir) error {
-	dir.releases = map[*bundleDir][]release{}
+func (dir *packageDir) readReleases() {
+	dir.releases, dir.releaseErrors = map[*bundleDir][]release{}, map[*bundleDir]error{}
 	for _, d := range dir.bundles {
 		releases, err := readReleaseConfig(Path{dir.path.FS, d.path.Name})
-		if err := l.record(dir, err); err != nil {
-			return err
-		}
-		dir.releases[d] = releases
+		dir.releases[d], dir.releaseErrors[d] = releases, err
 	}
-	return nil
 }
 
 // releaseOf returns what a bundle's release-config.yaml says for a template.

@@ -121,7 +121,7 @@ func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catal
 		if !dir.ci.FBC.Enabled {
 			dir.addByAnnotations(b, openShift)
 		} else if choice, published := p.chooseTemplate(dir, openShift); published {
-			err = p.addByTemplate(b, dir, choice.templateMapping, images)
+			err = p.addByTemplate(b, dir, choice.templateMapping, known, images)
 		}
 		if err != nil && !p.loader.tolerates(err) {
 			return nil, err
@@ -177,7 +177,7 @@ func (dir *packageDir) addByAnnotations(b *builder, openShift string) {
 	}
 }
 
-func (p *packageDirs) addByTemplate(b *builder, dir *packageDir, m templateMapping, images imageIndex) error {
+func (p *packageDirs) addByTemplate(b *builder, dir *packageDir, m templateMapping, known []*catalog.Catalog, images imageIndex) error {
 	template, mapped := dir.templates[m.Template]
 	switch {
 	case len(dir.bundles) == 0 && (!mapped || errors.Is(template.err, fs.ErrNotExist)):
@@ -187,12 +187,13 @@ func (p *packageDirs) addByTemplate(b *builder, dir *packageDir, m templateMappi
 	case errors.Is(template.err, fs.ErrNotExist):
 		var ok bool
 		if template.doc, ok = dir.firstTemplate(m); !ok {
-			return errorIn(dir.path.Join(ciFileName), "the template %s does not exist, and no %s names it", m.Template, releaseConfig)
+			missing := errorIn(dir.path.Join(ciFileName), "the template %s does not exist, and no %s names it", m.Template, releaseConfig)
+			return append(dir.pendingErrors(nil), missing)[0] // One that cannot be read may be meant to.
 		}
 	case template.err != nil:
 		return template.err
 	}
-	return p.loader.renderTemplate(b, template.doc, dir, images)
+	return p.loader.renderTemplate(b, template.doc, dir, known, images)
 }
 
 func (p *packageDirs) packages() []*catalog.Package {
@@ -202,7 +203,7 @@ func (p *packageDirs) packages() []*catalog.Package {
 		all = append(all, group.Map(dir.bundles, (*bundleDir).asPackage)...)
 		for _, m := range dir.ci.FBC.Mapping {
 			b := &builder{}
-			_ = p.addByTemplate(b, dir, m, indexImages(nil)) // What cannot be rendered adds nothing.
+			_ = p.addByTemplate(b, dir, m, nil, indexImages(nil)) // What cannot be rendered adds nothing.
 			all = append(all, b.catalog().Packages...)
 		}
 	}

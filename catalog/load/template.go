@@ -45,14 +45,15 @@ func (l *Loader) openTemplate(file Path, doc document.Value) (Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loneTemplate{l, doc, dir}, l.readReleases(dir)
+	dir.readReleases()
+	return loneTemplate{l, doc, dir}, nil
 }
 
 func (loneTemplate) variant(string) Variant { return Variant{HasTemplates: true} }
 
 func (t loneTemplate) render(_ string, known []*catalog.Catalog) (*catalog.Catalog, error) {
 	b := &builder{}
-	if err := t.loader.renderTemplate(b, t.doc, t.dir, indexImages(known)); t.loader.tolerates(err) {
+	if err := t.loader.renderTemplate(b, t.doc, t.dir, known, indexImages(known)); t.loader.tolerates(err) {
 		b.add(unreadableObject("", err))
 	} else if err != nil {
 		return nil, err
@@ -60,7 +61,9 @@ func (t loneTemplate) render(_ string, known []*catalog.Catalog) (*catalog.Catal
 	for _, err := range t.dir.errors {
 		b.add(unreadableObject(t.dir.packageName(), err))
 	}
-	return b.catalog(), nil
+	c := b.catalog()
+	c.FromTemplate = true
+	return c, nil
 }
 
 func (t loneTemplate) packages() []*catalog.Package {
@@ -102,6 +105,9 @@ type rendering struct {
 	available []*bundleDir
 	known     imageIndex
 
+	// spent has the bundles of dir whose release-config.yaml has been used.
+	spent map[*bundleDir]bool
+
 	// included has the bundles of the package so far, by name.
 	included map[string]*catalog.Bundle
 	// unmatched has the images whose bundles are not known.
@@ -110,12 +116,19 @@ type rendering struct {
 	guessed []string
 }
 
-func (l *Loader) renderTemplate(into *builder, doc document.Value, dir *packageDir, known imageIndex) error {
+func (l *Loader) renderTemplate(into *builder, doc document.Value, dir *packageDir, known []*catalog.Catalog, images imageIndex) error {
 	supplied, err := l.supplied()
 	if err != nil {
 		return err
 	}
-	r := &rendering{loader: l, doc: doc, dir: dir, available: slices.Concat(dir.bundles, supplied), known: known}
+	r := &rendering{loader: l, doc: doc, dir: dir, available: slices.Concat(dir.bundles, supplied), known: images}
+	r.spent = dir.spentReleases(doc, known)
+	for _, err := range dir.pendingErrors(r.spent) {
+		if !l.tolerates(err) {
+			return err
+		}
+		into.add(unreadableObject(dir.packageName(), err))
+	}
 	r.included = map[string]*catalog.Bundle{}
 	switch textOf(doc.Field("schema")) {
 	case basicSchema:

@@ -32,7 +32,9 @@ func (r *rendering) renderBasic() error {
 			return err
 		}
 		if o != nil {
-			r.include(o)
+			listed := *o
+			listed.position = positionOf(entry) // If it is in no channel, the fault is here and not where it was found.
+			r.include(&listed)
 		} else {
 			leftOver = append(leftOver, entry)
 		}
@@ -40,7 +42,7 @@ func (r *rendering) renderBasic() error {
 	r.pairEntriesWithImages(pkg, leftOver)
 
 	for _, d := range slices.SortedFunc(slices.Values(r.dir.bundles), compareBundleDirs) {
-		if release, ok := r.releaseOf(d); ok && r.included[d.name] == nil && r.isNew(d, release.Channels) {
+		if release, ok := r.releaseOf(d); ok && !r.spent[d] && r.included[d.name] == nil && r.isNew(d, release.Channels) {
 			r.include(d.inImage(""))
 			r.place(d.bundle, release)
 		}

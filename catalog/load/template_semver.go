@@ -155,7 +155,7 @@ func (r *rendering) semverItems() ([]semverItem, error) {
 		for _, name := range release.Channels {
 			archetype := strings.ToLower(name)
 			listed := func(item semverItem) bool { return item.archetype == archetype && item.bundle.name == d.name }
-			if slices.Contains(archetypes, archetype) && !slices.ContainsFunc(items, listed) {
+			if !r.spent[d] && slices.Contains(archetypes, archetype) && !slices.ContainsFunc(items, listed) {
 				items = append(items, semverItem{archetype: archetype, position: release.position, bundle: d.inImage("")})
 			}
 		}

@@ -48,3 +48,21 @@ func (f file) packagesNamed(read []*object) []string {
 func (o *object) unreadable() bool {
 	return o.schema == "" && len(o.faults) > 0 && o.faults[0].Kind == catalog.FaultUnreadable
 }
+
+// warnOfEmpty adds a warning for each empty file that is all of a directory, or of the catalog.
+func warnOfEmpty(c *catalog.Catalog, files []file) *catalog.Catalog {
+	data := group.Filter(files, func(f file) bool { return IsDataFile(f.Name) })
+	for _, part := range group.By(data, file.part) {
+		isAll := part[0].Relative != part[0].part() || len(data) == 1
+		if !isAll || slices.ContainsFunc(part, func(f file) bool { return f.Size > 0 || f.err != nil }) {
+			continue
+		}
+		warned := *c
+		warned.Warnings = append(slices.Clip(c.Warnings), catalog.Fault{
+			Kind: catalog.FaultEmptyFile, Position: catalog.Position{File: part[0].String()},
+			Message: "this file is empty, as a failed render leaves it", Detail: "empty " + part[0].Relative,
+		})
+		c = &warned
+	}
+	return c
+}

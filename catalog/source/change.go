@@ -31,7 +31,7 @@ func (c *Change) narrow(all []located) []located {
 	}
 	return group.Map(all, func(l located) located {
 		if parts, ok := c.parts[l.key()]; ok {
-			l.at.Parts = parts
+			l.at = l.at.Only(parts)
 			l.absent = l.absent || len(parts) == 0
 		}
 		return l
@@ -56,11 +56,16 @@ func (s *Set) FindChange(questions []Question) (*Change, error) {
 			if err != nil {
 				return nil, err
 			}
-			if where.isNewMinor() { // That bears on every package, even on one that it lacks.
-				return c, nil
-			}
-			if _, err := finder.addTrees(where.with, false); err != nil {
-				return nil, err
+			for i, l := range where.with {
+				providers, err := finder.addTrees([]located{l}, false)
+				if err == nil && where.baseWith != nil && where.baseWith[i].wasProvider {
+					var before []namedTree
+					before, err = finder.addTrees(where.baseWith[i:i+1], false)
+					pairs = append(pairs, pairTrees(providers, before)...)
+				}
+				if err != nil {
+					return nil, err
+				}
 			}
 			now, nowErr := finder.addTrees(where.sources, true)
 			before, beforeErr := finder.addTrees(where.base, true)

@@ -193,7 +193,7 @@ func (f *packageFinder) parse(wanted func(*part) bool) {
 	contents, f.err = group.Parallel(parts, func(p *part) ([]*catalog.Package, error) {
 		l := p.tree.located
 		if p.Name != "" {
-			l.at.Parts = []string{p.Name}
+			l.at = l.at.Only([]string{p.Name})
 		}
 		in, err := f.set.open(l)
 		if err != nil {

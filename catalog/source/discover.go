@@ -29,7 +29,7 @@ const (
 // An item is something under a repository's root that can be loaded.
 type item struct {
 	kind itemKind
-	// path is from the root. Parts has the entries of that directory that belong, unless all do.
+	// path is from the root. Parts has the paths under that directory that belong, unless all do.
 	path  string
 	parts []string
 	// minor is the OpenShift minor that the path names, or empty.
@@ -41,6 +41,11 @@ type item struct {
 	inOwnDirectory bool
 	// closed is set for a catalog that is not a piece of one in the directory above.
 	closed bool
+
+	// served is set for a catalog that is just what a Dockerfile copies.
+	served bool
+	// builtFor has the minors that Dockerfiles name for an item that is in no series.
+	builtFor []string
 
 	// name is equal for the items that are one catalog on different minors. Group is as in a Spec.
 	name, group string
@@ -76,7 +81,13 @@ type search struct {
 	root load.Path
 	// inLink is set below a link to a directory. No further one is followed, so that none can loop.
 	inLink bool
+	// minor is the one in the root's own name.
+	minor string
+	seen  *seen
 }
+
+// seen has some of the files that a search has passed.
+type seen struct{ dockerfiles, catalogFiles []string }
 
 // An entry is a file or a directory, with what has been found in it.
 type entry struct {
@@ -107,9 +118,13 @@ func (s search) directory(dir, minor string) []item {
 		switch {
 		case isPackage && (isBundle || !e.IsDir() || e.Name() == "catalog-templates"):
 		case s.followsLink(e, path):
-			below := search{s.ctx, s.root, true}
+			below := s
+			below.inLink = true
 			entries = append(entries, entry{e.Name(), false, below.directory(path, ownMinor)})
 		case !e.IsDir():
+			if isDockerfile(e.Name()) {
+				s.seen.dockerfiles = append(s.seen.dockerfiles, path)
+			}
 			entries = append(entries, entry{e.Name(), true, s.file(path, ownMinor)})
 		case !slices.Contains(passedOver, e.Name()) || s.root.Join(path).Join("ci.yaml").Exists():
 			entries = append(entries, entry{e.Name(), false, s.directory(path, ownMinor)})

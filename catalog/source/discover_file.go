@@ -30,7 +30,9 @@ func (s search) file(path, minor string) []item {
 	switch {
 	case has("olm.template.basic", "olm.template.substitutes", "olm.semver"):
 		found.kind = templateItem
-		if variable.Match(text) {
+		// opm reads only the first document. In block style, the schemas are those of whole documents.
+		followsObject := !isInFlowStyle(text) && !strings.HasPrefix(schemas[0], "olm.template.") && schemas[0] != "olm.semver"
+		if variable.Match(text) || followsObject {
 			found.kind = draftItem
 		}
 	case has("olm.bundle") && isTemplateWithoutSchema(path, text):
@@ -43,6 +45,9 @@ func (s search) file(path, minor string) []item {
 		found.declaresPackage = true
 	default:
 		return nil
+	}
+	if found.kind == catalogItem {
+		s.seen.catalogFiles = append(s.seen.catalogFiles, path)
 	}
 	return []item{found}
 }
@@ -65,27 +70,38 @@ func isTemplateWithoutSchema(path string, text []byte) bool {
 	return (strings.Contains(name, "template") || name == "graph") && !bytes.Contains(text, []byte("properties"))
 }
 
-// isFailedRender reports whether a file has the name and the place of a catalog's, and holds no
-// object at all. That is what "opm render > catalog.yaml" leaves when it fails.
+// errorMessage matches what opm or a registry says when a render fails.
+var errorMessage = regexp.MustCompile(`(?i)^\W*(error|fatal|fata|failed|panic|usage)|level=(fatal|error)`)
+
+// isFailedRender reports whether a file has the place of a catalog's, and holds no object at all.
+// That is what "opm render > catalog.yaml" leaves when it fails. An error message may well be valid YAML.
 func isFailedRender(path, minor string, text []byte) bool {
-	name := stem(path)
 	isCatalogName := func(dir string) bool { return slices.Contains(catalogNames, dir) }
-	inCatalog := minor != "" || slices.ContainsFunc(strings.Split(filepath.Dir(path), string(filepath.Separator)), isCatalogName)
-	if !inCatalog || name != "catalog" && name != "index" || len(text) > endSize {
+	inCatalog := slices.ContainsFunc(strings.Split(filepath.Dir(path), string(filepath.Separator)), isCatalogName)
+	hasCatalogName := stem(path) == "catalog" || stem(path) == "index"
+	switch {
+	case !inCatalog && minor == "" || len(text) > endSize:
+		return false
+	case errorMessage.Match(text) && (hasCatalogName || inCatalog && minor != ""):
+		return true
+	case !hasCatalogName:
 		return false
 	}
 	hasObject := false
 	err := document.Each(path, text, func(doc document.Value) error {
-		hasObject = hasObject || len(doc.Fields()) > 0
+		// A line of a log parses as one field whose name is a phrase.
+		hasObject = hasObject || slices.ContainsFunc(doc.Fields(), func(field document.Value) bool { return !strings.Contains(field.Key, " ") })
 		return nil
 	})
 	return err != nil || !hasObject
 }
 
+func isInFlowStyle(text []byte) bool { return bytes.Contains(text, []byte("\n{")) }
+
 func schemasIn(text []byte) []string {
 	const longest = 64
 	var schemas []string
-	inFlowStyle := bytes.Contains(text, []byte("\n{"))
+	inFlowStyle := isInFlowStyle(text)
 	for at := 0; ; at++ {
 		i := bytes.Index(text[at:], []byte("chema"))
 		if i < 0 {

@@ -2,13 +2,10 @@ package source
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/catalog/source/gitfs"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -24,6 +21,8 @@ type located struct {
 	text string
 	// absent is set where the source has nothing: for this minor, or in the base.
 	absent bool
+	// wasProvider is set for one as the base has it, which may hold nothing yet.
+	wasProvider bool
 	// found is set for what lies under a root.
 	found *item
 	// bundles may be those that the catalog lists and lacks.
@@ -39,7 +38,7 @@ type locationKey struct {
 func (l located) key() locationKey {
 	key := locationKey{path: l.at.Path, text: l.text}
 	if l.at.Parts != nil {
-		key.parts = "/" + strings.Join(l.at.Parts, "/")
+		key.parts = "\n" + strings.Join(l.at.Parts, "\n")
 	}
 	return key
 }
@@ -49,6 +48,8 @@ type layout struct {
 	sources, with []located
 	// base is nil if there is none. Each of its elements has the name of the source that it was, if any.
 	base []located
+	// baseWith has what each of with was. It is nil if there is no base.
+	baseWith []located
 	// notes says what was made of the base.
 	notes []string
 }
@@ -56,12 +57,14 @@ type layout struct {
 // isNewMinor reports whether there are catalogs of the cluster's own minor, and the base has none.
 func (where layout) isNewMinor() bool {
 	now, before := present(where.sources), present(where.base)
-	own := group.Filter(now, located.Varies)
+	own := group.Filter(now, located.isOfOneMinor)
 	standsForOwn := func(old located) bool {
-		return old.Varies() || slices.ContainsFunc(own, func(l located) bool { return l.Name == old.Name })
+		return old.isOfOneMinor() || slices.ContainsFunc(own, func(l located) bool { return l.Name == old.Name })
 	}
 	return where.base != nil && len(own) > 0 && !slices.ContainsFunc(before, standsForOwn)
 }
+
+func (l located) isOfOneMinor() bool { return l.Varies() || l.found != nil && l.found.minor != "" }
 
 func (s *Set) locate(spec Spec, on Cluster) (where layout, err error) {
 	if where.sources, err = s.locateAll(spec, spec.Sources, on); err != nil {
@@ -74,9 +77,28 @@ func (s *Set) locate(spec Spec, on Cluster) (where layout, err error) {
 		where.with = append(where.with, s.locateNeighbours(spec)...)
 	}
 	if spec.Base != "" {
-		where.base, where.notes, err = s.locateBase(spec, on)
+		if where.base, where.notes, err = s.locateBase(spec, on); err != nil {
+			return where, err
+		}
+		where.baseWith, err = s.locateBaseWith(spec, on, where.with)
+	}
+	if spec.AsBuilt {
+		where.leaveOutOthersThan(on.Minor)
 	}
 	return where, err
+}
+
+// leaveOutOthersThan makes absent, in the base too, the catalogs that are built only for other minors.
+func (where layout) leaveOutOthersThan(minor string) {
+	for i, l := range where.sources {
+		if l.found == nil || len(l.found.builtFor) == 0 || slices.Contains(l.found.builtFor, minor) {
+			continue
+		}
+		where.sources[i].absent = true
+		for j, old := range where.base {
+			where.base[j].absent = old.absent || old.Name == l.Name
+		}
+	}
 }
 
 func (s *Set) locateAll(spec Spec, sources []Source, on Cluster) ([]located, error) {
@@ -125,61 +147,6 @@ func (s *Set) locateNeighbours(spec Spec) []located {
 		}
 	}
 	return all
-}
-
-// locateBase takes the base for a path or an image if there is one of that name, and else for a git revision.
-func (s *Set) locateBase(spec Spec, on Cluster) (base []located, notes []string, err error) {
-	if HasPlaceholder(spec.Base) && on.Minor == "" {
-		return nil, nil, ErrNeedsVersion
-	}
-	name := Expand(spec.Base, on.Minor)
-	base = []located{}
-	if isLocation(name) {
-		first := spec.Sources[0]
-		first.Location, first.ByMinor = Location{Path: name}, nil
-		first.Root = first.Root && (load.Path{Name: name}).IsDir() && !load.IsImage(name)
-		found, err := s.locateAll(spec, []Source{first}, on)
-		return append(base, found...), nil, err
-	}
-	for _, source := range spec.Sources {
-		now := source.locate(on.Minor).at.Path
-		if source.files, err = s.revision(name, now); err != nil {
-			return nil, nil, err
-		}
-		found, err := s.locateAll(spec, []Source{source}, on)
-		if err != nil {
-			return nil, nil, err
-		}
-		if !source.Root && len(found) > 0 && !found[0].at.Exists() {
-			found[0].absent = true
-			notes = append(notes, fmt.Sprintf("%s has no %s, so all of it is new", name, now))
-		}
-		base = append(base, found...)
-	}
-	return base, notes, nil
-}
-
-// isLocation tells a base that is a path or an image from one that can only be a git revision.
-func isLocation(base string) bool {
-	return (load.Path{Name: base}).Exists() || base == Stdin || load.IsImage(base)
-}
-
-type revisionKey struct{ revision, dir string }
-
-// revision returns a revision of the repository that a path is in.
-func (s *Set) revision(revision string, path load.Path) (load.FileSystem, error) {
-	if !path.Exists() {
-		return nil, fmt.Errorf("--base %s is not a path or an image, and %s cannot have a git ref as its base", revision, path)
-	}
-	dir := path.Name
-	if !path.IsDir() {
-		dir = filepath.Dir(dir)
-	}
-	files, err := s.revisions.Get(revisionKey{revision, dir}, func() (*gitfs.FS, error) { return s.git.Open(s.ctx, revision, dir) })
-	if errors.Is(err, gitfs.ErrNoRevision) {
-		return nil, fmt.Errorf("--base %s: no such file or directory, and %w", revision, err)
-	}
-	return files, err
 }
 
 // present leaves out the sources that have nothing.

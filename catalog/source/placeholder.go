@@ -27,8 +27,16 @@ func Stem(path string) string {
 	if !HasPlaceholder(filepath.Base(path)) {
 		return path
 	}
-	before := path[:placeholders.FindStringIndex(path)[0]]
-	return filepath.Dir(before + "x")
+	return beforePlaceholders(path)
+}
+
+// beforePlaceholders returns the directory above the first, or else the path.
+func beforePlaceholders(path string) string {
+	at := placeholders.FindStringIndex(path)
+	if at == nil {
+		return path
+	}
+	return filepath.Dir(path[:at[0]] + "x")
 }
 
 // ImageForEachMinor puts the placeholder in an image whose tag is a minor, with or without a "v".

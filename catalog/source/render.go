@@ -89,7 +89,7 @@ func (s *Set) render(sources []located, on Cluster, also []rendered) ([]rendered
 			if err != nil {
 				return nil, &Error{l.Name, err}
 			}
-			mayBeEmpty := variant.MayBeEmpty || l.absent || l.text != "" || l.at.Parts != nil || l.found != nil
+			mayBeEmpty := variant.MayBeEmpty || l.absent || l.text != "" || l.at.Parts != nil || l.found != nil || l.wasProvider
 			all[i] = rendered{c, mayBeEmpty, !withTemplates, slices.Concat(variant.Notes, c.Notes)}
 		}
 	}
@@ -122,7 +122,7 @@ func (s *Set) catalog(l located, in load.Input, variant load.Variant, on Cluster
 		}
 		named := *s.loader.FillEntries(c, l.bundles)
 		named.Name, named.Namespace, named.Priority = key.name, key.namespace, key.priority
-		if l.found != nil && l.found.kind == catalogItem && !l.absent && l.at.Parts == nil && len(c.Packages)+len(c.Faults) == 0 {
+		if l.found != nil && l.found.kind == catalogItem && !l.absent && l.at.Parts == nil && len(c.Packages)+len(c.Faults)+len(c.Warnings) == 0 {
 			empty := catalog.Fault{Kind: catalog.FaultDubious, Position: catalog.Position{File: l.at.String()}, Message: "this catalog has no package"}
 			named.Warnings = append(slices.Clip(named.Warnings), empty)
 		}

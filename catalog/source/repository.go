@@ -22,6 +22,9 @@ type repository struct {
 	drafts []string
 	// minors are those that have items of their own, oldest first.
 	minors []string
+	// decided is set if Dockerfiles say what is served. Unshipped then has the catalogs that are not among items.
+	decided   bool
+	unshipped []string
 }
 
 // Repository describes what has been found under the roots of a spec.
@@ -31,6 +34,10 @@ type Repository struct {
 	// Standalone has the values for Spec.Group. Each is something outside the series of catalogs for
 	// those minors, such as a bundle.
 	Standalone []string
+	// BuiltFor has, by Spec.Group, the minors that Dockerfiles name for what is in no series.
+	BuiltFor map[string][]string
+	// Unshipped has the files and directories that look like catalogs, and that no Dockerfile serves.
+	Unshipped []string
 	// Summary says in one line what was found. It is empty if there is no root.
 	Summary string
 }
@@ -45,11 +52,11 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 	if implied {
 		spec.Sources = []Source{{Name: defaultName("."), Location: Location{Path: "."}}}
 	}
-	var all Repository
+	all := Repository{BuiltFor: map[string][]string{}}
 	var summaries []string
 	for i, source := range spec.Sources {
-		root := load.Path{Name: source.Path}
-		surely := implied || root.Join(".git").Exists()
+		root := load.Path{FS: source.files, Name: source.Path}
+		surely := implied || (load.Path{Name: source.Path}).Join(".git").Exists()
 		if source.Varies() || source.Text != "" || !surely && !mayBeRoot(root) {
 			continue
 		}
@@ -66,7 +73,9 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 			if f.group != "" {
 				all.Standalone = append(all.Standalone, f.group)
 			}
+			all.BuiltFor[f.group] = sortMinors(append(all.BuiltFor[f.group], f.builtFor...))
 		}
+		all.Unshipped = append(all.Unshipped, group.Map(r.unshipped, func(path string) string { return root.Join(path).Name })...)
 		summaries = append(summaries, r.summary())
 	}
 	all.Minors, all.Standalone = sortMinors(all.Minors), group.Distinct(all.Standalone)
@@ -76,29 +85,6 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 	return all, s.ctx.Err()
 }
 
-// DroppedMinors returns the OpenShift minors that have catalogs in the base of a spec's roots, and none now.
-func (s *Set) DroppedMinors(spec Spec) ([]string, error) {
-	var dropped []string
-	for _, root := range spec.Sources {
-		if !root.Root || spec.Base == "" || HasPlaceholder(spec.Base) {
-			continue
-		}
-		before := root
-		if isLocation(spec.Base) {
-			before.Path = spec.Base
-		} else {
-			files, err := s.revision(spec.Base, load.Path{Name: root.Path})
-			if err != nil {
-				return nil, err
-			}
-			before.files = files
-		}
-		now := s.repository(root).minors
-		dropped = append(dropped, group.Filter(s.repository(before).minors, func(minor string) bool { return !slices.Contains(now, minor) })...)
-	}
-	return sortMinors(dropped), nil
-}
-
 // mayBeRoot goes by the names in a directory, so that a large catalog is not searched for nothing.
 func mayBeRoot(dir load.Path) bool {
 	rootNames := slices.Concat(catalogNames, []string{"operators", "bundle", "bundles"})
@@ -106,7 +92,7 @@ func mayBeRoot(dir load.Path) bool {
 		if e.IsDir() {
 			return minorOf(e.Name()) != "" || slices.Contains(rootNames, e.Name())
 		}
-		return load.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
+		return isDockerfile(e.Name()) || load.IsDataFile(e.Name()) && strings.Contains(e.Name(), "template")
 	}
 	if !dir.IsDir() || load.IsImage(dir.Name) {
 		return false
@@ -122,25 +108,42 @@ func mayBeRoot(dir load.Path) bool {
 // isOneSource reports whether the root, loaded as it is, gives all that has been found.
 func (r *repository) isOneSource() bool {
 	f := r.items[0]
-	return len(r.items) == 1 && (f.path == "." || f.kind == bundleItem && f.path == "bundle")
+	return len(r.items) == 1 && (f.path == "." && (!f.served || f.parts == nil) || f.kind == bundleItem && f.path == "bundle")
+}
+
+func compareMinors(a, b string) int {
+	return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
 }
 
 func sortMinors(minors []string) []string {
-	slices.SortFunc(minors, func(a, b string) int {
-		return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
-	})
+	slices.SortFunc(minors, compareMinors)
 	return slices.Compact(minors)
+}
+
+func builtFor(items []item) []string {
+	return sortMinors(slices.Concat(group.Map(items, func(f item) []string { return f.builtFor })...))
 }
 
 func (s *Set) repository(source Source) *repository {
 	root := load.Path{FS: source.files, Name: source.Path}
 	return s.repositories.Get(root, func() *repository {
-		minor := ""
+		walk := search{ctx: s.ctx, root: root, seen: &seen{}}
 		if !(load.Path{Name: root.Name}).Join(".git").Exists() {
-			minor = minorOf(root.Base())
+			walk.minor = minorOf(root.Base())
 		}
-		return newRepository(root, search{ctx: s.ctx, root: root}.directory(".", minor))
+		items, decided := walk.ship(walk.directory(".", walk.minor))
+		r := newRepository(root, items)
+		if r.decided = decided; decided {
+			r.unshipped = unshipped(walk.seen.catalogFiles, r.items)
+		}
+		return r
 	})
+}
+
+// leavesOut reports whether a catalog of another revision is one that is still there, and is not served.
+func (r *repository) leavesOut(old located) bool {
+	isServed := func(f item) bool { return f.overlaps(*old.found) }
+	return old.found.kind == catalogItem && slices.ContainsFunc(r.unshipped, old.found.touches) && !slices.ContainsFunc(r.items, isServed)
 }
 
 func newRepository(root load.Path, items []item) *repository {
@@ -282,6 +285,9 @@ func (r *repository) summary() string {
 		text += fmt.Sprintf(" for %d versions of OpenShift, %s to %s", n, r.minors[0], r.newestMinor())
 	case n > 0:
 		text += " for OpenShift " + phrase.And(r.minors)
+	}
+	if minors := builtFor(r.items); len(minors) > 0 {
+		text += ", with " + phrase.Agree(len(minors), "a Dockerfile", "Dockerfiles") + " for OpenShift " + phrase.And(minors)
 	}
 	if len(r.drafts) > 0 {
 		text += fmt.Sprintf(", and passed over %s, which opm would not render", phrase.And(phrase.Few(r.drafts, 2)))

@@ -67,6 +67,11 @@ type Loaded struct {
 	// Base is nil if there is nothing to compare with. With Spec.Add alone, it is Catalogs without
 	// the bundle. Each has the name of the catalog that it was, if there still is one.
 	Base []*catalog.Catalog
+	// BaseWith is what With were then. It is nil if they have not changed.
+	BaseWith []*catalog.Catalog
+	// History returns a package of a catalog of Base, as the last commits that changed it left it, newest first.
+	// It is nil unless the base is a git revision, and reads nothing until it is called.
+	History func(catalog, pkg string) []catalog.Revision
 	// NewMinor is set if there are catalogs of the cluster's own minor, and the base has none.
 	NewMinor bool
 	// Notes says what was assumed.
@@ -181,7 +186,7 @@ func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
 	if where.base != nil {
 		loaded.NewMinor = where.isNewMinor()
 		loaded.Notes = append(loaded.Notes, where.notes...)
-		loaded.Base, err = s.loadBase(spec.Change.narrow(where.base), on, now)
+		err = s.loadBase(&loaded, where, spec.Change, on, now)
 	}
 	if err == nil && spec.ImageSet != nil && spec.Group == "" {
 		err = s.mirror(&loaded, spec.ImageSet, group.Map(where.with, func(l located) Source { return l.Source }), on)
@@ -189,17 +194,28 @@ func (s *Set) load(spec Spec, on Cluster) (loaded Loaded, err error) {
 	return loaded, err
 }
 
-func (s *Set) loadBase(base []located, on Cluster, now []rendered) ([]*catalog.Catalog, error) {
+func (s *Set) loadBase(loaded *Loaded, where layout, change *Change, on Cluster, now []rendered) error {
+	base := change.narrow(where.base)
 	before, err := s.render(base, on, now)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	catalogs := catalogsOf(before)
+	loaded.Base = catalogsOf(before)
+	if slices.ContainsFunc(base, func(l located) bool { return l.at.FS != nil }) {
+		loaded.History = s.history(where.base, on, now)
+	}
+	if slices.ContainsFunc(where.baseWith, func(l located) bool { return l.wasProvider }) {
+		providers, err := s.render(change.narrow(where.baseWith), on, now)
+		if err != nil {
+			return err
+		}
+		loaded.BaseWith = catalogsOf(providers)
+	}
 	// A revision may have the very mistake that the change mends. A path is more likely the wrong one.
 	if len(base) == 1 && base[0].at.FS == nil && base[0].at.Parts == nil {
-		return catalogs, unreadable(catalogs)
+		return unreadable(loaded.Base)
 	}
-	return catalogs, nil
+	return nil
 }
 
 func noPackages(location string, c *catalog.Catalog) error {

@@ -6,9 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/internal/edit/patch"
-	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -18,10 +16,9 @@ import (
 
 type checkFlags struct {
 	inputs.CheckArgs
-	reader     *inputs.Reader
-	fix        fixFlags
-	configFile string
-	failOn     *oneOf
+	reader *inputs.Reader
+	fix    fixFlags
+	failOn *oneOf
 }
 
 func checkCommand(c *console) *cobra.Command {
@@ -57,7 +54,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 	flags.StringSliceVar(&f.Skip, "skip", nil, "do not run these rules, by `ID`")
 	flags.StringSliceVar(&f.Packages, "package", nil, "check only this `PACKAGE`")
 	flags.StringVar(&f.Releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
-	flags.StringVar(&f.configFile, "config", inputs.DefaultConfig, "the configuration `FILE`")
+	flags.StringVar(&f.ConfigFile, "config", inputs.DefaultConfig, "the configuration `FILE`")
 	flags.StringVar(&f.To, "to", "", "for a mirror set, the `VERSION` that each cluster must reach")
 	flags.BoolVar(&listRules, "rules", false, "list the rules")
 	f.failOn = addOneOf(cmd, "fail-on", "", "the least severity that makes the exit code 1", "error", "warning", "note", "never")
@@ -76,7 +73,7 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		}
 		f.Config, f.Paths, f.Verbose = config, args, *output.verbose
 		if len(args) == 0 {
-			f.Paths = config.Targets.Paths
+			f.Paths = inputs.TargetsBeside(f.ConfigFile, config.Targets).Paths
 		}
 		run, err := f.runAndMend(c)
 		if err != nil {
@@ -167,17 +164,13 @@ func (f *checkFlags) threshold(cmd *cobra.Command, config *check.Config) finding
 
 // readConfig reads the configuration, and gives its targets to the flags that were not set.
 func (f *checkFlags) readConfig(cmd *cobra.Command) (*check.Config, error) {
-	config, err := inputs.ReadConfig(f.configFile, cmd.Flags().Changed("config"))
+	config, err := inputs.ReadConfig(f.ConfigFile, cmd.Flags().Changed("config"))
 	if err != nil {
 		return nil, err
 	}
-	beside := func(path string) string { return source.Beside(f.configFile, path) }
-	namedBeside := func(arg string) string { return source.NamedBeside(f.configFile, arg) }
-	t := &config.Targets
-	t.Paths = group.Map(t.Paths, namedBeside)
+	t := inputs.TargetsBeside(f.ConfigFile, config.Targets)
 	defaults := map[string][]string{
-		"with": group.Map(t.With, namedBeside), "bundles": group.Map(t.Bundles, beside),
-		"releases": {beside(t.Releases)}, "profile": {beside(t.Profile)}, "api": t.APIs, "arch": t.Architectures,
+		"with": t.With, "bundles": t.Bundles, "releases": {t.Releases}, "profile": {t.Profile}, "api": t.APIs, "arch": t.Architectures,
 	}
 	if !anyGiven(cmd, "kube", "openshift", "profile") {
 		defaults["kube"], defaults["openshift"] = []string{t.Kube}, []string{t.OpenShift}

@@ -19,10 +19,7 @@ type change struct {
 
 // changeLines gives each sentence once, after the cluster versions for which it holds unless those are all.
 func (d *driver) changeLines(changes []change) []string {
-	var lines []string
-	if len(d.Dropped) > 0 {
-		lines = append(lines, fmt.Sprintf("There is no longer a catalog for %s.", phrase.Or(d.Dropped)))
-	}
+	lines := d.versionLines()
 	for _, alike := range group.By(changes, func(c change) string { return c.sentence }) {
 		line := alike[0].sentence
 		targets := group.Distinct(group.Map(alike, func(c change) *target { return c.target }))
@@ -37,7 +34,10 @@ func (d *driver) changeLines(changes []change) []string {
 func (t *target) changes(name string) []change {
 	var sentences []string
 	for _, pkg := range listings(t.Catalogs, name) {
-		if was := t.base.counterpart(pkg); was == nil {
+		was, isNewStream := t.base.counterpart(pkg, t)
+		if isNewStream || was == nil && t.base.hasLike(pkg) {
+			sentences = append(sentences, fmt.Sprintf("New catalog %s, with %s of %s.", pkg.catalog.Name, phrase.Count(len(pkg.Bundles), "bundle"), pkg.Name))
+		} else if was == nil {
 			sentences = append(sentences, fmt.Sprintf("New package %s, with %s.", pkg.Name, phrase.Count(len(pkg.Bundles), "bundle")))
 		} else if !was.Unreadable() && !pkg.Broken() {
 			sentences = append(sentences, t.packageChanges(was, pkg.Package)...)
@@ -68,7 +68,7 @@ func (t *target) packageChanges(was, pkg *catalog.Package) []string {
 			lines = append(lines, t.channelChanges(channel, before, now)...)
 		}
 	}
-	return lines
+	return append(lines, deprecationChanges(was, pkg)...)
 }
 
 func headVersion(order *index.Order) string { return order.Head().Bundle.VersionString() }

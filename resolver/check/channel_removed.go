@@ -10,13 +10,22 @@ import (
 var channelRemoved = &Rule{
 	ID:       "channel-removed",
 	Severity: finding.Error,
-	Doc:      "A channel of the base that is gone, alone or with its package. A warning where another channel takes its users on.",
-	needs:    []*need{needsBase},
+	Doc: "A channel of the base that is gone, alone or with its package. A warning where another channel takes its users on, " +
+		"for a nightly channel, and where the change is a revert.",
+	needs: []*need{needsBase},
 	run: func(p *pass) {
 		for _, h := range p.channelHistories(p.base) {
-			if h.after == nil {
-				p.report(removedChannel(h, p.wayOut(h)))
+			if h.after != nil {
+				continue
 			}
+			o := removedChannel(h, p.wayOut(h))
+			if h.now != nil && p.takesBackBuild(h, h.before.Head()) {
+				o.severity = finding.Warning
+			}
+			if o.severity != finding.Warning {
+				o = goingBackTo(p.restoredPackage(h.packageHistory), o)
+			}
+			p.report(o)
 		}
 	},
 }

@@ -26,7 +26,11 @@ type Target struct {
 	Clusters []*cluster.Cluster
 	// Base is what Catalogs were before the change. It is nil where there is nothing to compare with.
 	Base []*catalog.Catalog
-	// New is set for a cluster version that the change adds. What its catalogs lack was not lacking before.
+	// BaseWith is what With were then, or nil if they were the same.
+	BaseWith []*catalog.Catalog
+	// History returns the earlier forms of a package in a catalog of Base, newest first. It may be nil.
+	History func(catalog, pkg string) []catalog.Revision
+	// New is set for a cluster version that the change adds.
 	New bool
 	// Standalone is set for a target that is not one of a series, in which each cluster version has its own.
 	Standalone bool
@@ -38,6 +42,17 @@ func (t Target) hasBaseCatalog() bool {
 	return t.Base != nil && (len(t.Catalogs) == 0 || t.Catalogs[0].Form == catalog.FormCatalog)
 }
 
+// Dropped is a catalog for one minor of OpenShift that is gone.
+type Dropped struct {
+	Minor string
+	// Path is its place in the base.
+	Path string
+	// Stream names it if others are left for that minor.
+	Stream string
+	// Before and After are the nearest minors that still have one. Either may be empty.
+	Before, After string
+}
+
 // Input is what to check, and how.
 type Input struct {
 	// Targets has one element, or one for each cluster version if each has its own catalogs.
@@ -45,8 +60,12 @@ type Input struct {
 	// Packages narrows the check if it is not empty, or if Narrowed is set.
 	Packages []string
 	Narrowed bool
-	// Dropped has the cluster versions that the base has catalogs for, and that now have none.
-	Dropped []string
+	// Dropped has the catalogs for one cluster version that the base has, and that are gone.
+	Dropped []Dropped
+	// Before is the check as the base configured it, or nil if that was the same. What it did not find is new.
+	Before *Input
+	// FailOn is the least severity that the configuration does not let pass, or zero for an error.
+	FailOn finding.Severity
 	// OLM is the generation by which to judge bundles and CRD changes.
 	OLM olm.Generation
 	// CRDs are those that are on the cluster, if a profile tells.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -21,6 +20,8 @@ type driver struct {
 	series []*target
 	// only is nil if every package is checked.
 	only map[string]bool
+	// earlierDriver is that of Input.Before, or nil.
+	earlierDriver *driver
 }
 
 func newDriver(ctx context.Context, in Input) *driver {
@@ -38,11 +39,19 @@ func newDriver(ctx context.Context, in Input) *driver {
 			d.series = append(d.series, t)
 		}
 	}
-	for i := 1; i < len(d.series); i++ {
-		t, previous := d.series[i], d.series[i-1]
-		t.previous = previous
+	var previous, previousBase *target
+	for _, t := range d.series {
+		t.previous, previous = previous, t
 		if t.base != nil && !t.New {
-			t.base.previous = previous.base
+			t.base.previous, previousBase = previousBase, t.base
+		}
+	}
+	if in.Before != nil {
+		d.earlierDriver = newDriver(ctx, *in.Before)
+		for _, t := range d.targets {
+			if t.base != nil && !t.Standalone {
+				t.before = d.earlierDriver.findBefore(t)
+			}
 		}
 	}
 	return d
@@ -86,10 +95,16 @@ type result struct {
 type worker struct {
 	*driver
 	engines map[*target]*lifecycle.Engine
+	// earlier works for earlierDriver, if there is one.
+	earlier *worker
 }
 
 func (d *driver) newWorker() *worker {
-	return &worker{driver: d, engines: map[*target]*lifecycle.Engine{}}
+	w := &worker{driver: d, engines: map[*target]*lifecycle.Engine{}}
+	if d.earlierDriver != nil {
+		w.earlier = d.earlierDriver.newWorker()
+	}
+	return w
 }
 
 func (w *worker) do(j job) result {
@@ -99,8 +114,8 @@ func (w *worker) do(j job) result {
 	for _, t := range w.targets {
 		for _, rule := range w.Rules {
 			found := w.observe(rule, j, t, library)
-			if len(found) > 0 && t.before != nil {
-				markExisting(found, w.observe(rule, j, t.before, library))
+			if len(found) > 0 {
+				w.markUncaused(found, j, t, library)
 			}
 			all = append(all, found...)
 		}
@@ -110,7 +125,7 @@ func (w *worker) do(j job) result {
 	}
 	markRepeats(all)
 	for _, o := range all {
-		o.severity = cmp.Or(w.Severities[o.rule.ID], o.severity)
+		o.severity = w.severityOf(o)
 		if i := slices.IndexFunc(w.Suppressions, o.suppressedBy); i >= 0 {
 			o.reason = w.Suppressions[i].Reason
 			r.usedSuppressions = append(r.usedSuppressions, i)

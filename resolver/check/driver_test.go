@@ -115,3 +115,25 @@ func TestRunContextStops(t *testing.T) {
 		t.Errorf("after %d packages: %v, %v", ran.Load(), report, err)
 	}
 }
+
+func TestABuildMayBeTakenBackWhereNoReleaseIsPromised(t *testing.T) {
+	for channel, want := range map[string]finding.Severity{"fast": finding.Error, "candidate": finding.Warning, "1.0-nightly": finding.Warning} {
+		report := run(t, example{rule: "upgrade-path-lost", base: two + "a/" + channel + ": 1.0.0 2.0.0", spec: two + "a/" + channel + ": 1.0.0"}.input())
+		if len(report.Findings) != 1 || report.Findings[0].Severity != want {
+			t.Errorf("%s: got %q", channel, describe(report.Findings))
+		}
+	}
+}
+
+func TestALastingWarningIsNotNewInEachRelease(t *testing.T) {
+	rule := &Rule{ID: "lasting", Severity: finding.Warning, run: func(p *pass) {
+		for _, b := range p.bundlesWith(anyBundle) {
+			p.report(observation{bundle: b, lasting: true, message: summary.bundles})
+		}
+	}}
+	in := example{base: two, spec: three}.input()
+	in.Rules = []*Rule{rule}
+	if report := run(t, in); len(report.Findings) != 0 || len(report.Existing) != 1 {
+		t.Errorf("got %q", describe(report.Findings))
+	}
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -10,7 +11,10 @@ import (
 // A packageHistory is a package of an earlier target, and what it is in this one.
 // The earlier target is the base, or that of the cluster version before.
 type packageHistory struct {
-	was *catalog.Package
+	earlier *target
+	// catalog names the one that had it.
+	catalog string
+	was     *catalog.Package
 	// now is nil if the package is gone.
 	now *catalog.Package
 }
@@ -23,26 +27,30 @@ type channelHistory struct {
 }
 
 // packageHistories passes over a package that has moved to a catalog which only provides
-// dependencies, and one that could not be read in full.
+// dependencies, one that could not be read in full, and a product stream that has ended.
 func (p *pass) packageHistories(earlier *target) []packageHistory {
 	var histories []packageHistory
 	for _, was := range listings(earlier.Catalogs, p.name) {
-		now := p.counterpart(was)
+		now, ended := p.counterpart(was, earlier)
 		switch {
+		case ended:
+		case was.Broken() && !isCommitted(was) && slices.ContainsFunc(listings(earlier.Catalogs, p.name), isCommitted):
+			// Nothing was published from a template that does not render.
 		case now == nil && (len(listings(p.With, p.name)) > 0 || p.hasUnreadableFile()):
 		case now != nil && now.Unreadable():
 		default:
-			histories = append(histories, packageHistory{was.Package, now})
+			histories = append(histories, packageHistory{earlier, was.catalog.Name, was.Package, now})
 		}
 	}
 	return histories
 }
 
-// hasUnreadableFile reports whether a file does not parse that may hold any package.
+// hasUnreadableFile reports whether a file of a catalog does not parse that may hold any package.
 func (t *target) hasUnreadableFile() bool {
+	hasCatalogs := slices.ContainsFunc(t.Catalogs, func(c *catalog.Catalog) bool { return !c.FromTemplate })
 	for _, c := range t.Catalogs {
 		for _, fault := range c.Faults {
-			if fault.Kind == catalog.FaultUnreadable {
+			if fault.Kind == catalog.FaultUnreadable && (!c.FromTemplate || !hasCatalogs) {
 				return true
 			}
 		}
@@ -111,3 +119,18 @@ func (p *pass) wayOut(h channelHistory) string {
 }
 
 const subscriptionFails = "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces"
+
+var (
+	// throwawayChannel matches the names of channels whose builds are replaced as a matter of course.
+	throwawayChannel = regexp.MustCompile(`(?i)(^|[-_.])(nightly|snapshots?|dev|devel|development)($|[-_.])`)
+	// trialChannel matches those whose head is a build under test.
+	trialChannel = regexp.MustCompile(`(?i)(^|[-_.])(candidate|rc|staging|testing)($|[-_.])`)
+)
+
+// takesBackBuild reports whether an entry that a channel no longer has was, by the channel's name, no release.
+func (p *pass) takesBackBuild(h channelHistory, e *catalog.Entry) bool {
+	if h.name() == h.was.DefaultChannel || e == nil || p.isListed(e.Bundle) || h.after != nil && h.after.Channel.Entry(e.Name) != nil {
+		return false
+	}
+	return throwawayChannel.MatchString(h.name()) || trialChannel.MatchString(h.name()) && e == h.before.Head() && h.after != nil
+}

@@ -36,6 +36,9 @@ var invalidCatalog = &Rule{
 				if f.Kind == catalog.FaultDubious {
 					p.reportFault(nil, f, finding.Warning, "opm accepts this, so users get something other than was meant.")
 				}
+				if f.Kind == catalog.FaultEmptyFile {
+					p.reportFault(nil, f, finding.Error, "opm accepts this, and the catalog is served without what the file was to hold.")
+				}
 			}
 		}
 	},
@@ -59,7 +62,7 @@ func (p *pass) checkHeads(pkg *catalog.Package, c *catalog.Channel) {
 	if fault == nil || fault.Kind != catalog.FaultHeads || !slices.Contains(pkg.Faults, *fault) {
 		return
 	}
-	o := observationOfFault(pkg, *fault, finding.Error, refusedByServer)
+	o := p.observationOfFault(pkg, *fault, finding.Error, refusedByServer)
 	o.channel = c.Name
 	o.quiet = len(c.Heads()) == 0 && p.runs(channelCycle) // That rule names the cycle.
 	p.report(o)
@@ -101,11 +104,14 @@ func (p *pass) reportFaults(kinds ...catalog.FaultKind) {
 
 // reportFault reports one fault of a package, which may be nil.
 func (p *pass) reportFault(pkg *catalog.Package, f catalog.Fault, severity finding.Severity, consequence string) {
-	p.report(observationOfFault(pkg, f, severity, consequence))
+	p.report(p.observationOfFault(pkg, f, severity, consequence))
 }
 
-func observationOfFault(pkg *catalog.Package, f catalog.Fault, severity finding.Severity, consequence string) observation {
+func (p *pass) observationOfFault(pkg *catalog.Package, f catalog.Fault, severity finding.Severity, consequence string) observation {
 	o := observation{severity: severity, position: f.Position, cause: cmp.Or(f.Detail, f.Message)}
+	if o.templateOnly = pkg != nil && p.isOnlyInTemplate(pkg, f); o.templateOnly {
+		consequence = onlyInTemplate
+	}
 	o.message = func(all summary) string { return f.Message + ". " + extentOf(all) + consequence }
 	if pkg == nil || f.Kind == catalog.FaultUnreadable {
 		o.cause += " " + f.Bundle + " " + filepath.Base(f.Position.File)

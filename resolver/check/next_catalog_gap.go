@@ -15,11 +15,13 @@ var nextCatalogGap = &Rule{
 	ID:       "next-catalog-gap",
 	Severity: finding.Error,
 	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
-		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path.",
-	needs: []*need{needsSeries, needsSoundChannels},
+		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path. " +
+		"Against a base, also a catalog that is dropped from between two others.",
+	needs:         []*need{needsSeries, needsSoundChannels},
+	runOnCatalogs: (*pass).reportDroppedMiddle,
 	run: func(p *pass) {
-		for _, h := range p.channelHistories(p.previous) {
-			if p.previous.hasMistypedEdge(h.was) || h.now != nil && p.hasMistypedEdge(h.now) {
+		for _, h := range p.historiesInSeries() {
+			if h.earlier.hasMistypedEdge(h.was) || h.now != nil && p.hasMistypedEdge(h.now) {
 				continue // That edge may be the way out.
 			}
 			if h.after == nil {
@@ -61,7 +63,7 @@ func (p *pass) excuseFor(h channelHistory) excuse {
 	if channel := cmp.Or(p.wayOut(h), p.wayOutBeforehand(h)); channel != "" {
 		return excuse{otherChannel, channel}
 	}
-	last := p.previous.Clusters[len(p.previous.Clusters)-1]
+	last := h.earlier.Clusters[len(h.earlier.Clusters)-1]
 	if _, blocks := last.UpgradeBlock(head.Bundle, olm.V0); blocks {
 		return excuse{kind: heldBack}
 	}
@@ -76,7 +78,7 @@ func (p *pass) wayOutBeforehand(h channelHistory) string {
 	if h.now == nil {
 		return ""
 	}
-	for _, order := range p.previous.index.ChannelsOnward(h.was, h.before) {
+	for _, order := range h.earlier.index.ChannelsOnward(h.was, h.before) {
 		if len(p.index.ChannelsTaking(h.now, order.Head().Bundle)) > 0 {
 			return order.Channel.Name
 		}
@@ -85,9 +87,11 @@ func (p *pass) wayOutBeforehand(h channelHistory) string {
 }
 
 func (p *pass) reportMissingChannel(h channelHistory) {
-	from, to := p.previous.minor(), p.minor()
+	from, to := h.earlier.minor(), p.minor()
 	excuse := p.excuseFor(h)
 	o := observation{channel: h.name(), position: h.position(), cause: fmt.Sprint("gone ", excuse.kind, " ", to)}
+	// Whoever starts the catalog for a new version cannot publish the packages of others in it.
+	o.lasting, o.existing = h.now == nil, h.now == nil && p.New
 	what := func(all summary) string {
 		if h.now == nil {
 			return "package " + h.was.Name
@@ -128,7 +132,7 @@ func (p *pass) reportMissingChannel(h channelHistory) {
 }
 
 func (p *pass) reportCutOff(h channelHistory, e *catalog.Entry) {
-	from, to := p.previous.minor(), p.minor()
+	from, to := h.earlier.minor(), p.minor()
 	o := observation{severity: finding.Warning, channel: h.name(), bundle: e.Bundle, cluster: p.Clusters[0], position: h.position(), cause: "older"}
 	o.advice = "from " + from + " to " + to
 	advice := "They must upgrade the operator first, unless a skipRange of the head covers them."

@@ -25,16 +25,21 @@ type observation struct {
 	detail string
 	// advice is like detail, but the observation is the same as the base's even if its advice differs.
 	advice string
+	// lasting is set for what is the same as in the base, whichever of the package's releases and channels have it.
+	lasting bool
+	// templateOnly is set for a fault of a template that its committed catalog does not have.
+	templateOnly bool
+	// existing is set for what the change has not caused. The driver sets it too.
+	existing bool
 	// quiet is set for what people need not read. See Finding.Quiet.
 	quiet bool
 	// message words the finding. That of the newest observation is used.
 	message func(all summary) string
 
 	// The driver sets these.
-	rule     *Rule
-	target   *target
-	existing bool
-	reason   string
+	rule   *Rule
+	target *target
+	reason string
 }
 
 // A findingKey is the same for the observations of one finding.
@@ -55,33 +60,8 @@ func (o *observation) findingKey() findingKey {
 	return key
 }
 
-// An identity is the same for an observation of one rule and target before and after a change.
-type identity struct {
-	pkg, channel, bundle, from, cluster, cause, detail string
-}
-
-func (o *observation) identity() identity {
-	return identity{o.pkg, o.channel, catalog.NameOf(o.bundle), catalog.NameOf(o.from), o.cluster.String(), o.cause, o.detail}
-}
-
 func (o *observation) isInTemplate() bool {
 	return slices.ContainsFunc(listings(o.target.Catalogs, o.pkg), func(pkg listing) bool { return pkg.Template == o.position.File })
-}
-
-// markExisting marks what the base has too, at least as severely.
-func markExisting(observations, inBase []*observation) {
-	before := map[identity]finding.Severity{}
-	for _, o := range inBase {
-		id := o.identity()
-		before[id] = max(before[id], o.severity)
-
-		// A bundle that is no longer a head is reported without a channel.
-		id.channel = ""
-		before[id] = max(before[id], o.severity)
-	}
-	for _, o := range observations {
-		o.existing = before[o.identity()] >= o.severity
-	}
 }
 
 // markRepeats makes an observation quiet if a rule that its own rule repeats has one as severe about the same bundle.

@@ -16,8 +16,8 @@ import (
 var publishedBundleChanged = &Rule{
 	ID:       "published-bundle-changed",
 	Severity: finding.Error,
-	Doc: "A bundle of the base whose image, properties or needs have changed. " +
-		"A warning for a head, which may not be released yet, unless --releases lists it. " +
+	Doc: "A bundle of the base whose image, related images, properties or needs have changed. " +
+		"A warning for a head, which may not be released yet, unless --releases lists it, and for one that is as an earlier commit had it. " +
 		"Moving from olm.bundle.object to olm.csv.metadata is no change.",
 	needs: []*need{needsBase},
 	run: func(p *pass) {
@@ -28,24 +28,27 @@ var publishedBundleChanged = &Rule{
 			now := bundlesByName(h.now)
 			for _, old := range h.was.Bundles {
 				if b := now[old.Name]; b != nil {
-					p.checkUnchanged(h.was, old, b)
+					p.checkUnchanged(h, old, b)
 				}
 			}
 		}
 	},
 }
 
-func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
+func (p *pass) checkUnchanged(h packageHistory, old, b *catalog.Bundle) {
 	changed := phrase.And(differences(old, b))
 	if changed == "" {
 		return
 	}
-	mayBeUnreleased := len(p.base.channelsHeadedBy(was, old)) > 0 && !slices.ContainsFunc(p.Releases, func(r Release) bool { return r.is(b) })
+	mayBeUnreleased := len(p.base.channelsHeadedBy(h.was, old)) > 0 && !p.isListed(b)
 	o := observation{bundle: b, position: b.Position, cause: changed}
 	o.message = func(all summary) string {
 		what := changed
 		if imagesDiffer(old, b) {
 			what += fmt.Sprintf(" (the image of %s was %s, and is %s)", b.VersionString(), shortImage(old.Image), shortImage(b.Image))
+		}
+		if gone := lostImages(old, b); len(gone) > 0 && !imagesDiffer(old, b) {
+			what += fmt.Sprintf(" (%s no longer lists %s, so mirrors do not copy that)", b.VersionString(), shortImage(gone[0]))
 		}
 		if mayBeUnreleased {
 			return fmt.Sprintf("%s: %s. That is fine before its release. After it, present users would not get the change: publish it as a new version.",
@@ -56,6 +59,8 @@ func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
 	}
 	if mayBeUnreleased {
 		o.severity = finding.Warning
+	} else {
+		o = goingBackTo(p.restoredBundle(h, old, b), o)
 	}
 	p.report(o)
 }
@@ -63,6 +68,15 @@ func (p *pass) checkUnchanged(was *catalog.Package, old, b *catalog.Bundle) {
 // imagesDiffer is false where one is not known, as for a bundle directory that has not been built yet.
 func imagesDiffer(a, b *catalog.Bundle) bool {
 	return a.Image != "" && b.Image != "" && a.Image != b.Image
+}
+
+// lostImages returns the related images of a bundle that a later form of it lacks. To add one only
+// lets mirrors copy more, and one that keeps its digest in another registry is the same image.
+func lostImages(old, b *catalog.Bundle) []string {
+	return group.Filter(old.RelatedImages, func(image string) bool {
+		isSame := func(other string) bool { return catalog.ImageIdentity(other) == catalog.ImageIdentity(image) }
+		return !isSame(old.Image) && !slices.ContainsFunc(b.RelatedImages, isSame)
+	})
 }
 
 // shortImage cuts a digest to the length that tells two apart.
@@ -86,6 +100,7 @@ func differences(a, b *catalog.Bundle) []string {
 	if a.Guessed || b.Guessed {
 		return changed
 	}
+	compare("related images", len(lostImages(a, b)) == 0)
 	if !slices.EqualFunc(a.Properties, b.Properties, writtenAlike) {
 		before, after := canonicalProperties(a), canonicalProperties(b)
 		types := group.Map(slices.Concat(a.Properties, b.Properties), func(p catalog.Property) string { return p.Type })

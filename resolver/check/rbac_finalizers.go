@@ -42,7 +42,7 @@ func (p *pass) checkFinalizers(r release, a account, own []rbac.Resource) {
 			continue
 		}
 		p.report(observation{
-			bundle: r.Bundle, position: a.position,
+			bundle: r.Bundle, position: a.position, lasting: true,
 			detail: fmt.Sprintf("{apiGroups: [%s], resources: [%s], verbs: [update]}", finalizers.Group, finalizers.Name),
 			message: func(all summary) string {
 				return fmt.Sprintf("The operator of %s may create objects, but not update the finalizers of its own resources. "+

@@ -61,7 +61,7 @@ func (p *pass) checkRoles(r release) {
 		}
 		p.report(observation{
 			severity: finding.Warning, bundle: r.Bundle, position: binding.Position,
-			cause: "role", detail: binding.Role(), message: listingMessage(format),
+			lasting: true, cause: "role", detail: binding.Role(), message: listingMessage(format),
 		})
 	}
 }
@@ -89,7 +89,7 @@ func (p *pass) checkOwnResources(r release) {
 		}
 		p.report(observation{
 			severity: finding.Warning, bundle: r.Bundle, position: accounts[0].position,
-			cause: "own resource", detail: d.Name, message: listingMessage(format),
+			lasting: true, cause: "own resource", detail: d.Name, message: listingMessage(format),
 		})
 	}
 }

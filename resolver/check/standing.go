@@ -59,7 +59,7 @@ func (t *target) findPreferredProviders() map[*catalog.Package][]*catalog.Bundle
 			continue
 		}
 		seen[r.String()] = true
-		for _, c := range t.Catalogs {
+		for _, c := range t.index.Catalogs[:len(t.Catalogs)] {
 			if offers := t.index.Providers(c, r).Offers; len(offers) > 0 {
 				preferred[offers[0].Package] = append(preferred[offers[0].Package], offers[0].Bundle)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/olm"
+	"github.com/olmsim/olmsim/internal/memo"
 )
 
 // A target is a Target with what has been worked out from its catalogs. It is safe for concurrent use.
@@ -18,8 +19,11 @@ type target struct {
 	index *index.Index
 	// base is the same target before the change, and previous that of the cluster version before. Either may be nil.
 	base, previous *target
-	// before has the findings that do not count as new. It is base, or a repository's bundle as it was, or nil.
+	// before has the findings that do not count as new. It is base, a target of Input.Before,
+	// a repository's bundle as it was, or nil.
 	before *target
+	// revisions has the results of History, by catalog and package.
+	revisions memo.Lazy[[2]string, []catalog.Revision]
 	// dependents has the bundle of each requirement.
 	dependents func() map[*catalog.Requirement]*catalog.Bundle
 	// preferredProviders has the result of findPreferredProviders.
@@ -27,16 +31,20 @@ type target struct {
 }
 
 func newTarget(number int, given Target) *target {
-	t := &target{Target: given, number: number, index: index.New(slices.Concat(given.Catalogs, given.With)...)}
+	t := &target{Target: given, number: number, index: index.New(served(slices.Concat(given.Catalogs, given.With))...)}
+	baseWith := given.With
+	if given.BaseWith != nil {
+		baseWith = given.BaseWith
+	}
 	t.dependents = sync.OnceValue(t.findDependents)
 	t.preferredProviders = sync.OnceValue(t.findPreferredProviders)
 	if given.hasBaseCatalog() {
-		t.base = newTarget(number, Target{Catalogs: given.Base, With: given.With, Clusters: given.Clusters, Standalone: given.Standalone})
+		t.base = newTarget(number, Target{Catalogs: given.Base, With: baseWith, Clusters: given.Clusters, Standalone: given.Standalone})
 	}
 	t.before = t.base
 	if given.Standalone && given.Base != nil && t.base == nil {
 		// As an upgrade from itself, it has what every upgrade to it has.
-		was := Target{Catalogs: given.Base, With: given.With, Clusters: given.Clusters}
+		was := Target{Catalogs: given.Base, With: baseWith, Clusters: given.Clusters}
 		t.before = newTarget(number, was)
 		t.before.Base = given.Base
 	}
@@ -59,24 +67,6 @@ func listings(catalogs []*catalog.Catalog, name string) []listing {
 	for _, c := range catalogs {
 		if pkg := c.Package(name); pkg != nil {
 			found = append(found, listing{pkg, c})
-		}
-	}
-	return found
-}
-
-// counterpart returns what a package of another target is in this one, or nil.
-// A catalog of the same name comes first. What that one has lost may have moved to another, but
-// users do not get it from a template or from the bundle directories that it is built from.
-func (t *target) counterpart(other listing) *catalog.Package {
-	isNamesake := func(c *catalog.Catalog) bool { return c.Name == other.catalog.Name }
-	onlyCommitted := isCommitted(other) && slices.ContainsFunc(t.Catalogs, isNamesake)
-	var found *catalog.Package
-	for _, pkg := range listings(t.Catalogs, other.Name) {
-		if isNamesake(pkg.catalog) {
-			return pkg.Package
-		}
-		if found == nil && (!onlyCommitted || isCommitted(pkg)) {
-			found = pkg.Package
 		}
 	}
 	return found

@@ -14,7 +14,7 @@ import (
 var templateDrift = &Rule{
 	ID:       "template-drift",
 	Severity: finding.Warning,
-	Doc: "A catalog that is not what the template checked with it renders: in its channels, entries, edges or images. " +
+	Doc: "A catalog that is not what the template checked with it renders: in its channels, entries, edges, images or deprecations. " +
 		"A package with a release that only a release-config.yaml adds is passed over.",
 	run: func(p *pass) {
 		for _, rendered := range p.soundPackages() {
@@ -99,7 +99,7 @@ func drift(rendered, committed *catalog.Package) []difference {
 			}
 		}
 	}
-	return all
+	return append(all, deprecationDrift(rendered, committed)...)
 }
 
 // entryDrift says how a catalog's entry, which may be nil, differs from the template's. It returns "" if it does not.

@@ -19,7 +19,7 @@ var unresolvable = &Rule{
 	ID:       "unresolvable",
 	Severity: finding.Error,
 	Doc: "A head that cannot be installed with its dependencies, anywhere or on a given cluster. " +
-		"A warning where it needs a package or an API that no input has at all.",
+		"A warning where it needs a package or an API that no input has at all, and the base did not have either.",
 	needs: []*need{needsSoundPackage},
 	run: func(p *pass) {
 		for _, pkg := range p.soundPackages() {
@@ -83,19 +83,37 @@ func (p *pass) checkDependenciesRun(o observation, step solve.Step, on *cluster.
 }
 
 func (p *pass) checkAbsentProviders(o observation, step solve.Step) {
+	absentIn := func(all summary) string {
+		return phrase.And(phrase.Few(slices.Sorted(slices.Values(all.detailList())), 4))
+	}
+	taken := o
+	taken.cause = "taken"
+	taken.message = func(all summary) string {
+		return fmt.Sprintf("%s %s %s, which the base had and no input has now. New subscriptions fail unless another catalog provides that.",
+			all.heads(), all.verb("needs"), absentIn(all))
+	}
 	o.severity, o.cause = finding.Warning, "absent"
 	o.message = func(all summary) string {
-		absent := phrase.And(phrase.Few(slices.Sorted(slices.Values(all.detailList())), 4))
 		return fmt.Sprintf("%s %s %s, which no input has. OLM installs %s only where another catalog provides that; "+
 			"an API that the cluster merely serves does not count. Give that catalog with --with.",
-			all.heads(), all.verb("needs"), absent, all.them())
+			all.heads(), all.verb("needs"), absentIn(all), all.them())
 	}
 	for _, pick := range step.Picks {
 		for _, r := range pick.Bundle.Requirements {
-			if p.absent(r) {
-				o.detail = r.String() + phrase.If(pick.Bundle != o.bundle, " (through "+explain.Name(pick.Bundle)+")")
-				p.report(o)
+			if !p.absent(r) {
+				continue
 			}
+			each := o
+			if p.base != nil && p.base.hasProvider(r, pick.Bundle.Package) {
+				each = taken
+			}
+			each.detail = r.String() + phrase.If(pick.Bundle != o.bundle, " (through "+explain.Name(pick.Bundle)+")")
+			p.report(each)
 		}
 	}
+}
+
+// hasProvider reports whether a package other than the dependent has what it requires.
+func (t *target) hasProvider(r *catalog.Requirement, dependent string) bool {
+	return slices.ContainsFunc(t.index.ProvidingPackages(r), func(pkg *catalog.Package) bool { return pkg.Name != dependent })
 }

@@ -10,12 +10,19 @@ import (
 var upgradePathLost = &Rule{
 	ID:       "upgrade-path-lost",
 	Severity: finding.Error,
-	Doc:      "A version from which the head of its channel could be reached in the base, and now cannot.",
-	needs:    []*need{needsBase, needsSoundChannels},
+	Doc: "A version from which the head of its channel could be reached in the base, and now cannot. " +
+		"A warning where the change is a revert, or takes a build out of a nightly channel or the head off a candidate one.",
+	needs: []*need{needsBase, needsSoundChannels},
 	run: func(p *pass) {
 		for _, h := range p.channelHistories(p.base) {
 			for _, e := range h.cutOff() {
-				p.report(observation{channel: h.name(), bundle: e.Bundle, position: h.position(), advice: h.after.Head().Name, message: lostPaths})
+				o := observation{channel: h.name(), bundle: e.Bundle, position: h.position(), advice: h.after.Head().Name, message: lostPaths}
+				if p.takesBackBuild(h, e) {
+					o.severity = finding.Warning
+				} else if h.after.Channel.Entry(e.Name) == nil { // Only a release that is taken back is excused.
+					o = goingBackTo(p.restoredPackage(h.packageHistory), o)
+				}
+				p.report(o)
 			}
 		}
 	},

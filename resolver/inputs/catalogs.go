@@ -152,7 +152,7 @@ func (r *Reader) query(args []string, needs load.Options, p *cluster.Profile) (*
 		return nil, noCatalog
 	}
 	if q.repository.Summary != "" {
-		r.note(q.repository.Summary)
+		r.tellOfRepository(q.repository)
 		needs.Only = "" // A root may stand for several catalogs, and a dependency may lead through all of them.
 		q.set = r.sharedSet(needs, p)
 	}

@@ -32,7 +32,9 @@ type CheckArgs struct {
 	To string
 	// Verbose asks for every note on how the input was read.
 	Verbose bool
-	Config  *check.Config
+	// Config is what ConfigFile holds.
+	Config     *check.Config
+	ConfigFile string
 }
 
 // ReadConfig reads a check's configuration. Unless it is required, a missing file is an empty one.
@@ -64,7 +66,7 @@ func (r *Reader) selection(a CheckArgs, selectRules func(only, enable, skip []st
 	if len(in.Rules) == 0 {
 		return in, errors.New("no rule is left to run")
 	}
-	in.Packages, in.OLM = a.Packages, r.OLM
+	in.Packages, in.OLM, in.FailOn = a.Packages, r.OLM, a.Config.FailOn
 	in.Severities, in.Suppressions = a.Config.Severities, a.Config.Suppress
 	in.Policy, in.Named = a.Config.Policy, a.Only
 	return in, nil

@@ -39,7 +39,7 @@ func (r *Reader) loadTargets(a CheckArgs, in *check.Input) error {
 		return err
 	}
 	if repository.Summary != "" {
-		r.note(repository.Summary)
+		r.tellOfRepository(repository)
 	}
 	questions, err := r.checkQuestions(given, spec, repository)
 	if err != nil {
@@ -47,12 +47,15 @@ func (r *Reader) loadTargets(a CheckArgs, in *check.Input) error {
 	}
 
 	in.CRDs = questions[0].profiles[0].CRDs
-	if in.Dropped, err = set.DroppedMinors(spec); err != nil {
+	dropped, builtForOthers, err := set.BaseOfRoots(spec)
+	if err != nil {
 		return err
 	}
+	in.Dropped = group.Map(dropped, func(d source.Dropped) check.Dropped { return check.Dropped(d) })
+	in.Before = r.checkBefore(set, a, spec, builtForOthers)
 
 	var change *source.Change
-	if a.followsChange(spec) {
+	if a.followsChange(spec) && in.Before == nil { // Another configuration bears on every package.
 		if change, err = set.FindChange(group.Map(questions, func(q checkQuestion) source.Question { return q.Question })); err != nil {
 			return err
 		}
@@ -113,6 +116,11 @@ func (r *Reader) checkQuestions(given []*cluster.Profile, spec source.Spec, repo
 		return nil, err
 	}
 	ask := func(spec source.Spec, profiles []*cluster.Profile) checkQuestion {
+		if builtFor := repository.BuiltFor[spec.Group]; len(builtFor) > 0 && profiles[0].Cluster("").Minor() == "" {
+			if asBuilt, err := profiles[0].Range("", strings.Join(builtFor, ",")); err == nil {
+				profiles, spec.AsBuilt = asBuilt, true
+			}
+		}
 		clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, r.OLM) })
 		return checkQuestion{source.Question{Spec: spec, Clusters: clusters}, profiles}
 	}
@@ -168,8 +176,10 @@ func loadQuestions(set *source.Set, questions []checkQuestion, change *source.Ch
 			notes = append(notes, loaded.Notes...)
 		}
 		clusters := group.Map(q.profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
-		for _, t := range Targets(all, clusters) {
-			t.Standalone = q.Spec.Group != ""
+		each := Targets(all, clusters)
+		for _, t := range each {
+			// Catalogs that differ only by their base images need not follow one another.
+			t.Standalone = q.Spec.Group != "" || q.Spec.AsBuilt && len(each) > 1
 			targets = append(targets, t)
 		}
 	}
@@ -188,7 +198,10 @@ func Targets(all []source.Loaded, clusters []*cluster.Cluster) []check.Target {
 			continue
 		}
 		if i == 0 || varies && clusters[i].Minor() != clusters[i-1].Minor() {
-			targets = append(targets, check.Target{Catalogs: loaded.Existing(), With: loaded.With, Base: loaded.Base, New: loaded.NewMinor})
+			targets = append(targets, check.Target{
+				Catalogs: loaded.Existing(), With: loaded.With,
+				Base: loaded.Base, BaseWith: loaded.BaseWith, History: loaded.History, New: loaded.NewMinor,
+			})
 		}
 		if last := &targets[len(targets)-1]; clusters[i] != nil {
 			last.Clusters = append(last.Clusters, clusters[i])

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/resolver/check"
 )
@@ -12,6 +13,14 @@ import (
 // leftOutf tells of input that is left out by design.
 func (r *Reader) leftOutf(format string, args ...any) {
 	r.listener.Unread(unread.Part{Effect: unread.Minor, Message: fmt.Sprintf(format, args...)})
+}
+
+// tellOfRepository tells what has been found under its roots, and what is not served.
+func (r *Reader) tellOfRepository(found source.Repository) {
+	r.note(found.Summary)
+	for _, path := range found.Unshipped {
+		r.listener.Unread(unread.InFile(unread.Minor, path, "no Dockerfile serves this, so it is taken for no catalog; give its path to have it read"))
+	}
 }
 
 // tellOf tells what an answer from some catalogs does not rest on, and what else is amiss in them.

@@ -236,3 +236,34 @@ func (f *FS) OnDisk(name string) bool {
 	fromTop := f.fromTop(name)
 	return f.entries[fromTop] != nil && !f.changed[fromTop]
 }
+
+// Dir returns the directory that the revision was opened for.
+func (f *FS) Dir() string { return f.dir }
+
+// Holds reports whether a name is that of a file or directory of the revision.
+func (f *FS) Holds(name string) bool { return f.entries[f.fromTop(name)] != nil }
+
+// Removed returns the files that the working tree no longer has, by their paths from the current directory.
+func (f *FS) Removed() []string {
+	current, _ := os.Getwd()
+	var names []string
+	for name := range f.changed {
+		if e := f.entries[name]; e == nil || e.mode.IsDir() {
+			continue
+		}
+		if _, err := os.Lstat(filepath.Join(f.top, name)); errors.Is(err, fs.ErrNotExist) {
+			fromDir, _ := filepath.Rel(filepath.Join(f.top, f.prefix), filepath.Join(f.top, name))
+			relative, _ := filepath.Rel(current, filepath.Join(f.dir, fromDir))
+			names = append(names, relative)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Commits returns the last few that changed a path on the way to the revision, newest first.
+// The commits of a merged branch count as one. A shallow clone has fewer, and what git cannot tell is none.
+func (f *FS) Commits(name string, most int) []string {
+	out, _ := f.git("--literal-pathspecs", "rev-list", "--first-parent", "--abbrev-commit", "--max-count", strconv.Itoa(most), f.commit, "--", f.fromTop(name))
+	return strings.Fields(string(out))
+}

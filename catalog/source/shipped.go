@@ -1,0 +1,221 @@
+package source
+
+import (
+	"cmp"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/source/dockerfile"
+	"github.com/olmsim/olmsim/internal/group"
+)
+
+var dockerfileName = regexp.MustCompile(`(?i)dockerfile|containerfile`)
+
+func isDockerfile(name string) bool {
+	return dockerfileName.MatchString(name) && !load.IsDataFile(name) && !strings.HasSuffix(name, "ignore")
+}
+
+// A build is a Dockerfile that makes a catalog image.
+type build struct {
+	dockerfile.Build
+	path string
+	// named is the OpenShift minor in its name, and tagged that in its base image's tag. Either may be empty.
+	named, tagged string
+}
+
+// A shipment is a catalog or a template, and the build that takes it.
+type shipment struct {
+	item
+	by build
+}
+
+// ship lets the Dockerfiles say which of the items are served, and for which minors.
+// It reports whether any of them names a catalog of the repository. If none does, all items stay.
+func (s search) ship(found []item) (items []item, decided bool) {
+	var shipments []shipment
+	for _, b := range s.builds() {
+		taken, exact := s.takenBy(b, found)
+		decided = decided || exact
+		shipments = append(shipments, group.Map(taken, func(f item) shipment { return shipment{f, b} })...)
+	}
+	// The release pipeline of package directories builds its catalogs with no Dockerfile.
+	hasPipeline := slices.ContainsFunc(found, func(f item) bool { return f.kind == packagesItem })
+	items = assignMinors(shipments, slices.ContainsFunc(found, func(f item) bool { return f.minor != "" }))
+	for _, f := range found {
+		stays := f.kind != catalogItem || !decided || hasPipeline && isUnder(f.path, "catalogs")
+		if stays && !slices.ContainsFunc(items, f.overlaps) {
+			items = append(items, f)
+		}
+	}
+	return followCatalogs(items), decided
+}
+
+// builds passes over a Dockerfile that does not parse, since it builds nothing.
+func (s search) builds() []build {
+	const longest = 1 << 20
+	var builds []build
+	for _, path := range slices.Concat(s.seen.dockerfiles, group.Filter(s.filesUnder(".konflux"), isDockerfile)) {
+		if info, err := s.root.Join(path).Stat(); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		file, err := s.root.Join(path).Open()
+		if err != nil {
+			continue
+		}
+		b, err := dockerfile.Read(io.LimitReader(file, longest))
+		_ = file.Close()
+		if err == nil && (b.Generated || len(b.Served) > 0) {
+			builds = append(builds, build{b, path, minorOfDockerfile(filepath.Base(path)), minorOfImages(b.Images)})
+		}
+	}
+	return builds
+}
+
+func (s search) filesUnder(dir string) []string {
+	var files []string
+	for _, e := range s.root.Join(dir).Entries() {
+		if path := filepath.Join(dir, e.Name()); e.IsDir() {
+			files = append(files, s.filesUnder(path)...)
+		} else {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+// takenBy returns the items that a build may take, and whether it is sure to serve just those.
+func (s search) takenBy(b build, found []item) (taken []item, exact bool) {
+	// The context is not written in a Dockerfile. It is the nearest directory that has the sources.
+	for context := filepath.Dir(b.path); ; context = filepath.Dir(context) {
+		if taken, exact = s.takenFrom(context, b, found); len(taken) > 0 {
+			return taken, exact
+		}
+		if context == "." {
+			break
+		}
+	}
+	// It serves what a script makes before the build, from whatever lies near.
+	isNear := func(f item) bool { return f.kind <= templateItem && isUnder(f.path, filepath.Dir(b.path)) }
+	return group.Filter(found, func(f item) bool { return b.Declared && f.kind != packagesItem && isNear(f) }), false
+}
+
+func (s search) takenFrom(context string, b build, found []item) (taken []item, exact bool) {
+	copies := b.Served
+	if b.Generated {
+		copies = slices.Concat(b.Served, b.Inputs)
+	}
+	var sources []string
+	exact = !b.Generated
+	for _, c := range copies {
+		pattern := filepath.Join(context, filepath.FromSlash(c.Source))
+		if strings.Contains(pattern, dockerfile.Any) {
+			sources, exact = append(sources, s.catalogFilesLike(pattern)...), false
+			continue
+		}
+		matches := s.glob(pattern)
+		sources, exact = append(sources, matches...), exact && len(matches) > 0
+	}
+	isTaken := func(f item) bool {
+		return (f.kind == catalogItem || f.kind == templateItem && b.Generated) && slices.ContainsFunc(sources, f.touches)
+	}
+	taken = group.Filter(found, isTaken)
+	if !exact {
+		// A build argument chooses among them, and so also has the say on their versions.
+		return taken, !b.Generated && len(taken) > 0
+	}
+	// These are served only in part, as an ignore file or a script has it.
+	holdsMore := slices.Contains(sources, context) || len(group.By(taken, func(f item) string { return f.minor })) > 1
+	if holdsMore {
+		return taken, len(taken) > 0
+	}
+	holdsData := func(source string) bool {
+		return load.IsDataFile(source) || slices.ContainsFunc(s.filesUnder(source), load.IsDataFile)
+	}
+	isOther := func(f item) bool { return f.kind != catalogItem && slices.ContainsFunc(sources, f.touches) }
+	if len(taken) == 0 && (!b.Declared || !slices.ContainsFunc(sources, holdsData) || slices.ContainsFunc(found, isOther)) {
+		return nil, false
+	}
+	return []item{s.servedItem(group.Distinct(sources), b.Served[0].Below)}, true
+}
+
+// servedItem returns the one catalog that some files and directories make.
+func (s search) servedItem(sources []string, below bool) item {
+	f := item{kind: catalogItem, path: sources[0], served: true}
+	if len(sources) > 1 || below && s.root.Join(f.path).IsDir() {
+		for f.path = filepath.Dir(f.path); slices.ContainsFunc(sources, func(source string) bool { return !isUnder(source, f.path) }); {
+			f.path = filepath.Dir(f.path)
+		}
+		if !slices.Contains(sources, f.path) {
+			f.parts = group.Map(sources, func(source string) string { return strings.TrimPrefix(source, f.path+string(filepath.Separator)) })
+		}
+	}
+	for _, source := range sources {
+		f.minor = cmp.Or(f.minor, minorOfPath(source))
+	}
+	f.minor = cmp.Or(f.minor, s.minor)
+	return f
+}
+
+// glob returns what there is of a path with wildcards.
+func (s search) glob(pattern string) []string {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return group.Filter([]string{pattern}, func(path string) bool { return s.root.Join(path).Exists() })
+	}
+	var matches []string
+	for _, dir := range s.glob(filepath.Dir(pattern)) {
+		for _, e := range s.root.Join(dir).Entries() {
+			if ok, _ := filepath.Match(filepath.Base(pattern), e.Name()); ok {
+				matches = append(matches, filepath.Join(dir, e.Name()))
+			}
+		}
+	}
+	return matches
+}
+
+// catalogFilesLike returns those that a source can stand for, with some values of its build arguments.
+func (s search) catalogFilesLike(source string) []string {
+	expression := strings.NewReplacer(dockerfile.Any, ".*", `\*`, "[^/]*").Replace(regexp.QuoteMeta(filepath.ToSlash(source)))
+	like, err := regexp.Compile("^" + expression + "(/|$)")
+	return group.Filter(s.seen.catalogFiles, func(file string) bool { return err != nil || like.MatchString(filepath.ToSlash(file)) })
+}
+
+// isUnder holds for a directory itself too.
+func isUnder(path, dir string) bool {
+	return dir == "." || path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
+}
+
+// paths returns the files and directories of an item.
+func (f item) paths() []string {
+	if f.parts == nil {
+		return []string{f.path}
+	}
+	return group.Map(f.parts, func(part string) string { return filepath.Join(f.path, part) })
+}
+
+// touches reports whether an item has a path, or something under it.
+func (f item) touches(path string) bool {
+	return slices.ContainsFunc(f.paths(), func(own string) bool { return isUnder(own, path) || isUnder(path, own) })
+}
+
+func (f item) overlaps(other item) bool {
+	return f.kind == other.kind && slices.ContainsFunc(other.paths(), f.touches)
+}
+
+// unshipped returns the files of catalogs that are in no item. A directory stands for its files if it has no item.
+func unshipped(files []string, items []item) []string {
+	isInItem := func(path string) bool {
+		return slices.ContainsFunc(items, func(f item) bool { return f.kind == catalogItem && f.touches(path) })
+	}
+	var left []string
+	for _, path := range slices.DeleteFunc(slices.Clone(files), isInItem) {
+		for filepath.Dir(path) != "." && !slices.ContainsFunc(items, func(f item) bool { return f.touches(filepath.Dir(path)) }) {
+			path = filepath.Dir(path)
+		}
+		left = append(left, path)
+	}
+	return group.Distinct(left)
+}
