@@ -21,7 +21,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
-// Diagnosis is what is wrong on one cluster under OLM v0.
+// Diagnosis is what is wrong on one cluster, under either OLM.
 type Diagnosis struct {
 	// Problems is by namespace, and within one the most severe first.
 	Problems []wording.Problem
@@ -34,8 +34,9 @@ type Diagnosis struct {
 	WithoutCatalogs []string
 	// Untested has the CRDs whose schema is to narrow, and whose resources were not at hand.
 	Untested []string
-	// Extensions counts the ClusterExtensions, which are not diagnosed.
-	Extensions int
+	// Extensions counts the ClusterExtensions. ExtensionsWithoutCatalogs names those whose next bundles are not known.
+	Extensions                int
+	ExtensionsWithoutCatalogs []string
 	// Notes says what had to be assumed.
 	Notes []string
 	// Unread is the input that was not judged. If any is decisive, a good answer does not stand.
@@ -60,7 +61,7 @@ func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
 		return Diagnosis{}, err
 	}
 	return interrupt.Run(func() Diagnosis {
-		report := Diagnosis{Unread: in.unread(), Extensions: len(in.Profile.Extensions)}
+		report := Diagnosis{Unread: in.unread()}
 		if len(catalogs) > 0 {
 			report.Notes = notes
 		}
@@ -76,6 +77,13 @@ func Diagnose(ctx context.Context, in Input) (Diagnosis, error) {
 			if !ns.CatalogsLoaded() {
 				report.WithoutCatalogs = append(report.WithoutCatalogs, ns.Name)
 			}
+		}
+		report.addExtensions(ctx, in, profile)
+		slices.SortStableFunc(report.Problems, func(a, b wording.Problem) int {
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(b.Severity, a.Severity))
+		})
+		if report.Namespaces == 0 && len(profile.Extensions)+len(profile.InvalidExtensions)+len(profile.ClusterCatalogs) > 0 {
+			return report // The cluster may well have no OLM v0.
 		}
 		report.NotRead = group.Filter(evidenceKinds, func(kind string) bool {
 			return !slices.ContainsFunc(profile.Listings, func(l cluster.Listing) bool { return slices.Contains(l.Kinds, kind) })

@@ -6,13 +6,16 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/index"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/interrupt"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/fit"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 	"github.com/olmsim/olmsim/resolver/wording"
+	"github.com/olmsim/olmsim/resolver/wording/obstacle"
 )
 
 // Verdict says whether an operator can move.
@@ -33,6 +36,7 @@ const (
 	installedTwice  cluster.Code = "installed-twice"
 	neededUnderV0   cluster.Code = "needed-under-v0"
 	notInCatalog    cluster.Code = "not-in-catalog"
+	notInstalled    cluster.Code = "extension-not-installed"
 	noCSV           cluster.Code = "no-csv"
 	webhooksUnknown cluster.Code = "webhooks-unknown"
 )
@@ -53,12 +57,14 @@ type OperatorReadiness struct {
 	NewerFrom *cluster.Cluster
 	// Watches has the namespaces to which its OperatorGroup confines it. Under v1 it would watch all.
 	Watches []string
+	// Move is what the move takes. It is nil where the installed release cannot move on any known version.
+	Move *Move
 }
 
 // Readiness says for each operator of a profile, by namespace, whether it can move from OLM v0 to OLM v1.
 func Readiness(ctx context.Context, in Input) ([]OperatorReadiness, error) {
-	profile, x := in.Profile, index.New(in.Catalogs...)
-	requests, _, err := bind.Requests(x, profile, bind.Options{Lenient: true})
+	profile, e := in.Profile, in.engine(ctx)
+	requests, _, err := bind.Requests(e.Index, profile, bind.Options{Lenient: true})
 	if err != nil {
 		return nil, err
 	}
@@ -68,20 +74,29 @@ func Readiness(ctx context.Context, in Input) ([]OperatorReadiness, error) {
 	}
 	// OLM v1 has no OperatorGroups, so their install modes do not count.
 	here := profile.Cluster("").InGroups(nil)
-	j := readinessJudge{index: x, operators: operators, versions: []*cluster.Cluster{here}}
+	j := readinessJudge{Engine: e, operators: operators, versions: []*cluster.Cluster{here}}
 	if here.IsOpenShift() {
 		j.versions = append(j.versions, here.Newer(nil)...)
 	}
-	answers := group.Map(operators, j.answer)
+	answers, err := interrupt.Run(func() []OperatorReadiness {
+		j.state = bind.State(e, requests...)
+		return group.Map(operators, j.answer)
+	})
+	if err != nil {
+		return nil, err
+	}
 	for i, o := range answers {
 		if groups := profile.OperatorGroupsIn(o.Namespace); len(groups) == 1 {
 			answers[i].Watches = groups[0].Targets
 		}
 	}
-	for _, e := range profile.Extensions {
-		moved := OperatorReadiness{Namespace: e.Namespace, Package: e.Package, Verdict: Moved}
-		if e.Installed != nil {
-			moved.Bundle = &catalog.Bundle{Name: e.Installed.Bundle, Package: e.Package}
+	for _, x := range profile.Extensions {
+		moved := OperatorReadiness{Namespace: x.Namespace, Package: x.Package, Verdict: Moved}
+		if x.Installed == nil && x.Status != nil {
+			moved.Verdict, moved.Reasons = doubt(notInstalled, "has an extension that has installed nothing yet; olmsim diagnose says what is left to do")
+		}
+		if x.Installed != nil {
+			moved.Bundle = &catalog.Bundle{Name: x.Installed.Bundle, Package: x.Package}
 		}
 		answers = append(answers, moved)
 	}
@@ -104,14 +119,15 @@ func operatorsIn(req bind.Request) []OperatorReadiness {
 }
 
 type readinessJudge struct {
-	index     *index.Index
+	*lifecycle.Engine
+	state     *lifecycle.State
 	operators []OperatorReadiness
 	// versions has the cluster as it is and, on OpenShift, at each later minor that is known.
 	versions []*cluster.Cluster
 }
 
 func (j readinessJudge) answer(o OperatorReadiness) OperatorReadiness {
-	releases := slices.SortedFunc(slices.Values(j.index.Bundles(o.Package)), catalog.CompareBundles)
+	releases := slices.SortedFunc(slices.Values(j.Bundles(o.Package)), catalog.CompareBundles)
 	ties := j.ties(o)
 	soonest := len(j.versions)
 
@@ -119,11 +135,11 @@ func (j readinessJudge) answer(o OperatorReadiness) OperatorReadiness {
 	at := slices.IndexFunc(releases, func(b *catalog.Bundle) bool { return o.Bundle != nil && b.Name == o.Bundle.Name })
 	switch {
 	case at >= 0:
-		o.Verdict, o.Reasons = verdictOn(releases[at], j.versions[0])
+		o.Verdict, o.Reasons = j.verdictOn(releases[at], j.versions[0])
 		soonest = j.firstVersionFor(releases[at])
 		if o.Verdict == CannotMove {
 			// Where only a doubt keeps it from moving sooner, that is worth looking into.
-			if verdict, doubts := verdictOn(releases[at], j.versions[soonest-1]); verdict == MayMove {
+			if verdict, doubts := j.verdictOn(releases[at], j.versions[soonest-1]); verdict == MayMove {
 				o.Reasons = append(o.Reasons, doubts...)
 			}
 		}
@@ -142,6 +158,9 @@ func (j readinessJudge) answer(o OperatorReadiness) OperatorReadiness {
 	if soonest < len(j.versions) {
 		o.From = j.versions[soonest]
 	}
+	if at >= 0 && (o.From != nil || o.Verdict != CannotMove) {
+		o.Move = moveOf(j.Engine, j.state, o.Namespace, releases[at])
+	}
 	for _, b := range releases {
 		if soonest == 0 || o.Bundle != nil && catalog.CompareBundles(b, o.Bundle) <= 0 {
 			continue
@@ -156,15 +175,27 @@ func (j readinessJudge) answer(o OperatorReadiness) OperatorReadiness {
 // firstVersionFor returns the index of the first version on which a bundle can move, or the number of versions.
 func (j readinessJudge) firstVersionFor(b *catalog.Bundle) int {
 	for i, on := range j.versions {
-		if verdict, _ := verdictOn(b, on); verdict == CanMove {
+		if verdict, _ := j.verdictOn(b, on); verdict == CanMove {
 			return i
 		}
 	}
 	return len(j.versions)
 }
 
-func verdictOn(b *catalog.Bundle, on *cluster.Cluster) (Verdict, []cluster.Reason) {
-	switch reasons := wording.ObstaclesV1(b, on); {
+// refusals returns why OLM v1 does not install a bundle, going by its manifests, on a cluster that has its CRDs.
+func (j readinessJudge) refusals(b *catalog.Bundle) []cluster.Reason {
+	refused := group.Filter(j.Library.Install(b, olm.V1).Obstacles, func(o fit.Obstacle) bool { return o.Fails && o.API == catalog.API{} })
+	return group.Distinct(group.Map(refused, func(o fit.Obstacle) cluster.Reason {
+		return cluster.Reason{Code: cluster.Code(obstacle.RuleID(o.Kind)), Message: obstacle.Predicate(o)}
+	}))
+}
+
+func (j readinessJudge) verdictOn(b *catalog.Bundle, on *cluster.Cluster) (Verdict, []cluster.Reason) {
+	reasons := wording.ObstaclesV1(b, on)
+	if len(reasons) == 0 {
+		reasons = j.refusals(b)
+	}
+	switch {
 	case len(reasons) > 0:
 		return CannotMove, reasons
 	case b.CSV == nil:

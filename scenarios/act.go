@@ -57,7 +57,7 @@ func (o *outcome) run(e *lifecycle.Engine, s *lifecycle.State, options lifecycle
 				if extension := s.Namespace(ns.Name).Extension(p.Bundle.Package); extension == nil || extension.Failed == nil || extension.Failed.Bundle != p.Bundle {
 					o.took(ns.Name, p)
 				} else {
-					o.fails(p.Bundle.Name + " " + wording.Fault(extension.Failed, nil) + ".")
+					o.fails(p.Bundle.Name + " " + wording.ExtensionFault(extension.Failed) + ".")
 				}
 			}
 		}

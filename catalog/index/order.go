@@ -145,6 +145,10 @@ func (o *Order) Next(installed *catalog.Bundle) *catalog.Entry {
 	if best == nil || best.Name == installed.Name {
 		return nil
 	}
+	// OLM v1 ranks the installed bundle among its successors, if the channel has it.
+	if own := o.Entry(installed.Name); !o.generation.FollowsReplacesChain() && own != nil && CompareV1(own.Bundle, best.Bundle) > 0 {
+		return nil
+	}
 	return best
 }
 
@@ -154,7 +158,9 @@ func (o *Order) ReachesHead(installed *catalog.Bundle) bool {
 	if head == nil {
 		return false
 	}
-	return head.Name == installed.Name || o.reachesHead()[o.Next(installed)]
+	// Under OLM v1 a deprecated release ranks below an older one.
+	pastHead := !o.generation.FollowsReplacesChain() && installed.Deprecation != "" && installed.NewerThan(head.Bundle)
+	return head.Name == installed.Name || pastHead || o.reachesHead()[o.Next(installed)]
 }
 
 func (o *Order) findRoutes() map[*catalog.Entry]bool {

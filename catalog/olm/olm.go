@@ -66,6 +66,13 @@ func (g Generation) UnpacksIntoConfigMap() bool { return g == V0 }
 // Otherwise it only tests the custom resources that exist.
 func (g Generation) ComparesSchemas() bool { return g == V1 }
 
+// DeletesDroppedCRDs reports whether an upgrade deletes a CRD that the new release lacks, with its resources.
+func (g Generation) DeletesDroppedCRDs() bool { return g == V1 }
+
+// InstallsCRDsFirst reports whether a bundle's CRDs are served before it looks at the other manifests.
+// Otherwise it tries them all at once, in a dry run.
+func (g Generation) InstallsCRDsFirst() bool { return g == V0 }
+
 // AlsoInstalls reports whether it installs a kind of manifest that not every generation does.
 func (g Generation) AlsoInstalls(kind string) bool { return g == V1 && kind == "PodMonitor" }
 

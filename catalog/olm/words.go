@@ -5,6 +5,8 @@ type Words struct {
 	Name string
 	// OperatorKind is the kind of the object that stands for an installed operator.
 	OperatorKind string
+	// AnAsker is the object that asks for a package, with its article, and Unresolved the clause for those that ask in vain.
+	AnAsker, Unresolved string
 	// CatalogKind is the kind of a catalog, and CatalogImageField the path of its image.
 	CatalogKind, CatalogImageField string
 	// Held is the clause for an operator that waits for a person, and KeepHeld the sentence that asks for that.
@@ -15,6 +17,8 @@ var words = []Words{
 	V0: {
 		Name:              "v0",
 		OperatorKind:      "ClusterServiceVersion",
+		AnAsker:           "a subscription",
+		Unresolved:        "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces",
 		CatalogKind:       "CatalogSource",
 		CatalogImageField: "spec.image",
 		Held:              "the Subscription's approval is Manual",
@@ -23,6 +27,8 @@ var words = []Words{
 	V1: {
 		Name:              "v1",
 		OperatorKind:      "ClusterExtension",
+		AnAsker:           "an extension",
+		Unresolved:        "extensions that ask for it find no bundle, and get no upgrades",
 		CatalogKind:       "ClusterCatalog",
 		CatalogImageField: "spec.source.image.ref",
 		Held:              "the extension's version is pinned",

@@ -104,8 +104,8 @@ func (f *diagnoseFlags) clusters(cmd *cobra.Command, c *console, dumps []string)
 }
 
 func (f *diagnoseFlags) diagnose(c *console, profile *cluster.Profile, packages []string) (resolver.Diagnosis, error) {
-	if len(profile.Namespaces()) == 0 && !profile.Listed("Subscription", "") {
-		return resolver.Diagnosis{}, errors.New("nothing to diagnose: no Subscription or ClusterServiceVersion was read")
+	if len(profile.Namespaces())+len(profile.InvalidExtensions)+len(profile.ClusterCatalogs) == 0 && !profile.Listed("Subscription", "") {
+		return resolver.Diagnosis{}, errors.New("nothing to diagnose: no Subscription, ClusterServiceVersion or ClusterExtension was read")
 	}
 	// Of many clusters, some may lack the namespace.
 	if err := f.source.CheckNamespace(profile); err != nil && !f.source.Clusters.Several() {

@@ -69,9 +69,7 @@ func candidates(v *problem.Survey, p *problem.Problem) []alternatives {
 	case problem.DependencyMissing:
 		return g.againstMissingDependency(p)
 	case problem.Stranded:
-		if p.Subscription != nil {
-			return []alternatives{g.resubscribe(*p.Subscription, p.Installed), g.installAnew(*p.Subscription, p.Installed)}
-		}
+		return []alternatives{g.resubscribe(*p.Subscription, p.Installed), g.installAnew(*p.Subscription, p.Installed)}
 	}
 	return nil
 }
@@ -182,9 +180,6 @@ func (g suggester) againstMissingDependency(p *problem.Problem) []alternatives {
 // againstFailure lists the changes to the cluster, and then those to the demands that conflict.
 func (g suggester) againstFailure(f solve.Failure) []alternatives {
 	kinds := g.clusterChanges(f.Unfit())
-	for _, selection := range f.Extensions {
-		kinds = append(kinds, g.extensionChanges(selection)...)
-	}
 	subscriptions := group.Map(f.Subscriptions, g.subscriptionOf)
 	for i, sub := range subscriptions {
 		installed := f.Subscriptions[i].Installed
@@ -278,28 +273,4 @@ func chainOf(ns *lifecycle.Namespace, csv *lifecycle.CSV) []string {
 		names = slices.Insert(names, 0, old.Name())
 	}
 	return names
-}
-
-func (g suggester) extensionChanges(selection solve.Selection) []alternatives {
-	e := selection.Extension
-	var catalogs, channels, versions, policy alternatives
-	for _, listing := range g.Listings(index.Selection{Package: e.Package}) {
-		if len(g.Catalogs) > 1 {
-			catalogs = append(catalogs, []Edit{EditExtension{Extension: e, Catalog: listing.Catalog.Name}})
-		}
-		for _, channel := range g.ChannelsByHead(listing.Package) {
-			channels = append(channels, []Edit{EditExtension{Extension: e, Channel: channel.Name}})
-		}
-	}
-	usable := group.Filter(selection.Candidates, func(c solve.Candidate) bool {
-		return c.Stopped != solve.InChannel && len(solve.RefusedRequirements(c.Bundle)) == 0
-	})
-	slices.SortStableFunc(usable, func(a, b solve.Candidate) int { return index.CompareV1(b.Bundle, a.Bundle) })
-	for _, c := range usable {
-		versions = append(versions, []Edit{EditExtension{Extension: e, Version: c.Bundle.Version.String()}})
-	}
-	if e.Installed != nil && !e.SelfCertified {
-		policy = just(EditExtension{Extension: e, SelfCertified: true})
-	}
-	return []alternatives{catalogs, channels, versions, policy}
 }

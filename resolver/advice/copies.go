@@ -27,7 +27,7 @@ func (a *Adviser) unlinkCopies(after *lifecycle.State, edits []Edit) []Edit {
 		sub := ns.SubscriptionOf(csv.Name())
 		if csv.Running() && sub != nil && !sub.Typed && was.CSV(csv.Replaces) != nil && replacesCopy(after, ns, &csv) {
 			unlink := RemoveReplaces{CSV: csv.Name(), Afterwards: true}
-			unlink.apply(target{a.start.Engine, after, a.namespace()})
+			unlink.apply(target{Engine: a.start.Engine, state: after, namespace: a.namespace()})
 			unlinks = append(unlinks, unlink)
 		}
 	}

@@ -24,6 +24,8 @@ type target struct {
 	*lifecycle.Engine
 	state     *lifecycle.State
 	namespace string
+	// pkg is that of the extension, under OLM v1.
+	pkg string
 }
 
 func (t target) edit() *lifecycle.Namespace { return t.state.Edit(t.namespace) }
@@ -430,28 +432,5 @@ func (e Unsubscribe) apply(t target) {
 	}
 	for _, name := range e.CSVs {
 		t.state.DeleteCSV(t.namespace, name)
-	}
-}
-
-// EditExtension changes a ClusterExtension. Exactly one of the fields after Extension is set.
-type EditExtension struct {
-	Extension                 solve.Extension
-	Catalog, Channel, Version string
-	SelfCertified             bool
-}
-
-func (EditExtension) harm() harm { return changesSettings }
-
-func (e EditExtension) apply(t target) {
-	extension := t.edit().Extension(e.Extension.Package)
-	switch {
-	case e.Catalog != "":
-		extension.Catalogs = []string{e.Catalog}
-	case e.Channel != "":
-		extension.Channels = []string{e.Channel}
-	case e.Version != "":
-		extension.Version = e.Version
-	default:
-		extension.SelfCertified = true
 	}
 }

@@ -37,7 +37,7 @@ func (a *Adviser) effectOf(edits []Edit) *effect {
 func (a *Adviser) run(edits []Edit) *effect {
 	e, after := a.start.Engine, a.start.State.Clone()
 	for _, edit := range edits {
-		edit.apply(target{e, after, a.namespace()})
+		edit.apply(target{Engine: e, state: after, namespace: a.namespace()})
 	}
 	e.Reconcile(after, a.namespace())
 	after.Wake(a.namespace())

@@ -145,16 +145,21 @@ func (g suggester) provide(missing []lifecycle.Need) []alternatives {
 	if slices.ContainsFunc(missing, func(need lifecycle.Need) bool { return need.Owned }) {
 		return nil
 	}
+	if g.anyBuiltIn(missing) {
+		return []alternatives{upgrades(g.releasedVersions())}
+	}
+	return []alternatives{just(ProvideAPIs{missing})}
+}
+
+// anyBuiltIn reports whether one of some APIs is in a group of Kubernetes' own.
+func (g suggester) anyBuiltIn(missing []lifecycle.Need) bool {
 	asNative := &catalog.Bundle{CSV: &catalog.CSV{}}
 	for _, need := range missing {
 		if need.CRD == "" {
 			asNative.CSV.NativeAPIs = append(asNative.CSV.NativeAPIs, need.API)
 		}
 	}
-	if slices.ContainsFunc(g.Namespace.Cluster.Fit(asNative).Reasons, func(r cluster.Reason) bool { return r.Detail.Absence.Builtin }) {
-		return []alternatives{upgrades(g.releasedVersions())}
-	}
-	return []alternatives{just(ProvideAPIs{missing})}
+	return slices.ContainsFunc(g.Namespace.Cluster.Fit(asNative).Reasons, func(r cluster.Reason) bool { return r.Detail.Absence.Builtin })
 }
 
 // reinstall lists the ways to start again: back at the release that last ran, at the failing one

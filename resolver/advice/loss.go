@@ -34,23 +34,30 @@ const (
 	LosesTargets                                 // Of the OperatorGroup; the CSVs that then watch something else
 	LosesScope                                   // Of the OperatorGroup; its service account
 	LosesConfig                                  // Of the Subscription; keys of its spec.config
+	LosesController                              // Of the extension; the CRDs that are kept although its next release lacks them
 	LosesPods                                    // Deployments
 
 	// Objects, and time in which an operator does not run.
-	LosesGroups        LossKind = 200 + iota // OperatorGroups
-	LosesCatalog                             // Of the CatalogSource
-	LosesUpgrades                            // Of the package whose CSV stays as an orphan
-	LosesUptime                              // Of the package
-	LosesOperator                            // Of the package that is uninstalled
-	LosesDependency                          // Of the package; the CSVs that need it
-	LosesNeighbourHold                       // packages that may be upgraded unseen
+	LosesGroups         LossKind = 200 + iota // OperatorGroups
+	LosesCatalog                              // Of the CatalogSource
+	LosesClusterCatalog                       // Of the ClusterCatalog
+	LosesUpgrades                             // Of the package whose CSV stays as an orphan
+	LosesUptime                               // Of the package
+	LosesOperator                             // Of the package that is uninstalled
+	LosesDependency                           // Of the package; the CSVs that need it
+	LosesNeighbourHold                        // packages that may be upgraded unseen
 
 	// What people may have put into objects.
 	LosesObjects     LossKind = 300 + iota // Of the package; KIND NAME of each, or none where they are not known
+	LosesOwnership                         // Of the extension that adopts objects
 	LosesNewerFields                       // Of the older release; the APIs' kinds
 
 	// The data of custom resources.
 	LosesUpgradePath    LossKind = 400 + iota // Of the release that is installed afresh; the one that has run
+	LosesExtensionCRDs                        // Of the extension that is deleted
+	LosesUnseenFields                         // nothing
+	LosesValidity                             // Of the CRD; the fields whose schema narrows
+	LosesFields                               // Of the CRD; the fields that it drops
 	LosesMigratedFields                       // Of the CRD; the versions that go
 	LosesConversion                           // CRDs
 )
@@ -63,6 +70,9 @@ func (r Remedy) gravity() int {
 	}
 	return worst
 }
+
+// risksData reports whether the worst loss is in the band of the data of custom resources.
+func (r Remedy) risksData() bool { return r.gravity() >= int(LosesUpgradePath)/100 }
 
 // A ledger gathers the losses of one remedy.
 type ledger struct {
@@ -89,6 +99,10 @@ func lossesOf(v *problem.Survey, r Remedy) []Loss {
 		l.addDeletion(ofPackage)
 	}
 	l.addApproval()
+	return l.sorted()
+}
+
+func (l *ledger) sorted() []Loss {
 	slices.SortStableFunc(l.losses, func(a, b Loss) int { return int(b.Kind - a.Kind) })
 	return l.losses
 }
@@ -101,10 +115,6 @@ func (l *ledger) addEdit(edit Edit) {
 		}
 	case RemoveMinKubeVersion:
 		l.add(LosesVersionCheck, e.CSV)
-	case EditExtension:
-		if e.SelfCertified {
-			l.add(LosesVouchedEdges, e.Extension.Package)
-		}
 	case SetGroup:
 		if !e.Create {
 			l.add(LosesTargets, e.Group.Name, csvNames(l.Survey.Namespace.CSVs)...)

@@ -2,7 +2,8 @@
 //
 // A remedy is a list of typed edits (edit.go). Each problem suggests some (candidates.go), and
 // those are kept with which the lifecycle, run as stock OLM (effect.go), leaves the problem behind (prove.go).
-// What a remedy costs is in loss.go, and what it depends on in unknown.go.
+// What a remedy costs is in loss.go, and what it depends on in unknown.go. OLM v1 has the same in the
+// files whose names start with extension.
 //
 // Nothing in it is promised.
 package advice
@@ -15,6 +16,7 @@ import (
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -47,6 +49,8 @@ type Remedy struct {
 	Before, After *lifecycle.State
 	// Installs is what OLM's next plan then holds.
 	Installs []solve.Pick
+	// Hops has, under OLM v1, all that is then installed. Installs has the last of it.
+	Hops []lifecycle.Hop
 	// Losses has the gravest first.
 	Losses []Loss
 	// Unknowns has what the lifecycle could not prove.
@@ -58,7 +62,12 @@ type Remedy struct {
 }
 
 // Proved reports whether the remedy is known to work. Uninstalling is no way to make an operator work.
-func (r Remedy) Proved() bool { return len(r.Unknowns) == 0 && len(r.Uninstalled()) == 0 }
+func (r Remedy) Proved() bool {
+	return len(r.Unknowns) == 0 && len(r.Uninstalled()) == 0 && !Has[DeleteExtension](r.Edits)
+}
+
+// OfV1 reports whether the remedy is for a problem of OLM v1. That of a ClusterCatalog has no states.
+func (r Remedy) OfV1() bool { return r.Problem != nil && r.Problem.OfV1() }
 
 // GivesUp reports whether an operator gets no more upgrades after the remedy.
 func (r Remedy) GivesUp() bool { return r.harm() == endsUpgrades || len(r.Uninstalled()) > 0 }
@@ -93,6 +102,9 @@ func (r Remedy) DeletedCSVs() []*lifecycle.CSV {
 		case Unsubscribe:
 			names = append(names, e.CSVs...)
 		}
+	}
+	if len(names) == 0 {
+		return nil
 	}
 	csvs := group.Map(group.Distinct(names), r.Before.Namespace(r.Namespace).CSV)
 	return group.Filter(csvs, func(csv *lifecycle.CSV) bool { return csv != nil })
@@ -138,6 +150,8 @@ type Hints struct {
 	OlderCluster *cluster.Cluster
 	// Futile has edits that would do, if only stock OLM could be brought to the same answer.
 	Futile *Futile
+	// CRDs has those that would be deleted with an extension.
+	CRDs []fit.CustomKind
 }
 
 // Futile is some edits, and what stock OLM does after them.
@@ -166,6 +180,9 @@ func (a *Adviser) namespace() string { return a.start.Namespace.Name }
 
 // For returns the advice on one of the survey's problems, or on one that its next rounds bring.
 func (a *Adviser) For(p *problem.Problem) Advice {
+	if p.Extension != nil {
+		return a.forExtension(p)
+	}
 	v := a.start
 	p.Explain(v.Solver)
 	prover := &prover{Adviser: a, problem: p}

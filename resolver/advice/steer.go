@@ -54,7 +54,7 @@ func (w way) remedy(v *problem.Survey, before *lifecycle.State, edits []Edit) Re
 	r := Remedy{Namespace: name, Edits: edits, Steering: w.Steering, Before: before, After: w.state, Installs: w.round.Installs}
 	if w.Hold != nil && w.Hold.Subscription != nil {
 		r.After = w.state.Clone()
-		target{v.Engine, r.After, name}.subscription(*w.Hold.Subscription).Approval = cluster.Manual
+		target{Engine: v.Engine, state: r.After, namespace: name}.subscription(*w.Hold.Subscription).Approval = cluster.Manual
 	}
 	// With a stale plan in the way, OLM would not act.
 	for _, stale := range w.round.Stale {

@@ -50,6 +50,13 @@ const (
 	TakesOver
 	// Saveable is whether the custom resources can be read, and so saved, while their conversion webhook is down.
 	Saveable
+	WhichVersion
+	// NextFault is what mends the fault that an extension meets next.
+	NextFault
+	// MoreToAdopt is whether a bundle has other objects that exist.
+	MoreToAdopt
+	// PreflightAccepts is whether OLM v1 lets a release's CRDs replace those on the cluster, whose schemas are not known.
+	PreflightAccepts
 )
 
 func (p *prover) unknowns(r Remedy) []Unknown {

@@ -33,6 +33,8 @@ type Profile struct {
 	Installed       []Installed     `json:"installed,omitempty"`
 	Subscriptions   []Subscription  `json:"subscriptions,omitempty"`
 	Extensions      []Extension     `json:"extensions,omitempty"`
+	// InvalidExtensions are the manifests of ClusterExtensions that the API server would refuse.
+	InvalidExtensions []InvalidExtension `json:"invalidExtensions,omitempty"`
 	// InstallPlans leaves out those that are Complete.
 	InstallPlans []InstallPlan `json:"installPlans,omitempty"`
 	// CopiedCSVs has a copy only if a Subscription names it, or if its namespace has an
@@ -67,6 +69,15 @@ type CRD struct {
 	Scope string `json:"scope,omitempty"`
 	// Conversion is present where a webhook converts between the versions.
 	Conversion *Conversion `json:"conversion,omitzero"`
+
+	// Release is the Helm release that it belongs to. It and the fields below are kept only for a cluster with extensions.
+	Release *HelmRelease `json:"release,omitzero"`
+	// UnderV0 has the packages for which OLM v0 has installed it.
+	UnderV0 []string `json:"underV0,omitempty"`
+	// Keep is set where helm.sh/resource-policy lets it outlast a release that lacks it.
+	Keep bool `json:"keep,omitzero"`
+	// Schema is a digest of its schemas, which tells whose release has written it last.
+	Schema string `json:"schema,omitempty"`
 }
 
 // Conversion is the Service that a CRD's conversion webhook is called at. It is empty where that is a URL.
@@ -93,6 +104,7 @@ type Catalog struct {
 	// ObjectName is the name of the CatalogSource, where that is not the name above.
 	ObjectName string `json:"objectName,omitempty"`
 	// State is the state of OLM's connection, such as TRANSIENT_FAILURE. It is empty if READY or unknown.
+	// That of a ClusterCatalog is NotServing or ServingOld.
 	State string `json:"state,omitempty"`
 	// Message says why OLM could not start the catalog's server, or refuses its spec.
 	Message   string  `json:"message,omitempty"`
@@ -248,6 +260,10 @@ type Extension struct {
 	Catalogs []string `json:"catalogs,omitempty"`
 	// Installed is the extension's bundle. It may be given in the profile's list of installed bundles instead.
 	Installed *InstalledBundle `json:"installed,omitzero"`
+	// SkipPreflight is set where spec.install.preflight.crdUpgradeSafety.enforcement is None.
+	SkipPreflight bool `json:"skipPreflight,omitzero"`
+	// Status is absent where OLM v1 has succeeded, and for an extension that was not read from a cluster.
+	Status *ExtensionStatus `json:"status,omitzero"`
 	// Name is the name of the ClusterExtension object, where that is not the package's.
 	Name      string  `json:"name,omitempty"`
 	ManagedBy Manager `json:"managedBy,omitzero"`

@@ -60,6 +60,11 @@ func (p *Profile) messages() []*string {
 			addCondition(&sub.Status.Failures[i])
 		}
 	}
+	for _, e := range p.Extensions {
+		if e.Status != nil {
+			all = append(all, &e.Status.Message)
+		}
+	}
 	for i := range p.InstallPlans {
 		all = append(all, &p.InstallPlans[i].Message)
 	}

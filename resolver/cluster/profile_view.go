@@ -144,6 +144,7 @@ func (p *Profile) Narrow(namespace string) {
 	p.Installed = keep(p.Installed, func(each Installed) bool { return each.Namespace == namespace })
 	p.Subscriptions = keep(p.Subscriptions, func(each Subscription) bool { return each.Namespace == namespace })
 	p.Extensions = keep(p.Extensions, func(each Extension) bool { return each.Namespace == namespace })
+	p.InvalidExtensions = keep(p.InvalidExtensions, func(each InvalidExtension) bool { return each.Namespace == namespace })
 	p.InstallPlans = keep(p.InstallPlans, func(each InstallPlan) bool { return each.Namespace == namespace })
 	p.CopiedCSVs = keep(p.CopiedCSVs, func(each CopiedCSV) bool { return each.Namespace == namespace })
 

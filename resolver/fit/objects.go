@@ -30,6 +30,9 @@ func (in *installation) checkKinds() {
 			in.found = append(in.found, Obstacle{Kind: in.kind, Fails: true, Name: m.Name, ObjectKind: m.API.Kind, Position: m.Position})
 		}
 	}
+	if !in.generation.InstallsCRDsFirst() {
+		in.checkOwnResources()
+	}
 }
 
 func (in *installation) checkWorkloads() {

@@ -84,10 +84,14 @@ type Obstacle struct {
 	// Omission is set where the refusal is of something that is left out, as it is in a sketch.
 	Omission bool
 	// API is set for RequiredCRDUnlisted. The CSV stays Pending unless the cluster serves it.
+	// For UnsupportedKind it is set where the manifest is a resource of one of the bundle's own CRDs.
 	API catalog.API
 	// Size is set for BundleTooLarge, in bytes.
 	Size int
 }
+
+// Destroys reports whether the upgrade goes through, and deletes a CRD with its resources.
+func (o Obstacle) Destroys() bool { return o.Kind == CRDRemoved && o.OLM.DeletesDroppedCRDs() }
 
 // FailsPlan reports whether it is the InstallPlan that the obstacle stops, and not the CSV.
 func (o Obstacle) FailsPlan() bool { return o.Outcome == PlanFails }
@@ -182,6 +186,9 @@ func (l *Library) Obstacles(u Upgrade, kind Kind) []Obstacle {
 	found := l.find(u, kind)
 	for i := range found {
 		found[i].OLM = u.OLM
+		if kind == CRDRemoved && WithoutOLM(u.To) { // Applying plain manifests deletes nothing.
+			found[i].OLM = olm.V0
+		}
 	}
 	return found
 }

@@ -111,6 +111,9 @@ func (c comparison) narrowedSchemas() (found []Obstacle) {
 }
 
 func (c comparison) removedCRDs() (found []Obstacle) {
+	if c.OLM.DeletesDroppedCRDs() {
+		return c.deletedCRDs()
+	}
 	for _, old := range c.old.CRDs {
 		kept := slices.ContainsFunc(c.next.CRDCopies, func(d *CRD) bool { return d.Name == old.Name })
 		required := slices.ContainsFunc(c.To.Requirements, func(r *catalog.Requirement) bool {
@@ -128,12 +131,13 @@ func (c comparison) removedCRDs() (found []Obstacle) {
 func (c comparison) differingCopies() (found []Obstacle) {
 	for _, earlier := range c.next.CRDCopies {
 		last := c.next.CRD(earlier.Name)
-		if earlier.Err != nil || earlier.Definition.Same(last.Definition) {
+		refusesAnyCopy := !c.OLM.CreatesCSVs() && !WithoutOLM(c.To) && earlier != last
+		if earlier.Err != nil || earlier.Definition.Same(last.Definition) && !refusesAnyCopy {
 			continue
 		}
 		sameNames := earlier.Scope == last.Scope && earlier.Kind == last.Kind
 		replaceable := sameNames && slices.Contains(last.Versions, earlier.Storage)
-		o := last.obstacle(CRDCopiesDiffer, !replaceable)
+		o := last.obstacle(CRDCopiesDiffer, !replaceable || refusesAnyCopy)
 		o.OtherCopy = earlier.Position
 		found = append(found, o)
 	}

@@ -21,6 +21,8 @@ type CRD struct {
 	MaybeStored []string
 	// ConversionFailed is set where OLM has reported that a call of its conversion webhook fails.
 	ConversionFailed bool
+	// Manifest is what OLM v1 compares the next release with. It is nil where the schema is not known.
+	Manifest *fit.CRD
 	// applied is set once a plan has written it.
 	applied bool
 }
@@ -237,6 +239,16 @@ func (c *CRD) migrationTo(versions []string) Migration {
 	}
 	m.Storage = common[0]
 	m.Keep = group.Distinct(append(m.Keep, m.Storage))
+	return m
+}
+
+// MigrationDropping returns the migration for a release of which only is known that it lacks some versions of a CRD.
+func (c *CRD) MigrationDropping(versions []string) Migration {
+	m := c.migrationTo(without(slices.Concat(c.Served, c.Stored), versions))
+	if into := cmp.Or(m.Storage, c.StorageVersion()); slices.Contains(c.Served, into) {
+		m.Through = into
+	}
+	m.Converted = c.Conversion != nil
 	return m
 }
 

@@ -246,26 +246,3 @@ func (e *Engine) defectOf(from, to *catalog.Bundle) Fault {
 func (e *Engine) reasonOf(ns *Namespace, b *catalog.Bundle, code cluster.Code) *cluster.Reason {
 	return first(e.Fit(ns.Cluster, b).Reasons, func(r *cluster.Reason) bool { return r.Code == code })
 }
-
-// refusalV1 returns why OLM v1 does not install a pick. If it does, the pick's CRDs are applied.
-func (e *Engine) refusalV1(s *State, ns *Namespace, p solve.Pick) Fault {
-	if refusals := fit.RefusalsV1(p.Bundle, ns.Cluster); len(refusals) > 0 {
-		return Fault{Cause: InstallFailed, Reason: &refusals[0]}
-	}
-	if reason := e.reasonOf(ns, p.Bundle, cluster.APINotServed); reason != nil {
-		return Fault{Cause: InstallFailed, Reason: reason}
-	}
-	var selectors Fault
-	for _, obstacle := range e.obstacles(s, p.From, p.Bundle) {
-		if obstacle.Kind != fit.SelectorChanged {
-			return Fault{Cause: InstallFailed, Obstacle: &obstacle}
-		}
-		selectors = Fault{Cause: SelectorChanged, Obstacle: &obstacle, Deployments: append(selectors.Deployments, obstacle.Name)}
-	}
-	before := s.CRDs // OLM v1 checks all the CRDs before it applies any.
-	if obstacle := e.applyCRDs(s, p); obstacle != nil {
-		s.CRDs = before
-		return Fault{Cause: InstallFailed, Obstacle: obstacle}
-	}
-	return selectors
-}

@@ -3,7 +3,7 @@
 // A State is the cluster's OLM objects. An Engine moves it on as OLM's two controllers would:
 // it resolves (round.go), installs a plan (install.go), takes each CSV as far as it can go
 // (reconcile.go), and repeats that until nothing changes (settle.go). What a person can do to the
-// cluster is in change.go.
+// cluster is in change.go. OLM v1 is in the files whose names start with extension.
 //
 // Nothing in it is promised.
 package lifecycle
@@ -41,6 +41,19 @@ type State struct {
 	Catalogs []CatalogSource
 	// Resources has the custom resources that are known. It may be nil.
 	Resources *fit.Resources
+
+	// The rest is for OLM v1.
+
+	// ClusterCatalogs leaves out those that are Unavailable.
+	ClusterCatalogs []CatalogSource
+	// AllAPIs is set if an API that the cluster is not known to serve is known not to be served.
+	AllAPIs bool
+	// Foreign has the objects, other than CRDs, that are known to exist and to be no extension's.
+	Foreign []Object
+	// Beside is the same cluster as OLM v0 has it, or nil.
+	Beside *State
+	// kept has the kinds whose CRDs a person has annotated to be kept.
+	kept []fit.CustomKind
 }
 
 // CatalogSource is a catalog on the cluster.
@@ -61,6 +74,10 @@ type Namespace struct {
 
 	Subscriptions []Subscription
 	Extensions    []Extension
+	// Duplicates has the further extensions for a package of Extensions.
+	Duplicates []Extension
+	// Missing is set where the namespace itself is known not to exist.
+	Missing bool
 	// CSVs leaves out copies. Under OLM v1 it has only what no extension refers to.
 	CSVs   []CSV
 	Copies []cluster.CopiedCSV
@@ -154,13 +171,6 @@ const (
 	// PlanNotMade means that OLM has resolved and unpacked, and could not write the InstallPlan.
 	PlanNotMade
 )
-
-// Extension is a ClusterExtension with its status.
-type Extension struct {
-	solve.Extension
-	// Failed is the bundle that OLM v1 has chosen and cannot install, or nil. The installed one stays.
-	Failed *CSV
-}
 
 // CSV is a ClusterServiceVersion.
 type CSV struct {

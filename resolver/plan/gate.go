@@ -78,6 +78,9 @@ func (w *writer) whyWait(m *search.Moment, offer []solve.Pick, next *search.Mome
 	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(next.Trial.Migrations[p.Bundle.Package]) > 0 }); i >= 0 {
 		return offer[i].Bundle.Name + " must wait for a migration"
 	}
+	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(next.Trial.Kept[p.Bundle.Package]) > 0 }); i >= 0 {
+		return offer[i].Bundle.Name + " would delete a CRD"
+	}
 	if i := slices.IndexFunc(offer, func(p solve.Pick) bool { return len(w.narrowedCRDs(p)) > 0 }); i >= 0 {
 		return offer[i].Bundle.Name + " must wait until the custom resources are tested"
 	}

@@ -240,6 +240,9 @@ func refusalSentence(r search.Refusal) string {
 	if p := r.Problem; !r.Held && len(r.Reasons) == 0 && p != nil && p.Failing != nil && p.Failing.Bundle == r.Bundle {
 		return subject + " " + wording.Fault(p.Failing, p.Predecessors) + "."
 	}
+	if p := r.Problem; !r.Held && len(r.Reasons) == 0 && p != nil && p.Fault != nil {
+		return subject + " " + wording.ExtensionFault(p.Fault) + "."
+	}
 	return subject + " " + refusalPredicate(r) + "."
 }
 
@@ -252,6 +255,10 @@ func refusalPredicate(r search.Refusal) string {
 		return r.Reasons[0].Message
 	case r.Rebuild != nil:
 		return "leads on to " + r.Rebuild.Name + ", which fails: a pin ignores build metadata, so none keeps that out"
+	case p.Fault != nil && len(p.Fault.Obstacles) > 0:
+		return "fails to install (" + obstacle.RuleID(p.Fault.Obstacles[0].Kind) + ")"
+	case p.Fault != nil:
+		return wording.ExtensionFault(p.Fault)
 	case p.CSV != nil:
 		return fmt.Sprintf("would leave %s in Replacing, since that replaces a CSV which is copied from %s", p.CSV.Name(), p.Original)
 	case p.Failing == nil:

@@ -42,6 +42,9 @@ func (w *writer) addOperators(t *search.Track) {
 		op := &Operator{Namespace: t.Namespace, Package: o.Package, Channel: o.Channel(), Bundle: o.Installed, Stop: w.stop(t, o)}
 		op.Head = w.Stages[end.Stage].Head(o.Selection, o.Installed)
 		op.Stranded = o.Installed != nil && w.Stages[end.Stage].Strands(o.Selection, o.Installed)
+		if w.pastHead(o, op.Head) {
+			op.Head, op.Stranded = o.Installed, false
+		}
 		if next := end.Offered(o.Package); next != nil {
 			op.Next = next.Bundle
 		}
@@ -100,8 +103,11 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 	e := w.Stages[end.Stage]
 	head, next := e.Head(o.Selection, o.Installed), end.Offered(o.Package)
 	ns := w.course.End.Namespace(t.Namespace)
+	if x := ns.Extension(o.Package); x != nil && x.Failed != nil {
+		return "OLM v1 keeps retrying " + x.Failed.Bundle.VersionString()
+	}
 	if failing := failingCSV(ns, o); failing != nil {
-		if len(ns.Predecessors(failing)) > 0 || !w.plan.OLM.CreatesCSVs() {
+		if len(ns.Predecessors(failing)) > 0 {
 			return "OLM is stuck here"
 		}
 		return "it " + wording.Fault(failing, nil)
@@ -113,6 +119,8 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 		return w.stopBefore(t, *next)
 	case o.Installed != nil && o.Installed.Name == head.Name:
 		return ""
+	case w.pastHead(o, head):
+		return "it is deprecated, and every release that is not is older"
 	case w.plan.OLM.ResolvesTogether() && w.halted(end):
 		return "the namespace does not resolve"
 	case o.Installed == nil:
@@ -134,11 +142,13 @@ func (w *writer) stop(t *search.Track, o search.Operator) string {
 	return "OLM prefers it to every release with an edge from it"
 }
 
-// failingCSV returns an operator's CSV if that does not succeed, or the bundle that OLM v1 fails to install. It may be nil.
+// pastHead reports whether an operator is on a deprecated release, below which OLM v1 ranks an older one. Head may be nil.
+func (w *writer) pastHead(o search.Operator, head *catalog.Bundle) bool {
+	return !w.plan.OLM.FollowsReplacesChain() && head != nil && o.Installed != nil && o.Installed.Deprecation != "" && o.Installed.NewerThan(head)
+}
+
+// failingCSV returns an operator's CSV if that does not succeed, or else nil.
 func failingCSV(ns *lifecycle.Namespace, o search.Operator) *lifecycle.CSV {
-	if extension := ns.Extension(o.Package); extension != nil {
-		return extension.Failed
-	}
 	if o.Installed == nil {
 		return nil
 	}

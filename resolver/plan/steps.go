@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/runbook"
 	"github.com/olmsim/olmsim/resolver/solve"
@@ -156,13 +157,29 @@ func (p *place) hop(pick solve.Pick) Hop {
 	if pick.From == nil {
 		return hop
 	}
-	verdict := obstacle.OfHop(pick.From, pick.Bundle, p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.OLM))
+	verdict := obstacle.OfHop(pick.From, pick.Bundle, p.verdictOn(pick))
 	hop.Findings, hop.Checked = verdict.Findings, verdict.Checked
 	p.plan.Hops++
 	if !hop.Checked {
 		p.plan.Unchecked++
 	}
 	return hop
+}
+
+// verdictOn judges an upgrade as the plan takes it: with the CRDs kept that OLM v1 would delete, and with its preflight on or off.
+func (p *place) verdictOn(pick solve.Pick) fit.Verdict {
+	verdict := p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.OLM)
+	x := p.Start.Namespace(p.track.Namespace).Extension(pick.Bundle.Package)
+	if x == nil {
+		return verdict
+	}
+	verdict.Obstacles = group.Filter(verdict.Obstacles, func(o fit.Obstacle) bool { return o.Kind != fit.CRDRemoved })
+	for i, o := range verdict.Obstacles {
+		if o.Kind == fit.SchemaNarrowed && x.SkipPreflight {
+			verdict.Obstacles[i].Fails, verdict.Obstacles[i].Narrowing.Untested = false, true
+		}
+	}
+	return verdict
 }
 
 func (p *place) addRepair(pick solve.Pick, repair search.Repair, action runbook.Action) {

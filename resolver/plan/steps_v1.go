@@ -7,9 +7,12 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/plan/search"
 	"github.com/olmsim/olmsim/resolver/runbook"
+	"github.com/olmsim/olmsim/resolver/solve"
+	"github.com/olmsim/olmsim/resolver/wording"
 )
 
 // extensionSteps is the stepBuilder of OLM v1.
@@ -75,7 +78,7 @@ func (b *extensionSteps) prepare(m *search.Moment) {
 		g.closed = true
 		// One with nothing installed gets its pin with its first round.
 		if installed := search.Find(b.now.Operators, g.pkg).Installed; installed != nil {
-			version := search.VersionPin(installed)
+			version := solve.VersionPin(installed)
 			b.add(Setting, fmt.Sprintf("Pin %s to version %s first, since %s", g.pkg, version, g.reason),
 				runbook.SetExtensionVersion{Extension: b.target(g.pkg), Version: version})
 		}
@@ -102,12 +105,13 @@ func (b *extensionSteps) changeChannels(pkg, from, to string) {
 func (b *extensionSteps) round(to *search.Moment) {
 	trial := to.Trial
 	b.addMigrations(trial)
+	b.keepCRDs(to)
 	var action runbook.ExtensionRound
 	for _, pick := range trial.Picks {
 		pkg := pick.Bundle.Package
 		g := b.gateOf(pkg)
 		bundle := runbook.ExtensionBundle{
-			Extension: b.target(pkg), Name: pick.Bundle.Name, Version: search.VersionPin(pick.Bundle),
+			Extension: b.target(pkg), Name: pick.Bundle.Name, Version: solve.VersionPin(pick.Bundle),
 			Pinned: g.closed, Passing: b.passes(to, g), Deployments: trial.Repairs[pkg].Deployments,
 		}
 		if pick.From != nil {
@@ -122,6 +126,17 @@ func (b *extensionSteps) round(to *search.Moment) {
 	for i, pick := range trial.Picks {
 		if repair, needed := trial.Repairs[pick.Bundle.Package]; needed {
 			b.addRepair(pick, repair, runbook.ExtensionRepair{Bundle: action.Bundles[i]})
+		}
+	}
+}
+
+// keepCRDs saves the CRDs that a round drops. Its gate is closed by then.
+func (b *extensionSteps) keepCRDs(to *search.Moment) {
+	for _, pick := range to.Trial.Picks {
+		if kinds := to.Trial.Kept[pick.Bundle.Package]; len(kinds) > 0 {
+			text := fmt.Sprintf("Annotate %s to be kept, since %s lacks %s and OLM v1 would delete all resources; no operator looks after those from then on (crd-removed)",
+				wording.CRDNames(kinds), pick.Bundle.Name, phrase.Agree(len(kinds), "it", "them"))
+			b.add(Manual, text, runbook.KeepCRDs{Kinds: kinds}).Name = pick.Bundle.Package
 		}
 	}
 }

@@ -3,6 +3,7 @@ package problem
 import (
 	"slices"
 
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/fit"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
@@ -10,8 +11,11 @@ import (
 )
 
 // Ahead returns the problems that the next rounds in a namespace bring, there or in any other.
-// It stops at the first round that brings any. The state is not changed.
+// Where one blocks the rest, it stops at the first round that brings any. The state is not changed.
 func Ahead(e *lifecycle.Engine, s *lifecycle.State, namespace string, options lifecycle.Options) []*Problem {
+	if !s.OLM.ResolvesTogether() {
+		return extensionsAhead(e, s, namespace)
+	}
 	before, after := s, s.Clone()
 	count := 0
 	for taken := range e.Rounds(after, namespace, options) {
@@ -79,13 +83,7 @@ func NewlyFailing(before, after *lifecycle.State) []*Problem {
 				problems = append(problems, failing(ns, csv))
 			}
 		}
-		for _, e := range ns.Extensions {
-			if e.Failed != nil && e.Failed != was.Extension(e.Package).Failed {
-				p := failing(ns, e.Failed)
-				p.Object = Object{KindExtension, e.Package}
-				problems = append(problems, p)
-			}
-		}
+		problems = append(problems, newlyStopped(was, ns)...)
 	}
 	return problems
 }
@@ -108,6 +106,10 @@ func inBundleAlone(s *lifecycle.State, fault lifecycle.Fault) bool {
 func (p *Problem) Culprit() solve.Pick {
 	for _, pick := range p.Forecast.Installs {
 		switch {
+		case p.Extension != nil:
+			if pick.Bundle == p.chosen() {
+				return pick
+			}
 		case p.CSV != nil:
 			if pick.From != nil && pick.From.Name == p.CSV.Name() {
 				return pick
@@ -135,8 +137,15 @@ func (v *Survey) Coming() []*Problem {
 			}
 		}
 	}
-	return problems
+	// What OLM v1 is failing at already is not to come.
+	problems = group.Filter(problems, func(p *Problem) bool { return p.Extension == nil || !p.Among(v.Problems) })
+	return append(problems, v.droppedFields()...)
 }
 
 // OfUnfit reports whether the problem is yet to come, from a bundle that does not fit the cluster.
-func (p *Problem) OfUnfit() bool { return p.Forecast != nil && len(p.Culprit().Fit.Reasons) > 0 }
+func (p *Problem) OfUnfit() bool {
+	if p.Extension != nil && (p.Fault == nil || p.Fault.Cause != lifecycle.APIUnserved) { // OLM v1 minds no other way of not fitting.
+		return false
+	}
+	return p.Forecast != nil && len(p.Culprit().Fit.Reasons) > 0
+}

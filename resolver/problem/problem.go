@@ -90,13 +90,14 @@ type Object struct{ Kind, Name string }
 
 // The kinds of object.
 const (
-	KindNamespace     = "Namespace"
-	KindCatalogSource = "CatalogSource"
-	KindOperatorGroup = "OperatorGroup"
-	KindSubscription  = "Subscription"
-	KindExtension     = "ClusterExtension"
-	KindCSV           = "ClusterServiceVersion"
-	KindInstallPlan   = "InstallPlan"
+	KindNamespace      = "Namespace"
+	KindCatalogSource  = "CatalogSource"
+	KindOperatorGroup  = "OperatorGroup"
+	KindSubscription   = "Subscription"
+	KindExtension      = "ClusterExtension"
+	KindClusterCatalog = "ClusterCatalog"
+	KindCSV            = "ClusterServiceVersion"
+	KindInstallPlan    = "InstallPlan"
 )
 
 // Problem is one thing that is wrong. The fields after Forecast are set as its code calls for.
@@ -125,7 +126,7 @@ type Problem struct {
 	Catalog cluster.Catalog
 	Groups  []cluster.OperatorGroup
 	NoGroup lifecycle.Absence
-	// Original is the namespace that a CSV is copied from.
+	// Original is the namespace that a CSV is copied from, or the extension that another duplicates.
 	Original string
 	// Installed and Head are the two bundles with no path between them.
 	Installed, Head *catalog.Bundle
@@ -134,6 +135,13 @@ type Problem struct {
 	Failure *solve.Failure
 	// Report is what OLM itself has put in the Subscription's status.
 	Report lifecycle.Report
+
+	// Extension is as it was before any forecast round. Fault is what stops it, and Hop an upgrade that destroys something.
+	Extension *lifecycle.Extension
+	Fault     *lifecycle.ExtensionFault
+	Hop       lifecycle.Hop
+	// Invalid has the fields of its manifest that are refused.
+	Invalid []string
 }
 
 // Forecast is how a problem comes about.
@@ -158,6 +166,8 @@ func (p *Problem) Among(problems []*Problem) bool { return slices.ContainsFunc(p
 func (p *Problem) Packages() []string {
 	var names []string
 	switch {
+	case p.Extension != nil:
+		names = append(names, p.Extension.Package)
 	case p.Failing != nil:
 		names = append(names, p.Failing.Bundle.Package)
 	case p.CSV != nil:
@@ -165,9 +175,6 @@ func (p *Problem) Packages() []string {
 	case p.Failure != nil:
 		for _, sub := range p.Failure.Subscriptions {
 			names = append(names, sub.Package)
-		}
-		for _, selection := range p.Failure.Extensions {
-			names = append(names, selection.Extension.Package)
 		}
 	case p.Installed != nil:
 		names = append(names, p.Installed.Package)

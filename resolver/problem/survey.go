@@ -38,8 +38,10 @@ func Look(e *lifecycle.Engine, s *lifecycle.State, namespace string, stock bool)
 		v.findSubscriptions()
 		v.findOrphans()
 		v.findPlans()
+		v.findResolution()
+	} else {
+		v.findExtensions()
 	}
-	v.findResolution()
 	if !v.Blocked() {
 		v.findMissingDependencies()
 		v.findStranded()
@@ -321,8 +323,7 @@ func (v *Survey) findResolution() {
 		return p.Blocks && (p.Failing != nil || p.CSV != nil || p.Code == CatalogMissing)
 	})
 	if v.resolverKnows() && !v.Round.Satisfiable && !accounted && !v.halfwayUpgrade() {
-		p := v.add(ResolutionFailed, finding.Error, v.wholeNamespace())
-		p.Request, p.Blocks = &v.Round.Request, v.State.OLM.ResolvesTogether()
+		v.addBlocking(ResolutionFailed, v.wholeNamespace()).Request = &v.Round.Request
 		return
 	}
 	if v.Blocked() {
@@ -432,9 +433,13 @@ func (v *Survey) findStranded() {
 			p.Subscription = sub
 		}
 	}
-	for _, e := range v.Round.Request.Extensions {
-		if !e.SelfCertified && e.Version == "" {
-			add(Object{KindExtension, e.Package}, solve.SelectionV1(e.Extension), e.Installed)
+	for i := range v.Namespace.Extensions {
+		x := &v.Namespace.Extensions[i]
+		if x.SelfCertified || x.Version != "" || slices.ContainsFunc(v.Problems, func(p *Problem) bool { return p.Extension == x }) {
+			continue
+		}
+		if p := add(Object{KindExtension, x.ObjectName()}, solve.SelectionV1(x.Extension.Extension), x.Installed); p != nil {
+			p.Extension = x
 		}
 	}
 }
@@ -447,6 +452,7 @@ func (v *Survey) Cause() *Problem {
 	}
 	for _, accounts := range []func(*Problem) bool{
 		(*Problem).Stuck,
+		func(p *Problem) bool { return p.Fault != nil && p.Fault.Cause.OfResolution() },
 		func(p *Problem) bool { return p.Code == ResolutionFailed || p.Code == OrphanConflict },
 		func(p *Problem) bool { return p.Blocks },
 	} {

@@ -81,8 +81,6 @@ func (b *builder) edit(edit advice.Edit) {
 		b.startAgain(e)
 	case advice.Unsubscribe:
 		b.unsubscribe(e)
-	case advice.EditExtension:
-		b.editExtension(e)
 	}
 }
 
@@ -315,22 +313,4 @@ func (b *builder) unsubscribe(e advice.Unsubscribe) {
 // confirmUninstall keeps a script from giving up on an operator by itself. Whoever pastes the commands has chosen them.
 func (b *builder) confirmUninstall(pkg string) {
 	b.looks = append(b.looks, confirmation("uninstall", "This remedy uninstalls "+pkg+"."))
-}
-
-func (b *builder) editExtension(e advice.EditExtension) {
-	if e.Extension.Typed {
-		return
-	}
-	s := setting{field: versionField, value: e.Version}
-	switch {
-	case e.Catalog != "":
-		byName := member{[]string{"olm.operatorframework.io/metadata.name"}, kubectl.JSON(e.Catalog)}
-		s = setting{field: "spec.source.catalog.selector.matchLabels", value: objectOf(byName), isJSON: true}
-	case e.Channel != "":
-		s = setting{field: channelsField, value: jsonList([]string{e.Channel}), isJSON: true}
-	case e.SelfCertified:
-		s = setting{field: "spec.source.catalog.upgradeConstraintPolicy", value: "SelfCertified"}
-	}
-	extension := Extension{Package: e.Extension.Package, Name: cmp.Or(e.Extension.Name, e.Extension.Package), ManagedBy: e.Extension.ManagedBy}
-	b.set(extension.target(), s)
 }

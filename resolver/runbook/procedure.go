@@ -43,6 +43,9 @@ type builder struct {
 // ProcedureOf returns the actions of a remedy. There are none if it would delete the CSV of a Subscription
 // that was only described: nothing is known of that object, so it can be neither saved nor tested.
 func ProcedureOf(r advice.Remedy) Procedure {
+	if r.OfV1() {
+		return procedureV1(r)
+	}
 	b := &builder{Remedy: r, before: r.Before.Namespace(r.Namespace), after: r.After.Namespace(r.Namespace), renamed: map[string]string{}}
 	for _, csv := range r.DeletedCSVs() {
 		if sub := b.before.Subscription(csv.Bundle.Package); sub != nil && sub.Typed {
@@ -58,8 +61,11 @@ func ProcedureOf(r advice.Remedy) Procedure {
 	b.unlinkUpgraded()
 	b.wake()
 	b.awaitReleases()
+	return b.procedure()
+}
 
-	p := Procedure{remedy: r, actions: b.looks}
+func (b *builder) procedure() Procedure {
+	p := Procedure{remedy: b.Remedy, actions: b.looks}
 	if !b.save.isEmpty() {
 		p.actions = append(p.actions, b.save)
 	}
@@ -126,7 +132,9 @@ func (b *builder) steer() {
 	for _, pin := range steering.Pins {
 		switch {
 		case pin.OLM.PinsByVersion():
-			b.editExtension(advice.EditExtension{Extension: pin.Extension, Version: pin.Bundle.Version.String()})
+			if !pin.Extension.Typed {
+				b.set(extensionTarget(pin.Extension), setting{field: versionField, value: pin.Bundle.Version.String()})
+			}
 			continue
 		case pin.New:
 			b.subscribe(pin.Subscription)

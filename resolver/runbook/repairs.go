@@ -34,7 +34,9 @@ func WriteRepairs(procedures []Procedure) Repairs {
 	repairs := Repairs{Start: []string{call("expect_cluster", "")}}
 	var calls []string
 	for _, p := range procedures {
-		repairs.Start = append(repairs.Start, start.inNamespace("expect_namespace", p.remedy.Namespace))
+		if !p.remedy.OfV1() { // An extension's namespace may be what is missing.
+			repairs.Start = append(repairs.Start, start.inNamespace("expect_namespace", p.remedy.Namespace))
+		}
 		chapter := p.chapter()
 		repairs.Chapters = append(repairs.Chapters, chapter)
 		calls = slices.Concat(calls, []string{chapter.Recovery, chapter.End}, slices.Concat(group.Map(chapter.Tasks, Task.calls)...))
@@ -47,7 +49,12 @@ func WriteRepairs(procedures []Procedure) Repairs {
 // chapter takes no step at all if one of them has a name that cannot go into a command.
 func (p Procedure) chapter() Chapter {
 	w := &writer{actions: p.actions}
-	chapter := Chapter{Recovery: p.recovery(w), End: p.end(w)}
+	var chapter Chapter
+	if p.remedy.OfV1() {
+		chapter.Recovery, chapter.End = p.chapterV1(w)
+	} else {
+		chapter.Recovery, chapter.End = p.recovery(w), p.end(w)
+	}
 	for w.at = range p.actions {
 		chapter.Tasks = append(chapter.Tasks, w.task())
 	}

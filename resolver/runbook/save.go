@@ -17,6 +17,8 @@ type save struct {
 	// allOwnedIn has the namespaces in which it is not known what goes with a CSV.
 	allOwnedIn []string
 	resources  []customResources
+	// ofExtension names the extension all of whose CRDs are saved with their resources, if any.
+	ofExtension string
 }
 
 // customResources are all those of one kind.
@@ -32,7 +34,7 @@ type customResources struct {
 
 const howToRestore = "To restore an object, remove its resourceVersion, uid and dead ownerReferences, and kubectl apply it."
 
-func (s save) isEmpty() bool { return len(s.objects)+len(s.resources) == 0 }
+func (s save) isEmpty() bool { return len(s.objects)+len(s.resources) == 0 && s.ofExtension == "" }
 
 func (s save) commands() []command { return []command{s.command()} }
 func (s save) task(*writer) Task   { return Task{Commands: s.command()} }
@@ -53,6 +55,9 @@ func (s save) command() command {
 	}
 	for _, same := range group.By(s.resources, func(r customResources) string { return r.name }) {
 		links = append(links, same[0].save())
+	}
+	if s.ofExtension != "" {
+		links = append(links, saveAllOf(s.ofExtension)...)
 	}
 	return append(links, `echo "Saved in $saved. `+howToRestore+`"`)
 }

@@ -92,6 +92,19 @@ func ParseRange(text string) (*masterminds.Constraints, error) {
 	return r, nil
 }
 
+// Allows reports whether the extension's range holds a version.
+func (e Extension) Allows(v semver.Version) bool {
+	versions, err := ParseRange(e.Version)
+	return err == nil && (versions == nil || versions.Check(withoutBuild(v)))
+}
+
+// VersionPin returns the range that asks OLM v1 for a bundle. Ranges ignore build metadata.
+func VersionPin(b *catalog.Bundle) string {
+	version := b.Version
+	version.Build = nil
+	return version.String()
+}
+
 // Select judges every bundle of an extension's package.
 func (s *Solver) Select(req Request, e Extension) Selection { return s.selectAmong(req, e, true) }
 

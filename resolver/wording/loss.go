@@ -9,6 +9,9 @@ import (
 
 // lossText gives a sentence. It leaves no name out: what it does not name, a person takes for safe.
 func lossText(loss advice.Loss) string {
+	if text, ok := lossTextV1(loss); ok {
+		return text
+	}
 	of, names := loss.Of, phrase.And(loss.Names)
 	agree := func(one, many string) string { return phrase.Agree(len(loss.Names), one, many) }
 	switch loss.Kind {

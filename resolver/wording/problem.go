@@ -43,6 +43,8 @@ type Problem struct {
 	// Remedies has the least harmful first. Hints are not proved.
 	Remedies []Remedy
 	Hints    []string
+	// OfV1 is set for a problem of OLM v1. No remedy of another problem removes it.
+	OfV1 bool
 }
 
 // IsError reports whether the problem has the severity error.
@@ -69,6 +71,7 @@ func Describe(p *problem.Problem, a advice.Advice, catalogs []*catalog.Catalog) 
 		OfUnfit:   p.OfUnfit(),
 		Remedies:  group.Map(a.Remedies, func(r advice.Remedy) Remedy { return DescribeRemedy(r, catalogs) }),
 		Hints:     hints(p, a),
+		OfV1:      p.OfV1(),
 	}
 }
 
@@ -77,6 +80,8 @@ const blocksNamespace = "Nothing in the namespace can install or upgrade."
 // ProblemLines gives a headline, and then the sentences that bear it out.
 func ProblemLines(p *problem.Problem) []string {
 	switch {
+	case p.OfV1():
+		return linesV1(p)
 	case p.Forecast != nil:
 		return forecastLines(p)
 	case p.Failing != nil:
@@ -85,7 +90,7 @@ func ProblemLines(p *problem.Problem) []string {
 		return Failure(*p.Failure)
 	case p.Plan != nil:
 		return planLines(p)
-	case p.Object.Kind == problem.KindSubscription || p.Object.Kind == problem.KindExtension:
+	case p.Object.Kind == problem.KindSubscription:
 		return subscriptionLines(p)
 	case p.CSV != nil:
 		return csvLines(p)
@@ -153,10 +158,7 @@ func subscriptionLines(p *problem.Problem) []string {
 			"That operator watches this namespace already. OLM takes the copy for the install, and makes no Deployment.",
 		}
 	case problem.Stranded:
-		return []string{
-			fmt.Sprintf("%s gets no upgrades: no edge leads out of it, although its channel goes on to %s.", explain.Name(p.Installed), p.Head.VersionString()),
-			"OLM reports nothing wrong.",
-		}
+		return strandedLines(p)
 	case problem.Unresolved:
 		return []string{
 			fmt.Sprintf("OLM has yet to resolve the Subscription %s.", name),
@@ -169,6 +171,13 @@ func subscriptionLines(p *problem.Problem) []string {
 		}
 	}
 	return []string{reportedFailure(sub, p.Report.Lacks), blocksNamespace}
+}
+
+func strandedLines(p *problem.Problem) []string {
+	return []string{
+		fmt.Sprintf("%s gets no upgrades: no edge leads out of it, although its channel goes on to %s.", explain.Name(p.Installed), p.Head.VersionString()),
+		"OLM reports nothing wrong.",
+	}
 }
 
 func reportedFailure(sub *lifecycle.Subscription, lacks lifecycle.Lack) string {
@@ -447,6 +456,9 @@ func needNames(needs []lifecycle.Need) string {
 }
 
 func evidence(p *problem.Problem) []string {
+	if p.OfV1() {
+		return evidenceV1(p)
+	}
 	var all []string
 	add := func(source, message string) {
 		if message != "" {
@@ -493,6 +505,8 @@ func hints(p *problem.Problem, a advice.Advice) []string {
 		out = append(out, fmt.Sprintf("it is not enough to %s: stock OLM then %s, and nothing avoids that", edits, stockAction(futile.Comparison)))
 	}
 	switch {
+	case p.OfV1():
+		out = append(out, hintsV1(p, a)...)
 	case a.Hints.ReadCSVs:
 		out = append(out, "add the ClusterServiceVersions to the dump: OLM blames one, and the cause is in its status or its successor's")
 	case p.Code == problem.GroupMultiple && p.Failing != nil:

@@ -34,11 +34,12 @@ type Remedy struct {
 	Procedure runbook.Procedure
 
 	leaves []*problem.Problem
+	ofV1   bool
 }
 
 // Leaves reports whether another error of the namespace outlasts the remedy.
 func (r Remedy) Leaves(p Problem) bool {
-	return slices.ContainsFunc(r.leaves, func(left *problem.Problem) bool { return left.Code == p.Code && objectName(left.Object) == p.Object })
+	return r.ofV1 || p.OfV1 || slices.ContainsFunc(r.leaves, func(left *problem.Problem) bool { return left.Code == p.Code && objectName(left.Object) == p.Object })
 }
 
 func objectName(o problem.Object) string { return o.Kind + "/" + o.Name }
@@ -51,8 +52,8 @@ func (r Remedy) TextWithLosses() string {
 // DescribeRemedy words a remedy. The catalogs are those that were searched.
 func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 	runs := solve.Bundles(r.Installs)
-	if ns := r.After.Namespace(r.Namespace); len(runs) == 0 {
-		runs = ns.Bundles()
+	if len(runs) == 0 && r.After != nil {
+		runs = r.After.Namespace(r.Namespace).Bundles()
 	}
 	text := strings.Join(editTexts(r.Edits, runs), ", then ")
 	if steer := steering(r.FurtherSteering()); steer != "" {
@@ -77,9 +78,10 @@ func DescribeRemedy(r advice.Remedy, catalogs []*catalog.Catalog) Remedy {
 		Text:       text,
 		Loses:      group.Distinct(group.Map(r.Losses, lossText)),
 		Proved:     r.Proved(),
-		DeletesCSV: len(r.DeletedCSVs()) > 0,
+		DeletesCSV: len(r.DeletedCSVs()) > 0 || advice.Has[advice.LeaveV0](r.Edits),
 		Procedure:  runbook.ProcedureOf(r),
 		leaves:     r.Leaves,
+		ofV1:       r.OfV1(),
 	}
 }
 
@@ -103,6 +105,10 @@ var unknowns = map[advice.Unknown]string{
 	advice.Saveable:          "whether the resources can be read and saved while their conversion webhook is down (the commands stop if not)",
 	advice.MeetsCopy:         "whether OLM then chooses a release that is, or replaces, the CSV which another namespace copies into this one",
 	advice.HiddenFault:       "why the upgrade here was unfinished, which the OperatorGroup's failure hides (diagnose again afterwards)",
+	advice.WhichVersion:      "which version that should be (set VERSION, or give the catalogs with --with)",
+	advice.NextFault:         "what mends the fault that OLM meets next (diagnose again afterwards)",
+	advice.MoreToAdopt:       "whether more must be adopted (OLM names one object at a time, and the bundle's manifests were not loaded)",
+	advice.PreflightAccepts:  "whether OLM v1's preflight lets that release's CRDs replace those on the cluster",
 	advice.InstallModes:      "whether every operator here supports that install mode",
 }
 
@@ -216,10 +222,8 @@ func editText(edit advice.Edit) string {
 			return "uninstall " + e.Subscription.Package
 		}
 		return "remove the subscription to " + nameOf(e.Subscription)
-	case advice.EditExtension:
-		return extensionText(e)
 	}
-	panic(fmt.Sprintf("no wording for %T", edit))
+	return editTextV1(edit)
 }
 
 func nameOf(sub lifecycle.Subscription) string {
@@ -272,19 +276,6 @@ func startAgainText(e advice.StartAgain) string {
 		return "install " + explain.Name(e.At) + " anew: " + deletion + " and " + renew
 	}
 	return "start again: " + deletion + " and " + renew
-}
-
-func extensionText(e advice.EditExtension) string {
-	pkg := e.Extension.Package
-	switch {
-	case e.Catalog != "":
-		return fmt.Sprintf("select only catalog %s for %s", e.Catalog, pkg)
-	case e.Channel != "":
-		return fmt.Sprintf("use the channel %s/%s", pkg, e.Channel)
-	case e.Version != "":
-		return fmt.Sprintf("set the version of %s to %s", pkg, e.Version)
-	}
-	return "set the upgradeConstraintPolicy of " + pkg + " to SelfCertified"
 }
 
 // cautionsOf has what a person should know of a remedy, and that is no loss.
@@ -353,6 +344,10 @@ func managers(r advice.Remedy) []string {
 			}
 		case advice.EditExtension:
 			add("ClusterExtension", e.Extension.ManagedBy)
+		case advice.SkipPreflight, advice.ChooseRelease, advice.DeleteExtension:
+			add("ClusterExtension", r.Problem.Extension.ManagedBy)
+		case advice.DisableClusterCatalog:
+			add("ClusterCatalog", e.Catalog.ManagedBy)
 		case advice.DeleteCatalog:
 			add("CatalogSource", e.Catalog.ManagedBy)
 		case advice.SetGroup:

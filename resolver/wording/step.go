@@ -121,7 +121,7 @@ func Avoidance(c advice.Comparison) string {
 	case advice.AllOrNothing:
 		return "nothing gives this answer: Manual approval holds back the whole InstallPlan, the sound changes with the harmful one"
 	case advice.NoSetting:
-		return "no setting of a subscription makes stock OLM give this answer"
+		return "no setting of " + c.Request.OLM.Words().AnAsker + " makes stock OLM give this answer"
 	}
 	return ""
 }

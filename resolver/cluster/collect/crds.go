@@ -2,10 +2,15 @@ package collect
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -33,6 +38,38 @@ type crd struct {
 	Status struct {
 		StoredVersions []string `json:"storedVersions"`
 	} `json:"status"`
+
+	// schema is its digest, where the CRD is a Helm release's.
+	schema string
+}
+
+func (s *Snapshot) readCRD(v document.Value) error {
+	c, err := decodeObject[crd](v)
+	if err != nil {
+		return err
+	}
+	var versions []apiextensionsv1.CustomResourceDefinitionVersion
+	if c.Metadata.Annotations.HelmRelease != "" && json.Unmarshal(v.Field("spec").Field("versions").JSON(), &versions) == nil {
+		c.schema = cluster.SchemaDigest(versions)
+	}
+	keepNewest(&s.crds, c)
+	return nil
+}
+
+// addHelm adds what OLM v1 goes by.
+func (c crd) addHelm(entry *cluster.CRD) {
+	marks := c.Metadata.Annotations
+	entry.Keep, entry.Schema = marks.HelmPolicy == "keep", c.schema
+	for _, label := range slices.Sorted(maps.Keys(c.Metadata.Labels)) {
+		// The label ends in PACKAGE.NAMESPACE, and outlasts the operator.
+		if operator, ok := strings.CutPrefix(label, v0Group+"/"); ok && strings.Contains(operator, ".") {
+			entry.UnderV0 = append(entry.UnderV0, operator[:strings.LastIndex(operator, ".")])
+		}
+	}
+	if marks.HelmRelease != "" {
+		labelled := c.Metadata.Labels["app.kubernetes.io/managed-by"] == "Helm"
+		entry.Release = &cluster.HelmRelease{Name: marks.HelmRelease, Namespace: marks.HelmNamespace, Unlabelled: !labelled}
+	}
 }
 
 type clientConfig struct {
@@ -44,6 +81,9 @@ func (s *Snapshot) addAPIs(p *cluster.Profile) {
 	ofCRDs := map[catalog.API]bool{}
 	for _, c := range s.crds.sorted() {
 		entry := c.entry()
+		if len(s.extensions) > 0 {
+			c.addHelm(&entry)
+		}
 		s.check(c.Object, cluster.Profile{CRDs: []cluster.CRD{entry}})
 		p.CRDs = append(p.CRDs, entry)
 		for _, api := range entry.APIs() {

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,22 @@ type clusterCatalog struct {
 			} `json:"image"`
 		} `json:"source"`
 	} `json:"spec"`
+	Status struct {
+		Conditions []condition `json:"conditions"`
+	} `json:"status"`
+}
+
+// state returns what is amiss with the catalog, and why. One with no status is taken to be well.
+func (c clusterCatalog) state() (state, message string) {
+	serving, _ := findCondition(c.Status.Conditions, "Serving")
+	progress, _ := findCondition(c.Status.Conditions, "Progressing")
+	switch {
+	case len(c.Status.Conditions) > 0 && serving.Status != "True":
+		return cluster.NotServing, cmp.Or(progress.Message, serving.Message)
+	case progress.Reason == "Retrying" || progress.Reason == "Blocked":
+		return cluster.ServingOld, progress.Message
+	}
+	return "", ""
 }
 
 type clusterExtension struct {
@@ -39,29 +56,56 @@ type clusterExtension struct {
 				UpgradeConstraintPolicy string                `json:"upgradeConstraintPolicy"`
 			} `json:"catalog"`
 		} `json:"source"`
+		Install struct {
+			Preflight struct {
+				CRDs struct {
+					Enforcement string `json:"enforcement"`
+				} `json:"crdUpgradeSafety"`
+			} `json:"preflight"`
+		} `json:"install"`
 	} `json:"spec"`
 	Status struct {
-		Install struct {
+		Conditions []condition `json:"conditions"`
+		Install    struct {
 			Bundle struct {
 				Name    string `json:"name"`
 				Version string `json:"version"`
 			} `json:"bundle"`
 		} `json:"install"`
 	} `json:"status"`
+
+	onCluster bool
+	// faults are those for which the API server would refuse a manifest.
+	faults []string
+}
+
+func (e clusterExtension) status() *cluster.ExtensionStatus {
+	progress, found := findCondition(e.Status.Conditions, "Progressing")
+	if !e.onCluster || progress.Reason == "Succeeded" || !found && e.Status.Install.Bundle.Name != "" {
+		return nil
+	}
+	seen, now := progress.ObservedGeneration, e.Metadata.Generation
+	return &cluster.ExtensionStatus{Reason: progress.Reason, Message: progress.Message, Outdated: seen != "" && now != "" && seen != now}
 }
 
 // addExtensions adds the ClusterCatalogs and ClusterExtensions of OLM v1.
 func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 	for _, c := range s.availableCatalogs() {
+		state, message := c.state()
 		p.ClusterCatalogs = append(p.ClusterCatalogs, cluster.Catalog{
 			Name:      c.Metadata.Name,
 			Image:     withoutLogin(c.Spec.Source.Image.Ref),
 			Priority:  c.Spec.Priority,
+			State:     state,
+			Message:   message,
 			ManagedBy: s.managerOf(clusterCatalogKind, c.Metadata),
 		})
 	}
 	for _, e := range s.extensions.sorted() {
 		source := e.Spec.Source.Catalog
+		if len(e.faults) > 0 {
+			p.InvalidExtensions = append(p.InvalidExtensions, cluster.InvalidExtension{Name: e.Metadata.Name, Namespace: e.Spec.Namespace, Faults: e.faults})
+		}
 		if source.PackageName == "" {
 			s.gapf("the ClusterExtension %s names no package of a catalog, and is left out", e.Metadata.Name)
 			continue
@@ -77,6 +121,8 @@ func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 			SelfCertified: source.UpgradeConstraintPolicy == "SelfCertified",
 			Namespace:     e.Spec.Namespace,
 			Catalogs:      catalogs,
+			SkipPreflight: e.Spec.Install.Preflight.CRDs.Enforcement == "None",
+			Status:        e.status(),
 			ManagedBy:     s.managerOf(extensionKind, e.Metadata),
 		}
 		if e.Metadata.Name != source.PackageName {

@@ -64,10 +64,10 @@ var objectKinds = []kind{
 		read: func(s *Snapshot, v document.Value) error { return read(v, &s.clusterCatalogs) },
 	}, {
 		api: catalog.APIOf(v1Group+"/v1", extensionKind), resource: "clusterextensions", declared: true,
-		read: func(s *Snapshot, v document.Value) error { return read(v, &s.extensions) },
+		read: (*Snapshot).readExtension,
 	}, {
 		api: catalog.APIOf("apiextensions.k8s.io/v1", crdKind), resource: "customresourcedefinitions",
-		read: func(s *Snapshot, v document.Value) error { return read(v, &s.crds) },
+		read: (*Snapshot).readCRD,
 	}, {
 		api: catalog.APIOf("v1", "Node"), resource: "nodes",
 		read: (*Snapshot).readNode,

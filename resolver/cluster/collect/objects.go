@@ -32,6 +32,8 @@ type metadata struct {
 		GeneratedBy    string `json:"olm.generated-by"`
 		ArgoTrackingID string `json:"argocd.argoproj.io/tracking-id"`
 		HelmRelease    string `json:"meta.helm.sh/release-name"`
+		HelmNamespace  string `json:"meta.helm.sh/release-namespace"`
+		HelmPolicy     string `json:"helm.sh/resource-policy"`
 		OperatorPolicy string `json:"operatorpolicy.policy.open-cluster-management.io/managed"`
 	} `json:"annotations"`
 	ManagedFields []struct {

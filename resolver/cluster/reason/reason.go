@@ -74,3 +74,6 @@ type Absence struct {
 	// Capability is that of OpenShift which would bring the API, and is off.
 	Capability string
 }
+
+// IsOfManifest reports whether a doubt is about the API of one of the bundle's manifests.
+func (d Detail) IsOfManifest() bool { return d.Kind == ManifestUnknown }

@@ -45,7 +45,7 @@ func (d Detail) General() string {
 	case APIServiceUnderV1:
 		return "owns an APIService, which OLM v1 refuses to install"
 	case ModeUnderV1:
-		return "lacks the install mode AllNamespaces, without which OLM v1 refuses it by default"
+		return "lacks the install mode AllNamespaces, without which OLM v1 refuses it"
 	case NoV1:
 		return fmt.Sprintf("needs OpenShift %s for a supported OLM v1", d.Wants)
 	case WebhookUnderV1:

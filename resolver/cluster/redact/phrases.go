@@ -57,6 +57,24 @@ var phrases = []string{
 	`\bviolates PodSecurity "[a-z]+:(?:latest|v1\.\d+)"`,
 	`\bprovider "?(?:restricted|nonroot|anyuid|privileged|host[a-z-]+)(?:-v\d)?"?`,
 
+	// OLM v1, with Helm and crdify.
+	`\bbundle "[\w.+-]+"(?: with version "VERSION")?`,
+	`\binstalled version "VERSION"`,
+	`\bmatching version "[\w .,|<>=!~^*+-]+"`,
+	`\b(?:package|catalog|conversion webhook|service account|cannot patch) "NAME"`,
+	`\b(?:in channels|same priority|stored versions removed :) \[NAME(?: NAME)*\]`,
+	`\bvia property "olm\.[a-z.]+"`,
+	`\bKIND '[\w.:-]+' already exists in namespace '(?:NAME)?'`,
+	`\bKIND "[\w.:-]+" in namespace "(?:NAME)?" exists and cannot be imported`,
+	`\bfor name: "[\w.:-]+" namespace: "(?:NAME)?" from "": no matches`,
+	`\bfor kind "KIND" in version "(?:NAME/)?APIVERSION"`,
+	`\bwith kind (?:KIND:|"KIND")`,
+	`\bunsupported resource "[\w.:-]+"`,
+	`\bcustom resource definition 'DOMAIN'`,
+	`\b(?:APIVERSION -> )?APIVERSION(?:\.|: )\^(?:\.[\w-]+|\[\*\])*(?:: [a-zA-Z]+:)?`,
+	`\bstoredVersions\[\d+\]: Invalid value: "APIVERSION"`,
+	`\bpostrenderer\[\d+\] \(\*client\.\w+\)`,
+
 	// OpenShift.
 	`\bCluster operator NAME should not`,
 	`\brequire admin consideration`,

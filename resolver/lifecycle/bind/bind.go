@@ -27,6 +27,11 @@ type Request struct {
 	Phases map[*catalog.Bundle]cluster.Status
 	// Origin is nil for a request that was not made from a profile.
 	Origin *Origin
+
+	// Only Lenient leaves these: the packages of the extensions whose catalogs are not at hand,
+	// and the further extensions for a package.
+	notLoaded  []string
+	duplicates []cluster.Extension
 }
 
 // Options says how to read a profile.
@@ -78,8 +83,8 @@ type binder struct {
 
 func (b *binder) bindAll() error {
 	subscriptions, installed := b.profile.Subscriptions, b.profile.Installed
-	if b.OLM.UsesExtensions() && slices.ContainsFunc(b.profile.Extensions, func(e cluster.Extension) bool { return !e.Typed }) {
-		if len(subscriptions) > 0 {
+	if b.OLM.UsesExtensions() && hasExtensions(b.profile) {
+		if len(subscriptions) > 0 && !b.Lenient {
 			b.note("the profile's subscriptions belong to OLM v0, and are left out under v1")
 		}
 		subscriptions = nil
@@ -90,8 +95,12 @@ func (b *binder) bindAll() error {
 			return withPosition(sub.Position, err)
 		}
 	}
-	for _, e := range b.profile.Extensions {
-		if err := b.extend(e); err != nil && !b.Lenient {
+	for _, e := range installedFirst(b.profile.Extensions) {
+		switch err := b.extend(e); {
+		case err == nil:
+		case b.Lenient:
+			b.addLeniently(e)
+		default:
 			return withPosition(e.Position, err)
 		}
 	}
@@ -150,7 +159,9 @@ func (b *binder) subscribe(sub cluster.Subscription) error {
 
 func (b *binder) extend(e cluster.Extension) error {
 	if !b.OLM.UsesExtensions() {
-		b.note("the profile's extensions belong to OLM v1, and are left out under v0")
+		if !b.Lenient {
+			b.note("the profile's extensions belong to OLM v1, and are left out under v0")
+		}
 		return nil
 	}
 	if _, err := solve.ParseRange(e.Version); err != nil {
@@ -177,6 +188,13 @@ func (b *binder) extend(e cluster.Extension) error {
 	if req.Extension(e.Package) != nil {
 		return fmt.Errorf("a second extension for %s: OLM v1 installs a package once", e.Package)
 	}
+	if err := b.add(req, e); err != nil && !b.Lenient {
+		return err
+	}
+	return nil
+}
+
+func (b *binder) add(req *Request, e cluster.Extension) error {
 	req.Extensions = append(req.Extensions, solve.Extension{Extension: e})
 	if e.Installed == nil {
 		return nil

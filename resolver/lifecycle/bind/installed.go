@@ -67,6 +67,9 @@ func (b *binder) adopts(sub cluster.Subscription, bundle *catalog.Bundle) bool {
 // referrers returns the Installed field of each subscription or extension that can refer to a bundle.
 func (b *binder) referrers(req *Request, bundle *catalog.Bundle) []**catalog.Bundle {
 	if e := req.Extension(bundle.Package); e != nil {
+		if e.Status != nil && e.Extension.Installed == nil { // OLM v1 says that it has installed nothing.
+			return nil
+		}
 		return []**catalog.Bundle{&e.Installed}
 	}
 	// A Subscription that was read from a cluster, and has no status in the profile, is at rest on its package's CSV.

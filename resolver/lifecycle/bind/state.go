@@ -75,6 +75,9 @@ func (o *Origin) wholeCluster(e *lifecycle.Engine) *lifecycle.State {
 	for _, c := range whole.Catalogs {
 		s.Catalogs = append(s.Catalogs, lifecycle.CatalogSource{Catalog: c, Unreachable: unreachable(whole, c)})
 	}
+	if o.requests[0].OLM.UsesExtensions() {
+		addSurroundings(e, s, whole)
+	}
 	requests := o.requests
 	if o.whole != nil {
 		all, _, _ := Requests(e.Index, o.whole, Options{OLM: requests[0].OLM, Lenient: true}) // Lenient never fails.
@@ -105,7 +108,10 @@ func (r reader) namespace() *lifecycle.Namespace {
 	name := r.req.Namespace
 	ns := &lifecycle.Namespace{Name: name, Cluster: r.req.Cluster, Groups: r.profile.OperatorGroupsIn(name)}
 	for _, e := range r.req.Extensions {
-		ns.Extensions = append(ns.Extensions, lifecycle.Extension{Extension: e})
+		ns.Extensions = append(ns.Extensions, r.extension(e))
+	}
+	for _, e := range r.req.duplicates {
+		ns.Duplicates = append(ns.Duplicates, r.extension(solve.Extension{Extension: e}))
 	}
 	if !r.req.OLM.CreatesCSVs() {
 		for _, b := range r.req.Orphans {

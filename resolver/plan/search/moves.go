@@ -164,7 +164,7 @@ func (s *pathSearch) pinMoves(at *situation) []editOption {
 		for _, b := range slices.Compact(bundles) {
 			edit := Edit{Package: o.Package, Pin: b.Name}
 			if o.OLM.PinsByVersion() {
-				edit.Pin = VersionPin(b)
+				edit.Pin = solve.VersionPin(b)
 			}
 			moves = append(moves, editOption{[]Edit{edit}, cost{heldBack: 1, edits: 1}})
 		}

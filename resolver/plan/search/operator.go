@@ -61,13 +61,6 @@ func Find(operators []Operator, pkg string) *Operator {
 // PackageOf returns a bundle's package, or its name if that is not known.
 func PackageOf(b *catalog.Bundle) string { return cmp.Or(b.Package, b.Name) }
 
-// VersionPin returns the range that asks OLM v1 for a bundle. Ranges ignore build metadata.
-func VersionPin(b *catalog.Bundle) string {
-	version := b.Version
-	version.Build = nil
-	return version.String()
-}
-
 // Edit is a person's change to one operator. Either Channel or Pin is set.
 type Edit struct {
 	Package, Channel, Pin string

@@ -20,6 +20,8 @@ type Trial struct {
 	// Migrations come before the round, and Repairs once it has begun. Both are by package.
 	Migrations map[string][]lifecycle.Migration
 	Repairs    map[string]Repair
+	// Kept has, by package, the CRDs that must be annotated before the round, or OLM v1 deletes them.
+	Kept map[string][]fit.CustomKind
 	// Refusals say why the round must not be let through.
 	Refusals []Refusal
 }
@@ -82,6 +84,7 @@ func (p *Planner) Try(stage int, s *lifecycle.State, namespace string, picks []s
 	e := p.Stages[stage].Engine
 	t := &Trial{Picks: picks, After: s.Clone()}
 	t.migrate(e)
+	t.keep(e, namespace)
 	for _, csv := range e.Install(t.After, namespace, picks) {
 		t.repair(e, namespace, csv.Bundle)
 	}
@@ -143,14 +146,31 @@ func (t *Trial) migrate(e *lifecycle.Engine) {
 	}
 }
 
+// keep saves the CRDs that the picks of extensions lack.
+func (t *Trial) keep(e *lifecycle.Engine, namespace string) {
+	for _, pick := range t.Picks {
+		x := t.After.Namespace(namespace).Extension(pick.Bundle.Package)
+		if x == nil {
+			continue
+		}
+		for _, kind := range e.Doomed(t.After, x, pick.Bundle) {
+			t.After.KeepCRD(kind.Group, kind.Kind)
+			if t.Kept == nil {
+				t.Kept = map[string][]fit.CustomKind{}
+			}
+			t.Kept[x.Package] = append(t.Kept[x.Package], kind)
+		}
+	}
+}
+
 // repair deletes what keeps a new bundle from succeeding, where that is all it takes.
 func (t *Trial) repair(e *lifecycle.Engine, namespace string, b *catalog.Bundle) {
 	var repair Repair
 	s := t.After
-	if extension := s.Namespace(namespace).Extension(b.Package); extension != nil && extension.Failed.Fault.Cause == lifecycle.SelectorChanged {
-		repair.Deployments = extension.Failed.Fault.Deployments
-		extension = s.Edit(namespace).Extension(b.Package)
-		extension.Installed, extension.Failed = b, nil
+	if x := s.Namespace(namespace).Extension(b.Package); x != nil && x.Failed.Cause == lifecycle.SelectorRefused {
+		repair.Deployments = x.Failed.Deployments
+		s.DeleteDeployments(namespace, b.Package, repair.Deployments)
+		e.Install(s, namespace, []solve.Pick{*t.Pick(b.Package)})
 	}
 	if csv := s.Namespace(namespace).CSV(b.Name); csv != nil {
 		switch csv.Fault.Cause {
@@ -197,7 +217,7 @@ func (p *Planner) Unstoppable(stage int, s *lifecycle.State, namespace, pkg stri
 	if extension == nil || extension.Installed == nil {
 		return nil
 	}
-	extension.Version = VersionPin(extension.Installed)
+	extension.Version = solve.VersionPin(extension.Installed)
 	req.Extensions = []solve.Extension{*extension}
 	for _, pick := range p.Stages[stage].Step(req).Changes() {
 		if index.CompareReleases(pick.Bundle, extension.Installed) > 0 {

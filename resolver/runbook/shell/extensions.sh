@@ -69,3 +69,50 @@ poll_cluster_catalog() {
 explain_extension() {
   kube '' get "$extension" -o jsonpath='{range .status.conditions[*]}{.type} is {.status} ({.reason}): {.message}{"\n"}{end}' || :
 }
+
+# read_progress notes the extension's bundle, and how OLM has got on with its present spec. Either may be empty.
+read_progress() {
+  state=$(kube '' get "$extension" -o go-template='{{$generation := .metadata.generation}}{{with .status}}{{range .conditions}}
+    {{- if and (eq .type "Progressing") (eq (or .observedGeneration $generation) $generation)}}{{.reason}}{{end}}{{end}}/
+    {{- with .install}}{{.bundle.name}}{{end}}{{else}}/{{end}}') || return
+  installed=${state#*/} state=${state%%/*}
+}
+
+# extension_recovery NAME prints why a ClusterExtension needs no remedy any more, or nothing.
+extension_recovery() (
+  extension=clusterextension/$1
+  read_progress || stop "cannot read $extension."
+  [ "$state" != Succeeded ] || echo "$extension has succeeded with $installed, so there is nothing to change."
+)
+
+# expect_extension_at NAME BUNDLE... stops if a ClusterExtension still fails, and has installed none of some bundles.
+expect_extension_at() (
+  extension=clusterextension/$1
+  shift
+  state=$(kube '' get "$extension" --ignore-not-found -o name) || stop "cannot read $extension."
+  [ -n "$state" ] || exit 0
+  read_progress || stop "cannot read $extension."
+  [ "$state" = Succeeded ] || [ -z "$installed" ] || among "$installed" "$*" ||
+    stop "$extension has gone on to $installed since the diagnosis. Diagnose again."
+)
+
+# await_extension_mended NAME [BUNDLE] waits until OLM has succeeded with a ClusterExtension, and with the bundle if one is named.
+await_extension_mended() (
+  extension=clusterextension/$1 bundle=${2-}
+  await "$extension to succeed" explain_extension poll_mended_extension
+)
+
+# OLM backs off for up to a quarter of an hour after many failures, and a change to the extension cuts that short.
+poll_mended_extension() {
+  read_progress || return 2
+  if [ "$state" = Succeeded ] && [ "${bundle:-$installed}" = "$installed" ]; then return 0; fi
+  [ $((polls % 15)) -ne 5 ] || kube '' annotate "$extension" --overwrite "olmsim/woken=$(date +%s)" >/dev/null
+  [ "$state" != Blocked ] || return 2
+  return 1
+}
+
+# cluster_catalog_recovery NAME prints why a ClusterCatalog needs no remedy any more, or nothing.
+cluster_catalog_recovery() (
+  state=$(kube '' get "clustercatalog/$1" -o jsonpath='{.status.conditions[?(@.type=="Serving")].status}') || stop "cannot read the catalog $1."
+  [ "$state" != True ] || echo "The catalog $1 is served, so there is nothing to change."
+)

@@ -40,10 +40,10 @@ func (s Subject) upgradeMessage(o fit.Obstacle) string {
 	switch o.Kind {
 	case fit.CRDScopeChanged:
 		return fmt.Sprintf("%s the CRD %s %s, which is %s in %s. The %s. %s",
-			s.to("makes", "make"), o.Name, o.New, o.Old, s.From, s.refusedUpdate(o), s.howToRecreateCRD())
+			s.to("makes", "make"), o.Name, o.New, o.Old, s.From, s.refusedUpdate(o), s.howToRecreateCRD(o))
 	case fit.CRDKindChanged:
 		return fmt.Sprintf("%s spec.names.kind of the CRD %s to %s, from %s in %s. The %s. %s",
-			s.to("changes", "change"), o.Name, o.New, o.Old, s.From, s.refusedUpdate(o), s.howToRecreateCRD())
+			s.to("changes", "change"), o.Name, o.New, o.Old, s.From, s.refusedUpdate(o), s.howToRecreateCRD(o))
 	case fit.StoredVersionDropped:
 		return s.droppedVersion(o)
 	case fit.SchemaNarrowed:
@@ -54,6 +54,11 @@ func (s Subject) upgradeMessage(o fit.Obstacle) string {
 		return fmt.Sprintf("%s: %s. %s Make such changes in a new version of the API, with a conversion webhook.",
 			verb, s.details(), s.harmOfNarrowing(o))
 	case fit.CRDRemoved:
+		if o.Destroys() {
+			return fmt.Sprintf("%s %s, which %s had. OLM v1 deletes such a CRD with all its resources, and reports success. "+
+				"Keep it in the bundle, or tell users to annotate it helm.sh/resource-policy=keep before they upgrade.",
+				s.to("no longer has", "no longer have"), s.details(), s.From)
+		}
 		return fmt.Sprintf("%s %s, which %s had. "+
 			"What users have of that stays on the cluster with nothing to act on it, and its finalizers hang. "+
 			"Keep the CRD until its resources are migrated, or tell users to delete them first.",
@@ -118,7 +123,11 @@ func (s Subject) harmOfNarrowing(o fit.Obstacle) string {
 }
 
 // howToRecreateCRD gives the safe order in which to replace a CRD that cannot be updated.
-func (s Subject) howToRecreateCRD() string {
+func (s Subject) howToRecreateCRD(o fit.Obstacle) string {
+	if !o.OLM.CreatesCSVs() && !s.WithoutOLM {
+		return "Undo the change, or have users save and delete the custom resources while the operator still runs, and then delete that CRD alone. " +
+			"Deleting the extension would delete all of its CRDs."
+	}
 	olmObjects := phrase.If(!s.WithoutOLM, "then the Subscription and the CSV; ")
 	return "Undo the change, or have users do this, in order: save and delete the custom resources while the operator still runs, " +
 		"or their finalizers hang the CRD's deletion; " + olmObjects + "then the CRD; then install again."
@@ -128,6 +137,9 @@ func (s Subject) installMessage(o fit.Obstacle) string {
 	switch o.Kind {
 	case fit.CRDCopiesDiffer:
 		harm := "Users get whichever is applied last."
+		if !o.OLM.CreatesCSVs() && !s.WithoutOLM {
+			return fmt.Sprintf("%s two copies of the CRD %s; the other is at %s. OLM v1 refuses that. Keep one.", s.to("has", "have"), o.Name, o.OtherCopy)
+		}
 		if o.Fails {
 			harm = "The API server refuses to replace one with the other, so the install fails."
 		}
@@ -137,6 +149,10 @@ func (s Subject) installMessage(o fit.Obstacle) string {
 		return fmt.Sprintf("The CSV of %s requires %s, but the catalog has no olm.gvk.required for that, so OLM installs no provider. "+
 			"The CSV stays Pending unless the cluster has that CRD already. Render the catalog again from the bundle.", s.To, s.details())
 	case fit.UnsupportedKind:
+		if o.API.Kind != "" {
+			return fmt.Sprintf("%s a resource of its own CRD, the %s %s. OLM v1 tries all manifests before any CRD exists, so every first install fails. "+
+				"Take it out, and have the operator create it.", s.to("has", "have"), o.ObjectKind, o.Name)
+		}
 		return fmt.Sprintf("%s a manifest of the kind %q, which OLM does not install, so every install or upgrade fails. "+
 			"Take it out, and have the operator create it.", s.to("has", "have"), o.ObjectKind)
 	case fit.BundleTooLarge:

@@ -42,7 +42,7 @@ func RuleID(kind fit.Kind) string { return ruleIDs[kind] }
 // SeverityOf returns the severity of an obstacle's finding.
 func SeverityOf(o fit.Obstacle) finding.Severity {
 	switch {
-	case o.Fails:
+	case o.Fails, o.Destroys():
 		return finding.Error
 	case o.Kind == fit.WorkloadRecreated:
 		return finding.Note

@@ -19,6 +19,9 @@ func Predicate(o fit.Obstacle) string {
 	case fit.StoredVersionDropped:
 		return fmt.Sprintf("drops the version %s of the CRD %s, which the cluster has stored", o.Stored.Version, o.Name)
 	case fit.CRDScopeChanged:
+		if o.New == "" {
+			return "changes the scope of the CRD " + o.Name
+		}
 		return fmt.Sprintf("makes the CRD %s %s, which is %s on the cluster", o.Name, o.New, o.Old)
 	case fit.CRDKindChanged:
 		return fmt.Sprintf("changes the kind of the CRD %s from %s to %s", o.Name, o.Old, o.New)
@@ -35,8 +38,11 @@ func Predicate(o fit.Obstacle) string {
 		resources := phrase.Few(group.Map(o.Invalid, invalidResource), most)
 		return fmt.Sprintf("has a schema for the CRD %s that refuses %s: %s", o.Name, phrase.Count(len(o.Invalid), "existing resource"), phrase.And(resources))
 	case fit.CRDCopiesDiffer:
-		return "has two different copies of the CRD " + o.Name
+		return "has two " + phrase.If(o.OLM.CreatesCSVs(), "different ") + "copies of the CRD " + o.Name
 	case fit.UnsupportedKind:
+		if o.API.Kind != "" {
+			return fmt.Sprintf("has a resource of its own CRD, the %s %s, which OLM v1 cannot install along with that", o.ObjectKind, o.Name)
+		}
 		return fmt.Sprintf("has a manifest of the kind %s, which OLM does not install", o.ObjectKind)
 	case fit.BundleTooLarge:
 		return "is too large for OLM to unpack"
