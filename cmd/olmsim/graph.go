@@ -28,7 +28,7 @@ func graphCommand(c *console) *cobra.Command {
 			return writePage(c, r, args, a, false)
 		}
 		a.OnlyFollowedRanges = format.value != "json"
-		a.OnlyChangedEdges = format.value == "text"
+		a.OnlyChangedEdges = format.value == "text" || format.value == "svg"
 		a.OnlyChannelChanges = format.value != "json" && format.value != "svg"
 		in, err := r.Graph(args, a)
 		if err != nil {

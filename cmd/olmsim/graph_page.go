@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/graph"
 	"github.com/olmsim/olmsim/resolver/inputs"
@@ -24,7 +25,7 @@ func writePage(c *console, r *inputs.Reader, args []string, a inputs.GraphArgs, 
 	}
 
 	page, matched := report.NewWeb(matrix, matrixFirst), false
-	in.Options.AllExits, in.Options.OnlyFollowedRanges = true, true
+	in.Options.AllExits, in.Options.OnlyFollowedRanges, in.Options.OnlyChangedEdges = true, true, true
 	for i, column := range in.Columns {
 		g, err := in.Graph(c.ctx, i)
 		if err != nil {
@@ -36,6 +37,6 @@ func writePage(c *console, r *inputs.Reader, args []string, a inputs.GraphArgs, 
 	if !matched {
 		return in.NothingSelected()
 	}
-	page.Write(&c.result, in.Paths)
+	page.Write(&c.result, in.Paths, group.Distinct(c.unread))
 	return nil
 }

@@ -190,6 +190,14 @@ func TestPageFindings(t *testing.T) {
 		b.expect(texts("#other-findings")+`.endsWith(" about the rest of the package")`, "true")
 	})
 
+	scenario("what was not read", "", func(b browser) {
+		dir := b.TempDir()
+		lost := filepath.Join(b.TempDir(), "state.yaml")
+		profile := fmt.Sprintf("apiVersion: olmsim/v1\nkind: ClusterProfile\nunread: [{file: %q, message: %q}]", lost, "passed over "+lost)
+		b.open("html", "", "graph", writeCatalog(b.T, "c.json", "a/s: 1.0.0"), "--profile", write(b, filepath.Join(dir, "p.yaml"), profile))
+		b.expect(texts("#unread p"), "Not read, or not in full:|passed over state.yaml")
+	})
+
 	scenario("files are named without the author's directories", "package=torn", func(b browser) {
 		b.expect(texts("#notes p:nth-child(2), .finding .faint")+`.split("|").map(text => text.split(":")[0])`, "shop.json,shop.json")
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/picture"
 )
 
@@ -82,9 +83,22 @@ func withoutDirectories(data string, paths []string) string {
 	return strings.NewReplacer(pairs...).Replace(data)
 }
 
+// withFilesOf adds to some absolute paths the files of unread parts that lie in none of them, such as those of a dump.
+func withFilesOf(parts unread.List, paths []string) []string {
+	for _, part := range parts {
+		holdsIt := func(path string) bool { return strings.HasPrefix(part.File, path) }
+		if filepath.IsAbs(part.File) && !slices.ContainsFunc(paths, holdsIt) {
+			paths = append(slices.Clip(paths), part.File)
+		}
+	}
+	return paths
+}
+
 // Write writes the page. Its policy lets it run only its own script, and reach nothing. Paths are
 // absolute, and the page names the files in them from their last element on.
-func (w *Web) Write(out *bytes.Buffer, paths []string) {
+func (w *Web) Write(out *bytes.Buffer, paths []string, notRead unread.List) {
+	data := w.finish()
+	data.Unread = pictureLines(unreadNotes(notRead))
 	script := pageScript()
 	digest := sha256.Sum256([]byte(script))
 	policy := fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'",
@@ -92,7 +106,7 @@ func (w *Web) Write(out *bytes.Buffer, paths []string) {
 	filler := strings.NewReplacer(
 		"{{policy}}", policy,
 		"{{style}}", picture.Style+pageCSS,
-		"{{data}}", withoutDirectories(string(pageJSON(w.finish())), paths),
+		"{{data}}", withoutDirectories(string(pageJSON(data)), withFilesOf(notRead, paths)),
 		"{{script}}", script,
 	)
 	_, _ = filler.WriteString(out, pageHTML) // A buffer takes everything.

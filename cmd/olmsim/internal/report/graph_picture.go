@@ -83,11 +83,9 @@ func (d drawing) channel(c *graph.Channel) picture.Picture {
 		boxes[i] = nodeBox(c, n, r, found[n.Entry.Name])
 		boxes[i].Notes = pictureLines(notes)
 	}
-	links := linksOf(strokes(c, nodes))
-	if c.Change == nil {
-		links = append(links, unusedRanges(nodes)...)
-	}
-	p := picture.Arrange(boxes, links)
+	edges := strokes(c, nodes)
+	ranges := unusedRanges(nodes, edges)
+	p := picture.Arrange(boxes, append(linksOf(edges), ranges...))
 	for i, n := range nodes {
 		if n.Next.Hindrance != 0 {
 			p.Hops[i] = picture.NoHop
@@ -126,7 +124,7 @@ func declarations(c *graph.Channel, n *graph.Node, most int) []string {
 }
 
 // linksOf gathers the edges of one kind into one node, those that OLM follows first. A range that is
-// followed from anywhere is drawn only as that. Outside of a comparison, the other ranges are left to unusedRanges.
+// followed from anywhere is drawn only as that. Of the other ranges, what has not changed is left to unusedRanges.
 func linksOf(all []stroke) []picture.Link {
 	followed, rangeFollowed := map[[2]int]bool{}, map[int]bool{}
 	for _, s := range all {
@@ -139,7 +137,7 @@ func linksOf(all []stroke) []picture.Link {
 		if s.taken || s.change == removed {
 			return false
 		}
-		drawnOtherwise := rangeFollowed[s.to] || !s.compared
+		drawnOtherwise := rangeFollowed[s.to] || s.change == ""
 		return followed[[2]int{s.from, s.to}] || s.kind == catalog.EdgeSkipRange && drawnOtherwise
 	})
 	slices.SortStableFunc(all, func(a, b stroke) int { return cmp.Or(a.rank()-b.rank(), a.to-b.to, a.from-b.from) })
@@ -179,8 +177,15 @@ func (s stroke) rank() int {
 	return 4
 }
 
-// unusedRanges returns one link for each skipRange that OLM follows from nowhere. Nodes are newest first.
-func unusedRanges(nodes []*graph.Node) []picture.Link {
+// unusedRanges returns one link for each skipRange that OLM follows from nowhere, without the edges that
+// a comparison has as added. Nodes are newest first.
+func unusedRanges(nodes []*graph.Node, edges []stroke) []picture.Link {
+	isAdded := map[[2]int]bool{}
+	for _, s := range edges {
+		if s.change == added && s.kind == catalog.EdgeSkipRange {
+			isAdded[[2]int{s.from, s.to}] = true
+		}
+	}
 	oldestFirst := group.Map(nodes, func(n *graph.Node) *catalog.Bundle { return n.Entry.Bundle })
 	slices.Reverse(oldestFirst)
 	followed := map[*graph.Node]bool{}
@@ -189,11 +194,12 @@ func unusedRanges(nodes []*graph.Node) []picture.Link {
 	}
 	var links []picture.Link
 	for to, n := range nodes {
-		if followed[n] {
+		if followed[n] || n.Unlisted {
 			continue
 		}
 		holds := func(from int) bool {
-			return from != to && nodes[from].Next.To != n && n.Entry.SkipRange.Contains(nodes[from].Entry.Bundle.Version)
+			drawnOtherwise := nodes[from].Next.To == n || isAdded[[2]int{from, to}]
+			return from != to && !drawnOtherwise && n.Entry.SkipRange.Contains(nodes[from].Entry.Bundle.Version)
 		}
 		first, end := n.Entry.SkipRange.Span(oldestFirst)
 		top, bottom := len(nodes)-end, len(nodes)-1-first

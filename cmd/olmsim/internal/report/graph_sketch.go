@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/graph"
 )
@@ -22,9 +23,8 @@ type stroke struct {
 	kind     catalog.EdgeKind
 	// taken is set where OLM follows it, and stock where stock OLM does.
 	taken, stock bool
-	// compared is set in a comparison, and change where that finds it added or removed.
-	compared bool
-	change   string
+	// change is set where a comparison finds it added or removed.
+	change string
 }
 
 // strokes returns the edges between some nodes of a channel, with those that the base had.
@@ -39,14 +39,18 @@ func strokes(c *graph.Channel, nodes []*graph.Node) []stroke {
 		isNew[e] = true
 	}
 	var all []stroke
-	for i, e := range slices.Concat(c.Edges, change.Removed) {
+	present := c.Edges
+	if c.Change != nil { // Edges may lack those of a skipRange that OLM does not follow.
+		present = group.Distinct(slices.Concat(c.Edges, change.Added))
+	}
+	for i, e := range slices.Concat(present, change.Removed) {
 		from, hasFrom := index[e.From.Name]
 		to, hasTo := index[e.To.Name]
 		if !hasFrom || !hasTo {
 			continue
 		}
-		s := stroke{from: from, to: to, kind: e.Kind, compared: c.Change != nil}
-		if i < len(c.Edges) {
+		s := stroke{from: from, to: to, kind: e.Kind}
+		if i < len(present) {
 			follows := func(m graph.Move) bool { return m.To == nodes[to] && m.Edge == e.Kind }
 			s.taken, s.stock = follows(nodes[from].Next), follows(nodes[from].StockNext)
 			s.change = phrase.If(isNew[e], added)

@@ -16,14 +16,15 @@ import (
 
 type webData struct {
 	webTables
-	Start       string        `json:"start"`
-	Setting     string        `json:"setting"`
-	Empty       string        `json:"empty"`
-	Legend      []string      `json:"legend"`
-	ChannelKeys []picture.Key `json:"channelKeys"`
-	PackageKeys []picture.Key `json:"packageKeys"`
-	Clusters    []webCluster  `json:"clusters"`
-	Packages    []*webPackage `json:"packages"`
+	Start       string         `json:"start"`
+	Setting     string         `json:"setting"`
+	Empty       string         `json:"empty"`
+	Unread      []picture.Line `json:"unread"`
+	Legend      []string       `json:"legend"`
+	ChannelKeys []picture.Key  `json:"channelKeys"`
+	PackageKeys []picture.Key  `json:"packageKeys"`
+	Clusters    []webCluster   `json:"clusters"`
+	Packages    []*webPackage  `json:"packages"`
 }
 
 type webCluster struct {

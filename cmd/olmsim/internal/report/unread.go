@@ -26,19 +26,28 @@ func UnreadLines(parts unread.List) []string {
 
 const unreadHeading = "Not read, or not in full:"
 
-// UnreadText ends an answer with what it does not rest on.
-func UnreadText(p *Page, parts unread.List) {
+// unreadNotes has a heading and then UnreadLines, or nothing if all was read.
+func unreadNotes(parts unread.List) []note {
 	if len(parts) == 0 {
-		return
+		return nil
 	}
 	heading := faint
 	if parts.Has(unread.Decisive) || parts.Has(unread.Refused) {
 		heading = yellow
 	}
+	return append([]note{{heading, unreadHeading}}, styled(plain, UnreadLines(parts))...)
+}
+
+// UnreadText ends an answer with what it does not rest on.
+func UnreadText(p *Page, parts unread.List) {
+	notes := unreadNotes(parts)
+	if len(notes) == 0 {
+		return
+	}
 	p.gap()
-	p.text(heading, unreadHeading)
-	for _, line := range UnreadLines(parts) {
-		p.line(plain, "  "+line)
+	p.notes(notes[:1])
+	for _, n := range notes[1:] {
+		p.line(n.style, "  "+n.text)
 	}
 }
 

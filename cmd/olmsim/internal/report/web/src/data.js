@@ -11,6 +11,7 @@
  * @property {string} start The view that the page opens with: graph or matrix.
  * @property {string} setting
  * @property {string} empty Says why there are no packages, if there are none.
+ * @property {Line[]} unread Names the parts of the input that the page does not rest on.
  * @property {string[]} legend That of the table of heads.
  * @property {Key[]} channelKeys
  * @property {Key[]} packageKeys

@@ -1,7 +1,7 @@
 // Turns what the reader does into changes of place.
 
 import { data } from "./data.js";
-import { byId, inputById } from "./dom.js";
+import { byId, inputById, paragraph } from "./dom.js";
 import { switchingTo } from "./graph.js";
 import { moveWithArrows } from "./keys.js";
 import { current, go } from "./place.js";
@@ -87,6 +87,7 @@ function listenToPicture() {
 
 export function start() {
   byId("setting").textContent = data.setting;
+  byId("unread").append(...data.unread.map(paragraph));
   listenToHeader();
   listenToPicture();
   moveWithArrows(byId("packages"), "a", () => 0);
