@@ -83,3 +83,21 @@ func (r Range) Span(sorted []*Bundle) (first, end int) {
 	}
 	return first, end
 }
+
+// Limits returns the indexes at which the range starts or ceases to contain some bundles, which are
+// sorted oldest first.
+func (r Range) Limits(sorted []*Bundle) []int {
+	first, end := r.Span(sorted)
+	holds := func(i int) bool { return first <= i && i < end && r.Contains(sorted[i].Version) }
+	hasNoHoles := plainBounds.MatchString(r.text) && !strings.Contains(r.text, "!")
+	if hasNoHoles && holds(first) && holds(end-1) {
+		return []int{first, end}
+	}
+	var limits []int
+	for i := first; i <= end; i++ {
+		if holds(i) != holds(i-1) {
+			limits = append(limits, i)
+		}
+	}
+	return limits
+}

@@ -21,8 +21,12 @@ func (b *builder) build(unlisted unlistedBundles) *Package {
 	if b.start != nil && b.Channel == "" {
 		b.addChannelsOnRoutes(p, unlisted)
 	}
-	if !b.pkg.Broken() {
-		b.findCrossings(p)
+	if b.pkg.Broken() {
+		return p
+	}
+	b.findCrossings(p)
+	if b.AllExits {
+		b.findExitRanges(p)
 	}
 	return p
 }

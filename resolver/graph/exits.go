@@ -7,11 +7,6 @@ import (
 // findExits looks at what a change of channel does for someone at the head. Where no edge leads
 // out of it, OLM does nothing and says nothing.
 func (b *builder) findExits(c *Channel) {
-	if b.AllExits {
-		for _, n := range c.Nodes {
-			n.Exits = b.exits(c.Source, n.Entry.Bundle)
-		}
-	}
 	if c.Head.To == nil {
 		return
 	}

@@ -31,7 +31,7 @@ type Options struct {
 	From string
 	// Installed names the bundles to mark as installed.
 	Installed []string
-	// AllExits asks for the exits of every node, and not only of the head.
+	// AllExits asks for Package.Exits.
 	AllExits bool
 	// OnlyFollowedRanges lets Channel.Edges leave out the edges of a skipRange that OLM does not follow.
 	// There can be one for every pair of versions. It has no effect with From, or in a comparison.
@@ -63,6 +63,9 @@ type Package struct {
 	Channels []*Channel
 	// Before is the package in the base of a comparison, if that has it.
 	Before *Package
+	// Exits are those of every node, and Releases has the bundles of the nodes, oldest first. Options.AllExits sets them.
+	Exits    []ExitRange
+	Releases []*catalog.Bundle
 }
 
 // Channel is one channel's graph. In a broken package it has nodes and edges, but no head and no moves.
@@ -116,8 +119,6 @@ type Node struct {
 	Installed bool
 	// Unlisted is set for a bundle that the channel does not have, and that someone may have installed.
 	Unlisted bool
-	// Exits are set by Options.AllExits.
-	Exits []Exit
 	// Before is the node in the base of a comparison, if that has it.
 	Before *Node
 }

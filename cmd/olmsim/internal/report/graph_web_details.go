@@ -40,8 +40,8 @@ type webExit struct {
 
 // A webExitRange is an exit that some consecutive releases have, as a skipRange gives it to them.
 type webExitRange struct {
-	Exit  int            `json:"exit"`
-	Ranks []picture.Span `json:"ranks"`
+	Exit  int          `json:"exit"`
+	Ranks picture.Span `json:"ranks"`
 }
 
 // hindranceClauses complete a sentence that ends with a release.
@@ -56,10 +56,14 @@ func (d webDrawing) entryOf(c *graph.Channel, n *graph.Node) webEntry {
 	if n.Entry.Replaces != "" && !n.Unlisted {
 		declares = slices.Insert(declares, 0, "replaces "+n.Entry.Replaces)
 	}
+	rank, known := d.ranks[n.Entry.Name]
+	if !known { // Only a removed channel has it.
+		rank = -1
+	}
 	return webEntry{
 		Name:     Plain(n.Entry.Name),
 		Version:  Plain(version(n)),
-		Rank:     d.ranks[n.Entry.Name],
+		Rank:     rank,
 		Requires: group.Map(requirements(n.Entry.Bundle), Plain),
 		Declares: group.Map(declares, Plain),
 	}
@@ -88,33 +92,12 @@ func (t *webTables) addExit(channel, bundle, text string) int {
 	return t.Exits.add(webExit{Plain(channel), Plain(bundle), t.addLine(plain, text)})
 }
 
-// nodesByRelease returns the nodes that each bundle has in a package's channels, oldest bundle first.
-func nodesByRelease(pkg *graph.Package) [][]*graph.Node {
-	nodes := slices.Concat(group.Map(pkg.Channels, func(c *graph.Channel) []*graph.Node { return c.Nodes })...)
-	releases := group.By(nodes, func(n *graph.Node) string { return n.Entry.Name })
-	slices.SortStableFunc(releases, func(a, b []*graph.Node) int { return catalog.CompareBundles(a[0].Entry.Bundle, b[0].Entry.Bundle) })
-	return releases
-}
-
-// addExitRanges returns each exit once, with all the releases that have it.
-func (t *webTables) addExitRanges(releases [][]*graph.Node) []webExitRange {
-	var exits []graph.Exit
-	ranks := map[graph.Exit][]int{}
-	for rank, nodes := range releases {
-		for _, n := range nodes {
-			for _, e := range n.Exits {
-				e.Edge = "" // The page does not tell them apart.
-				if ranks[e] == nil {
-					exits = append(exits, e)
-				}
-				ranks[e] = append(ranks[e], rank)
-			}
-		}
-	}
-	slices.SortStableFunc(exits, func(a, b graph.Exit) int { return catalog.CompareBundles(a.To.Bundle, b.To.Bundle) })
-	return group.Map(exits, func(e graph.Exit) webExitRange {
+// addExitRanges returns a package's exits, those that lead least far first.
+func (t *webTables) addExitRanges(pkg *graph.Package) []webExitRange {
+	byTarget := func(a, b graph.ExitRange) int { return catalog.CompareBundles(a.To.Bundle, b.To.Bundle) }
+	return group.Map(slices.SortedStableFunc(slices.Values(pkg.Exits), byTarget), func(e graph.ExitRange) webExitRange {
 		text := "→ " + e.To.Bundle.VersionString() + phrase.If(!e.Open, ", which cannot be installed") + hindranceClauses[e.Hindrance]
-		return webExitRange{t.addExit(e.Channel, e.To.Name, text), picture.Spans(ranks[e])}
+		return webExitRange{t.addExit(e.Channel, e.To.Name, text), picture.Span{e.First, e.Last}}
 	})
 }
 

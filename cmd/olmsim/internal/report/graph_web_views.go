@@ -88,7 +88,7 @@ type webDrawing struct {
 	*webTables
 	// places has the index of each of the package's findings.
 	places map[*finding.Finding]int
-	// ranks has, by name, the place of each bundle among all that are shown, oldest first.
+	// ranks has, by name, the index of each of the package's Releases.
 	ranks map[string]int
 }
 
@@ -101,13 +101,12 @@ func (t *webTables) stateOf(g *graph.Graph, pkg *graph.Package, found findings) 
 	channels := pkg.ChannelsByVersion()
 	troubles := group.Map(channels, channelTroubles)
 	state := t.findingsState(found, slices.Concat(troubles...))
-	releases := nodesByRelease(pkg)
 	d := webDrawing{drawing{g, pkg, found.listed()}, t, map[*finding.Finding]int{}, map[string]int{}}
 	for i, f := range d.findings {
 		d.places[f] = state.Findings[i]
 	}
-	for rank, nodes := range releases {
-		d.ranks[nodes[0].Entry.Name] = rank
+	for rank, release := range pkg.Releases {
+		d.ranks[release.Name] = rank
 	}
 
 	for i, c := range channels {
@@ -119,7 +118,7 @@ func (t *webTables) stateOf(g *graph.Graph, pkg *graph.Package, found findings) 
 			View:    t.Views.add(d.viewOf(c)),
 		})
 	}
-	state.Exits = t.addExitRanges(releases)
+	state.Exits = t.addExitRanges(pkg)
 	state.Lead, state.Changes = t.addNotes(startNotes(g, pkg)), t.addNotes(changeSummaries(pkg))
 	if len(channels) > 1 {
 		state.Picture = new(t.addPicture(d.wholePackage()))

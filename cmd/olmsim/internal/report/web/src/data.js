@@ -61,7 +61,7 @@
  * @property {string} [unlisted] Counts its findings that the page does not list.
  * @property {Picture} [picture] Its channels side by side, if it has several.
  * @property {Channel[]} channels
- * @property {{exit: ExitId, ranks: Span[]}[]} exits Each edge into a channel, with the releases that it leads from.
+ * @property {{exit: ExitId, ranks: Span}[]} exits Each edge into a channel, with the releases that it leads from.
  */
 
 /** @typedef {{name: string, default?: boolean, gone?: boolean, level?: Level, view: number}} Channel */
@@ -80,7 +80,7 @@
  * @typedef {object} Entry
  * @property {string} name
  * @property {string} version
- * @property {number} rank Its place among the package's releases, oldest first.
+ * @property {number} rank Its place among the package's releases, oldest first, or -1.
  * @property {string[]} [requires]
  * @property {string[]} [declares] Its edges.
  */

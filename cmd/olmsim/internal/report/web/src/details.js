@@ -28,7 +28,7 @@ function section(title, items, none) {
  */
 export function exitsOf({ state, chosen }) {
   if (!state || !chosen) return [];
-  const exits = state.exits.filter(({ ranks }) => spansHold(ranks, chosen.entry.rank)).map(({ exit }) => data.exits[exit]);
+  const exits = state.exits.filter(({ ranks }) => spansHold([ranks], chosen.entry.rank)).map(({ exit }) => data.exits[exit]);
   return exits.filter((exit) => exit.channel !== chosen.channel.name);
 }
 
