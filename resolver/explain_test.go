@@ -111,7 +111,8 @@ The best match, a 2.0.0, needs the API example.com/v1/X; OLM v1 refuses a bundle
 a cannot be installed by OLM v1.
 Catalog main offers a 1.0.0 and other offers a 2.0.0, at the same priority (0); OLM v1 does not choose between catalogs that tie.
 - select only catalog main for a; OLM then installs a 1.0.0
-- set the version of a to 2.0.0; OLM then installs a 2.0.0`},
+- set the version of a to 2.0.0; OLM then installs a 2.0.0
+? a higher spec.priority on one ClusterCatalog ends the tie too, for every extension`},
 	} {
 		r := world(t, c.spec)
 		if got := account(resolve(r, ask(t, r, c.request))); got != c.want[1:] {

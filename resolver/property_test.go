@@ -9,6 +9,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/advice"
 	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
+	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/solve"
 	"github.com/olmsim/olmsim/resolver/wording"
 	"github.com/olmsim/olmsim/resolver/worldtest"
@@ -27,7 +28,9 @@ func TestAccountsOfRecordedCases(t *testing.T) {
 	worldtest.EachRecorded(t, func(t *testing.T, c worldtest.Recorded) {
 		r, req := Input{Catalogs: c.Catalogs}.engine(t.Context()), c.Request
 		result := checkResult(t, c.ID, r, req)
-		if result.Satisfiable && slices.ContainsFunc(result.Problems, wording.Problem.IsError) {
+		// A catalog alone tells that OLM v1 deletes a CRD.
+		unexpected := func(p wording.Problem) bool { return p.IsError() && p.Code != problem.CRDDeleted }
+		if result.Satisfiable && slices.ContainsFunc(result.Problems, unexpected) {
 			t.Errorf("%s: an error where only bundles are known: %v", c.ID, result.Problems[0].Lines)
 		}
 		if c.Inline && c.ID[len(c.ID)-1] == '0' {

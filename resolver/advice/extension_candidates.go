@@ -45,7 +45,7 @@ func (g extensionSuggester) against(p *problem.Problem) []alternatives {
 	case f.Cause == lifecycle.NoEdge:
 		return []alternatives{g.versions(nil), g.channels(), g.catalogs(), g.selfCertified()}
 	case f.Cause == lifecycle.CatalogTie:
-		return []alternatives{g.catalogs(), g.channels()}
+		return []alternatives{g.catalogs(), g.channels(), g.versions(nil)}
 	case f.Cause.OfResolution():
 		return append(g.clusterChanges(f.Selection.Unfit(g.Namespace.Cluster)), g.catalogs(), g.channels(), g.versions(nil), g.selfCertified())
 	case f.Conflict != nil && g.x.Installed == nil && (f.Conflict.Extension != "" || len(f.Conflict.UnderV0) > 0):

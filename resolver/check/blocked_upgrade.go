@@ -48,7 +48,12 @@ func notRunning(step solve.Step) []solve.Pick {
 }
 
 func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *catalog.Bundle, on *cluster.Cluster) {
-	step := p.engine().Step(p.stockRequest(c, channel, from, on))
+	req := p.stockRequest(c, channel, from, on)
+	if p.OLM.UsesExtensions() {
+		asked := cluster.Extension{Package: from.Package, Channels: []string{channel.Name}, Catalogs: []string{c.Name}}
+		req.OLM, req.Subscriptions, req.Extensions = p.OLM, nil, []solve.Extension{{Extension: asked, Installed: from}}
+	}
+	step := p.engine().Step(req)
 	failing := solve.Step{Picks: notRunning(step)}
 	to := step.Pick(from.Package)
 	if len(failing.Picks) == 0 || to.Action != solve.Upgrade || unlisted(on, to.Bundle) {
@@ -63,6 +68,9 @@ func (p *pass) checkUpgrade(c *catalog.Catalog, channel *catalog.Channel, from *
 		which = "whose dependency " + explain.Name(culprit.Bundle)
 	}
 	harm := cmp.Or(wording.Harm(lifecycle.HarmOf(failing.Picks)), "OLM does not go back")
+	if lifecycle.FateOf(*culprit) == lifecycle.RefusedByV1 {
+		harm = "OLM v1 keeps retrying it, and never reaches a release that only replaces it"
+	}
 	p.report(observation{
 		channel: channel.Name, bundle: to.Bundle, from: from, cluster: on,
 		position: channel.Entry(to.Bundle.Name).Position, cause: to.Bundle.Name,

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog/index"
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -19,7 +18,7 @@ var channelDeadEnd = &Rule{
 		for _, pkg := range p.soundPackages() {
 			oldestFirst := p.orders(pkg.Package)
 			slices.SortStableFunc(oldestFirst, index.CompareHeads)
-			routes := p.index.EdgeRouter(pkg.Package, olm.V0)
+			routes := p.index.EdgeRouter(pkg.Package, p.OLM)
 			for _, order := range oldestFirst {
 				if ahead := p.Policy.Promised(p.index.DeadEnd(pkg.Package, order, order.Head().Bundle)); len(ahead) > 0 {
 					p.reportDeadEnd(order, ahead[0], routes)

@@ -41,7 +41,7 @@ func removedChannel(h channelHistory, wayOut string) observation {
 		if wayOut != "" {
 			advice = fmt.Sprintf("Tell its users to change to %s, from where they upgrade.", phrase.Or(phrase.Few(all.adviceList(), 3)))
 		}
-		return fmt.Sprintf("%s; %s. %s", what, subscriptionFails, advice)
+		return fmt.Sprintf("%s; %s. %s", what, p.OLM.Words().Unresolved, advice)
 	}
 	if wayOut != "" {
 		o.severity = finding.Warning

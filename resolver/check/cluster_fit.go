@@ -90,7 +90,7 @@ func (p *pass) reportUnfit(pkg *catalog.Package, b *catalog.Bundle, clusters []*
 			}
 			o := observation{bundle: b, cluster: on, position: positionOf(b, r.Detail), cause: causeOf(r.Detail)}
 			o.message = func(all summary) string {
-				fate := fateOf(solve.Pick{Fit: cluster.Fit{Reasons: []cluster.Reason{r}}})
+				fate := fateOf(solve.Pick{OLM: p.OLM, Fit: cluster.Fit{Reasons: []cluster.Reason{r}}})
 				harm := fmt.Sprintf("OLM picks %s all the same, and the operator %s", all.them(), fate)
 				if fit.WithoutOLM(b) {
 					harm = "applying it fails"

@@ -15,6 +15,9 @@ var installModeDropped = &Rule{
 	Doc:      "An upgrade to a bundle that lacks an install mode of the one before.",
 	needs:    []*need{needsCSV, needsSoundPackage},
 	run: func(p *pass) {
+		if !p.OLM.IsNamespaced() {
+			return // The one mode that OLM v1 needs is for refused-by-v1.
+		}
 		for _, pkg := range p.soundPackages() {
 			for _, e := range p.edges(pkg.Package) {
 				dropped := phrase.And(droppedModes(e.From.CSV, e.To.Bundle.CSV))

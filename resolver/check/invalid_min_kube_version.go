@@ -23,11 +23,19 @@ var invalidMinKubeVersion = &Rule{
 			if meant, err := semver.ParseTolerant(written); err == nil {
 				right = meant.String()
 			}
-			p.report(observation{bundle: b, position: b.CSV.Position, cause: written, message: func(all summary) string {
+			o := observation{bundle: b, position: b.CSV.Position, cause: written}
+			if !p.OLM.CreatesCSVs() {
+				o.severity = finding.Warning
+			}
+			o.message = func(all summary) string {
+				if !p.OLM.CreatesCSVs() {
+					return fmt.Sprintf("%s %q. OLM v1 does not read it, but OLM v0 cannot parse it. Write %s.", all.sentence("has the minKubeVersion"), written, right)
+				}
 				return fmt.Sprintf("%s %q, which OLM cannot parse. "+
 					"Whoever installs or upgrades to %s gets a CSV that stays Pending, on any cluster. Write %s.",
 					all.sentence("has the minKubeVersion"), written, all.them(), right)
-			}})
+			}
+			p.report(o)
 		}
 	},
 }

@@ -104,7 +104,7 @@ func (p *pass) reportMissingChannel(h channelHistory) {
 	switch excuse.kind {
 	case noExcuse:
 		o.message = func(all summary) string {
-			return fmt.Sprintf("%s Once a cluster is upgraded, %s. Publish it for %s too.", lacks(all), subscriptionFails, to)
+			return fmt.Sprintf("%s Once a cluster is upgraded, %s. Publish it for %s too.", lacks(all), p.OLM.Words().Unresolved, to)
 		}
 	case heldBack:
 		o.message = func(all summary) string {
@@ -113,7 +113,7 @@ func (p *pass) reportMissingChannel(h channelHistory) {
 	case notMeantForIt:
 		o.message = func(all summary) string {
 			return fmt.Sprintf("%s Its com.redhat.openshift.versions says so, but stops no cluster: once one is upgraded, %s. "+
-				"An olm.maxOpenShiftVersion would hold such clusters back.", lacks(all), subscriptionFails)
+				"An olm.maxOpenShiftVersion would hold such clusters back.", lacks(all), p.OLM.Words().Unresolved)
 		}
 	case otherChannel:
 		// Retirements are routine, so those of all the versions make one finding.

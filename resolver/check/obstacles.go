@@ -30,7 +30,8 @@ var (
 			"Under v1, an error for every change that its preflight refuses.")
 
 	crdRemoved = upgradeRule(fit.CRDRemoved, finding.Warning,
-		"An upgrade to a release that no longer has a CRD, and does not require it from another operator.")
+		"An upgrade to a release that no longer has a CRD, and does not require it from another operator. "+
+			"Under OLM v1, which deletes that CRD with its resources, it is an error, and the catalog's olm.gvk is enough to tell.")
 
 	deploymentSelectorChanged = upgradeRule(fit.SelectorChanged, finding.Error,
 		"An upgrade in which a Deployment, StatefulSet or DaemonSet keeps its name and changes its selector, "+
@@ -97,7 +98,11 @@ func upgradeRule(kind fit.Kind, severity finding.Severity, doc string) *Rule {
 	return &Rule{
 		ID: obstacle.RuleID(kind), Severity: severity, Doc: doc, needs: upgradeNeeds,
 		run: func(p *pass) {
-			for _, u := range p.upgrades() {
+			upgrades := p.upgrades()
+			if kind == fit.CRDRemoved && p.OLM.DeletesDroppedCRDs() {
+				upgrades = p.upgradesWith(func(b *catalog.Bundle) bool { return b != nil })
+			}
+			for _, u := range upgrades {
 				interrupt.Check(p.ctx)
 				p.reportObstacles(u, kind)
 			}

@@ -14,8 +14,8 @@ import (
 var refusedByV1 = &Rule{
 	ID:       "refused-by-v1",
 	Severity: finding.Error,
-	Doc: "With --olm v1, a bundle that OLM v1 does not install: it has dependencies or an APIService, or webhooks before OpenShift 4.21." +
-		severityOfFit + " A warning too for one without the install mode AllNamespaces, which needs a setting.",
+	Doc: "With --olm v1, a bundle that OLM v1 does not install: it has dependencies or an APIService, lacks the install mode AllNamespaces, " +
+		"or has webhooks before OpenShift 4.21." + severityOfFit,
 	perRelease: true,
 	run: func(p *pass) {
 		if !p.OLM.RefusesAfterChoosing() {
@@ -39,14 +39,10 @@ var refusedByV1 = &Rule{
 }
 
 func (p *pass) reportRefusalByV1(pkg *catalog.Package, b *catalog.Bundle, r cluster.Reason) {
-	atHead := finding.Error
-	if r.Code == cluster.InstallMode {
-		atHead = finding.Warning
-	}
 	o := observation{bundle: b, position: b.Position, cause: string(r.Code), message: func(all summary) string {
 		return fmt.Sprintf("%s %s. %s", all.heads(), all.verb(r.Message), adviceUnderV1)
 	}}
-	p.reportByChannel(pkg, o, atHead, finding.Warning)
+	p.reportByChannel(pkg, o, finding.Error, finding.Warning)
 }
 
 const adviceUnderV1 = "Change that, or tell users to install it with OLM v0."

@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/olm"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
 )
 
@@ -79,11 +80,17 @@ func isCommitted(pkg listing) bool {
 
 // order returns a channel as OLM v0 ranks it.
 func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
-	return t.index.Order(pkg, c, olm.V0)
+	// A channel with no replaces chain is a fault under either OLM: opm does not serve it.
+	if chain := t.index.Order(pkg, c, olm.V0); chain.Head() == nil {
+		return chain
+	}
+	return t.index.Order(pkg, c, t.OLM)
 }
 
-// orders returns those of a package's channels that OLM v0 can rank.
-func (t *target) orders(pkg *catalog.Package) []*index.Order { return t.index.Ranked(pkg, olm.V0) }
+// orders returns those of a package's channels that OLM can rank.
+func (t *target) orders(pkg *catalog.Package) []*index.Order {
+	return group.Map(t.index.Ranked(pkg, olm.V0), func(chain *index.Order) *index.Order { return t.index.Order(pkg, chain.Channel, t.OLM) })
+}
 
 // channelsHeadedBy returns the channels of which a bundle is the head.
 func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*catalog.Channel {
@@ -96,8 +103,8 @@ func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*ca
 	return channels
 }
 
-// edges returns the upgrades that OLM v0 makes in a package, changes of channel included.
-func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, olm.V0) }
+// edges returns the upgrades that OLM makes in a package, changes of channel included.
+func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, t.OLM) }
 
 // absent reports whether none of the catalogs has the package, the API or whatever else is required.
 // A package that is there in the wrong version is not absent.

@@ -22,6 +22,9 @@ var unresolvable = &Rule{
 		"A warning where it needs a package or an API that no input has at all, and the base did not have either.",
 	needs: []*need{needsSoundPackage},
 	run: func(p *pass) {
+		if !p.OLM.InstallsDependencies() {
+			return // Any dependency is for refused-by-v1.
+		}
 		for _, pkg := range p.soundPackages() {
 			for _, channel := range pkg.Channels {
 				p.checkHead(pkg.catalog, channel, channel.Heads()[0].Bundle)

@@ -7,7 +7,7 @@ import (
 	"github.com/olmsim/olmsim/resolver/fit"
 )
 
-// An upgrade is an edge between two releases whose manifests were loaded.
+// An upgrade is an edge between two releases.
 type upgrade struct {
 	pkg *catalog.Package
 	// channel is empty between two releases that were given by themselves.
@@ -18,12 +18,16 @@ type upgrade struct {
 // upgradeNeeds are those of a rule that calls upgrades.
 var upgradeNeeds = []*need{needsManifests, needsSoundChannels, needsEarlierRelease}
 
-// upgrades returns the edges that OLM follows, changes of channel included.
+// upgrades returns the edges that OLM follows between releases whose manifests were loaded,
+// changes of channel included.
 // A release that was given by itself has the one edge from its base.
-func (p *pass) upgrades() []upgrade {
+func (p *pass) upgrades() []upgrade { return p.upgradesWith(fit.HasManifests) }
+
+// upgradesWith returns those whose two ends pass a test, which must fail for nil.
+func (p *pass) upgradesWith(has func(*catalog.Bundle) bool) []upgrade {
 	var all []upgrade
 	for _, pkg := range p.packages() {
-		if !slices.ContainsFunc(pkg.Bundles, fit.HasManifests) {
+		if !slices.ContainsFunc(pkg.Bundles, has) {
 			continue
 		}
 		if pkg.catalog.Form != catalog.FormCatalog {
@@ -34,7 +38,7 @@ func (p *pass) upgrades() []upgrade {
 			all = append(all, upgrade{pkg.Package, e.Channel.Name, e.From, e.To.Bundle})
 		}
 	}
-	return slices.DeleteFunc(all, func(u upgrade) bool { return !fit.HasManifests(u.from) || !fit.HasManifests(u.to) })
+	return slices.DeleteFunc(all, func(u upgrade) bool { return !has(u.from) || !has(u.to) })
 }
 
 // predecessor returns what a release that was given by itself is an upgrade from, or nil.

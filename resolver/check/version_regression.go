@@ -14,6 +14,9 @@ var versionRegression = &Rule{
 	Doc:      "An upgrade to a lower version. OLM follows edges, whatever the versions.",
 	needs:    []*need{needsSoundPackage},
 	run: func(p *pass) {
+		if !p.OLM.FollowsReplacesChain() {
+			return // OLM v1 goes by versions.
+		}
 		for _, pkg := range p.soundPackages() {
 			for _, e := range p.edges(pkg.Package) {
 				if e.To.Bundle.Version.LT(e.From.Version) {

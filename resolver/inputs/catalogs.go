@@ -225,9 +225,13 @@ func (q *catalogQuery) noteOtherCatalogs(on source.Cluster, loaded []string) {
 			others = append(others, c.Name)
 		}
 	}
+	sought := "dependencies"
+	if !q.OLM.InstallsDependencies() {
+		sought = "the same packages"
+	}
 	if len(others) > 0 {
-		q.note(fmt.Sprintf("the cluster also has %s, in which OLM may find dependencies; add NAME=SOURCE to count %s",
-			phrase.And(others), phrase.Agree(len(others), "it", "them")))
+		q.note(fmt.Sprintf("the cluster also has %s, in which OLM may find %s; add NAME=SOURCE to count %s",
+			phrase.And(others), sought, phrase.Agree(len(others), "it", "them")))
 	}
 }
 

@@ -26,6 +26,8 @@ type Operator struct {
 	// Head is the head of that channel, or nil. Stop says why Bundle is short of it, as a clause.
 	Head *catalog.Bundle
 	Stop string
+	// PastHead is set where Bundle is deprecated, and newer than the Head that OLM v1 prefers.
+	PastHead bool
 	// Stranded is set where it is not at that head, and no edge leads on.
 	Stranded bool
 	// Next is the bundle that OLM offers at the end, and that the plan does not take. It may be nil.
@@ -42,9 +44,8 @@ func (w *writer) addOperators(t *search.Track) {
 		op := &Operator{Namespace: t.Namespace, Package: o.Package, Channel: o.Channel(), Bundle: o.Installed, Stop: w.stop(t, o)}
 		op.Head = w.Stages[end.Stage].Head(o.Selection, o.Installed)
 		op.Stranded = o.Installed != nil && w.Stages[end.Stage].Strands(o.Selection, o.Installed)
-		if w.pastHead(o, op.Head) {
-			op.Head, op.Stranded = o.Installed, false
-		}
+		op.PastHead = w.pastHead(o, op.Head)
+		op.Stranded = op.Stranded && !op.PastHead
 		if next := end.Offered(o.Package); next != nil {
 			op.Next = next.Bundle
 		}

@@ -84,7 +84,7 @@ func ending(op *plan.Operator) string {
 	switch {
 	case op.Stop == "":
 		return "at the head" + phrase.If(op.Channel != "", " of "+op.Channel) + newer
-	case op.Head == nil || op.Bundle == nil || op.Head.Name == op.Bundle.Name || op.Next == op.Head:
+	case op.Head == nil || op.Bundle == nil || op.Head.Name == op.Bundle.Name || op.Next == op.Head || op.PastHead:
 		return op.Stop + newer
 	}
 	return fmt.Sprintf("short of %s: %s%s", op.Head.VersionString(), op.Stop, newer)
