@@ -21,6 +21,11 @@ func (r *Diagnosis) addExtensions(ctx context.Context, in Input, whole *cluster.
 	for _, p := range problem.OfProfile(in.Profile) {
 		r.Problems = append(r.Problems, wording.Describe(p, advice.ForProfile(p), nil))
 	}
+	for _, invalid := range in.Profile.InvalidExtensions {
+		if !slices.ContainsFunc(in.Profile.Extensions, func(e cluster.Extension) bool { return e.ObjectName() == invalid.Name }) {
+			r.Extensions++
+		}
+	}
 	if len(in.Profile.Extensions) == 0 {
 		return
 	}

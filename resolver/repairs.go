@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/problem"
 	"github.com/olmsim/olmsim/resolver/wording"
 )
 
@@ -40,6 +41,9 @@ func (d Diagnosis) Repairs(choice Choice) (Repairs, error) {
 	if choice.Remedy > 1 && len(problems) > 1 {
 		return Repairs{}, fmt.Errorf("there are %d problems, each with its own remedies: pick one by its namespace, its code or its object", len(problems))
 	}
+	// Any other remedy may set off the upgrade that deletes a CRD.
+	urgency := map[problem.Code]int{problem.CRDDeleted: 1}
+	slices.SortStableFunc(problems, func(a, b wording.Problem) int { return urgency[b.Code] - urgency[a.Code] })
 	var repairs Repairs
 	for _, p := range problems {
 		removes := func(earlier Repair) bool {

@@ -28,9 +28,7 @@ func (g extensionSuggester) against(p *problem.Problem) []alternatives {
 	switch {
 	case p.Code == problem.Stranded:
 		return []alternatives{g.channels(), g.selfCertified()}
-	case p.Code == problem.CRDDeleted:
-		return []alternatives{just(KeepCRDs{p.Hop.Deleted}), g.versions(p.Hop.Bundle)}
-	case p.Code == problem.FieldsDropped:
+	case p.Code == problem.CRDDeleted, p.Code == problem.FieldsDropped:
 		return []alternatives{g.versions(p.Hop.Bundle)}
 	case p.Code == problem.Retrying && f == nil:
 		return []alternatives{just(Retry{})}

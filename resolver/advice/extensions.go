@@ -39,6 +39,9 @@ func (a *Adviser) forExtension(p *problem.Problem) Advice {
 	v := a.start
 	prover := extensionProver{a, p, p.Extension}
 	advice := Advice{Hints: hintsFor(v, p)}
+	if p.Code == problem.CRDDeleted { // That saves them whatever else becomes of the extension.
+		advice.Remedies = []Remedy{prover.unfollowed([]Edit{KeepCRDs{p.Hop.Deleted}})}
+	}
 	for _, kind := range prover.suggester(v.State).against(p) {
 		if remedy := prover.firstOf(kind); remedy != nil {
 			advice.Remedies = append(advice.Remedies, *remedy)
@@ -70,10 +73,17 @@ func (a *Adviser) forExtension(p *problem.Problem) Advice {
 // firstSteps returns what mends a cause outside the bundle, where another fault lies behind it that nothing mends.
 func (p extensionProver) firstSteps() []Remedy {
 	return group.Map(slices.Concat(p.suggester(p.start.State).mends(p.problem.Fault)...), func(edits []Edit) Remedy {
-		r := Remedy{Namespace: p.namespace(), Problem: p.problem, Edits: edits, Before: p.start.State, After: p.start.State}
-		r.Losses, r.Unknowns = p.losses(&r), append(p.unknowns(&r), NextFault)
+		r := p.unfollowed(edits)
+		r.Unknowns = append(r.Unknowns, NextFault)
 		return r
 	})
+}
+
+// unfollowed returns some edits as a remedy, with no word on what OLM v1 then installs.
+func (p extensionProver) unfollowed(edits []Edit) Remedy {
+	r := Remedy{Namespace: p.namespace(), Problem: p.problem, Edits: edits, Before: p.start.State, After: p.start.State}
+	r.Losses, r.Unknowns = p.losses(&r), p.unknowns(&r)
+	return r
 }
 
 // isSuperfluous reports whether the extension has written nothing, and asks for what something else has.

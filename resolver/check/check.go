@@ -66,7 +66,7 @@ type Input struct {
 	Before *Input
 	// FailOn is the least severity that the configuration does not let pass, or zero for an error.
 	FailOn finding.Severity
-	// OLM is the generation by which to judge bundles and CRD changes.
+	// OLM is the generation by which to judge.
 	OLM olm.Generation
 	// CRDs are those that are on the cluster, if a profile tells.
 	CRDs []cluster.CRD

@@ -78,7 +78,7 @@ func isCommitted(pkg listing) bool {
 	return pkg.Template == "" && slices.ContainsFunc(pkg.Bundles, func(b *catalog.Bundle) bool { return b.Image != "" })
 }
 
-// order returns a channel as OLM v0 ranks it.
+// order returns a channel as OLM ranks it.
 func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
 	// A channel with no replaces chain is a fault under either OLM: opm does not serve it.
 	if chain := t.index.Order(pkg, c, olm.V0); chain.Head() == nil {

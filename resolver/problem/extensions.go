@@ -108,6 +108,12 @@ func (v *Survey) StillReported() []*Problem {
 func extensionsAhead(e *lifecycle.Engine, s *lifecycle.State, namespace string) []*Problem {
 	var problems []*Problem
 	ns, after := s.Namespace(namespace), s.Clone()
+	// What an upgrade deletes must be known before whatever holds it up is mended.
+	for _, c := range s.ClusterCatalogs {
+		if c.Unreachable {
+			after.ServeClusterCatalog(c.Name)
+		}
+	}
 	for i := range ns.Extensions {
 		x := &ns.Extensions[i]
 		forecast := func(p *Problem, pick solve.Pick, round int) {
@@ -120,8 +126,17 @@ func extensionsAhead(e *lifecycle.Engine, s *lifecycle.State, namespace string) 
 				forecast(p, hop.Pick, n+1)
 			}
 		}
-		if course.Tried != nil && (len(course.Hops) > 0 || !course.Fault.Same(e.Trouble(s, ns, x, true))) {
+		if course.Tried == nil {
+			continue
+		}
+		if len(course.Hops) > 0 || !course.Fault.Same(e.Trouble(s, ns, x, true)) {
 			forecast(ofFault(x, course.Fault), *course.Tried, len(course.Hops)+1)
+		}
+		if course.Fault.Cause != lifecycle.Unsupported {
+			doomed := e.Doomed(after, after.Namespace(namespace).Extension(x.Package), course.Tried.Bundle)
+			for _, p := range destroyedBy(x, lifecycle.Hop{Pick: *course.Tried, Deleted: doomed}) {
+				forecast(p, *course.Tried, len(course.Hops)+1)
+			}
 		}
 	}
 	return problems

@@ -211,7 +211,7 @@ func (b extensionBuilder) recreateDeployments(names []string) {
 	}
 	deletion := together(linksOf(deleteDeployments(b.Namespace, own, names))...)
 	message := b.target().run("get", "-o", progressMessage)
-	if len(b.Edits) > 1 { // The other edits must first bring OLM that far.
+	if f := b.Problem.Fault; f == nil || f.Cause != lifecycle.SelectorRefused { // The other edits must first bring OLM that far.
 		b.add(perform(single(wakeCommand(b.target()))))
 		b.add(perform(single(untilItPrints(b.target().run("get", "-o", "jsonpath={"+progressField+"} {.status.conditions[*].message}") + " | " + call("grep", "-E", "^Succeeded|field is immutable")))))
 	}
@@ -283,9 +283,11 @@ func (p Procedure) chapterV1(w *writer) (recovery, end string) {
 		return "", call("await_cluster_catalog", name...)
 	case advice.Has[advice.DeleteExtension](r.Edits):
 		return "", b.target().isGone()
+	case r.Problem.Forecast != nil: // The cluster may not have the catalog yet, so there is nothing to wait for.
+		return "", ":"
 	}
 	// A remedy that turns the preflight off has more to do once the extension has got on.
-	if r.Problem.Forecast == nil && b.x.Seen != nil && !advice.Has[advice.SkipPreflight](r.Edits) {
+	if b.x.Seen != nil && !advice.Has[advice.SkipPreflight](r.Edits) {
 		recovery = call("extension_recovery", w.names(b.x.ObjectName())...)
 	}
 	return recovery, call("await_extension_mended", w.names(b.goal()...)...)
