@@ -18,7 +18,7 @@ var channelRemoved = &Rule{
 			if h.after != nil {
 				continue
 			}
-			o := removedChannel(h, p.wayOut(h))
+			o := p.removedChannel(h, p.wayOut(h))
 			if h.now != nil && p.takesBackBuild(h, h.before.Head()) {
 				o.severity = finding.Warning
 			}
@@ -30,7 +30,7 @@ var channelRemoved = &Rule{
 	},
 }
 
-func removedChannel(h channelHistory, wayOut string) observation {
+func (p *pass) removedChannel(h channelHistory, wayOut string) observation {
 	o := observation{channel: h.name(), position: h.position(), advice: wayOut}
 	o.message = func(all summary) string {
 		what := fmt.Sprintf("%s has lost %s", h.was.Name, all.channels())

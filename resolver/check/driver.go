@@ -33,7 +33,7 @@ func newDriver(ctx context.Context, in Input) *driver {
 		}
 	}
 	for i, each := range in.Targets {
-		t := newTarget(i, each)
+		t := newTarget(i, in.OLM, each)
 		d.targets = append(d.targets, t)
 		if !t.Standalone && t.hasVersion() {
 			d.series = append(d.series, t)

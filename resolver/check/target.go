@@ -15,7 +15,8 @@ import (
 type target struct {
 	Target
 	// number is its place in Input.Targets. A base has that of its target.
-	number int
+	number     int
+	generation olm.Generation
 	// index covers Catalogs and With.
 	index *index.Index
 	// base is the same target before the change, and previous that of the cluster version before. Either may be nil.
@@ -31,8 +32,8 @@ type target struct {
 	preferredProviders func() map[*catalog.Package][]*catalog.Bundle
 }
 
-func newTarget(number int, given Target) *target {
-	t := &target{Target: given, number: number, index: index.New(served(slices.Concat(given.Catalogs, given.With))...)}
+func newTarget(number int, generation olm.Generation, given Target) *target {
+	t := &target{Target: given, number: number, generation: generation, index: index.New(served(slices.Concat(given.Catalogs, given.With))...)}
 	baseWith := given.With
 	if given.BaseWith != nil {
 		baseWith = given.BaseWith
@@ -40,13 +41,13 @@ func newTarget(number int, given Target) *target {
 	t.dependents = sync.OnceValue(t.findDependents)
 	t.preferredProviders = sync.OnceValue(t.findPreferredProviders)
 	if given.hasBaseCatalog() {
-		t.base = newTarget(number, Target{Catalogs: given.Base, With: baseWith, Clusters: given.Clusters, Standalone: given.Standalone})
+		t.base = newTarget(number, generation, Target{Catalogs: given.Base, With: baseWith, Clusters: given.Clusters, Standalone: given.Standalone})
 	}
 	t.before = t.base
 	if given.Standalone && given.Base != nil && t.base == nil {
 		// As an upgrade from itself, it has what every upgrade to it has.
 		was := Target{Catalogs: given.Base, With: baseWith, Clusters: given.Clusters}
-		t.before = newTarget(number, was)
+		t.before = newTarget(number, generation, was)
 		t.before.Base = given.Base
 	}
 	return t
@@ -84,12 +85,12 @@ func (t *target) order(pkg *catalog.Package, c *catalog.Channel) *index.Order {
 	if chain := t.index.Order(pkg, c, olm.V0); chain.Head() == nil {
 		return chain
 	}
-	return t.index.Order(pkg, c, t.OLM)
+	return t.index.Order(pkg, c, t.generation)
 }
 
 // orders returns those of a package's channels that OLM can rank.
 func (t *target) orders(pkg *catalog.Package) []*index.Order {
-	return group.Map(t.index.Ranked(pkg, olm.V0), func(chain *index.Order) *index.Order { return t.index.Order(pkg, chain.Channel, t.OLM) })
+	return group.Map(t.index.Ranked(pkg, olm.V0), func(chain *index.Order) *index.Order { return t.index.Order(pkg, chain.Channel, t.generation) })
 }
 
 // channelsHeadedBy returns the channels of which a bundle is the head.
@@ -104,7 +105,9 @@ func (t *target) channelsHeadedBy(pkg *catalog.Package, b *catalog.Bundle) []*ca
 }
 
 // edges returns the upgrades that OLM makes in a package, changes of channel included.
-func (t *target) edges(pkg *catalog.Package) []index.Upgrade { return t.index.Upgrades(pkg, t.OLM) }
+func (t *target) edges(pkg *catalog.Package) []index.Upgrade {
+	return t.index.Upgrades(pkg, t.generation)
+}
 
 // absent reports whether none of the catalogs has the package, the API or whatever else is required.
 // A package that is there in the wrong version is not absent.
