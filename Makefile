@@ -38,6 +38,8 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	cd scenarios/conformance && go vet ./... && $(GOLANGCI_LINT) run ./...
+	cd scenarios/conformance/reconciler && go generate . && go vet -tags containers_image_openpgp . && \
+		$(GOLANGCI_LINT) run --build-tags containers_image_openpgp .
 
 # Holds the binary to real OLM's answers.
 corpus: build
@@ -47,6 +49,7 @@ corpus: build
 QUESTIONS ?= 3000
 conformance:
 	cd scenarios/conformance && go test -v -timeout 0 . -questions $(QUESTIONS)
+	cd scenarios/conformance && go test -v -timeout 0 ./extensions
 
 # The JSON Schemas.
 generate:

@@ -18,6 +18,10 @@ type Release struct {
 	// Replaces and Skips are versions of the same package.
 	Replaces string
 	Skips    []string
+	// SkipRange may be empty.
+	SkipRange string
+	// BundleImage is empty for OLM v0, which would pull it. OLM v1 cannot do without.
+	BundleImage string
 
 	// Owns is the release's CRD, if it has one.
 	Owns *CRD
@@ -51,6 +55,7 @@ const (
 	NoOwnNamespace    Flaw = "supports only SingleNamespace"
 	UnservedManifest  Flaw = "has a manifest of an API that is not served"
 	UnsupportedKind   Flaw = "has a Job among its manifests"
+	InvalidPort       Flaw = "has a Deployment that the API server refuses"
 	Crashes           Flaw = "never becomes available"
 )
 
@@ -129,6 +134,9 @@ func (r Release) String() string {
 	}
 	if len(r.Skips) > 0 {
 		facts = append(facts, "skips "+strings.Join(r.Skips, "+"))
+	}
+	if r.SkipRange != "" {
+		facts = append(facts, "skipRange "+r.SkipRange)
 	}
 	if r.Owns != nil {
 		facts = append(facts, "owns "+r.Owns.String())

@@ -24,7 +24,7 @@ func (c Catalog) FBC() []byte {
 			}
 			config.Channels[i].Entries = append(config.Channels[i].Entries, r.entry())
 		}
-		config.Bundles = append(config.Bundles, declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: r.Name(), Package: r.Package, Properties: r.properties()})
+		config.Bundles = append(config.Bundles, declcfg.Bundle{Schema: declcfg.SchemaBundle, Name: r.Name(), Package: r.Package, Image: r.BundleImage, Properties: r.properties()})
 	}
 	var out bytes.Buffer
 	if err := declcfg.WriteJSON(config, &out); err != nil {
@@ -34,7 +34,7 @@ func (c Catalog) FBC() []byte {
 }
 
 func (r Release) entry() declcfg.ChannelEntry {
-	entry := declcfg.ChannelEntry{Name: r.Name()}
+	entry := declcfg.ChannelEntry{Name: r.Name(), SkipRange: r.SkipRange}
 	if r.Replaces != "" {
 		entry.Replaces = CSVName(r.Package, r.Replaces)
 	}
@@ -57,7 +57,7 @@ func (r Release) properties() []property.Property {
 	if api := r.NeedsAPI; api != (API{}) {
 		properties = append(properties, property.MustBuildGVKRequired(api.Group, api.Version, api.Kind))
 	}
-	for _, manifest := range r.manifests() {
+	for _, manifest := range r.Manifests() {
 		data, err := json.Marshal(manifest)
 		if err != nil {
 			panic(err)

@@ -21,7 +21,8 @@ const WebhookPort = 9443
 // SettingsName returns the name of the ConfigMap in a package's bundles.
 func SettingsName(pkg string) string { return pkg + "-settings" }
 
-func (r Release) manifests() []runtime.Object {
+// Manifests returns the objects of the release's bundle.
+func (r Release) Manifests() []runtime.Object {
 	manifests := []runtime.Object{r.csv()}
 	if r.Owns != nil {
 		manifests = append(manifests, r.Owns.Manifest())
@@ -120,8 +121,11 @@ func (r Release) installStrategy() v1alpha1.NamedInstallStrategy {
 			Containers:         []corev1.Container{{Name: "operator", Image: r.Image()}},
 		},
 	}
-	if r.Flaw == Crashes {
+	switch r.Flaw {
+	case Crashes:
 		pod.Annotations = map[string]string{CrashAnnotation: "true"}
+	case InvalidPort:
+		pod.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "more-than-fifteen-letters", ContainerPort: 8080}}
 	}
 	return v1alpha1.NamedInstallStrategy{
 		StrategyName: v1alpha1.InstallStrategyNameDeployment,
