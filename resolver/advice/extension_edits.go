@@ -37,7 +37,7 @@ func (EditExtension) harm() harm { return changesSettings }
 func (e EditExtension) apply(t target) {
 	x := t.extension()
 	if e.Catalog != "" {
-		x.Catalogs, x.Selects = []string{e.Catalog}, []string{e.Catalog}
+		x.Catalogs, x.Selects, x.NoCatalog = []string{e.Catalog}, []string{e.Catalog}, false
 	}
 	if e.Channel != "" {
 		x.Channels = []string{e.Channel}

@@ -258,6 +258,8 @@ type Extension struct {
 	Namespace     string `json:"namespace,omitempty"`
 	// Catalogs are the catalogs that the extension selects. Empty means all.
 	Catalogs []string `json:"catalogs,omitempty"`
+	// NoCatalog is set where the cluster has no ClusterCatalog that it selects, not even an Unavailable one.
+	NoCatalog bool `json:"noCatalog,omitzero"`
 	// Installed is the extension's bundle. It may be given in the profile's list of installed bundles instead.
 	Installed *InstalledBundle `json:"installed,omitzero"`
 	// SkipPreflight is set where spec.install.preflight.crdUpgradeSafety.enforcement is None.

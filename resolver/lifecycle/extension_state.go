@@ -45,7 +45,13 @@ func (x *Extension) Current() *catalog.Bundle { return cmp.Or(x.Installed, x.Hal
 
 // Sees reports whether the extension selects a ClusterCatalog.
 func (x *Extension) Sees(name string) bool {
-	return len(x.Selects) == 0 || slices.Contains(x.Selects, name)
+	return !x.NoCatalog && (len(x.Selects) == 0 || slices.Contains(x.Selects, name))
+}
+
+// outlivesCatalogs reports whether OLM v1 keeps the installed bundle, with no complaint, now that it has
+// no catalog to ask. It compares the versions as text, so with a range it keeps retrying.
+func (x *Extension) outlivesCatalogs() bool {
+	return x.NoCatalog && x.Installed != nil && (x.Version == "" || x.Version == x.Installed.Version.String())
 }
 
 // Object is something on the cluster.

@@ -54,12 +54,12 @@ func (s *State) Alone(ns *Namespace, x *Extension, stock bool) solve.Request {
 	return solve.Request{Namespace: ns.Name, Extensions: []solve.Extension{x.Extension}, Cluster: ns.Cluster, Stock: stock, OLM: s.OLM}
 }
 
-// choose resolves one extension. Both results are nil where its catalogs are not at hand.
+// choose resolves one extension. Both results are nil where its catalogs are not at hand, or are gone.
 func (e *Engine) choose(s *State, ns *Namespace, x *Extension, stock bool) (*solve.Pick, *ExtensionFault) {
 	if names := s.unserved(x); len(names) > 0 {
 		return nil, x.withEvidence(&ExtensionFault{Cause: CatalogNotServed, Catalogs: names})
 	}
-	if x.NotLoaded {
+	if x.NotLoaded || x.outlivesCatalogs() {
 		return nil, nil
 	}
 	req := s.Alone(ns, x, stock)

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
 
@@ -110,7 +111,7 @@ func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 			s.gapf("the ClusterExtension %s names no package of a catalog, and is left out", e.Metadata.Name)
 			continue
 		}
-		catalogs, err := s.catalogsSelectedBy(e)
+		catalogs, none, err := s.catalogsSelectedBy(e)
 		if err != nil {
 			return e.errorf("the selector of the ClusterExtension %s: %v", e.Metadata.Name, err)
 		}
@@ -121,6 +122,7 @@ func (s *Snapshot) addExtensions(p *cluster.Profile) error {
 			SelfCertified: source.UpgradeConstraintPolicy == "SelfCertified",
 			Namespace:     e.Spec.Namespace,
 			Catalogs:      catalogs,
+			NoCatalog:     none,
 			SkipPreflight: e.Spec.Install.Preflight.CRDs.Enforcement == "None",
 			Status:        e.status(),
 			ManagedBy:     s.managerOf(extensionKind, e.Metadata),
@@ -144,28 +146,30 @@ func (s *Snapshot) availableCatalogs() []clusterCatalog {
 }
 
 // catalogsSelectedBy returns the names of the ClusterCatalogs that an extension sees, or none for all.
-func (s *Snapshot) catalogsSelectedBy(e clusterExtension) ([]string, error) {
-	if e.Spec.Source.Catalog.Selector == nil {
-		return nil, nil
+// It also reports whether the cluster is known to have none for it.
+func (s *Snapshot) catalogsSelectedBy(e clusterExtension) (names []string, none bool, err error) {
+	selector, err := metav1.LabelSelectorAsSelector(cmp.Or(e.Spec.Source.Catalog.Selector, &metav1.LabelSelector{}))
+	if err != nil {
+		return nil, false, err
 	}
-	selector, err := metav1.LabelSelectorAsSelector(e.Spec.Source.Catalog.Selector)
-	if err != nil || selector.Empty() {
-		return nil, err
+	among := func(catalogs []clusterCatalog) []string {
+		selected := group.Filter(catalogs, func(c clusterCatalog) bool { return selector.Matches(c.labels()) })
+		return group.Map(selected, func(c clusterCatalog) string { return c.Metadata.Name })
 	}
-	var names []string
-	for _, c := range s.availableCatalogs() {
-		if selector.Matches(c.labels()) {
-			names = append(names, c.Metadata.Name)
-		}
-	}
-	if names != nil {
-		return names, nil
-	}
-	if name, byName := selector.RequiresExactMatch(nameLabel); byName {
-		return []string{name}, nil
+	available, all := among(s.availableCatalogs()), among(s.clusterCatalogs.sorted())
+	none = len(all) == 0 && (s.listedLive.has(clusterCatalogKind, "") || s.seen.has(clusterCatalogKind, ""))
+	switch name, byName := selector.RequiresExactMatch(nameLabel); {
+	case selector.Empty():
+		return nil, none, nil
+	case len(available) > 0:
+		return available, false, nil
+	case len(all) > 0:
+		return all, false, nil
+	case byName:
+		return []string{name}, none, nil
 	}
 	s.gapf("the selector of the ClusterExtension %s matches no ClusterCatalog that was read; olmsim lets it see all", e.Metadata.Name)
-	return nil, nil
+	return nil, none, nil
 }
 
 // labels includes the one that the cluster adds, which a manifest lacks.
