@@ -3,13 +3,16 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/internal/document"
 )
 
 type itemKind int
@@ -87,7 +90,11 @@ type search struct {
 }
 
 // seen has some of the files that a search has passed.
-type seen struct{ dockerfiles, catalogFiles []string }
+type seen struct {
+	dockerfiles, catalogFiles []string
+	// closed has why some directories could not be listed.
+	closed []error
+}
 
 // An entry is a file or a directory, with what has been found in it.
 type entry struct {
@@ -106,6 +113,11 @@ func (s search) directory(dir, minor string) []item {
 		return []item{{kind: bundleItem, path: dir}}
 	}
 	listing := at.Entries()
+	if len(listing) == 0 && at.FS == nil {
+		if _, err := os.ReadDir(at.Name); errors.Is(err, fs.ErrPermission) {
+			s.seen.closed = append(s.seen.closed, document.FileError(at.Name, err))
+		}
+	}
 	isPackage := isPackageDir(at, listing)
 	var found []item
 	if isPackage {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 )
@@ -25,6 +26,8 @@ type repository struct {
 	// decided is set if Dockerfiles say what is served. Unshipped then has the catalogs that are not among items.
 	decided   bool
 	unshipped []string
+	// closed has why some directories could not be listed.
+	closed []error
 }
 
 // Repository describes what has been found under the roots of a spec.
@@ -36,8 +39,8 @@ type Repository struct {
 	Standalone []string
 	// BuiltFor has, by Spec.Group, the minors that Dockerfiles name for what is in no series.
 	BuiltFor map[string][]string
-	// Unshipped has the files and directories that look like catalogs, and that no Dockerfile serves.
-	Unshipped []string
+	// Unread has what looks like a catalog or a template and is not taken for one, and what could not be searched.
+	Unread unread.List
 	// Summary says in one line what was found. It is empty if there is no root.
 	Summary string
 }
@@ -75,7 +78,7 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 			}
 			all.BuiltFor[f.group] = sortMinors(append(all.BuiltFor[f.group], f.builtFor...))
 		}
-		all.Unshipped = append(all.Unshipped, group.Map(r.unshipped, func(path string) string { return root.Join(path).Name })...)
+		all.Unread = append(all.Unread, r.unread()...)
 		summaries = append(summaries, r.summary())
 	}
 	all.Minors, all.Standalone = sortMinors(all.Minors), group.Distinct(all.Standalone)
@@ -133,11 +136,24 @@ func (s *Set) repository(source Source) *repository {
 		}
 		items, decided := walk.ship(walk.directory(".", walk.minor))
 		r := newRepository(root, items)
+		r.closed = walk.seen.closed
 		if r.decided = decided; decided {
 			r.unshipped = unshipped(walk.seen.catalogFiles, r.items)
 		}
 		return r
 	})
+}
+
+func (r *repository) unread() unread.List {
+	all := group.Map(r.closed, func(err error) unread.Part { return unread.Because(unread.Minor, err) })
+	leaveOut := func(paths []string, cause string) {
+		for _, path := range paths {
+			all = append(all, unread.InFile(unread.Minor, r.root.Join(path).String(), cause))
+		}
+	}
+	leaveOut(r.unshipped, "no Dockerfile serves this, so it is taken for no catalog; give its path to have it read")
+	leaveOut(r.drafts, "opm would not render this template as it is")
+	return all
 }
 
 // leavesOut reports whether a catalog of another revision is one that is still there, and is not served.
@@ -288,9 +304,6 @@ func (r *repository) summary() string {
 	}
 	if minors := builtFor(r.items); len(minors) > 0 {
 		text += ", with " + phrase.Agree(len(minors), "a Dockerfile", "Dockerfiles") + " for OpenShift " + phrase.And(minors)
-	}
-	if len(r.drafts) > 0 {
-		text += fmt.Sprintf(", and passed over %s, which opm would not render", phrase.And(phrase.Few(r.drafts, 2)))
 	}
 	return text
 }

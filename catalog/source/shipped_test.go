@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/source"
+	"github.com/olmsim/olmsim/catalog/unread"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 func TestDockerfilesSayWhatIsServed(t *testing.T) {
@@ -42,7 +44,8 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 				}
 			}
 			found, err := source.New(t.Context(), source.Options{}).FindRoots(&source.Spec{})
-			if got := fmt.Sprint(found.Minors, found.BuiltFor[""], found.Unshipped); err != nil || filepath.ToSlash(got) != e.want {
+			unshipped := group.Map(found.Unread, func(p unread.Part) string { return p.File })
+			if got := fmt.Sprint(found.Minors, found.BuiltFor[""], unshipped); err != nil || filepath.ToSlash(got) != e.want {
 				t.Errorf("%s, %v", got, err)
 			}
 		})

@@ -117,10 +117,18 @@ func TestRunContextStops(t *testing.T) {
 }
 
 func TestABuildMayBeTakenBackWhereNoReleaseIsPromised(t *testing.T) {
-	for channel, want := range map[string]finding.Severity{"fast": finding.Error, "candidate": finding.Warning, "1.0-nightly": finding.Warning} {
-		report := run(t, example{rule: "upgrade-path-lost", base: two + "a/" + channel + ": 1.0.0 2.0.0", spec: two + "a/" + channel + ": 1.0.0"}.input())
+	for channel, want := range map[string]finding.Severity{
+		"fast: 1.0.0 2.0.0": finding.Error, "candidate: 1.0.0 2.0.0": finding.Warning, "1.0-nightly: 1.0.0 2.0.0": finding.Warning,
+		"beta: 1.0.0 2.0.0": finding.Error, "beta: 1.0.0 3.0.0-ea.1": finding.Warning,
+	} {
+		withoutHead := channel[:strings.LastIndex(channel, " ")]
+		report := run(t, example{rule: "upgrade-path-lost", base: two + "a/" + channel, spec: two + "a/" + withoutHead}.input())
 		if len(report.Findings) != 1 || report.Findings[0].Severity != want {
 			t.Errorf("%s: got %q", channel, describe(report.Findings))
+		}
+		report = run(t, Input{Rules: only("next-catalog-gap"), Targets: series("a/s: 1.0.0\na/"+channel, "a/s: 1.0.0\na/"+withoutHead)})
+		if len(report.Findings) != 1 || report.Findings[0].Severity != want {
+			t.Errorf("%s in the next catalog: got %q", channel, describe(report.Findings))
 		}
 	}
 }

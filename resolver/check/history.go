@@ -125,6 +125,8 @@ var (
 	throwawayChannel = regexp.MustCompile(`(?i)(^|[-_.])(nightly|snapshots?|dev|devel|development)($|[-_.])`)
 	// trialChannel matches those whose head is a build under test.
 	trialChannel = regexp.MustCompile(`(?i)(^|[-_.])(candidate|rc|staging|testing)($|[-_.])`)
+	// previewChannel matches those that may carry releases, and whose head is a build under test if its version says so.
+	previewChannel = regexp.MustCompile(`(?i)(^|[-_.])(alpha|beta|preview|ea)($|[-_.])`)
 )
 
 // takesBackBuild reports whether an entry that a channel no longer has was, by the channel's name, no release.
@@ -132,5 +134,6 @@ func (p *pass) takesBackBuild(h channelHistory, e *catalog.Entry) bool {
 	if h.name() == h.was.DefaultChannel || e == nil || p.isListed(e.Bundle) || h.after != nil && h.after.Channel.Entry(e.Name) != nil {
 		return false
 	}
-	return throwawayChannel.MatchString(h.name()) || trialChannel.MatchString(h.name()) && e == h.before.Head() && h.after != nil
+	underTest := trialChannel.MatchString(h.name()) || previewChannel.MatchString(h.name()) && len(e.Bundle.Version.Pre) > 0
+	return throwawayChannel.MatchString(h.name()) || underTest && e == h.before.Head() && h.after != nil
 }

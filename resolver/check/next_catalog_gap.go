@@ -15,7 +15,8 @@ var nextCatalogGap = &Rule{
 	ID:       "next-catalog-gap",
 	Severity: finding.Error,
 	Doc: "A package, a channel or the path from a head that is lost from one cluster version's catalog to the next. " +
-		"A warning where users have a way out, where the head is not meant for the next version, or where only older releases lose their path. " +
+		"A warning where users have a way out, where the head is a build under test or not meant for the next version, " +
+		"or where only older releases lose their path. " +
 		"Against a base, also a catalog that is dropped from between two others.",
 	needs:         []*need{needsSeries, needsSoundChannels},
 	runOnCatalogs: (*pass).reportDroppedMiddle,
@@ -139,7 +140,7 @@ func (p *pass) reportCutOff(h channelHistory, e *catalog.Entry) {
 	if e == h.before.Head() {
 		o.cause = "head " + to
 		advice = fmt.Sprintf("Publish that release for %s too, or a later one with an edge from it.", to)
-		if excuse := p.excuseFor(h); excuse.kind == noExcuse {
+		if excuse := p.excuseFor(h); excuse.kind == noExcuse && !p.takesBackBuild(h, e) {
 			o.severity = finding.Error
 		} else if excuse.kind == otherChannel {
 			advice = "They can change to channel " + excuse.channel + ". " + advice

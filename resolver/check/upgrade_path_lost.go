@@ -11,7 +11,8 @@ var upgradePathLost = &Rule{
 	ID:       "upgrade-path-lost",
 	Severity: finding.Error,
 	Doc: "A version from which the head of its channel could be reached in the base, and now cannot. " +
-		"A warning where the change is a revert, or takes a build out of a nightly channel or the head off a candidate one.",
+		"A warning where the change is a revert, takes a build out of a nightly channel, " +
+		"or takes the head off a candidate channel or a pre-release head off a beta one.",
 	needs: []*need{needsBase, needsSoundChannels},
 	run: func(p *pass) {
 		for _, h := range p.channelHistories(p.base) {

@@ -15,12 +15,10 @@ func (r *Reader) leftOutf(format string, args ...any) {
 	r.listener.Unread(unread.Part{Effect: unread.Minor, Message: fmt.Sprintf(format, args...)})
 }
 
-// tellOfRepository tells what has been found under its roots, and what is not served.
+// tellOfRepository tells what has been found under its roots, and what is left out.
 func (r *Reader) tellOfRepository(found source.Repository) {
 	r.note(found.Summary)
-	for _, path := range found.Unshipped {
-		r.listener.Unread(unread.InFile(unread.Minor, path, "no Dockerfile serves this, so it is taken for no catalog; give its path to have it read"))
-	}
+	r.listener.Unread(found.Unread...)
 }
 
 // tellOf tells what an answer from some catalogs does not rest on, and what else is amiss in them.
