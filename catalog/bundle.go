@@ -106,6 +106,12 @@ func (b *Bundle) VersionString() string {
 	return b.Version.String()
 }
 
+// EmbedsManifests reports whether the bundle has olm.bundle.object properties.
+func (b *Bundle) EmbedsManifests() bool { return len(b.Manifests) > 0 && b.Manifests[0].Embedded }
+
+// IsPublished tells a bundle that a catalog can serve from one that is known only as a directory, or by name.
+func (b *Bundle) IsPublished() bool { return b.Image != "" || b.EmbedsManifests() }
+
 // NameOf returns a bundle's name, or "" for nil.
 func NameOf(b *Bundle) string {
 	if b == nil {

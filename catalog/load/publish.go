@@ -97,11 +97,7 @@ func (d *bundleDir) asPackage() *catalog.Package {
 // edges, are the given ones if there are any, else those of its release-config.yaml, else its own.
 // The note says which.
 func (l *Loader) Add(catalogs []*catalog.Catalog, dir string, given Placement) (_ []*catalog.Catalog, note string, _ error) {
-	at, ok := BundleAt(Path{Name: dir})
-	if !ok {
-		return nil, "", fmt.Errorf("%s is not a bundle directory, with manifests and metadata in it", dir)
-	}
-	d, err := l.readBundleDir(at)
+	d, err := l.bundleToAdd(dir)
 	if err != nil {
 		return nil, "", err
 	}
@@ -113,6 +109,14 @@ func (l *Loader) Add(catalogs []*catalog.Catalog, dir string, given Placement) (
 	catalogs = slices.Clone(catalogs)
 	catalogs[i] = made.catalog
 	return catalogs, made.note, nil
+}
+
+func (l *Loader) bundleToAdd(dir string) (*bundleDir, error) {
+	at, ok := BundleAt(Path{Name: dir})
+	if !ok {
+		return nil, fmt.Errorf("%s is not a bundle directory, with manifests and metadata in it", dir)
+	}
+	return l.readBundleDir(at)
 }
 
 type addKey struct {
@@ -131,12 +135,9 @@ func add(c *catalog.Catalog, d *bundleDir, given Placement) (addition, error) {
 		return addition{}, errors.New("a bundle cannot be added to plain manifests")
 	}
 	was := c.Package(d.pkg)
-	r, err := chooseRelease(d, was, given)
+	r, err := chooseRelease(d, was, given, "")
 	if err != nil {
 		return addition{}, err
-	}
-	if len(r.Channels) == 0 {
-		return addition{}, fmt.Errorf("%s names no channel", d.path)
 	}
 
 	added := d.asPackage()
@@ -150,8 +151,7 @@ func add(c *catalog.Catalog, d *bundleDir, given Placement) (addition, error) {
 		b.warnings = append(b.warnings, d.warnings...)
 		entry = b.place(d.bundle, r.release)
 	})
-	note := fmt.Sprintf("%s is added to %s (from %s), with %s (from %s)", d.name, phrase.And(r.Channels), r.channelsFrom, describeEdges(entry), r.edgesFrom)
-	return addition{changed, note}, nil
+	return addition{changed, r.describe(d.name, entry)}, nil
 }
 
 // firstDefaultChannel returns the default channel of a package that starts with this release.
@@ -170,8 +170,13 @@ type chosenRelease struct {
 	channelsFrom, edgesFrom string
 }
 
-// chooseRelease takes nil for a package that is new.
-func chooseRelease(d *bundleDir, was *catalog.Package, given Placement) (chosenRelease, error) {
+// describe says where a bundle has been put, and why there.
+func (r chosenRelease) describe(name string, e catalog.Entry) string {
+	return fmt.Sprintf("%s is added to %s (from %s), with %s (from %s)", name, phrase.And(r.Channels), r.channelsFrom, describeEdges(e), r.edgesFrom)
+}
+
+// chooseRelease takes nil for a package that is new. Of a release-config.yaml it takes the item for a template, or else the last.
+func chooseRelease(d *bundleDir, was *catalog.Package, given Placement, template string) (chosenRelease, error) {
 	const flags, itself = "the flags", "the bundle"
 	configured, err := readReleaseConfig(d.path)
 	if err != nil {
@@ -179,6 +184,9 @@ func chooseRelease(d *bundleDir, was *catalog.Package, given Placement) (chosenR
 	}
 	own := Placement{d.channels, d.entry.Replaces, d.entry.Skips, d.entry.SkipRange.String()}
 	r := chosenRelease{release{Placement: own, position: d.position, lines: d.entry.Lines, origin: catalog.OriginCSV}, itself, itself}
+	if forIt := group.Filter(configured, func(r release) bool { return r.template == template }); len(forIt) > 0 {
+		configured = forIt
+	}
 	if len(configured) > 0 {
 		r = chosenRelease{configured[len(configured)-1], releaseConfig, releaseConfig}
 		for i, name := range r.Channels {
@@ -198,6 +206,9 @@ func chooseRelease(d *bundleDir, was *catalog.Package, given Placement) (chosenR
 		r.Replaces, r.Skips, r.SkipRange = given.Replaces, given.Skips, given.SkipRange
 		r.bySemver, r.position, r.lines = false, d.position, catalog.EdgeLines{}
 		r.edgesFrom, r.origin = flags, catalog.OriginPlacement
+	}
+	if len(r.Channels) == 0 {
+		return r, fmt.Errorf("%s names no channel", d.path)
 	}
 	return r, nil
 }

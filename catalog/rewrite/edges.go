@@ -66,7 +66,7 @@ func (e *Editor) SetEdges(at Entry, was, now load.Edges) error {
 		}
 		before = append(before, "skips")
 	}
-	if now.Replaces != was.Replaces {
+	if now.Replaces != was.Replaces && now.Replaces != "" {
 		d.SetText(edges, "replaces", now.Replaces, before...)
 	}
 	if splice.InJSON(edges) {
@@ -76,7 +76,13 @@ func (e *Editor) SetEdges(at Entry, was, now load.Edges) error {
 		setRange()
 		addSkips()
 	}
-	removeSkips(d, edges, removed)
+	for _, value := range slices.Backward(slices.Clone(edges.Content)) { // One that goes must not hide where the next starts.
+		if value == splice.Member(edges, "skips") {
+			removeSkips(d, edges, removed)
+		} else if value == splice.Member(edges, "replaces") && was.Replaces != "" && now.Replaces == "" {
+			d.Remove(edges, value)
+		}
+	}
 	return nil
 }
 

@@ -33,18 +33,30 @@ func addAccessFlags(cmd *cobra.Command, access *load.Options) {
 
 // addCatalogFlags adds those that go with CATALOG arguments.
 func addCatalogFlags(cmd *cobra.Command, a *inputs.CatalogArgs) {
-	addAccessFlags(cmd, &a.Access)
+	addBundleFlags(cmd, a)
+	addPlacementFlags(cmd, &a.Placement, "the bundle of --add")
 	flags := cmd.Flags()
 	flags.StringArrayVar(&a.Priorities, "priority", nil, "a catalog's priority, as `NAME=N`; the highest comes first")
 	flags.StringArrayVar(&a.Images, "catalog-image", nil, "a catalog's image, as `NAME=IMAGE`, in which {version} may stand")
 	flags.StringVar(&a.ImageSet, "imageset", "", "answer for what oc-mirror would keep under this ImageSetConfiguration `FILE`")
+	flags.StringVar(&a.Add, "add", "", "answer as if this bundle `DIRECTORY` were published")
+}
+
+// addBundleFlags adds those that say how sources are reached, and where more bundles come from.
+func addBundleFlags(cmd *cobra.Command, a *inputs.CatalogArgs) {
+	addAccessFlags(cmd, &a.Access)
+	flags := cmd.Flags()
 	flags.StringArrayVar(&a.Access.Bundles, "bundles", nil, "a `DIRECTORY` of bundles that supplies manifests, and the bundles of a template")
 	flags.BoolVar(&a.Access.Pull, "pull", false, "pull the images of the bundles that are not at hand")
-	flags.StringVar(&a.Add, "add", "", "answer as if this bundle `DIRECTORY` were published")
-	flags.StringSliceVar(&a.Placement.Channels, "add-channel", nil, "a `CHANNEL` for the bundle of --add")
-	flags.StringVar(&a.Placement.Replaces, "add-replaces", "", "the `BUNDLE` that the bundle of --add replaces")
-	flags.StringSliceVar(&a.Placement.Skips, "add-skips", nil, "a `BUNDLE` that the bundle of --add skips")
-	flags.StringVar(&a.Placement.SkipRange, "add-skip-range", "", "the skipRange of the bundle of --add, as a `RANGE`")
+}
+
+// addPlacementFlags adds those that give a new bundle its channels and edges.
+func addPlacementFlags(cmd *cobra.Command, p *load.Placement, bundle string) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&p.Channels, "add-channel", nil, "a `CHANNEL` for "+bundle)
+	flags.StringVar(&p.Replaces, "add-replaces", "", "the `BUNDLE` that "+bundle+" replaces")
+	flags.StringSliceVar(&p.Skips, "add-skips", nil, "a `BUNDLE` that "+bundle+" skips")
+	flags.StringVar(&p.SkipRange, "add-skip-range", "", "the skipRange of "+bundle+", as a `RANGE`")
 }
 
 // addClusterFlags adds those that describe a cluster.

@@ -41,7 +41,7 @@ Exit codes: 0 the answer is good, 1 the answer is bad, 2 there is no answer.`,
 	onlySubcommands(root)
 	root.SetOut(&c.result)
 	root.SetFlagErrorFunc(suggestFlag)
-	for _, command := range []func(*console) *cobra.Command{graphCommand, resolveCommand, whyCommand, planCommand, readinessCommand, matrixCommand, checkCommand, testCommand} {
+	for _, command := range []func(*console) *cobra.Command{graphCommand, resolveCommand, whyCommand, planCommand, readinessCommand, matrixCommand, checkCommand, publishCommand, testCommand} {
 		root.AddCommand(c.addTimeout(command(c)))
 	}
 	root.AddCommand(diagnoseCommand(c), profileCommand(c))

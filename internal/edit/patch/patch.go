@@ -22,6 +22,8 @@ type Edit struct {
 	File       string
 	Start, End int
 	Text       string
+	// Creates is set where the file is not there yet, and Text is all of it.
+	Creates bool
 }
 
 // Overlap reports whether two different edits touch the same bytes.
@@ -71,6 +73,7 @@ type Change struct {
 	Hunks      []Hunk
 
 	before string
+	isNew  bool
 }
 
 // Hunk replaces whole lines, which keep their line ends.
@@ -86,7 +89,8 @@ type Hunk struct {
 // Insertions at one place keep their order.
 func (f *Files) Apply(edits []Edit) ([]Change, error) {
 	names := map[string]string{}
-	edits = slices.Clone(edits)
+	creations := group.Filter(edits, func(e Edit) bool { return e.Creates })
+	edits = group.Filter(edits, func(e Edit) bool { return !e.Creates })
 	for i, e := range edits {
 		path, err := f.Resolve(e.File)
 		if err != nil {
@@ -108,6 +112,13 @@ func (f *Files) Apply(edits []Edit) ([]Change, error) {
 		if len(c.Hunks) > 0 {
 			changes = append(changes, c)
 		}
+	}
+	for _, e := range group.Distinct(creations) {
+		c, err := creation(e)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, c)
 	}
 	return changes, nil
 }
@@ -166,8 +177,12 @@ func (c Change) After() string {
 // Diff returns the change in git's format, for a file with the given path from the repository's root.
 func (c Change) Diff(path string) string {
 	from, to := gitName("a/"+path), gitName("b/"+path)
+	header := fmt.Sprintf("diff --git %s %s\n", from, to)
+	if c.isNew {
+		from, header = "/dev/null", header+"new file mode 100644\n"
+	}
 	unified, _ := udiff.ToUnified(from, to, c.before, c.lineEdits(), udiff.DefaultContextLines) // Hunks do not overlap.
-	return fmt.Sprintf("diff --git %s %s\n%s", from, to, unified)
+	return header + unified
 }
 
 // gitName quotes a path as git does, unless it is plain.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/olmsim/olmsim/internal/document"
 )
@@ -17,12 +18,12 @@ func Write(changes []Change) error { return write(changes, (*draft).commit) }
 func write(changes []Change, commit func(*draft) error) error {
 	var drafts []*draft
 	defer func() {
-		for _, d := range drafts {
+		for _, d := range slices.Backward(drafts) {
 			d.discard()
 		}
 	}()
 	for _, c := range changes {
-		d, err := prepare(c.Path, c.before, c.After())
+		d, err := c.prepare()
 		if err != nil {
 			return fmt.Errorf("%w; no file was changed", document.FileError(c.File, err))
 		}
@@ -41,16 +42,30 @@ func write(changes []Change, commit func(*draft) error) error {
 func undo(changes []Change) string {
 	outcome := "no file was changed"
 	for _, c := range changes {
-		d, err := prepare(c.Path, c.After(), c.before)
-		if err == nil {
-			err = d.commit()
-			d.discard()
-		}
-		if err != nil {
+		if err := c.undo(); err != nil {
 			outcome = fmt.Sprintf("some files could not be changed back, such as %v", document.FileError(c.File, err))
 		}
 	}
 	return outcome
+}
+
+func (c Change) prepare() (*draft, error) {
+	if c.isNew {
+		return prepareNew(c.Path, c.After())
+	}
+	return prepare(c.Path, c.before, c.After())
+}
+
+func (c Change) undo() error {
+	if c.isNew {
+		return os.Remove(c.Path)
+	}
+	d, err := prepare(c.Path, c.After(), c.before)
+	if err != nil {
+		return err
+	}
+	defer d.discard()
+	return d.commit()
 }
 
 // A draft is the next text of the file at path, in a temporary file near it.
@@ -59,6 +74,8 @@ type draft struct {
 	file *os.File
 	// shelter is the directory of the temporary file, and is empty for as long as that has no name.
 	shelter string
+	// made has the directories that were made for a new file, deepest first.
+	made []string
 }
 
 // prepare returns a draft for a file that may be written, and still has the text that was edited.
@@ -104,6 +121,9 @@ func (d *draft) discard() {
 		_ = os.Remove(d.name()) // It must not outlast what hides it.
 		_ = os.RemoveAll(d.shelter)
 	}
+	for _, dir := range d.made {
+		_ = os.Remove(dir) // It stays if the file is in it.
+	}
 }
 
 func (d *draft) name() string { return filepath.Join(d.shelter, "draft") }
@@ -117,13 +137,18 @@ func (d *draft) makeShelter() (err error) {
 	return os.WriteFile(filepath.Join(d.shelter, ".indexignore"), []byte("*\n"), 0o600)
 }
 
-func newNamedDraft(path string) (*draft, error) {
-	d := &draft{path: path}
+// open makes the temporary file, in a shelter.
+func (d *draft) open() error {
 	err := d.makeShelter()
 	if err == nil {
 		d.file, err = os.Create(d.name())
 	}
-	if err != nil {
+	return err
+}
+
+func newNamedDraft(path string) (*draft, error) {
+	d := &draft{path: path}
+	if err := d.open(); err != nil {
 		d.discard()
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package splice
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/group"
 )
 
 // File is a stream of YAML documents or JSON values. Only those that are asked for are parsed.
@@ -38,10 +40,17 @@ func NewFile(name, text string) (*File, error) {
 }
 
 // HasOneDocument reports whether there is just one, apart from empty ones.
-func (f *File) HasOneDocument() bool {
-	isBlank := func(p document.Piece) bool { return onlyComments.Match(p.Text) }
-	return len(slices.DeleteFunc(slices.Clone(f.documents), isBlank)) == 1
+func (f *File) HasOneDocument() bool { return len(group.Filter(f.documents, hasContent)) == 1 }
+
+// FirstLine returns the line on which the first document that is not empty starts, or 0.
+func (f *File) FirstLine() int {
+	if i := slices.IndexFunc(f.documents, hasContent); i >= 0 {
+		return f.documents[i].Line
+	}
+	return 0
 }
+
+func hasContent(p document.Piece) bool { return !onlyComments.Match(p.Text) }
 
 var onlyComments = regexp.MustCompile(`^(\s|#[^\n]*\n)*$`)
 
@@ -203,7 +212,7 @@ func (d *Document) Edits() ([]patch.Edit, error) {
 		return nil, d.err
 	}
 	edits := slices.Concat(d.edits, d.closers)
-	slices.SortStableFunc(edits, func(a, b patch.Edit) int { return a.Start - b.Start })
+	slices.SortStableFunc(edits, func(a, b patch.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	var edited strings.Builder
 	done := 0
 	for i, e := range edits {

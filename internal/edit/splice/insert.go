@@ -52,6 +52,27 @@ func (d *Document) InsertBefore(list, item *yaml.Node, object []byte) {
 	list.Content = slices.Insert(list.Content, slices.Index(list.Content, item), value)
 }
 
+// SetObject gives a key of a mapping an object, given as JSON, in place of nothing or of a value on one line.
+func (d *Document) SetObject(mapping *yaml.Node, key string, object []byte) {
+	old := Member(mapping, key)
+	written, err := d.writeLike(mapping, object)
+	inBrackets := isFlow(mapping) || old != nil && !(old.Value == "" && isNull(old))
+	if inBrackets && !isFlow(mapping) {
+		written, err = document.Flow(string(object))
+	}
+	value, parseErr := parse(written)
+	if err != nil || parseErr != nil {
+		d.refuse(mapping, "cannot hold the new value")
+		return
+	}
+	indent := d.indentAt(d.startOf(mapping.Content[0]))
+	if inBrackets {
+		d.set(mapping, key, value, d.space+d.indented(written, indent), nil)
+	} else {
+		d.set(mapping, key, value, d.indented("\n"+written, indent+"  "), nil)
+	}
+}
+
 func (d *Document) lineStart(at int) int { return strings.LastIndexByte(d.text[:max(at, 0)], '\n') + 1 }
 
 // leadOf returns what stands before an item of a list in block style: its indentation, and the dash.

@@ -24,6 +24,9 @@ func (d *Document) Remove(parent, value *yaml.Node) {
 	if parent.Kind == yaml.MappingNode {
 		first, key = last-1, parent.Content[last-1]
 	}
+	if isFlow(parent) {
+		d.ends[parent] = d.endOf(parent, nil) // Its last value may no longer tell.
+	}
 	start, end := d.startOf(parent.Content[first]), d.endOf(value, key)
 	lineStart := strings.LastIndexByte(d.text[:start], '\n') + 1
 	lead := strings.TrimSpace(d.text[lineStart:start])

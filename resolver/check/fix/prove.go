@@ -227,18 +227,7 @@ func (s *state) scopeOf(next *state) scope {
 	if len(withdrawn) == 0 {
 		return judged
 	}
-	needsOne := func(b *catalog.Bundle) bool {
-		return slices.ContainsFunc(b.Requirements, func(r *catalog.Requirement) bool { return slices.ContainsFunc(withdrawn, r.Passes) })
-	}
-	for _, t := range s.targets {
-		for _, c := range t.Catalogs {
-			for _, pkg := range c.Packages {
-				if pkg.Name != s.name && slices.ContainsFunc(pkg.Bundles, needsOne) {
-					judged.dependents = append(judged.dependents, pkg.Name)
-				}
-			}
-		}
-	}
+	judged.dependents = check.Dependents(s.targets, withdrawn)
 	return judged
 }
 

@@ -19,6 +19,8 @@ type Check struct {
 	Threshold finding.Severity
 	// Verbose lists the quiet findings, and all that was not checked.
 	Verbose bool
+	// ListsChanges gives each change a line, even where there is no finding.
+	ListsChanges bool
 	// Version is olmsim's.
 	Version string
 	// RepositoryPath returns a file's path from the root of its repository.

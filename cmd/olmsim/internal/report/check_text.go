@@ -17,7 +17,7 @@ const nothingAdded = "Nothing is added to the base, and no upgrade goes another 
 // With nothing to list, that takes two lines at most.
 func (c Check) Text(p *Page) {
 	listed := c.listed()
-	if len(listed) == 0 && !c.Verbose {
+	if len(listed) == 0 && !c.Verbose && !c.ListsChanges {
 		if c.Compared {
 			p.line(plain, c.changesInOneLine())
 		}
