@@ -13,6 +13,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 )
@@ -76,9 +77,7 @@ func (f *fixFlags) mend(c *console, run checkRun) (changed bool, err error) {
 	page := report.NewPage(&told, false)
 	report.Mending(page, plan, changes, f.write)
 	if f.diff {
-		for _, change := range changes {
-			c.result.WriteString(change.Diff(patchPath(change.Path)))
-		}
+		c.result.WriteString(diffOf(changes))
 		report.Unmended(page, plan.Unmended)
 	} else if err := c.ctx.Err(); err != nil {
 		return false, err
@@ -87,6 +86,11 @@ func (f *fixFlags) mend(c *console, run checkRun) (changed bool, err error) {
 	}
 	_, _ = told.WriteTo(c.stderr)
 	return f.write && len(changes) > 0, nil
+}
+
+// diffOf returns a patch that git apply takes.
+func diffOf(changes []patch.Change) string {
+	return strings.Join(group.Map(changes, func(c patch.Change) string { return c.Diff(patchPath(c.Path)) }), "")
 }
 
 // patchPath returns the name by which git apply knows the file at an absolute path: from the root

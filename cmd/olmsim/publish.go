@@ -22,8 +22,8 @@ func publishCommand(c *console) *cobra.Command {
 		Long: `Put a release into each catalog and template that it is meant for, and tell where users then go.
 It prints a patch that git apply takes, or with --write makes the change. PATH is as for check.
 If the change would fail check, nothing is written. No image is pulled or pushed.`,
-		Example: `  olmsim publish bundle --image example.com/app-bundle:1.2.0
-  olmsim publish bundle catalogs --image example.com/app-bundle:1.2.0 --add-channel fast --write`,
+		Example: `  olmsim publish operators/app/2.3.0 catalog --image example.com/app-bundle:2.3.0
+  olmsim publish operators/app/2.3.0 'catalogs/v{version}' --openshift 4.17..4.18 --image example.com/app-bundle:2.3.0`,
 	}
 	f.reader = c.reader(cmd)
 	addBundleFlags(cmd, &f.reader.Catalogs)
@@ -38,6 +38,7 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 	flags.StringVar(&f.Releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
 	configFile := flags.String("config", inputs.DefaultConfig, "the configuration `FILE`")
 	verbose := flags.BoolP("verbose", "v", false, "also list the findings that are only counted, and all that was not checked")
+	output := addOneOf(cmd, "output", "o", "the format", "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if len(args) == 0 {
 			return errors.New("give a BUNDLE_DIR, with manifests and metadata in it")
@@ -53,6 +54,9 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 		if err != nil {
 			return err
 		}
+		if err := verdictDespite(c.unread, nil, false, false); err != nil { // Afterwards it would be too late.
+			return err
+		}
 		c.startClock()
 		answer, err := publish.Plan(c.ctx, in)
 		if conflict, ok := errors.AsType[*publish.Conflict](err); ok {
@@ -61,13 +65,13 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 		} else if err != nil {
 			return err
 		}
-		return c.finishPublishing(report.Publication{Answer: answer, Bundle: in.Release.Bundle.Name, Written: write, Verbose: *verbose})
+		return c.finishPublishing(report.Publication{Answer: answer, Bundle: in.Release.Bundle.Name, Written: write, Verbose: *verbose}, output.value)
 	}
 	return cmd
 }
 
 // finishPublishing makes the changes, or prints them. What people read then goes to stderr.
-func (c *console) finishPublishing(p report.Publication) error {
+func (c *console) finishPublishing(p report.Publication, format string) error {
 	c.notes(p.Notes)
 	if p.Written {
 		if err := c.ctx.Err(); err != nil {
@@ -76,11 +80,14 @@ func (c *console) finishPublishing(p report.Publication) error {
 		if err := patch.Write(p.Changes); err != nil {
 			return err
 		}
+	}
+	switch {
+	case format == "json":
+		p.JSON(&c.result, diffOf(p.Changes))
+	case p.Written:
 		p.Text(c.page())
-	} else {
-		for _, change := range p.Changes {
-			c.result.WriteString(change.Diff(patchPath(change.Path)))
-		}
+	default:
+		c.result.WriteString(diffOf(p.Changes))
 		var told bytes.Buffer
 		p.Text(report.NewPage(&told, false))
 		_, _ = told.WriteTo(c.stderr)

@@ -26,6 +26,16 @@ func (a *account) grant(role fit.Role) {
 	a.position = cmp.Or(a.position, role.Position)
 }
 
+// may reports whether the account is, or could be, allowed something.
+func (a account) may(resource rbac.Resource, verb string) bool {
+	return a.hasOtherRoles || a.rules.Allows(resource, verb)
+}
+
+// pods returns the workloads that could be read.
+func (r release) pods() []fit.Workload {
+	return slices.DeleteFunc(slices.Clone(r.objects.Workloads), func(w fit.Workload) bool { return w.Pod == nil })
+}
+
 // narrowRoles are roles of every cluster that give nothing on custom resources.
 var narrowRoles = []string{"system:auth-delegator", "extension-apiserver-authentication-reader", "cluster-monitoring-view"}
 

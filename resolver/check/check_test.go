@@ -244,7 +244,7 @@ func expect(t *testing.T, name string, findings []finding.Finding, want string) 
 
 func TestExamples(t *testing.T) {
 	passes, fails := map[string]bool{}, map[string]bool{}
-	for _, e := range slices.Concat(examples, manifestExamples, templateExamples, policyExamples) {
+	for _, e := range slices.Concat(examples, manifestExamples, templateExamples, policyExamples, installedExamples) {
 		report := worldtest.Must(Run(t.Context(), e.input()))
 		expect(t, e.rule+" of "+e.spec+e.release, report.Findings, e.want)
 		passes[e.rule], fails[e.rule] = passes[e.rule] || e.want == "", fails[e.rule] || e.want != ""

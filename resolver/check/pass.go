@@ -84,6 +84,18 @@ func (p *pass) releases() iter.Seq[release] {
 	}
 }
 
+// wholeBundles yields the releases that OLM installs, and of which more than the CSV is known.
+func (p *pass) wholeBundles() iter.Seq[release] {
+	return func(yield func(release) bool) {
+		for r := range p.releases() {
+			isWhole := r.objects.CSV != nil && !fit.WithoutOLM(r.Bundle) && !fit.EmbedsOnlyCSV(r.Bundle)
+			if isWhole && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
 // clustersFor returns the clusters to judge a bundle by: those given, less the ones whose catalogs
 // would not list it. If none with a version is given, it is the newest that the bundle is meant for.
 func (p *pass) clustersFor(b *catalog.Bundle) []*cluster.Cluster {

@@ -48,6 +48,7 @@ func Rules() []*Rule {
 		channelDeadEnd,
 		csvEdgeIgnored,
 		installModeDropped,
+		installModesClash,
 		versionRegression,
 		versionGap,
 		deprecatedDefault,
@@ -67,6 +68,7 @@ func Rules() []*Rule {
 		publishedBundleRemoved,
 		channelRemoved,
 		upgradePathLost,
+		releaseBelowHead,
 
 		crdScopeChanged,
 		crdImmutableField,
@@ -92,6 +94,10 @@ func Rules() []*Rule {
 		relatedImageEmpty,
 		refusedByV1,
 		bundleValidation,
+		podReferenceMissing,
+		sccRefused,
+		bindingNamespaceFixed,
+		conversionUnserved,
 		rbacFinalizers,
 		rbacIncomplete,
 	}

@@ -15,7 +15,7 @@ var stranded = &Rule{
 		"or a bundle directory whose way there com.redhat.openshift.versions filters out. " +
 		"A warning for any other bundle directory that the channel leaves out.",
 	needs:   []*need{needsSoundChannels},
-	repeats: []*Rule{upgradePathLost, replacesUnknown},
+	repeats: []*Rule{upgradePathLost, replacesUnknown, releaseBelowHead},
 	run: func(p *pass) {
 		for _, pkg := range p.packages() {
 			if pkg.Unreadable() {

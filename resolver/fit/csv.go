@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -168,7 +169,7 @@ func (m *Manifests) readDeployments(list node) (readable bool) {
 		spec := cmp.Or(string(item.field("spec").value.JSON()), "{}")
 		w := workload.Parse("apps/v1", "Deployment", name.Value, []byte(`{"spec":`+spec+`}`))
 		w.Within = item.path + "."
-		if m.CSV.getsCertificates(name.Value) {
+		if slices.Contains(m.CSV.Serving(), name.Value) {
 			w.SupplyCertificates()
 		}
 		m.CSV.Deployments = append(m.CSV.Deployments, name)
@@ -179,19 +180,16 @@ func (m *Manifests) readDeployments(list node) (readable bool) {
 	return readable
 }
 
-// getsCertificates reports whether a Deployment serves a webhook or an APIService.
-func (c *CSV) getsCertificates(deployment string) bool {
+// Serving returns the Deployments that serve a webhook or an APIService. OLM gives each a Service and certificates.
+func (c *CSV) Serving() []string {
+	var deployments []string
 	for _, webhook := range c.Webhooks {
-		if webhook.Value.DeploymentName == deployment {
-			return true
-		}
+		deployments = append(deployments, webhook.Value.DeploymentName)
 	}
 	for _, service := range c.OwnedAPIServices {
-		if service.Value.DeploymentName == deployment {
-			return true
-		}
+		deployments = append(deployments, service.Value.DeploymentName)
 	}
-	return false
+	return deployments
 }
 
 func (c *CSV) hasDeployment(name string) bool {

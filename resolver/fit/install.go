@@ -132,6 +132,12 @@ func (in *installation) checkCSV() {
 		whole := place{objectKind: v1alpha1.ClusterServiceVersionKind, position: csv.Name.Position}
 		in.refuse(PlanFails, whole, "%v", csv.Err)
 	}
+	for _, m := range in.bundle.Manifests {
+		// Any apiVersion will do, since OLM converts a CSV. With none, the bundle cannot be unpacked.
+		if m.API.Kind == v1alpha1.ClusterServiceVersionKind && m.API.Version == "" {
+			in.refuseOmission(PlanFails, place{objectKind: m.API.Kind, field: "apiVersion", position: m.Position}, "is required")
+		}
+	}
 	in.checkInstallModes()
 	for _, service := range csv.OwnedAPIServices {
 		if name := service.Value.DeploymentName; !csv.hasDeployment(name) {
@@ -205,8 +211,7 @@ func (in *installation) checkDeploymentNames() {
 }
 
 func (in *installation) checkOwnedCRDs() {
-	// Some catalogs embed the CSV alone, and leave the other manifests to the bundle's image.
-	if in.bundle.Image != "" && len(in.bundle.Manifests) == 1 && in.bundle.Manifests[0].Embedded {
+	if EmbedsOnlyCSV(in.bundle) {
 		return
 	}
 	for _, owned := range in.CSV.OwnedCRDs {

@@ -34,6 +34,11 @@ func HasManifests(b *catalog.Bundle) bool {
 // WithoutOLM reports whether a release is plain manifests, which users apply themselves.
 func WithoutOLM(b *catalog.Bundle) bool { return len(b.Manifests) > 0 && b.Manifests[0].Direct }
 
+// EmbedsOnlyCSV reports whether a catalog has a bundle's CSV alone, and leaves the other manifests to its image.
+func EmbedsOnlyCSV(b *catalog.Bundle) bool {
+	return b.Image != "" && len(b.Manifests) == 1 && b.EmbedsManifests()
+}
+
 var noManifests = &Manifests{}
 
 // Manifests returns what a bundle's manifests hold, which the caller must not change.

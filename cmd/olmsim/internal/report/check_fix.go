@@ -188,7 +188,7 @@ func fixJSONOf(fix *finding.Fix) *fixJSON {
 	}
 	return &fixJSON{
 		Summary: fix.Summary,
-		Edits:   group.Map(fix.Edits, func(e patch.Edit) editJSON { return editJSON(e) }),
+		Edits:   group.Map(fix.Edits, func(e patch.Edit) editJSON { return editJSON{e.File, e.Start, e.End, e.Text} }),
 		Jumps:   group.Map(fix.Jumps, func(j finding.Jump) jumpJSON { return jumpJSON{j.Channel, j.From.Name, j.To.Name} }),
 	}
 }

@@ -1,12 +1,15 @@
 package report
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/finding"
 	"github.com/olmsim/olmsim/resolver/publish"
 )
@@ -33,7 +36,7 @@ func (r Publication) Text(p *Page) {
 	default:
 		p.text(bold, fmt.Sprintf("The patch publishes %s in %s:", r.Bundle, files))
 	}
-	p.sentences(phrase.Few(group.Map(r.Changes, func(c patch.Change) string { return c.File }), mostFiles))
+	p.sentences(phrase.Few(r.files(), mostFiles))
 	p.sentences(group.Map(r.Placed, func(how string) string { return how + "." }))
 	if slices.ContainsFunc(r.Report.Findings, func(f finding.Finding) bool { return f.Rule == "channel-heads" }) {
 		p.sentences([]string{"--add-replaces and --add-skips give it other edges, and --openshift or a PATH other catalogs."})
@@ -41,4 +44,21 @@ func (r Publication) Text(p *Page) {
 	p.gap()
 	view := Check{Report: r.Report, Threshold: r.Threshold, Verbose: r.Verbose, ListsChanges: true}
 	view.Text(p)
+}
+
+func (r Publication) files() []string {
+	return group.Map(r.Changes, func(c patch.Change) string { return c.File })
+}
+
+// JSON writes the outcome, with the patch.
+func (r Publication) JSON(out *bytes.Buffer, diff string) {
+	checked := cmp.Or(r.Report, &check.Report{})
+	writeJSON(out, struct {
+		Bundle   string        `json:"bundle"`
+		Refused  bool          `json:"refused"`
+		Files    []string      `json:"files"`
+		Patch    string        `json:"patch"`
+		Changes  []string      `json:"changes"`
+		Findings []findingJSON `json:"findings"`
+	}{r.Bundle, r.Refused, r.files(), diff, checked.Changes, findingsJSON(checked.Findings)})
 }
