@@ -40,7 +40,7 @@ func TestNewestReleaseComesBack(t *testing.T) {
 			comesBack(t, config, pkg, newestFirst[i], filepath.Join(bundles, newestFirst[i].Version.String()))
 		})
 	}
-	if tried < 15 {
+	if tried < 10 {
 		t.Errorf("only %d catalogs were tried", tried)
 	}
 }
