@@ -138,6 +138,7 @@ const (
 	FaultEmptyFile                   // a warning that the only file of a package is empty
 	FaultEmptyImage                  // a warning that one of a bundle's related images is empty
 	FaultNoContent                   // a warning that a YAML or JSON file holds nothing of a package
+	FaultPipeline                    // a warning that the release pipeline fails on a ci.yaml or a release-config.yaml
 )
 
 // Fault is something wrong at one place in a catalog.

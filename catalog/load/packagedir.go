@@ -267,6 +267,10 @@ func readFirstDocument(file Path) (first document.Value, err error) {
 	if err != nil {
 		return first, err
 	}
+	return firstDocumentOf(file, text)
+}
+
+func firstDocumentOf(file Path, text []byte) (first document.Value, err error) {
 	err = document.Each(file.String(), text, func(doc document.Value) error {
 		if first.IsNull() {
 			first = firstAsOPMReads(text, doc).Detached()

@@ -133,6 +133,9 @@ func (p *packageDirs) render(openShift string, known []*catalog.Catalog) (*catal
 		}
 		b.unread = append(b.unread, dir.unread...)
 		b.warnings = append(b.warnings, dir.strangers()...)
+		if dir.ci.FBC.Enabled {
+			b.warnings = append(b.warnings, dir.pipelineFaults(known)...)
+		}
 		if !dir.ci.FBC.Enabled && dir.ci.UpdateGraph == "" && len(dir.bundles) > 1 {
 			modeless = append(modeless, dir.path.String())
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/internal/document"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -223,14 +222,4 @@ func (r *Release) Render(t Template, text string, known []*catalog.Package) (*ca
 		return nil, faults[0]
 	}
 	return nil, errorIn(file, "the template renders no package %s", r.Bundle.Package)
-}
-
-func firstDocumentOf(file Path, text []byte) (first document.Value, err error) {
-	err = document.Each(file.String(), text, func(doc document.Value) error {
-		if first.IsNull() {
-			first = firstAsOPMReads(text, doc).Detached()
-		}
-		return nil
-	})
-	return first, err
 }

@@ -53,8 +53,7 @@ func (dir *packageDir) pendingErrors(spent map[*bundleDir]bool) []error {
 	var pending []error
 	for _, d := range dir.bundles {
 		isPast := func(other *bundleDir) bool {
-			sameMinor := other.bundle.Version.Major == d.bundle.Version.Major && other.bundle.Version.Minor == d.bundle.Version.Minor
-			return spent[other] && sameMinor && compareBundleDirs(other, d) >= 0
+			return spent[other] && d.sharesMinor(other) && compareBundleDirs(other, d) >= 0
 		}
 		if err := dir.releaseErrors[d]; err != nil && !slices.ContainsFunc(dir.bundles, isPast) {
 			pending = append(pending, err)

@@ -82,7 +82,7 @@ func (dir *packageDir) firstTemplate(m templateMapping) (document.Value, bool) {
 		if !ok {
 			continue
 		}
-		text := fmt.Appendf(nil, `{"schema":%q}`, semverSchema)
+		text := fmt.Appendf(nil, `{"schema":%q,"generateMajorChannels":true,"generateMinorChannels":true}`, semverSchema)
 		if m.Schema != semverSchema {
 			pkg := declcfg.Package{Schema: declcfg.SchemaPackage, Name: d.pkg, DefaultChannel: r.firstDefaultChannel(d)}
 			text = fmt.Appendf(nil, `{"schema":%q,"entries":[%s]}`, basicSchema, encode(pkg))

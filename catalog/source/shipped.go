@@ -154,7 +154,7 @@ func (s search) servedItem(sources []string, below bool) item {
 		}
 	}
 	for _, source := range sources {
-		f.minor = cmp.Or(f.minor, minorOfPath(source))
+		f.minor = cmp.Or(f.minor, MinorOfPath(source))
 	}
 	f.minor = cmp.Or(f.minor, s.minor)
 	return f

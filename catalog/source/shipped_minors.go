@@ -36,8 +36,8 @@ func minorOfImages(images []string) string {
 	return ""
 }
 
-// minorOfPath returns the last that a path names.
-func minorOfPath(path string) (minor string) {
+// MinorOfPath returns the last OpenShift minor that a path names, or "".
+func MinorOfPath(path string) (minor string) {
 	for element := range strings.SplitSeq(filepath.ToSlash(path), "/") {
 		minor = cmp.Or(minorOf(element), minor)
 	}
@@ -49,7 +49,7 @@ func minorOfPath(path string) (minor string) {
 func (s shipment) statedMinor() string {
 	dir, ofDirectory := filepath.Dir(s.by.path), ""
 	if !isUnder(s.path, dir) {
-		ofDirectory = minorOfPath(dir)
+		ofDirectory = MinorOfPath(dir)
 	}
 	compact := strings.ReplaceAll(s.by.tagged, ".", "")
 	if stated := cmp.Or(s.by.named, ofDirectory, s.minor); stated != "" || !strings.Contains(s.path, compact) {
@@ -102,7 +102,7 @@ func (f item) forEach(minors []string) []item {
 // followCatalogs gives a template the minors of its catalog, where only Dockerfiles name those.
 // Its catalog is the one that has the template's name in its path, or else the only one beside it.
 func followCatalogs(items []item) []item {
-	catalogs := group.Filter(items, func(f item) bool { return f.kind == catalogItem && f.minor != "" && minorOfPath(f.path) == "" })
+	catalogs := group.Filter(items, func(f item) bool { return f.kind == catalogItem && f.minor != "" && MinorOfPath(f.path) == "" })
 	var all []item
 	for _, f := range items {
 		own := group.Filter(catalogs, func(c item) bool { return strings.Contains(c.path, stem(f.path)) })

@@ -36,14 +36,13 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 	flags.StringArrayVar(&f.With, "with", nil, "a `CATALOG` that provides dependencies, and gets no release")
 	flags.StringSliceVar(&f.Skip, "skip", nil, "do not run these rules, by `ID`")
 	flags.StringVar(&f.Releases, "releases", "", "a `FILE` of versions, one a line, that must each be in some channel")
-	configFile := flags.String("config", inputs.DefaultConfig, "the configuration `FILE`")
+	flags.StringVar(&f.ConfigFile, "config", inputs.DefaultConfig, "the configuration `FILE`")
 	verbose := flags.BoolP("verbose", "v", false, "also list the findings that are only counted, and all that was not checked")
 	output := addOneOf(cmd, "output", "o", "the format", "text", "json")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if len(args) == 0 {
 			return errors.New("give a BUNDLE_DIR, with manifests and metadata in it")
 		}
-		f.configFile = *configFile
 		if f.Config, err = f.readConfig(cmd); err != nil {
 			return err
 		}

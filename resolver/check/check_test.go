@@ -286,7 +286,7 @@ func TestRulesSayWhatTheyLack(t *testing.T) {
 	got := fmt.Sprint(run(t, in).Unchecked)
 	for _, want := range []string{
 		"min-kube-version native-api] 1 of 4 bundles lacks CSV metadata", "rbac-incomplete] no bundle has manifests", "z is not well-formed",
-		"[openshift-version] the cluster is not OpenShift", "[architecture] no architecture", "upgrade-path-lost] no base was given",
+		"[openshift-version] the cluster is not OpenShift", "[architecture] no architecture", "release-below-head] no base was given",
 	} {
 		if strings.Count(got, want) != 1 {
 			t.Errorf("%q should be said once in %s", want, got)

@@ -44,6 +44,11 @@ var installedExamples = []example{
 	{rule: "conversion-unserved", bundled: true, release: deployment + converted,
 		csv: whole + "webhookdefinitions: [{type: ConversionWebhook, deploymentName: app, conversionCRDs: [widgets.example.com]}], "},
 
+	{rule: "invalid-csv", files: map[string]string{
+		"manifests/csv.yaml":        "{kind: ClusterServiceVersion, metadata: {name: a.v1.0.0}, spec: {" + whole + "version: 1.0.0, install: {strategy: deployment, spec: {deployments: []}}}}",
+		"metadata/annotations.yaml": packageDir("1.0.0", "")["1.0.0/metadata/annotations.yaml"],
+	}, want: "error a.v1.0.0 apiVersion: is required"},
+
 	{rule: "install-modes-clash", spec: "a/s: 1.0.0\nb/s: 1.0.0\na 1.0.0: needs b >=1.0.0; mode OwnNamespace; mode AllNamespaces\nb 1.0.0: mode AllNamespaces"},
 	{rule: "install-modes-clash", spec: "a/s: 1.0.0\nb/s: 1.0.0\na 1.0.0: needs b >=1.0.0; mode OwnNamespace\nb 1.0.0: mode AllNamespaces",
 		want: "error a.v1.0.0 b 1.0.0 supports only AllNamespaces"},

@@ -41,6 +41,7 @@ func Rules() []*Rule {
 		invalidMaxOpenShiftVersion,
 		templateImages,
 		templateDrift,
+		releasePipeline,
 
 		stranded,
 		replacesUnknown,

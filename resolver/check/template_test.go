@@ -23,7 +23,7 @@ func (e example) loadFiles(known []*catalog.Catalog) *catalog.Catalog {
 	if e.files["template.yaml"] != "" {
 		source = filepath.Join(dir, "template.yaml")
 	}
-	return must(load.Source(context.Background(), source, load.Options{}, known...))
+	return must(load.Source(context.Background(), source, load.Options{Manifests: true}, known...))
 }
 
 // basicTemplate has two entries in one channel. An image is given by its tag, or by the digit that its digest repeats.
@@ -51,6 +51,15 @@ func packageDir(pairs ...string) map[string]string {
 	return files
 }
 
+// withReleaseConfig returns a package directory whose template has 1.0.0 and 2.0.0, and in which one release has an item for a template.
+func withReleaseConfig(ci, version, item string) map[string]string {
+	files := packageDir("1.0.0", "0.1.0", "2.0.0", "1.0.0", version, "1.0.0")
+	files["ci.yaml"] = ci + "fbc: {enabled: true, catalog_mapping: [{template_name: t.yaml, catalog_names: [v4.18]}]}"
+	files["catalog-templates/t.yaml"] = basicTemplate("1.0.0", "2.0.0")["template.yaml"]
+	files[version+"/release-config.yaml"] = "catalog_templates: [{" + item + "}]"
+	return files
+}
+
 const twoEntries = "{name: a.v1.0.0}, {name: a.v2.0.0, replaces: a.v1.0.0}"
 
 var templateExamples = []example{
@@ -60,6 +69,13 @@ var templateExamples = []example{
 	{rule: "template-images", files: basicTemplate("1.0.0", "2", "3"), want: "error - the rest are in no channel"},
 	{rule: "template-images", files: basicTemplate("1", "2", "1"), want: "error - twice"},
 	{rule: "invalid-catalog", files: basicTemplate("1.0.0"), want: "error a.v2.0.0 has no such bundle"},
+
+	{rule: "release-pipeline", files: withReleaseConfig("", "3.0.0", "template_name: t.yaml, channels: [s], defaultChannel: s")},
+	{rule: "release-pipeline", files: withReleaseConfig("", "2.0.0", "template_name: old.yaml, channels: [s]")},
+	{rule: "release-pipeline", files: withReleaseConfig("", "0.5.0", "template_name: old.yaml, channels: [s]")},
+	{rule: "release-pipeline", files: withReleaseConfig("", "1.0.1", "template_name: u.yaml, channels: [s]"), want: `error a.v1.0.1 the template "u.yaml"`},
+	{rule: "release-pipeline", files: withReleaseConfig("", "3.0.0", "template_name: t.yaml, channels: [s], defaultChannel: f"), want: "error a.v3.0.0 defaultChannel f"},
+	{rule: "release-pipeline", files: withReleaseConfig("updateGraph: semver-mode\n", "2.0.0", ""), want: "error - updateGraph beside fbc"},
 
 	{rule: "template-drift", spec: two, files: basicTemplate("1", "2")},
 	{rule: "template-drift", spec: two, files: packageDir("1.0.0", "0.1.0")},
