@@ -10,7 +10,8 @@ type Relink struct {
 
 // Splice returns what puts a hotfix into the replaces chain, under the lowest entry that is newer.
 // The hotfix is an entry that nothing replaces or skips. The result is nil if what that newer
-// entry has replaced so far would not lead to the hotfix. Every entry must have its bundle.
+// entry has replaced so far would not lead to the hotfix, or if that would claim a new jump.
+// Every entry must have its bundle.
 func (c *Channel) Splice(head, hotfix *Entry) []Relink {
 	var above *Entry
 	skipped := c.SkippedBy()
@@ -28,21 +29,27 @@ func (c *Channel) Splice(head, hotfix *Entry) []Relink {
 	// The hotfix may be the last of several, which hang from the chain together.
 	branch := c.descend(hotfix)
 	replacesIt := func(e *Entry) bool { return e.Replaces == above.Replaces }
-	if above.Replaces == "" || slices.ContainsFunc(branch, replacesIt) {
-		return links
-	}
 	below, last := c.Entry(above.Replaces), branch[len(branch)-1]
+	skipsIt := slices.Contains(hotfix.Skips, above.Replaces)
 	switch {
-	case below == nil || !last.Bundle.NewerThan(below.Bundle) && !slices.Contains(hotfix.Skips, below.Name):
+	case above.Replaces == "" && !above.mayFollow(hotfix.Bundle):
 		return nil
-	case !slices.Contains(hotfix.Skips, below.Name) && last.Replaces == "":
-		return append(links, Relink{last, below.Name})
-	case !slices.Contains(hotfix.Skips, below.Name):
-		return nil
-	case hotfix.Replaces == "" && below.Replaces != "": // It takes the place of what it skips.
+	case above.Replaces == "" || slices.ContainsFunc(branch, replacesIt):
+		return links
+	case skipsIt && below != nil && hotfix.Replaces == "": // It takes the place of what it skips.
 		return append(links, Relink{hotfix, below.Replaces})
+	case skipsIt:
+		return links
+	case below != nil && last.Replaces == "" && last.Bundle.NewerThan(below.Bundle):
+		return append(links, Relink{last, below.Name})
 	}
-	return links
+	return nil
+}
+
+// mayFollow reports whether the first entry of a chain has an edge from a lower bundle, or is a minor from it at most.
+func (e *Entry) mayFollow(lower *Bundle) bool {
+	from, to := lower.Version, e.Bundle.Version
+	return e.EdgeFrom(lower) != "" || from.Major == to.Major && to.Minor-from.Minor <= 1
 }
 
 // descend follows replaces from an entry, until that names no entry or one that has been met.
