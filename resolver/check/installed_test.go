@@ -38,7 +38,7 @@ var installedExamples = []example{
 	{rule: "binding-namespace-fixed", bundled: true, csv: whole, release: operator + bound},
 	{rule: "binding-namespace-fixed", bundled: true, csv: whole, release: operator + with(bound, "name: op}]", "name: prometheus, namespace: monitoring}]")},
 	{rule: "binding-namespace-fixed", bundled: true, csv: whole, release: operator + with(bound, "name: op}]", "name: op, namespace: system}]"),
-		want: "warning a.v1.0.0 names the namespace system"},
+		want: "warning a.v1.0.0 in the namespace system"},
 
 	{rule: "conversion-unserved", bundled: true, csv: whole, release: deployment + converted, want: "warning a.v1.0.0 goes to the Service hook"},
 	{rule: "conversion-unserved", bundled: true, release: deployment + converted,
