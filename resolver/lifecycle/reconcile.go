@@ -5,6 +5,7 @@ import (
 
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/cluster"
 )
@@ -59,13 +60,14 @@ func (e *Engine) advanceAll(s *State, ns *Namespace) (moved bool) {
 	for i := range ns.CSVs {
 		moved = e.advance(s, ns, &ns.CSVs[i]) || moved
 	}
+	var gone []*catalog.Bundle
 	for i := range ns.CSVs {
 		if s.replaced(ns, &ns.CSVs[i]) {
-			ns.CSVs = slices.Delete(ns.CSVs, i, i+1)
-			return true
+			gone = append(gone, ns.CSVs[i].Bundle)
 		}
 	}
-	return moved
+	ns.CSVs = slices.DeleteFunc(ns.CSVs, func(csv CSV) bool { return slices.Contains(gone, csv.Bundle) })
+	return moved || len(gone) > 0
 }
 
 // advance sets a CSV's phase and fault, and reports whether either has changed.

@@ -93,6 +93,7 @@ func planOnMirror(ctx context.Context, clusters []*Cluster, entryAt func(cluster
 	var inputs []plan.Input
 	for i, c := range clusters {
 		in := c.Input
+		in.NoRemedies = true
 		in.Stages = group.Map(in.Stages[:c.Plan.Furthest+1], func(stage plan.Stage) plan.Stage {
 			stage.Catalogs = slices.Clone(stage.Catalogs)
 			return stage

@@ -32,6 +32,8 @@ type Input struct {
 	Sources []Source
 	// Stock lets OLM take whatever it offers, and changes no channel.
 	Stock bool
+	// NoRemedies leaves them out of Plan.Problems. To prove them can take longer than the plan itself.
+	NoRemedies bool
 
 	// Current may be nil. It is the cluster as it really is, where Requests give a Subscription or an
 	// extension other settings than it has. The plan then starts by changing those.

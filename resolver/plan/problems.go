@@ -37,7 +37,11 @@ func (w *writer) addProblems(t *search.Track) {
 	final, left := resolver.FindProblems(w.Stages[w.course.Furthest].Engine, w.course.End, t.Namespace)
 	onFirst, onFinal := advice.On(first), advice.On(final)
 	add := func(adviser *advice.Adviser, p *problem.Problem) *Problem {
-		each := Problem{Problem: wording.Describe(p, adviser.For(p), adviser.Catalogs()), Removed: !p.Among(left)}
+		var advised advice.Advice
+		if !w.in.NoRemedies {
+			advised = adviser.For(p)
+		}
+		each := Problem{Problem: wording.Describe(p, advised, adviser.Catalogs()), Removed: !p.Among(left)}
 		each.Explained = p.Forecast != nil || p.Among(w.explained) || w.in.Stock && didHarm(t) && p.Failing != nil
 		// The plan keeps OLM from the rounds that it does not take.
 		if each.IsError() && p.Forecast != nil && !each.Removed && !w.in.Stock {
