@@ -64,11 +64,15 @@ func (x *Index) DeadEnd(pkg *catalog.Package, own *Order, end *catalog.Bundle) [
 	if slices.ContainsFunc(ahead, func(o *Order) bool { return o.Next(end) != nil }) {
 		return nil
 	}
-	slices.SortStableFunc(ahead, func(a, b *Order) int {
-		if aIsAkin := SameKind(a.Channel.Name, own.Channel.Name); aIsAkin != SameKind(b.Channel.Name, own.Channel.Name) {
-			return firstIf(aIsAkin)
+	slices.SortStableFunc(ahead, CompareHeads)
+	kind := ChannelKind(own.Channel.Name)
+	var akin, others []*Order
+	for _, o := range ahead {
+		if ChannelKind(o.Channel.Name) == kind {
+			akin = append(akin, o)
+		} else {
+			others = append(others, o)
 		}
-		return CompareHeads(a, b)
-	})
-	return ahead
+	}
+	return append(akin, others...)
 }

@@ -157,14 +157,21 @@ func (d *draft) correctLastReplaces(s site) error {
 // openDeadEnd adds an edge from a head into the nearest newer channel. One whose name differs only
 // in its version comes first.
 func (d *draft) openDeadEnd(s site) error {
-	now := d.state()
+	// To work out a state takes as long as to load the package, so that waits until an edit bears on this dead end.
+	now := d.start
+	head := now.view(s.channelRef).Head().Bundle
+	if slices.ContainsFunc(d.links, func(l link) bool { return l.from == head.Name || l.kind != catalog.EdgeSkips }) {
+		now = d.state()
+	}
 	from := now.view(s.channelRef)
-	head := from.Head().Bundle
 	ahead := now.input.Policy.Promised(now.index.DeadEnd(from.pkg, from.Order, head))
 	if len(ahead) == 0 {
 		return nil
 	}
 	for _, order := range ahead {
+		if slices.ContainsFunc(d.links, func(l link) bool { return order.Entry(l.to) != nil }) {
+			now = d.state()
+		}
 		if d.newJoiner(now.view(channelRef{s.listing, order.Channel.Name})).join(head) != "" {
 			return nil
 		}

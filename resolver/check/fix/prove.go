@@ -71,11 +71,13 @@ func (s *state) eachChannel(next *state, visit func(before, after view)) {
 
 // bundles returns all that somebody may have installed of a listing's package.
 func (s *subject) bundles(l listing) []*catalog.Bundle {
-	all := slices.Concat(l.pkg.Bundles, l.pkg.Filtered)
-	for _, pkg := range s.inBase(l) {
-		all = append(all, pkg.Bundles...)
-	}
-	return group.Map(group.By(all, catalog.NameOf), func(alike []*catalog.Bundle) *catalog.Bundle { return alike[0] })
+	return s.installable.Get(l, func() []*catalog.Bundle {
+		all := slices.Concat(l.pkg.Bundles, l.pkg.Filtered)
+		for _, pkg := range s.inBase(l) {
+			all = append(all, pkg.Bundles...)
+		}
+		return group.Map(group.By(all, catalog.NameOf), func(alike []*catalog.Bundle) *catalog.Bundle { return alike[0] })
+	})
 }
 
 // lostWay objects if a channel gets another head, or a bundle no longer reaches it.

@@ -47,6 +47,8 @@ type subject struct {
 	states memo.Map[string, *state]
 	// longest has the results of longestJump.
 	longest memo.Map[channelRef, int]
+	// installable has the results of bundles.
+	installable memo.Map[listing, []*catalog.Bundle]
 }
 
 // A state is a subject with some changes made.
