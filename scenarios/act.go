@@ -21,6 +21,8 @@ import (
 
 func (t *trial) act(step format.Step) (*outcome, error) {
 	o := newOutcome(t.state)
+	want := cmp.Or(step.Expect, &format.Expect{})
+	o.onlyEnds = t.From != "" && len(want.Path)+len(want.From)+len(want.Never) == 0
 	switch step.Do {
 	case format.Check:
 		t.check(step, o)
@@ -39,20 +41,20 @@ func (t *trial) act(step format.Step) (*outcome, error) {
 	e := t.engine()
 	switch step.Do {
 	case format.Resolve:
-		o.run(e, t.state, lifecycle.Options{Stock: step.Stock, Rounds: 1})
+		o.run(e, t.endings, t.state, lifecycle.Options{Stock: step.Stock, Rounds: 1})
 	case format.Settle:
-		o.run(e, t.state, lifecycle.Options{Stock: step.Stock})
+		o.run(e, t.endings, t.state, lifecycle.Options{Stock: step.Stock})
 	}
 	o.ends(e.Index, t.state)
 	return o, nil
 }
 
 // run lets OLM act in each namespace, with a person who approves every plan.
-func (o *outcome) run(e *lifecycle.Engine, s *lifecycle.State, options lifecycle.Options) {
+func (o *outcome) run(e *lifecycle.Engine, endings *lifecycle.Endings, s *lifecycle.State, options lifecycle.Options) {
 	for _, ns := range s.Namespaces {
 		before := s.Clone()
-		run := e.Settle(s, ns.Name, options)
-		for _, round := range run.Rounds {
+		run := endings.Settle(e, s, ns.Name, options)
+		for round := range run.Rounds() {
 			for _, p := range round.Installs {
 				if extension := s.Namespace(ns.Name).Extension(p.Bundle.Package); extension == nil || extension.Failed == nil || extension.Failed.Bundle != p.Bundle {
 					o.took(ns.Name, p)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
@@ -23,6 +24,7 @@ func (t *trial) fromEachVersion() ([]*trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.index = index.New(catalogs...)
 	var bundles []*catalog.Bundle
 	for _, c := range catalogs {
 		if found := c.Package(pkg); found != nil {

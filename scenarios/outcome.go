@@ -22,6 +22,8 @@ type outcome struct {
 	cause string
 	// lags has the operators that are short of their heads, by the name that an expectation gives them.
 	lags map[string]lag
+	// onlyEnds leaves the installs out of Path, From and Never. From every release, they add up to the square of their number.
+	onlyEnds bool
 	// qualify gives a name its namespace, where there are several.
 	qualify func(namespace, name string) string
 }
@@ -44,6 +46,9 @@ func newOutcome(s *lifecycle.State) *outcome {
 }
 
 func (o *outcome) took(namespace string, p solve.Pick) {
+	if o.onlyEnds {
+		return
+	}
 	name, pkg := o.qualify(namespace, p.Bundle.Name), o.qualify(namespace, p.Bundle.Package)
 	o.Path[pkg] = append(o.Path[pkg], p.Bundle.Name)
 	o.From[name] = p.Catalog

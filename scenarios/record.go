@@ -32,7 +32,7 @@ func RecordResolve(ctx context.Context, asked resolver.Input) ([]byte, error) {
 	o, err := interrupt.Run(func() *outcome {
 		e, s := start(ctx, in)
 		o := newOutcome(s)
-		o.run(e, s, lifecycle.Options{Stock: in.Stock, Rounds: 1})
+		o.run(e, &lifecycle.Endings{}, s, lifecycle.Options{Stock: in.Stock, Rounds: 1})
 		o.ends(e.Index, s)
 		return o
 	})

@@ -18,6 +18,7 @@ import (
 	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/cluster"
 	"github.com/olmsim/olmsim/resolver/inputs"
+	"github.com/olmsim/olmsim/resolver/lifecycle"
 	"github.com/olmsim/olmsim/scenarios/internal/format"
 )
 
@@ -86,7 +87,7 @@ func runAll(ctx context.Context, all []*Scenario, options load.Options, imageSet
 		}
 		return sets[key]
 	}
-	var trials []*trial
+	var trials, queue []*trial
 	for _, s := range all {
 		profiles, err := s.profiles()
 		if err != nil {
@@ -94,20 +95,24 @@ func runAll(ctx context.Context, all []*Scenario, options load.Options, imageSet
 		}
 		for _, p := range profiles {
 			t := &trial{Result: Result{Scenario: s, Cluster: p.Cluster("").String()}, ctx: ctx, sources: setFor(p), imageSet: imageSet, profile: p}
+			t.endings = &lifecycle.Endings{}
 			starts, err := t.fromEachVersion()
 			if err != nil {
 				return nil, err
 			}
 			trials = append(trials, starts...)
+			slices.Reverse(starts) // The upgrades from an older release soon come to an ending that is known.
+			queue = append(queue, starts...)
 		}
 	}
-	return group.Parallel(trials, func(t *trial) (Result, error) {
+	_, err := group.Parallel(queue, func(t *trial) (Result, error) {
 		if err := context.Cause(ctx); err != nil {
 			return Result{}, err
 		}
 		err, stopped := interrupt.Run(t.run)
 		return t.Result, cmp.Or(stopped, err)
 	})
+	return group.Map(trials, func(t *trial) Result { return t.Result }), err
 }
 
 // profiles returns each cluster of a scenario, with what the scenario installs and subscribes to.

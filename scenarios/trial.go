@@ -36,6 +36,10 @@ type trial struct {
 	state            *lifecycle.State
 	// later has the catalogs that a plan has looked ahead to.
 	later []*catalog.Catalog
+
+	// The trials of one scenario's from share these. The index is nil, or of the catalogs as they once were.
+	index   *index.Index
+	endings *lifecycle.Endings
 }
 
 // An impasse is why a step cannot be taken. It fails the scenario, where any other error stops the run.
@@ -87,7 +91,12 @@ func (t *trial) start() (err error) {
 }
 
 // engine returns an engine for the catalogs as they are now.
-func (t *trial) engine() *lifecycle.Engine { return lifecycle.New(t.ctx, index.New(t.catalogs...)) }
+func (t *trial) engine() *lifecycle.Engine {
+	if t.index == nil || !slices.Equal(t.index.Catalogs, t.catalogs) {
+		t.index = index.New(slices.Clone(t.catalogs)...)
+	}
+	return lifecycle.New(t.ctx, t.index)
+}
 
 // change does what a step does to the cluster and its catalogs.
 func (t *trial) change(step format.Step) error {
