@@ -2,11 +2,15 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/internal/edit/patch"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
 	"github.com/olmsim/olmsim/resolver/finding"
@@ -75,27 +79,46 @@ stands for each of those minors, and {major} and {minor} for its two numbers.`,
 		if len(args) == 0 {
 			f.Paths = inputs.TargetsBeside(f.ConfigFile, config.Targets).Paths
 		}
+		c.answersLate.Store(!f.fix.diff)
 		run, err := f.runAndMend(c)
-		if err != nil {
-			return err
+		if err == nil && !f.fix.diff {
+			err = f.propose(c, run)
 		}
 		r := run.report
+		isLate := err != nil && r != nil && !f.fix.diff && c.isOutOfTime()
+		if isLate {
+			c.Unread(f.leftUndone(r, c.timeout))
+		} else if err != nil {
+			return err
+		}
 		for _, s := range r.Unused {
 			c.tell("note", "%s: this suppression of %s matches nothing", s.Position, s.Rule)
 		}
 		threshold := f.threshold(cmd, config)
 		if !f.fix.diff {
-			if err := f.propose(c, run); err != nil {
-				return err
-			}
 			output.write(c, r, run.files, threshold, f.Base)
 		}
-		if r.Fails(threshold) {
+		switch {
+		case r.Fails(threshold):
 			return errBadAnswer
+		case isLate:
+			return errPartAnswer
 		}
 		return nil
 	}
 	return cmd
+}
+
+// leftUndone says what there was no time for.
+func (f *checkFlags) leftUndone(r *check.Report, limit time.Duration) unread.Part {
+	message := fmt.Sprintf("--timeout %s ran out before the fixes were worked out: give a longer one", limit)
+	if names := r.Left; len(names) > 0 {
+		if !f.Verbose {
+			names = phrase.Few(names, 20)
+		}
+		message = fmt.Sprintf("--timeout %s ran out before %s could be judged: give a longer one, or use --package", limit, phrase.And(names))
+	}
+	return unread.Part{Effect: unread.Decisive, Message: message}
 }
 
 // run loads the input and checks it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,12 @@ const (
 // errBadAnswer ends a command that has printed its answer, and the answer is bad.
 var errBadAnswer = errors.New("the answer is bad")
 
+// errPartAnswer ends a command that has printed what it has, and that is neither good nor bad.
+var errPartAnswer = errors.New("the answer is incomplete")
+
+// errOutOfTime is the cause with which the clock ends a command's context.
+var errOutOfTime = errors.New("no answer within the limit")
+
 // A console is where a command reads and writes, and what ends it early.
 type console struct {
 	stdin          io.Reader
@@ -42,6 +49,8 @@ type console struct {
 	// clock runs out after timeout, unless that is 0.
 	clock   *time.Timer
 	timeout time.Duration
+	// answersLate is set by a command that gives what it has when the clock runs out, and so is waited for.
+	answersLate atomic.Bool
 }
 
 func (c *console) page() *report.Page {
@@ -84,7 +93,7 @@ func (c *console) run(ctx context.Context, args []string) int {
 	c.ctx, cancel = context.WithCancelCause(ctx)
 	defer cancel(nil)
 	c.clock = time.AfterFunc(time.Hour, func() {
-		cancel(fmt.Errorf("no answer within the limit of %s: give a longer --timeout, or ask about less", c.timeout))
+		cancel(fmt.Errorf("%w of %s: give a longer --timeout, or ask about less", errOutOfTime, c.timeout))
 	})
 	c.clock.Stop()
 	defer c.clock.Stop()
@@ -101,6 +110,10 @@ func (c *console) run(ctx context.Context, args []string) int {
 	case <-ended:
 		err = commandErr
 	case <-c.ctx.Done():
+		if c.answersLate.Load() && waitFor(ctx, ended) {
+			err = commandErr
+			break
+		}
 		select {
 		case <-ended:
 		case <-time.After(windDownTime): // It is waiting for a file that does not end, such as a pipe.
@@ -113,6 +126,8 @@ func (c *console) run(ctx context.Context, args []string) int {
 		return exitInterrupted
 	} else if errors.Is(err, errBadAnswer) {
 		code, err = exitBad, nil
+	} else if errors.Is(err, errPartAnswer) {
+		code, err = exitNoAnswer, nil
 	}
 	if err == nil {
 		_, err = c.result.WriteTo(c.stdout)
@@ -122,6 +137,16 @@ func (c *console) run(ctx context.Context, args []string) int {
 		return exitNoAnswer
 	}
 	return code
+}
+
+// waitFor reports whether a command ends before ctx does.
+func waitFor(ctx context.Context, ended <-chan struct{}) bool {
+	select {
+	case <-ended:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // addTimeout gives a command a limit on its time. The command starts the clock once its input is loaded.
@@ -135,6 +160,8 @@ func (c *console) addTimeout(cmd *cobra.Command) *cobra.Command {
 	}
 	return cmd
 }
+
+func (c *console) isOutOfTime() bool { return errors.Is(context.Cause(c.ctx), errOutOfTime) }
 
 // pauseClock keeps the time that loading takes out of the limit.
 func (c *console) pauseClock() (restart func()) {

@@ -45,3 +45,16 @@ func TestTimeoutEndsTheSolver(t *testing.T) {
 		t.Errorf("the solver is still running:\n%s", &stacks)
 	}
 }
+
+// The package "all" needs every one of a pigeonhole's, so that it is never judged.
+func TestCheckSaysWhatIsLeftAtItsTimeLimit(t *testing.T) {
+	const packages = 20
+	spec := worldtest.Pigeonhole(packages) + "\nall/s: 1.0.0\n"
+	for p := range packages {
+		spec += fmt.Sprintf("all 1.0.0: needs p%d >=0.0.0\n", p)
+	}
+	out, errs, code := olmsim(t, "check", "--timeout", "50ms", "--package", "all", "--fail-on", "never", fileOf(t, fbctest.JSON(spec)))
+	if code != exitNoAnswer || !strings.Contains(out, "0 of 1 package that there was time for") || !strings.Contains(out, "ran out before all could") {
+		t.Errorf("exit %d: %s%s", code, out, errs)
+	}
+}

@@ -33,7 +33,7 @@ func (c *console) accountForUnread(cmd *cobra.Command) {
 			strict, _ := cmd.Flags().GetBool("strict") // Some commands have no such flag.
 			err = verdictDespite(parts, err, strict, format == "script")
 		}
-		answered := err == nil || errors.Is(err, errBadAnswer)
+		answered := err == nil || errors.Is(err, errBadAnswer) || errors.Is(err, errPartAnswer)
 		if answered && c.paged {
 			report.UnreadText(c.page(), parts)
 			return err

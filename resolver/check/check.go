@@ -109,6 +109,8 @@ type Report struct {
 	// Judged counts the packages that the rules ran on. Narrowed is that of the Input.
 	Judged   int
 	Narrowed bool
+	// Left names the packages that were not judged, because the context has ended.
+	Left []string
 }
 
 // Fails reports whether a finding is at least as severe as threshold.
@@ -116,7 +118,7 @@ func (r *Report) Fails(threshold finding.Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity >= threshold })
 }
 
-// Run applies the rules. It fails only when ctx ends.
+// Run applies the rules. It fails only when ctx ends, and then still returns a report of the packages that are done.
 func Run(ctx context.Context, in Input) (*Report, error) {
 	if in.Rules == nil {
 		in.Rules = group.Filter(Rules(), func(r *Rule) bool { return !r.Optional })
@@ -129,13 +131,14 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	results, err := group.ParallelWith(jobs, func() func(job) (result, error) {
 		w := d.newWorker()
 		return func(j job) (result, error) {
-			return interrupt.Run(func() result { return w.do(j) })
+			r, err := interrupt.Run(func() result { return w.do(j) })
+			if err != nil && !j.wholeCatalog {
+				r.left = []string{j.pkg}
+			}
+			return r, err
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return d.report(results), nil
+	return d.report(results), err
 }
 
 // ListedOn returns the findings that are listed where people read, with only their occurrences on one

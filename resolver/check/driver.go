@@ -85,6 +85,8 @@ type job struct {
 }
 
 type result struct {
+	// left has the package, if the job was not finished.
+	left                           []string
 	findings, existing, suppressed []finding.Finding
 	// usedSuppressions has indexes into Input.Suppressions.
 	usedSuppressions []int
@@ -168,6 +170,7 @@ func (d *driver) report(results []result) *Report {
 		report.Findings = append(report.Findings, r.findings...)
 		report.Existing = append(report.Existing, r.existing...)
 		report.Suppressed = append(report.Suppressed, r.suppressed...)
+		report.Left = append(report.Left, r.left...)
 		changes = append(changes, r.changes...)
 		for _, i := range r.usedSuppressions {
 			used[i] = true
@@ -177,6 +180,11 @@ func (d *driver) report(results []result) *Report {
 	report.Existing = tidy(report.Existing)
 	report.Suppressed = tidy(report.Suppressed)
 	report.Changes = d.changeLines(changes)
+	if len(report.Left) > 0 { // What was not found may be in those.
+		report.Judged -= len(report.Left)
+		report.Compared = report.Compared && len(report.Changes) > 0
+		return report
+	}
 	for i, s := range d.Suppressions {
 		ran := slices.ContainsFunc(d.Rules, func(r *Rule) bool { return r.ID == s.Rule })
 		if ran && d.inScope(s.Package) && !used[i] {

@@ -53,7 +53,9 @@ func (c Check) totals() string {
 	case len(listed) == 0:
 		text = "No findings"
 	}
-	if c.Narrowed && c.Judged == 0 {
+	if left := len(c.Left); left > 0 {
+		text += fmt.Sprintf(" in the %d of %s that there was time for", c.Judged, phrase.Count(c.Judged+left, "package"))
+	} else if c.Narrowed && c.Judged == 0 {
 		text += phrase.If(len(c.Findings) == 0, ": the change bears on no package in these catalogs")
 	} else if c.Narrowed {
 		text += " in the " + phrase.Count(c.Judged, "package") + " that the change bears on"
