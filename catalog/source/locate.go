@@ -82,22 +82,24 @@ func (s *Set) locate(spec Spec, on Cluster) (where layout, err error) {
 		}
 		where.baseWith, err = s.locateBaseWith(spec, on, where.with)
 	}
-	if spec.AsBuilt {
+	if spec.AsBuilt && on.Minor != "" {
 		where.leaveOutOthersThan(on.Minor)
 	}
 	return where, err
 }
 
-// leaveOutOthersThan makes absent, in the base too, the catalogs that are built only for other minors.
+// leaveOutOthersThan makes absent, in the base too, what has been found and is not built for a minor.
 func (where layout) leaveOutOthersThan(minor string) {
+	isForOthers := func(l located) bool { return l.found != nil && !slices.Contains(l.found.builtFor, minor) }
 	for i, l := range where.sources {
-		if l.found == nil || len(l.found.builtFor) == 0 || slices.Contains(l.found.builtFor, minor) {
-			continue
+		where.sources[i].absent = l.absent || isForOthers(l)
+	}
+	for i, old := range where.base {
+		leftOut := isForOthers(old)
+		if j := slices.IndexFunc(where.sources, func(l located) bool { return l.Name == old.Name }); j >= 0 {
+			leftOut = isForOthers(where.sources[j])
 		}
-		where.sources[i].absent = true
-		for j, old := range where.base {
-			where.base[j].absent = old.absent || old.Name == l.Name
-		}
+		where.base[i].absent = old.absent || leftOut
 	}
 }
 

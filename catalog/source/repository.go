@@ -39,6 +39,8 @@ type Repository struct {
 	Standalone []string
 	// BuiltFor has, by Spec.Group, the minors that Dockerfiles name for what is in no series.
 	BuiltFor map[string][]string
+	// BuiltApart has the groups whose catalogs are not all built for the same minors.
+	BuiltApart []string
 	// Unread has what looks like a catalog or a template and is not taken for one, and what could not be searched.
 	Unread unread.List
 	// Summary says in one line what was found. It is empty if there is no root.
@@ -77,6 +79,12 @@ func (s *Set) FindRoots(spec *Spec) (Repository, error) {
 				all.Standalone = append(all.Standalone, f.group)
 			}
 			all.BuiltFor[f.group] = sortMinors(append(all.BuiltFor[f.group], f.builtFor...))
+		}
+		catalogs := group.Filter(r.items, func(f item) bool { return f.kind == catalogItem })
+		for _, alike := range group.By(catalogs, func(f item) string { return f.group }) {
+			if slices.ContainsFunc(alike, func(f item) bool { return !slices.Equal(f.builtFor, alike[0].builtFor) }) {
+				all.BuiltApart = append(all.BuiltApart, alike[0].group)
+			}
 		}
 		all.Unread = append(all.Unread, r.unread()...)
 		summaries = append(summaries, r.summary())

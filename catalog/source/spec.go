@@ -33,7 +33,7 @@ type Spec struct {
 	// Group picks what to load from a repository: its series of catalogs if it is empty, or else
 	// one of Repository.Standalone.
 	Group string
-	// AsBuilt loads a catalog that is in no series only for the minors that its Dockerfiles name, if they name any.
+	// AsBuilt loads from a repository, for a cluster whose minor is known, only what Dockerfiles build for that.
 	AsBuilt bool
 	// Templates also loads those of a repository that has catalogs.
 	Templates bool

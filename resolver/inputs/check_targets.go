@@ -118,7 +118,11 @@ func (r *Reader) checkQuestions(given []*cluster.Profile, spec source.Spec, repo
 	ask := func(spec source.Spec, profiles []*cluster.Profile) checkQuestion {
 		if builtFor := repository.BuiltFor[spec.Group]; len(builtFor) > 0 && profiles[0].Cluster("").Minor() == "" {
 			if asBuilt, err := profiles[0].Range("", strings.Join(builtFor, ",")); err == nil {
-				profiles, spec.AsBuilt = asBuilt, true
+				// Catalogs that are built apart are checked together with no version, and each on its own.
+				if spec.AsBuilt = slices.Contains(repository.BuiltApart, spec.Group); spec.AsBuilt {
+					asBuilt = slices.Concat(profiles, asBuilt)
+				}
+				profiles = asBuilt
 			}
 		}
 		clusters := group.Map(profiles, func(p *cluster.Profile) source.Cluster { return ClusterOf(p, r.OLM) })
@@ -176,10 +180,9 @@ func loadQuestions(set *source.Set, questions []checkQuestion, change *source.Ch
 			notes = append(notes, loaded.Notes...)
 		}
 		clusters := group.Map(q.profiles, func(p *cluster.Profile) *cluster.Cluster { return p.Cluster("") })
-		each := Targets(all, clusters)
-		for _, t := range each {
+		for _, t := range Targets(all, clusters) {
 			// Catalogs that differ only by their base images need not follow one another.
-			t.Standalone = q.Spec.Group != "" || q.Spec.AsBuilt && len(each) > 1
+			t.Standalone = q.Spec.Group != "" || q.Spec.AsBuilt
 			targets = append(targets, t)
 		}
 	}
