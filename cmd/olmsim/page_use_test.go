@@ -38,6 +38,13 @@ func TestPageOnAPhone(t *testing.T) {
 		b.expect(texts("aside"), "")
 	})
 
+	scenario("the best result is in view", "package=torn", func(b browser) {
+		b.phone()
+		b.run("packages.scrollTo(0, 9999)")
+		b.search("1.0")
+		b.expect("packages.scrollTop +"+inView("nav a")+".toString()", "0true")
+	})
+
 	scenario("the list stays while the focus moves", "package=dock&bundle=dock.v3.9.0", func(b browser) {
 		b.phone()
 		for _, text := range []string{"", "long"} {

@@ -18,7 +18,10 @@ function listenToHeader() {
     const box = inputById(`only-${filter}`);
     box.addEventListener("change", () => go({ [filter]: box.checked ? "only" : "" }, "replace"));
   }
-  search.addEventListener("input", () => go({ search: search.value }, "replace"));
+  search.addEventListener("input", () => {
+    go({ search: search.value }, "replace");
+    byId("packages").scrollTo(0, 0); // The best match is the first.
+  });
   search.addEventListener("keydown", (event) => {
     const best = event.key === "Enter" ? listedMatches(current())[0] : undefined;
     if (!best) return;
