@@ -140,21 +140,3 @@ func Run(ctx context.Context, in Input) (*Report, error) {
 	})
 	return d.report(results), err
 }
-
-// ListedOn returns the findings that are listed where people read, with only their occurrences on one
-// cluster of the targets. The cluster is nil for a check that had none.
-func (r *Report) ListedOn(targets []Target, on *cluster.Cluster) []finding.Finding {
-	holds := func(o finding.Occurrence) bool {
-		clusters := targets[o.Target].Clusters
-		onAnother := o.Cluster != on && slices.Contains(clusters, o.Cluster)
-		return (on == nil || slices.Contains(clusters, on)) && !onAnother
-	}
-	var listed []finding.Finding
-	for _, f := range r.Findings {
-		f.Occurrences = group.Filter(f.Occurrences, holds)
-		if len(f.Occurrences) > 0 && (!f.Quiet || f.Severity == finding.Error) {
-			listed = append(listed, f)
-		}
-	}
-	return listed
-}
