@@ -5,8 +5,10 @@ type Words struct {
 	Name string
 	// OperatorKind is the kind of the object that stands for an installed operator.
 	OperatorKind string
-	// AnAsker is the object that asks for a package, with its article, and Unresolved the clause for those that ask in vain.
-	AnAsker, Unresolved string
+	// Asker is the object that asks for a package, and AnAsker that with its article.
+	Asker, AnAsker string
+	// Unresolved is the clause for those that ask for what is gone, and ChannelGone the sentence where that is a channel.
+	Unresolved, ChannelGone string
 	// CatalogKind is the kind of a catalog, and CatalogImageField the path of its image.
 	CatalogKind, CatalogImageField string
 	// Held is the clause for an operator that waits for a person, and KeepHeld the sentence that asks for that.
@@ -17,7 +19,9 @@ var words = []Words{
 	V0: {
 		Name:              "v0",
 		OperatorKind:      "ClusterServiceVersion",
+		Asker:             "subscription",
 		AnAsker:           "a subscription",
+		ChannelGone:       "A subscription to it no longer resolves, which blocks its namespace.",
 		Unresolved:        "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces",
 		CatalogKind:       "CatalogSource",
 		CatalogImageField: "spec.image",
@@ -27,7 +31,9 @@ var words = []Words{
 	V1: {
 		Name:              "v1",
 		OperatorKind:      "ClusterExtension",
+		Asker:             "extension",
 		AnAsker:           "an extension",
+		ChannelGone:       "An extension that asks for it alone finds no bundle.",
 		Unresolved:        "extensions that ask for it find no bundle, and get no upgrades",
 		CatalogKind:       "ClusterCatalog",
 		CatalogImageField: "spec.source.image.ref",

@@ -118,8 +118,6 @@ func (p *pass) wayOut(h channelHistory) string {
 	return slices.MinFunc(takers, index.CompareHeads).Channel.Name
 }
 
-const subscriptionFails = "subscriptions to it have no solution, which blocks every install and upgrade in their namespaces"
-
 var (
 	// throwawayChannel matches the names of channels whose builds are replaced as a matter of course.
 	throwawayChannel = regexp.MustCompile(`(?i)(^|[-_.])(nightly|snapshots?|dev|devel|development)($|[-_.])`)

@@ -15,17 +15,17 @@ import (
 const unchanged = "The graph is the same as that of the base."
 
 // channelChanges tells what a comparison has found of a channel as a whole.
-func channelChanges(pkg *graph.Package, c *graph.Channel) []note {
+func channelChanges(g *graph.Graph, pkg *graph.Package, c *graph.Channel) []note {
 	var notes []note
 	switch change := c.Change; {
 	case change == nil:
 		return nil
 	case change.Gone:
-		return []note{{red, "The channel is removed. A subscription to it no longer resolves, which blocks its namespace."}}
+		return []note{{red, "The channel is removed. " + g.OLM.Words().ChannelGone}}
 	case change.Before == nil:
 		notes = append(notes, note{green, "The channel is new."})
 	case change.Before.Head.Name() != c.Head.Name():
-		text := fmt.Sprintf("A fresh subscription gets %s, and got %s.", versionOrNothing(c.Head), versionOrNothing(change.Before.Head))
+		text := fmt.Sprintf("A fresh %s gets %s, and got %s.", g.OLM.Words().Asker, versionOrNothing(c.Head), versionOrNothing(change.Before.Head))
 		notes = append(notes, note{plain, text})
 	}
 	if pkg.NewDefault(c) {
@@ -125,7 +125,7 @@ func ChangesText(p *Page, g *graph.Graph) {
 				p.notes(edgeChanges(c))
 			}
 			p.gap()
-			p.notes(channelChanges(pkg, c))
+			p.notes(channelChanges(g, pkg, c))
 			stock := stockNotes(c, g.OLM)
 			if c.Change.Before == nil || !slices.Equal(stock, stockNotes(c.Change.Before, g.OLM)) {
 				p.notes(styled(yellow, stock))

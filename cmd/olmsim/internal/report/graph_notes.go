@@ -65,7 +65,7 @@ func verdictNotes(g *graph.Graph, c *graph.Channel) []note {
 	}
 	notes := deprecationNote("channel", c.Source.Deprecation)
 	if c.Head.To == nil {
-		notes = append(notes, note{red, "A fresh subscription gets nothing from this channel."})
+		notes = append(notes, note{red, "A fresh " + g.OLM.Words().Asker + " gets nothing from this channel."})
 	}
 	notes = append(notes, styled(yellow, stockNotes(c, g.OLM))...)
 	if g.OLM != olm.V0 && c.V0Head.To != c.Head.To {
@@ -80,7 +80,7 @@ func versionOrNothing(m graph.Move) string { return cmp.Or(version(m.To), "nothi
 func stockNotes(c *graph.Channel, generation olm.Generation) []string {
 	var notes []string
 	if outcome := stockOutcome(c.StockHead, c.Head, generation); outcome != "" {
-		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh subscription %s%s.", versionOrNothing(c.StockHead), outcome))
+		notes = append(notes, fmt.Sprintf("Stock OLM would give a fresh %s %s%s.", generation.Words().Asker, versionOrNothing(c.StockHead), outcome))
 	}
 	differing := group.Filter(c.Nodes, func(n *graph.Node) bool {
 		return len(n.Reasons) == 0 && stockOutcome(n.StockNext, n.Next, generation) != ""

@@ -176,7 +176,7 @@ func packageNotes(g *graph.Graph, pkg *graph.Package) []note {
 	type exclusion struct{ version, reason string }
 	var exclusions []exclusion
 	for _, c := range pkg.ChannelsByVersion() {
-		own := slices.Concat(channelChanges(pkg, c), verdictNotes(g, c), lastExitNotes(c))
+		own := slices.Concat(channelChanges(g, pkg, c), verdictNotes(g, c), lastExitNotes(c))
 		for _, n := range own {
 			notes = append(notes, note{n.style, c.Source.Name + ": " + n.text})
 		}

@@ -89,7 +89,7 @@ func GraphSVG(out *bytes.Buffer, g *graph.Graph, eachChannel bool) {
 			w.legend.channel = true
 			w.say(note{bold, channelTitle(g, pkg, c) + where})
 			w.draw(d.channel(c))
-			w.say(slices.Concat(edgeChanges(c), channelChanges(pkg, c), channelNotes(g, pkg, c))...)
+			w.say(slices.Concat(edgeChanges(c), channelChanges(g, pkg, c), channelNotes(g, pkg, c))...)
 			w.Gap()
 		}
 	}

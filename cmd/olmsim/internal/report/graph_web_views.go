@@ -128,7 +128,7 @@ func (t *webTables) stateOf(g *graph.Graph, pkg *graph.Package, found findings) 
 }
 
 func (d webDrawing) viewOf(c *graph.Channel) webView {
-	notes := slices.Concat(channelChanges(d.pkg, c), edgeChanges(c), channelNotes(d.graph, d.pkg, c))
+	notes := slices.Concat(channelChanges(d.graph, d.pkg, c), edgeChanges(c), channelNotes(d.graph, d.pkg, c))
 	view := webView{Picture: d.addPicture(d.channel(c)), Notes: d.addNotes(notes)}
 	found := d.findings.byBundle(c)
 	rows := map[*finding.Finding][]int{}
