@@ -119,7 +119,7 @@ var examples = []example{
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X", generation: olm.V1, want: "error a.v2.0.0 OLM v1 installs no dependencies"},
 	{rule: "refused-by-v1", spec: two + "a 2.0.0: uses X; needs b 1.0.0", generation: olm.V1, want: "error a.v2.0.0 depends on the API example.com/v1/X and b 1.0.0"},
-	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", generation: olm.V1, want: "warning a.v2.0.0 AllNamespaces"},
+	{rule: "refused-by-v1", spec: two + "a 2.0.0: mode OwnNamespace", generation: olm.V1, want: "error a.v2.0.0 AllNamespaces"},
 
 	{rule: "deprecated-default", spec: two + "a/t: 1.0.0\na: deprecate t; deprecate 1.0.0"},
 	{rule: "deprecated-default", spec: two + "a: deprecate package; deprecate s"},

@@ -33,7 +33,7 @@ func (p *pass) checkChannelLeadsToHead(pkg *catalog.Package, order *index.Order)
 	if pkg.Broken() && hasBadRange(c) {
 		return // The range was most likely meant to be the missing edge.
 	}
-	o := observation{channel: c.Name, advice: order.Head().Name, message: strandedUsers}
+	o := observation{channel: c.Name, advice: order.Head().Name, message: p.strandedUsers}
 	for _, e := range c.Entries {
 		if !order.ReachesHead(e.Bundle) {
 			o.bundle, o.position = e.Bundle, e.Position
@@ -56,7 +56,11 @@ func (p *pass) checkChannelLeadsToHead(pkg *catalog.Package, order *index.Order)
 	}
 }
 
-func strandedUsers(all summary) string {
+func (p *pass) strandedUsers(all summary) string {
+	if !p.OLM.FollowsReplacesChain() {
+		return fmt.Sprintf("Users of %s never reach the head of %s, since OLM v1 moves only to the best successor, and to none that is older or deprecated. "+
+			"Add %s to the skips or skipRange of %s.", all.bundles(), all.channels(), all.them(), headsToEdit(all))
+	}
 	return fmt.Sprintf("Users of %s never reach the head of %s, since OLM moves only to entries that are on the replaces chain and not skipped. "+
 		"Add %s to the skips or skipRange of %s.", all.bundles(), all.channels(), all.them(), headsToEdit(all))
 }
