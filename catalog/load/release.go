@@ -54,6 +54,12 @@ func (r *Release) Admits(openShift string) (bool, error) {
 	return len(admitted) > 0, nil
 }
 
+// Replaces returns the name of what the release replaces, or "". Template is as for In.
+func (r *Release) Replaces(template string) string {
+	chosen, _ := chooseRelease(r.dir, nil, r.given, template) // In says what is wrong.
+	return chosen.Replaces
+}
+
 // In returns a package with the release in it, and says how it was placed. The package may be nil.
 // Template picks among the items of a release-config.yaml, and may be empty.
 // What the package has of the release stays as it is. Under a newer head, it is spliced in as a hotfix.

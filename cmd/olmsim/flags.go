@@ -58,7 +58,7 @@ func checkFlagValues(cmd *cobra.Command, _ []string) error {
 			return fmt.Errorf("--%s is empty", name)
 		}
 	}
-	if !anyGiven(cmd, "add") && anyGiven(cmd, "add-channel", "add-replaces", "add-skips", "add-skip-range") {
+	if cmd.Flags().Lookup("add") != nil && !anyGiven(cmd, "add") && anyGiven(cmd, "add-channel", "add-replaces", "add-skips", "add-skip-range") {
 		return errors.New("the flags that place a bundle need --add")
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/cmd/olmsim/internal/report"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/inputs"
@@ -15,6 +16,7 @@ import (
 func publishCommand(c *console) *cobra.Command {
 	var f checkFlags
 	var image string
+	var at load.Placement
 	var write bool
 	cmd := &cobra.Command{
 		Use:   "publish BUNDLE_DIR [PATH...] --image REF",
@@ -27,7 +29,7 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 	}
 	f.reader = c.reader(cmd)
 	addBundleFlags(cmd, &f.reader.Catalogs)
-	addPlacementFlags(cmd, &f.reader.Catalogs.Placement, "the release")
+	addPlacementFlags(cmd, &at, "the release")
 	addClusterFlags(cmd, &f.reader.Clusters)
 	addGenerationFlag(cmd, &f.reader.OLM, "the OLM generation by which to judge bundles and CRD changes")
 	flags := cmd.Flags()
@@ -49,7 +51,7 @@ If the change would fail check, nothing is written. No image is pulled or pushed
 		if f.Paths, f.Verbose = args[1:], *verbose; len(f.Paths) == 0 {
 			f.Paths = f.Config.Targets.Paths
 		}
-		in, err := f.reader.Publish(args[0], image, f.CheckArgs)
+		in, err := f.reader.Publish(args[0], image, at, f.CheckArgs)
 		if err != nil {
 			return err
 		}

@@ -218,14 +218,28 @@ func (p *publication) reasonAgainst(d *destination, all []*destination) (string,
 		return excluded, nil
 	}
 	hasIt := func(other *destination) bool { return other.loaded != nil }
-	switch others := group.Filter(all, hasIt); {
-	case d.loaded != nil:
-	case slices.ContainsFunc(others, d.isBeside) || len(others) == 0 && p.isKnown():
-		return "a catalog that lacks " + r.Bundle.Package + " does not get it", nil
-	case len(others) > 0 && (hasTemplates || r.OpenShiftVersions() == "" || len(d.minors()) == 0):
-		return "a catalog that lacks " + r.Bundle.Package + " does not get it", nil
+	others := group.Filter(all, hasIt)
+	if d.loaded != nil {
+		return p.reasonOfStream(d, others), nil
 	}
-	return "", nil
+	isNew := len(others) == 0 && !p.isKnown()
+	isNamed := len(others) > 0 && !hasTemplates && r.OpenShiftVersions() != "" && len(d.minors()) > 0
+	if isNew || isNamed && !slices.ContainsFunc(others, d.isBeside) {
+		return "", nil
+	}
+	return "a catalog that lacks " + r.Bundle.Package + " does not get it", nil
+}
+
+// reasonOfStream holds against one of several streams for a cluster if only others have what the release replaces.
+func (p *publication) reasonOfStream(d *destination, all []*destination) string {
+	replaced := p.Release.Replaces(filepath.Base(d.file))
+	continues := func(each *destination) bool {
+		return each.loaded.Bundle(replaced) != nil || p.Release.WrittenIn(each.loaded) != nil
+	}
+	isBetter := func(other *destination) bool {
+		return other.isGiven && other.renderedFrom != d && other.isBeside(d) && continues(other)
+	}
+	return phrase.If(!continues(d) && slices.ContainsFunc(all, isBetter), "a stream that lacks "+replaced+" does not get it")
 }
 
 // isKnown reports whether the package is anywhere, as it may be in bundle directories alone.

@@ -40,8 +40,8 @@ func (deaf) Unread(...unread.Part) {}
 // write publishes as the command does with --write.
 func write(t *testing.T, dir, image string, at load.Placement, a inputs.CheckArgs) (*publish.Answer, error) {
 	r := inputs.NewReader(t.Context(), deaf{})
-	r.Catalogs.Placement, a.Config = at, &check.Config{}
-	in, err := r.Publish(dir, image, a)
+	a.Config = &check.Config{}
+	in, err := r.Publish(dir, image, at, a)
 	if err != nil {
 		return nil, err
 	}
@@ -195,6 +195,21 @@ func TestLayouts(t *testing.T) {
 			files: files{"template.json": `{"schema":"olm.template.substitutes","entries":[` +
 				strings.Join(strings.Fields(fbctest.JSON("a/stable: 1.0.0")), ",") + `],"substitutions":[]}`},
 			want: files{"template.json": `"relatedImages":[{"name":"","image":"` + image},
+		},
+		{
+			name:  "of two streams, the one that has what it replaces",
+			files: files{"y-stream/a/c.yaml": catalogOf("a/stable: 2.0.0"), "z-stream/a/c.yaml": one},
+			want:  files{"z-stream/a/c.yaml": "- name: a.v1.0.2\n"},
+		},
+		{
+			name:  "a comment within an item stays with it",
+			files: files{"template.yaml": strings.Replace(fmt.Sprintf(basic, "{name: a.v1.0.0}"), "'}\n", "'}\n  # build 7\n", 1)},
+			want:  files{"template.yaml": "# build 7\n- {"},
+		},
+		{
+			name:    "a release far below a channel is no hotfix",
+			files:   files{"catalog/c.yaml": catalogOf("a/stable: 2.0.0")},
+			refusal: "2 heads",
 		},
 		{
 			name:    "a second head",

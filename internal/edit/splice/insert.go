@@ -15,7 +15,7 @@ import (
 )
 
 // InsertAfter adds an object, given as JSON, to a list after one of the mappings that were read there.
-// It is written as that one is. Several that go after the same one keep their order.
+// It is written as that one is, below the comments that are indented within that. Several that go after the same one keep their order.
 func (d *Document) InsertAfter(list, item *yaml.Node, object []byte) {
 	value, written := d.writeItem(list, item, object)
 	if value == nil {
@@ -24,7 +24,7 @@ func (d *Document) InsertAfter(list, item *yaml.Node, object []byte) {
 	if at := d.endOf(item, nil); isFlow(list) {
 		d.addInBrackets(list, value, at, written)
 	} else {
-		at = d.lineEnd(at)
+		at = d.endOfComments(d.lineEnd(at), list.Column)
 		d.write(value, at, at, d.newline+d.leadOf(list, item)+written)
 	}
 	i := slices.Index(list.Content, item) + 1
@@ -70,6 +70,19 @@ func (d *Document) SetObject(mapping *yaml.Node, key string, object []byte) {
 		d.set(mapping, key, value, d.space+d.indented(written, indent), nil)
 	} else {
 		d.set(mapping, key, value, d.indented("\n"+written, indent+"  "), nil)
+	}
+}
+
+// endOfComments passes over the lines after a line's end that are comments with some indentation at least.
+func (d *Document) endOfComments(at, indent int) int {
+	for {
+		next := at + strings.IndexByte(d.text[at:], '\n') + 1
+		line := d.text[next:d.lineEnd(next)]
+		comment := strings.TrimLeft(line, " ")
+		if next == at || !strings.HasPrefix(comment, "#") || len(line)-len(comment) < indent {
+			return at
+		}
+		at = d.lineEnd(next)
 	}
 }
 
