@@ -42,7 +42,7 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 		var edits []Edit
 		done := 0
 		for start := r.IntN(30); start <= len(text); start = done + 1 + r.IntN(60) {
-			e := Edit{name, start, min(start+r.IntN(4), len(text)), words(5)}
+			e := Edit{File: name, Start: start, End: min(start+r.IntN(4), Text: len(text)), words(5)}
 			edits, wanted[name], done = append(edits, e), wanted[name]+text[done:start]+e.Text, e.End
 		}
 		wanted[name] += text[done:]
@@ -82,7 +82,7 @@ func changeAll() []Change {
 	var edits []Edit
 	for _, name := range names {
 		must(0, os.WriteFile(name, []byte("old\n"), 0o640))
-		edits = append(edits, Edit{name, 0, 3, "new"})
+		edits = append(edits, Edit{File: name, Start: 0, End: 3, Text: "new"})
 	}
 	return must(new(Files).Apply(edits))
 }
@@ -161,5 +161,25 @@ func TestOpmPassesOverADraftThatIsLeftBehind(t *testing.T) {
 	must(0, d.link())
 	if loaded, err := declcfg.LoadFS(t.Context(), os.DirFS(".")); err != nil || len(loaded.Packages) != 1 || read(d.name()) == "" {
 		t.Errorf("got %v with %v", loaded, err)
+	}
+}
+
+func TestNewFilesGoWithTheRest(t *testing.T) {
+	dir := t.TempDir()
+	first, second := filepath.Join(dir, "a", "b", "first"), filepath.Join(dir, "second")
+	changes, err := new(Files).Apply([]Edit{{File: first, Text: "one\n", Creates: true}, {File: second, Text: "two\n", Creates: true}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(second, []byte("theirs"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err = Write(changes)
+	if left, _ := os.ReadDir(dir); err == nil || len(left) != 1 {
+		t.Fatalf("over a file that was made meanwhile: %v, and left %v", err, left)
+	}
+	err = Write(changes[:1])
+	if text, _ := os.ReadFile(first); err != nil || string(text) != "one\n" {
+		t.Errorf("got %q, %v", text, err)
 	}
 }
