@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +23,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/olmsim/olmsim/internal/kubetest"
 )
@@ -47,6 +49,7 @@ type liveCluster struct {
 // start starts a cluster that lasts as long as the test, or skips the test if there is no API server.
 func start(t *testing.T) *liveCluster {
 	c := &liveCluster{dir: t.TempDir()}
+	ctrllog.SetLogger(logr.Discard())
 	withOwnHome := os.Environ()
 	goIn := func(dir string, args ...string) string {
 		cmd := exec.CommandContext(t.Context(), "go", args...)

@@ -11,6 +11,7 @@ import (
 	"github.com/operator-framework/operator-registry/alpha/declcfg"
 	"github.com/operator-framework/operator-registry/pkg/image"
 	"github.com/operator-framework/operator-registry/pkg/registry"
+	"github.com/sirupsen/logrus"
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -37,6 +38,7 @@ func TestRealBundles(t *testing.T) {
 	packages, err := os.ReadDir(root)
 	check(t, err)
 	c := start(t)
+	logrus.SetLevel(logrus.WarnLevel) // operator-registry tells of each optional file that a bundle lacks.
 	var agreed, installed int
 	for _, each := range packages {
 		t.Run(each.Name(), func(t *testing.T) {
