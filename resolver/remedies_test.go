@@ -55,7 +55,8 @@ func TestLosses(t *testing.T) {
 		},
 		"a migration": {
 			profile: usual + subscribed + fmt.Sprintf(convertedCRD, "v1, v2") + "installed: [" + widgetKiln1 + ", converts: [widgets.example.com], owns: []}, " +
-				kiln2 + ", replaces: kiln.v1.0.0, owns: [], " + tooNew + "}]",
+				kiln2 + ", replaces: kiln.v1.0.0, owns: [], phase: Pending, reason: RequirementsNotMet, unmet: [{kind: ServiceAccount, name: kiln, status: NotPresent}]}]\n" +
+				"installPlans: [{name: p, namespace: shop, phase: Failed, bundles: [kiln.v2.0.0], message: refused}]",
 			remedy: "move the storage version",
 			loses:  []string{"conversion", "any field that only v2 has", "Any field of a Widget", "kiln is down", "no longer automatic"},
 		},

@@ -59,7 +59,7 @@ var thisBuild = sync.OnceValue(func() string {
 	if _, failed := io.Copy(start, io.LimitReader(f, 64<<10)); err != nil || failed != nil {
 		return ""
 	}
-	return fmt.Sprint(start.Sum(nil), info.Size(), info.ModTime().UnixNano())
+	return fmt.Sprintf("%x %d %d", start.Sum(nil), info.Size(), info.ModTime().UnixNano())
 })
 
 // caches reports whether input of some size is worth keeping, and can be kept.

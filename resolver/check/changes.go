@@ -35,11 +35,12 @@ func (t *target) changes(name string) []change {
 	var sentences []string
 	for _, pkg := range listings(t.Catalogs, name) {
 		was, isNewStream := t.base.counterpart(pkg, t)
-		if isNewStream || was == nil && t.base.hasLike(pkg) {
+		switch {
+		case isNewStream || was == nil && t.base.hasLike(pkg):
 			sentences = append(sentences, fmt.Sprintf("New catalog %s, with %s of %s.", pkg.catalog.Name, phrase.Count(len(pkg.Bundles), "bundle"), pkg.Name))
-		} else if was == nil {
+		case was == nil:
 			sentences = append(sentences, fmt.Sprintf("New package %s, with %s.", pkg.Name, phrase.Count(len(pkg.Bundles), "bundle")))
-		} else if !was.Unreadable() && !pkg.Broken() {
+		case !was.Unreadable() && !pkg.Broken():
 			sentences = append(sentences, t.packageChanges(was, pkg.Package)...)
 		}
 	}

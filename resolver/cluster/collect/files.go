@@ -115,8 +115,9 @@ func (f *folder) readFile(path string, r io.Reader) error {
 	s := f.snapshot
 	isData := document.IsDataFile(strings.TrimSuffix(path, compression.FindString(path)))
 	text, err := decompress(r)
+	isText := err == nil
 	var start []byte
-	if err == nil {
+	if isText {
 		start, _ = text.Peek(tarMagicAt + len(tarMagic))
 	}
 	const onlyIfNamed = "%s: an archive is read only if it is named as an argument"
@@ -125,10 +126,9 @@ func (f *folder) readFile(path string, r io.Reader) error {
 		s.passOverManifests(path, fmt.Errorf(onlyIfNamed, path))
 	case isTar(start) || isZip(start):
 		s.gapf("passed over "+onlyIfNamed, path)
-	case err != nil && isData:
+	case !isText && isData:
 		s.passOver(unread.Decisive, path, document.FileError(path, err))
-	case err != nil:
-	case isData || dumpStart.Match(start) || !seldomDump.MatchString(path) && !document.IsProse(path):
+	case isText && (isData || dumpStart.Match(start) || !seldomDump.MatchString(path) && !document.IsProse(path)):
 		recognised, err := s.readFile(path, text, true)
 		f.recognised = f.recognised || recognised
 		return err

@@ -60,11 +60,6 @@ func Manifest(version, kind, name, spec string) string {
 	return `{"apiVersion":"operators.coreos.com/` + version + `","kind":"` + kind + `","metadata":{"name":` + JSON(name) + `},"spec":` + spec + `}`
 }
 
-// Merge returns a command that applies a JSON merge patch.
-func Merge(namespace string, o Object, patch string) string {
-	return Command(namespace, "patch", o.String(), "--type", "merge", "-p", patch)
-}
-
 // timeout ends every wait.
 const timeout = "--timeout=10m"
 
