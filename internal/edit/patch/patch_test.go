@@ -42,7 +42,7 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 		var edits []Edit
 		done := 0
 		for start := r.IntN(30); start <= len(text); start = done + 1 + r.IntN(60) {
-			e := Edit{File: name, Start: start, End: min(start+r.IntN(4), Text: len(text)), words(5)}
+			e := Edit{File: name, Start: start, End: min(start+r.IntN(4), len(text)), Text: words(5)}
 			edits, wanted[name], done = append(edits, e), wanted[name]+text[done:start]+e.Text, e.End
 		}
 		wanted[name] += text[done:]
@@ -68,7 +68,7 @@ func TestGitAppliesEveryDiff(t *testing.T) {
 func TestEditsThatOverlapAreRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	must(0, os.WriteFile("f", []byte("one\ntwo\n"), 0o600))
-	for _, edits := range [][]Edit{{{"f", 0, 5, "x"}, {"f", 4, 6, "y"}}, {{"f", 7, 99, ""}}, {{"gone", 0, 0, "x"}}} {
+	for _, edits := range [][]Edit{{{File: "f", Start: 0, End: 5, Text: "x"}, {File: "f", Start: 4, End: 6, Text: "y"}}, {{File: "f", Start: 7, End: 99, Text: ""}}, {{File: "gone", Start: 0, End: 0, Text: "x"}}} {
 		if _, err := new(Files).Apply(edits); err == nil {
 			t.Errorf("%v is taken", edits)
 		}
@@ -103,7 +103,7 @@ func TestWriteKeepsModesAndLinks(t *testing.T) {
 	changeAll()
 	must(0, os.Symlink("a", "link"))
 	mode := must(os.Stat("a")).Mode()
-	must(0, Write(must(new(Files).Apply([]Edit{{"link", 3, 3, "er"}, {"a", 3, 3, "er"}}))))
+	must(0, Write(must(new(Files).Apply([]Edit{{File: "link", Start: 3, End: 3, Text: "er"}, {File: "a", Start: 3, End: 3, Text: "er"}}))))
 	if got := contents(); got != "older old old older " || must(os.Stat("a")).Mode() != mode || must(os.Readlink("link")) != "a" {
 		t.Errorf("got %s", got)
 	}
