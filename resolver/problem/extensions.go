@@ -146,7 +146,12 @@ func extensionsAhead(e *lifecycle.Engine, s *lifecycle.State, namespace string) 
 func destroyedBy(x *lifecycle.Extension, hop lifecycle.Hop) []*Problem {
 	var problems []*Problem
 	if len(hop.Deleted) > 0 {
-		problems = append(problems, ofExtension(CRDDeleted, finding.Error, x))
+		// Where no cluster was read and no manifest shows a CRD, it is only inferred from olm.gvk that there is one.
+		severity := finding.Error
+		if x.Typed && !slices.ContainsFunc(hop.Deleted, func(k fit.CustomKind) bool { return k.CRD != "" }) {
+			severity = finding.Warning
+		}
+		problems = append(problems, ofExtension(CRDDeleted, severity, x))
 	}
 	if slices.ContainsFunc(hop.Unchecked, func(o fit.Obstacle) bool { return o.Narrowing.Removed }) {
 		problems = append(problems, ofExtension(FieldsDropped, finding.Warning, x))
