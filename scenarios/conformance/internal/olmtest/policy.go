@@ -46,10 +46,11 @@ func (p *Player) addPolicy(a story.AddPolicy) {
 	Await(p.t, "the policy is in force", func() bool { return p.refuses(a) })
 }
 
-// LiftPolicy undoes an action that has been played.
+// LiftPolicy undoes an action that has been played, and lets OLM settle.
 func (p *Player) LiftPolicy(a story.AddPolicy) {
 	p.delete(&admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: metav1.ObjectMeta{Name: a.Where()}})
 	Await(p.t, "the policy is lifted", func() bool { return !p.refuses(a) })
+	p.Settle(p.t, p.namespaces...)
 }
 
 // refuses reports whether the API server enforces the policy, which lags behind its objects.
