@@ -35,9 +35,17 @@ func BenchmarkCheckChange(b *testing.B) {
 			costs := p.measure(b, []string{"peer", dir}, check)
 			costs[0].report(b, "peer")
 			costs[1].report(b, "check")
-			b.ReportMetric(costs[0].time/costs[1].time, "x-faster")
+			b.ReportMetric(costs[0].cpu/costs[1].cpu, "x-faster")
 		})
 	}
+}
+
+// BenchmarkCheckManifests has the peer load a catalog that embeds its manifests, and olmsim check it.
+func BenchmarkCheckManifests(b *testing.B) {
+	dir := shared.Path(b, "corpus/community/v4.16")
+	costs := build(b).measure(b, []string{"peer", dir}, []string{"olmsim", "check", dir, "--no-cache"})
+	costs[0].report(b, "peer")
+	costs[1].report(b, "check")
 }
 
 // BenchmarkCheckMemory reports by how much ten times the package directories multiply the memory of a check.

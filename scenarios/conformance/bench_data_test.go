@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -106,42 +105,23 @@ func compact(value []byte) []byte { return must(json.Marshal(json.RawMessage(val
 func generated(b *testing.B, packages, versions int) string {
 	return dataset(b, fmt.Sprint("generated-", packages, "-", versions), func(write func(string, []byte)) {
 		for p := range packages {
-			var all []string
-			var spec strings.Builder
-			for v := range versions {
-				all = append(all, fmt.Sprintf("1.%d.0", v))
-			}
-			fmt.Fprintf(&spec, "p%d/stable: %s\np%[1]d %[2]s: owns K%[1]d\np%[1]d %[3]s: kube 1.30.0\n", p, strings.Join(all, " "), strings.Join(all[versions/2:], " "))
-			if p%5 < 4 && p+1 < packages {
-				fmt.Fprintf(&spec, "p%d %s: %s\n", p, strings.Join(all, " "), []string{fmt.Sprint("uses K", p+1), fmt.Sprintf("needs p%d >=1.0.0", p+1)}[p%2])
-			}
-			for v := 10; v < versions; v += 10 {
-				fmt.Fprintf(&spec, "p%d/stable %s: range >=%s <%[2]s\n", p, all[v], all[v-10])
-			}
-			write(fmt.Sprintf("p%d/catalog.json", p), []byte(fbctest.JSON(spec.String())))
+			write(fmt.Sprintf("p%d/catalog.json", p), []byte(generatedPackage(p, packages, versions)))
 		}
 	})
 }
 
-// plannedCatalog has 200 packages for one of three minors. Each minor has its own channel with ten more
-// releases, and a release runs on its own minor and the next. Two packages in five need another.
-func plannedCatalog(stage int) string {
+func generatedPackage(p, packages, versions int) string {
+	var all []string
 	var spec strings.Builder
-	for p := range 200 {
-		for channel := range stage + 1 {
-			var versions []string
-			for v := range 10 {
-				versions = append(versions, fmt.Sprintf("%d.%d.0", channel+1, v))
-			}
-			all := strings.Join(versions, " ")
-			fmt.Fprintf(&spec, "p%d/stable-%d: %s\np%[1]d %[3]s: owns K%[1]d; kube 1.%[4]d.0; property olm.maxOpenShiftVersion \"4.%[5]d\"\n", p, channel+1, all, 29+channel, 17+channel)
-			if channel > 0 {
-				fmt.Fprintf(&spec, "p%d/stable-%d %s: replaces %d.9.0\n", p, channel+1, versions[0], channel)
-			}
-			if slices.Contains([]int{0, 1}, p%5) {
-				fmt.Fprintf(&spec, "p%d %s: uses K%d\n", p, all, p+1)
-			}
-		}
+	for v := range versions {
+		all = append(all, fmt.Sprintf("1.%d.0", v))
+	}
+	fmt.Fprintf(&spec, "p%d/stable: %s\np%[1]d %[2]s: owns K%[1]d\np%[1]d %[3]s: kube 1.30.0\n", p, strings.Join(all, " "), strings.Join(all[versions/2:], " "))
+	if p%5 < 4 && p+1 < packages {
+		fmt.Fprintf(&spec, "p%d %s: %s\n", p, strings.Join(all, " "), []string{fmt.Sprint("uses K", p+1), fmt.Sprintf("needs p%d >=1.0.0", p+1)}[p%2])
+	}
+	for v := 10; v < versions; v += 10 {
+		fmt.Fprintf(&spec, "p%d/stable %s: range >=%s <%[2]s\n", p, all[v], all[v-10])
 	}
 	return fbctest.JSON(spec.String())
 }

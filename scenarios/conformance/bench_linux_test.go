@@ -32,13 +32,19 @@ func build(b *testing.B) programs {
 // A cost is a time and a CPU time in seconds, and a peak of memory in MiB.
 type cost struct{ time, cpu, memory float64 }
 
-func (p programs) once(b *testing.B, command []string) cost {
+// A run is a command, and the directory to run it in. That may be empty.
+type run struct {
+	dir     string
+	command []string
+}
+
+func (p programs) once(b *testing.B, r run) cost {
 	if p.beforeEach != nil {
 		p.beforeEach()
 	}
-	cmd := exec.CommandContext(b.Context(), filepath.Join(p.dir, "peak"), append([]string{filepath.Join(p.dir, command[0])}, command[1:]...)...)
+	cmd := exec.CommandContext(b.Context(), filepath.Join(p.dir, "peak"), append([]string{filepath.Join(p.dir, r.command[0])}, r.command[1:]...)...)
 	var messages strings.Builder
-	cmd.Env, cmd.Stderr = append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), &messages
+	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, append(os.Environ(), "XDG_CACHE_HOME="+p.dir+"/cache"), &messages
 	out, err := cmd.Output()
 	if err != nil {
 		b.Fatalf("%v: %s", err, &messages)
@@ -48,17 +54,21 @@ func (p programs) once(b *testing.B, command []string) cost {
 	return cost{c.time / 1e9, c.cpu / 1e9, c.memory / 1024}
 }
 
-// measure runs the commands in turn, so that a busy spell of the machine falls on them alike.
-// It returns the medians.
 func (p programs) measure(b *testing.B, commands ...[]string) []cost {
-	runs := make([][]cost, len(commands))
+	return p.measureRuns(b, group.Map(commands, func(command []string) run { return run{command: command} }))
+}
+
+// measureRuns takes them in turn, so that a busy spell of the machine falls on them alike.
+// It returns the medians.
+func (p programs) measureRuns(b *testing.B, runs []run) []cost {
+	costs := make([][]cost, len(runs))
 	for b.Loop() {
-		for i, command := range commands {
-			runs[i] = append(runs[i], p.once(b, command))
+		for i, r := range runs {
+			costs[i] = append(costs[i], p.once(b, r))
 		}
 	}
 	b.ReportMetric(0, "ns/op")
-	return group.Map(runs, medianCost)
+	return group.Map(costs, medianCost)
 }
 
 func medianCost(runs []cost) cost {
@@ -102,7 +112,7 @@ func BenchmarkGraph(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			dir := c.dir(b)
 			again := graphOf(dir, "--package", c.pkg)
-			p.once(b, again)
+			p.once(b, run{command: again})
 			costs := p.measure(b, []string{"peer", dir}, graphOf(dir, "--no-cache"), graphOf(dir, "--package", c.pkg, "--no-cache"), again)
 			for i, name := range []string{"peer", "whole", "one", "again"} {
 				costs[i].report(b, name)
@@ -123,34 +133,11 @@ func BenchmarkEdit(b *testing.B) {
 			file := filepath.Join(dir, pkg, name)
 			p.beforeEach = func() { must(0, os.WriteFile(file, append(must(os.ReadFile(file)), '\n'), 0o600)) }
 			edited := graphOf(dir, "--package", pkg)
-			p.once(b, edited)
+			p.once(b, run{command: edited})
 			costs := p.measure(b, []string{"peer", dir}, edited)
 			costs[0].report(b, "peer")
 			costs[1].report(b, "edited")
-			b.ReportMetric(costs[0].time/costs[1].time, "x-faster")
-		})
-	}
-}
-
-// BenchmarkGrowth reports by how much ten times the input multiplies time and memory.
-func BenchmarkGrowth(b *testing.B) {
-	p := build(b)
-	for _, c := range []struct {
-		name  string
-		dir   func(b *testing.B, scale int) string
-		flags []string
-	}{
-		{"copies", func(b *testing.B, scale int) string { return copies(b, scale, "PKG/catalog.json") }, nil},
-		{"packages", func(b *testing.B, scale int) string { return generated(b, 500*scale, 40) }, nil},
-		{"channel", func(b *testing.B, scale int) string { return generated(b, 1, 2000*scale) }, nil},
-		{"channel-v1", func(b *testing.B, scale int) string { return generated(b, 1, 2000*scale) }, []string{"--olm", "v1"}},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			flags := append(c.flags, "--no-cache")
-			costs := p.measure(b, graphOf(c.dir(b, 1), flags...), graphOf(c.dir(b, 10), flags...))
-			costs[1].report(b, "large")
-			b.ReportMetric(costs[1].time/costs[0].time, "x-time")
-			b.ReportMetric(costs[1].memory/costs[0].memory, "x-memory")
+			b.ReportMetric(costs[0].cpu/costs[1].cpu, "x-faster")
 		})
 	}
 }
@@ -159,23 +146,4 @@ func BenchmarkStart(b *testing.B) {
 	costs := build(b).measure(b, []string{"floor"}, []string{"olmsim", "--help"})
 	costs[0].report(b, "floor")
 	costs[1].report(b, "help")
-}
-
-// BenchmarkPlan has olmsim load three catalogs and plan 30 operators across them, and the peer load them.
-func BenchmarkPlan(b *testing.B) {
-	dir := dataset(b, "plan", func(write func(string, []byte)) {
-		for stage := range 3 {
-			write(fmt.Sprintf("v4.%d/catalog.json", 16+stage), []byte(plannedCatalog(stage)))
-		}
-	})
-	commands := [][]string{{"olmsim", "plan", filepath.Join(dir, "v{version}"), "--openshift", "4.16", "--to", "4.18", "--no-cache"}}
-	for p := range 30 {
-		commands[0] = append(commands[0], fmt.Sprintf("--subscribe=p%d/stable-1", p), fmt.Sprintf("--installed=p%d.v1.0.0", p))
-	}
-	for stage := range 3 {
-		commands = append(commands, []string{"peer", filepath.Join(dir, fmt.Sprint("v4.", 16+stage))})
-	}
-	costs := build(b).measure(b, commands...)
-	costs[0].report(b, "plan")
-	b.ReportMetric((costs[1].time+costs[2].time+costs[3].time)*1000, "peer-ms")
 }

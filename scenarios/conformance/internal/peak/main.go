@@ -18,7 +18,7 @@ func main() {
 	cmd := exec.CommandContext(context.Background(), os.Args[1], os.Args[2:]...)
 	cmd.Stderr = os.Stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 { // A bad answer is an answer.
 		log.Fatal(err)
 	}
 	ended := cmd.ProcessState

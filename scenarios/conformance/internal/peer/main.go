@@ -15,6 +15,7 @@ func main() {
 		_, err = declcfg.ConvertToModel(*config)
 	}
 	if err != nil {
-		log.Fatal(err)
+		log.Print(err)
+		os.Exit(2) // To the benchmark, 1 is an answer.
 	}
 }
