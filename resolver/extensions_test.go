@@ -72,7 +72,7 @@ func TestExtensions(t *testing.T) {
 		}, {
 			name:    "a missing namespace",
 			profile: retrying("", resolved1+`failed to create resource: namespaces "shop" not found`),
-			want:    "namespace-missing", first: []string{"create namespace -- shop"},
+			want:    "namespace-missing", first: []string{"create namespace shop"},
 		}, {
 			name:    "a missing API",
 			profile: retrying("", resolved1+`no matches for kind "ServiceMonitor" in version "monitoring.coreos.com/v1"`),

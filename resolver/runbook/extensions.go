@@ -147,7 +147,8 @@ func (b extensionBuilder) free(edit advice.Edit) {
 		b.mendCause(e.Fault)
 	case advice.CreateNamespace:
 		namespace := target{kind: "Namespace", name: b.Namespace}
-		b.add(perform(single(unless(namespace.exists()+" 2>&1", kubectl.Command("", "create", "namespace", "--", b.Namespace)))))
+		// kubectl create takes no name after "--".
+		b.add(perform(single(unless(namespace.exists()+" 2>&1", kubectl.Command("", "create", "namespace", b.Namespace)))))
 	case advice.LeaveV0:
 		b.add(ProcedureOf(e.Removal).actions...)
 	case advice.Adopt:
