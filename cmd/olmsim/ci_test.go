@@ -209,7 +209,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 			t.Error("the schema takes a level that does not exist")
 		}
 	}
-	log, _, _ := olmsim(t, "check", "../../docs/stranded.yaml", "-o", "sarif")
+	log, _, _ := olmsim(t, "check", "../../docs/stranded.yaml", "--rule", "stranded", "-o", "sarif")
 	if err := validate(log); err != nil || !strings.Contains(log, `"fixes"`) {
 		t.Errorf("with a fix: %v", err)
 	}

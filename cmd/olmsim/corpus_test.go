@@ -106,7 +106,9 @@ func TestCorpusBundles(t *testing.T) {
 		found = append(found, f.Severity+" "+f.Rule+" "+cmp.Or(f.Bundle, f.Package))
 		// These operators were published, and install. One template lists six entries and four images.
 		shortTemplate := f.Rule == "template-images" && f.Package == "ecr-secret-operator"
-		if f.Severity == "error" && f.Rule != "deployment-selector-changed" && !shortTemplate {
+		// One release names templates that do not exist, and is in none of those that do.
+		unpublished := f.Rule == "release-pipeline" && f.Bundle == "rabbitmq-messaging-topology-operator.v1.18.3"
+		if f.Severity == "error" && f.Rule != "deployment-selector-changed" && !shortTemplate && !unpublished {
 			t.Errorf("a false alarm? %+v", f)
 		}
 	}

@@ -32,8 +32,10 @@ func TestOnePackageIsDrawnFromWhatItCanReach(t *testing.T) {
 	}
 	for _, kube := range []string{"1.29", "1.30"} {
 		args := []string{"graph", dir, "--package", "app", "--kube", kube, "-o", "json"}
-		whole, wholeNotes, _ := olmsim(t, args...)
-		narrow, narrowNotes, code := olmsim(t, append(args, "--no-cache")...)
+		wholeAnswer, _, _ := olmsim(t, args...)
+		narrowAnswer, _, code := olmsim(t, append(args, "--no-cache")...)
+		whole, wholeNotes, _ := strings.Cut(wholeAnswer, `"unread"`)
+		narrow, narrowNotes, _ := strings.Cut(narrowAnswer, `"unread"`)
 		if code != 0 || narrow != whole {
 			t.Errorf("on %s, exit %d and\n%s\ninstead of\n%s", kube, code, narrow, whole)
 		}
@@ -50,7 +52,7 @@ func TestACatalogThatIsMostlyOneFileIsReadWhole(t *testing.T) {
 	dir := t.TempDir()
 	write(t, filepath.Join(dir, "all.json"), fbctest.JSON("app/s: 1.0.0")+strings.Repeat("\n", 8<<20))
 	write(t, filepath.Join(dir, "other.json"), fbctest.JSON("other/s: 1.0.0 +2.0.0"))
-	_, notes, code := olmsim(t, "graph", dir, "--package", "app", "--no-cache")
+	notes, _, code := olmsim(t, "graph", dir, "--package", "app", "--no-cache", "-o", "json")
 	if code != 0 || !strings.Contains(notes, "2 heads") || strings.Contains(notes, "only app and") {
 		t.Errorf("exit %d: %s", code, notes)
 	}

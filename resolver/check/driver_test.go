@@ -111,8 +111,8 @@ func TestRunContextStops(t *testing.T) {
 		cancel(cause)
 	}}}
 	// Each core may have begun a package.
-	if report, err := Run(ctx, in); report != nil || !errors.Is(err, cause) || ran.Load() >= packages {
-		t.Errorf("after %d packages: %v, %v", ran.Load(), report, err)
+	if report, err := Run(ctx, in); !errors.Is(err, cause) || ran.Load() >= packages || int(ran.Load())+len(report.Left) < packages {
+		t.Errorf("after %d packages: %v", ran.Load(), err)
 	}
 }
 

@@ -221,6 +221,9 @@ func TestTheFixesOfASetMendItTogether(t *testing.T) {
 		if len(findings) == 0 {
 			continue
 		}
+		for i := range findings { // A warning is mended only on request.
+			findings[i].Severity = finding.Error
+		}
 		fixes := must(fix.New(t.Context(), check.Input{}, files, nil).Plan(mirror.Together(findings)))
 		if slices.ContainsFunc(findings, func(f finding.Finding) bool { return strings.HasPrefix(f.NoFix, "what was meant") }) {
 			continue // The bounds hold nothing, or the channel is not there.
