@@ -65,13 +65,13 @@ type Reconcile struct {
 }
 
 // Catalog reconciles a ClusterCatalog once.
-func (r *Reconcile) Catalog(name string, failure *string) error {
+func (r *Reconcile) Catalog(name string, failure *string) error { //nolint:unparam // net/rpc wants this signature.
 	*failure = once(r.catalogs, name)
 	return nil
 }
 
 // Extension reconciles a ClusterExtension once.
-func (r *Reconcile) Extension(name string, failure *string) error {
+func (r *Reconcile) Extension(name string, failure *string) error { //nolint:unparam // net/rpc wants this signature.
 	*failure = once(r.extensions, name)
 	return nil
 }
