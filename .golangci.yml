@@ -78,7 +78,7 @@ linters:
           deny:
             - pkg: github.com/olmsim/olmsim/resolver/plan
         check:
-          files: ["!$test", "${base-path}/resolver/**", "!${base-path}/resolver/{check,mirror,inputs}/**"]
+          files: ["!$test", "${base-path}/resolver/**", "!${base-path}/resolver/{check,publish,mirror,inputs}/**"]
           deny:
             - pkg: github.com/olmsim/olmsim/resolver/check
         graph:

@@ -121,12 +121,13 @@ func (c *console) run(ctx context.Context, args []string) int {
 		err = context.Cause(c.ctx)
 	}
 	code := exitGood
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		c.tell("olmsim", "interrupted")
 		return exitInterrupted
-	} else if errors.Is(err, errBadAnswer) {
+	case errors.Is(err, errBadAnswer):
 		code, err = exitBad, nil
-	} else if errors.Is(err, errPartAnswer) {
+	case errors.Is(err, errPartAnswer):
 		code, err = exitNoAnswer, nil
 	}
 	if err == nil {

@@ -53,7 +53,7 @@ func (p *pass) isForOpenShift(r release) bool {
 
 // mayUseAnSCC does not ask which, since a rule can name one that the cluster's administrators have made.
 func (a account) mayUseAnSCC() bool {
-	rules := rbac.Rules(slices.Clone(a.rules))
+	rules := slices.Clone(a.rules)
 	for i := range rules {
 		rules[i].ResourceNames = nil
 	}

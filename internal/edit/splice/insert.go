@@ -56,7 +56,7 @@ func (d *Document) InsertBefore(list, item *yaml.Node, object []byte) {
 func (d *Document) SetObject(mapping *yaml.Node, key string, object []byte) {
 	old := Member(mapping, key)
 	written, err := d.writeLike(mapping, object)
-	inBrackets := isFlow(mapping) || old != nil && !(old.Value == "" && isNull(old))
+	inBrackets := isFlow(mapping) || old != nil && (old.Value != "" || !isNull(old))
 	if inBrackets && !isFlow(mapping) {
 		written, err = document.Flow(string(object))
 	}
