@@ -23,6 +23,12 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 			kiln2 + ", replaces: kiln.v1.0.0, phase: Failed, reason: TooManyOperatorGroups"
 		failsToInstall = ", phase: Failed, reason: InstallComponentFailed}]"
 	)
+	// offering is a failed upgrade to 2.0.0, in a channel whose head is 3.0.0.
+	offering := func(bundles, head string) string {
+		return usual + "subscriptions: [" + kiln + ", status: {state: AtLatestKnown, currentCSV: kiln.v2.0.0, installedCSV: kiln.v2.0.0, " +
+			"offer: {bundles: [" + bundles + "], head: {bundle: kiln.v3.0.0, version: 3.0.0" + head + "}}}}]\n" +
+			"installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0" + failsToInstall
+	}
 	for name, c := range map[string]struct {
 		catalog, profile string
 		// says is found in the text and then among the commands, in this order.
@@ -57,6 +63,22 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 		"an unfinished upgrade behind two OperatorGroups": {
 			catalog: twoKilns, profile: twoGroups + "}]",
 			says: []string{"delete the OperatorGroup", "why the upgrade here was unfinished"},
+		},
+		"the package server still has the old release": {
+			profile: offering("kiln.v1.0.0, kiln.v2.0.0, kiln.v3.0.0", ""),
+			says:    []string{"start again", "startingCSV kiln.v1.0.0", "Not known: what OLM resolves to"},
+		},
+		"the package server has only a newer release": {
+			profile: offering("kiln.v2.0.0, kiln.v3.0.0", ""),
+			says:    []string{"start again", "startingCSV kiln.v3.0.0", "whether that release runs", "can take over", "packagemanifest", "delete"},
+		},
+		"that release lacks the install mode": {
+			profile: offering("kiln.v2.0.0, kiln.v3.0.0", ", installModes: [AllNamespaces]"),
+			says:    []string{"uninstall kiln"},
+		},
+		"that release needs a CRD that is absent": {
+			profile: offering("kiln.v2.0.0, kiln.v3.0.0", ", properties: [{type: olm.gvk.required, value: {group: example.com, version: v1, kind: Gizmo}}]"),
+			says:    []string{"uninstall kiln"},
 		},
 		"another error stays": {
 			profile: usual + subscribed + "installed: [" + kiln1 + ", phase: Failed, reason: InstallCheckFailed}, " +

@@ -249,8 +249,11 @@ func (g suggester) deleteOrphan(orphan *lifecycle.CSV) alternatives {
 
 // offers reports whether a Subscription can start with a bundle, or may for all that is known.
 func offers(e *lifecycle.Engine, sub lifecycle.Subscription, name string) bool {
+	if sub.NotLoaded {
+		return sub.Offered == nil || slices.Contains(sub.Offered, name)
+	}
 	orders := e.Orders(solve.SelectionV0(sub.Subscription))
-	return sub.NotLoaded || slices.ContainsFunc(orders, func(order *index.Order) bool { return order.Entry(name) != nil })
+	return slices.ContainsFunc(orders, func(order *index.Order) bool { return order.Entry(name) != nil })
 }
 
 func (g suggester) unsubscribe(sub lifecycle.Subscription) Unsubscribe {

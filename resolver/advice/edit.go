@@ -336,6 +336,9 @@ func (e Resubscribe) MovesCatalog() bool {
 
 func (e Resubscribe) apply(t target) {
 	sub := t.subscription(e.Subscription)
+	if e.MovesCatalog() || e.Channel != sub.Channel {
+		sub.Offered, sub.Head = nil, nil
+	}
 	sub.Channel, sub.StartingCSV = e.Channel, e.StartingCSV
 	if e.MovesCatalog() {
 		sub.Catalog, sub.SourceMissing = e.Catalog.Name, false

@@ -250,6 +250,9 @@ const maxOtherReleases = 16
 
 // startAgainElsewhere lists the other releases of the Subscription's channel, best first.
 func (g suggester) startAgainElsewhere(again StartAgain) alternatives {
+	if again.Subscription.Head != nil {
+		return g.startAgainAtHead(again)
+	}
 	var found alternatives
 	tried := again.At.Name
 	for _, order := range g.Orders(solve.SelectionV0(again.Subscription.Subscription)) {
@@ -261,6 +264,19 @@ func (g suggester) startAgainElsewhere(again StartAgain) alternatives {
 		}
 	}
 	return found
+}
+
+// startAgainAtHead is for a channel of which only the package server tells. A CSV need not list every
+// version of its CRDs, so a migration for it could drop fields for nothing, and is never offered.
+func (g suggester) startAgainAtHead(again StartAgain) alternatives {
+	head := again.Subscription.Head
+	isTried := head.Name == again.At.Name || head.Name == again.Avoid || slices.Contains(again.CSVs, head.Name)
+	lacksAPI := slices.ContainsFunc(head.Requirements, func(r *catalog.Requirement) bool { return g.State.CRDOf(r.API) == nil })
+	if isTried || lacksAPI || !g.fits(head) || len(g.Migrations(g.State, head)) > 0 {
+		return nil
+	}
+	again.At = head
+	return g.startAgain(again)
 }
 
 // mendResources returns an edit for each CRD of a pick that refuses existing resources.

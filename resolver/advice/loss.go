@@ -54,6 +54,7 @@ const (
 
 	// The data of custom resources.
 	LosesUpgradePath    LossKind = 400 + iota // Of the release that is installed afresh; the one that has run
+	LosesUnknownPath                          // the same, where the catalog is not at hand and may have an edge
 	LosesExtensionCRDs                        // Of the extension that is deleted
 	LosesUnseenFields                         // nothing
 	LosesValidity                             // Of the CRD; the fields whose schema narrows
@@ -140,7 +141,7 @@ func (l *ledger) addEdit(edit Edit) {
 		l.add(LosesConversion, "", e.CRD)
 	case StartAgain:
 		if last := e.Subscription.Installed; len(e.CSVs) == 0 && last != "" && last != e.At.Name {
-			l.add(LosesUpgradePath, e.At.Name, last)
+			l.addFreshStart(e.At, last)
 		}
 	}
 }
@@ -234,7 +235,7 @@ func (l *ledger) addChangeOfRelease(csvs, running []*lifecycle.CSV, next *catalo
 	wasThere := slices.ContainsFunc(csvs, func(csv *lifecycle.CSV) bool { return csv.Name() == next.Name })
 	if len(running) > 0 && !wasThere {
 		if last := running[len(running)-1].Bundle; !l.hasEdge(last, next) {
-			l.add(LosesUpgradePath, next.Name, last.Name)
+			l.addFreshStart(next, last.Name)
 		}
 	}
 	// OLM has applied the CRDs of the newest CSV, even if that has never run.
@@ -242,6 +243,15 @@ func (l *ledger) addChangeOfRelease(csvs, running []*lifecycle.CSV, next *catalo
 		if kinds := l.narrowerKinds(newest, next); len(kinds) > 0 {
 			l.add(LosesNewerFields, next.Name, kinds...)
 		}
+	}
+}
+
+// addFreshStart is for a release that is installed in place of another, with no upgrade between them.
+func (l *ledger) addFreshStart(next *catalog.Bundle, last string) {
+	if sub := l.Survey.Namespace.Subscription(next.Package); sub != nil && sub.NotLoaded {
+		l.add(LosesUnknownPath, next.Name, last)
+	} else {
+		l.add(LosesUpgradePath, next.Name, last)
 	}
 }
 

@@ -35,7 +35,7 @@ const (
 	SameCatalogs
 	InstallModes
 	WatchedNamespace
-	// SuccessorRuns is whether the release in a waiting plan fits the cluster.
+	// SuccessorRuns is whether a release runs that has not run here: the one in a waiting plan, or a channel's head.
 	SuccessorRuns
 	WhichChannel
 	// SameFailure is whether the next install fails as the last one did, for a cause that may not lie in the bundle.
@@ -97,8 +97,10 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 			unknowns = appendIf(unknowns, !loaded && edit.Waiting != nil && !edit.ComeBack, WhatOLMPicks)
 			unknowns = appendIf(unknowns, p.start.Namespace.SubscriptionsUnread && !edit.GivesWay, Subscribed)
 		}
-		if _, b := reinstalls(edit); b != nil {
-			unknowns = appendIf(unknowns, !loaded, CatalogHasRelease)
+		if sub, b := reinstalls(edit); b != nil {
+			unknowns = appendIf(unknowns, !loaded && sub.Offered == nil, CatalogHasRelease)
+			unknowns = appendIf(unknowns, !loaded && sub.Offered != nil && b != sub.Head, WhatOLMPicks)
+			unknowns = appendIf(unknowns, b == sub.Head, SuccessorRuns)
 			unknowns = appendIf(unknowns, !loaded && holdsCopyOf(r.After, r.Namespace, b.Package), MeetsCopy)
 		}
 		if again, ok := edit.(StartAgain); ok {
@@ -106,7 +108,7 @@ func (p *prover) unknowns(r Remedy) []Unknown {
 		}
 	}
 	for _, loss := range r.Losses {
-		unknowns = appendIf(unknowns, loss.Kind == LosesUpgradePath && len(r.Uninstalled()) == 0, TakesOver)
+		unknowns = appendIf(unknowns, (loss.Kind == LosesUpgradePath || loss.Kind == LosesUnknownPath) && len(r.Uninstalled()) == 0, TakesOver)
 		unknowns = appendIf(unknowns, loss.Kind == LosesConversion && anyConversionDown(r.Before, loss.Names), Saveable)
 	}
 	unknowns = appendIf(unknowns, p.mayFailAlike(r), SameFailure)

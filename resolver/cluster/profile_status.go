@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/olmsim/olmsim/catalog"
 )
 
 // SubscriptionStatus is what OLM reports on a Subscription. It is empty where OLM has not resolved
@@ -19,6 +21,27 @@ type SubscriptionStatus struct {
 	// Failures are those of the conditions CatalogSourcesUnhealthy, ResolutionFailed,
 	// BundleUnpackFailed, InstallPlanMissing and InstallPlanFailed that are True.
 	Failures []Condition `json:"failures,omitempty"`
+	// Offer is absent where the package's PackageManifest was not read.
+	Offer *Offer `json:"offer,omitzero"`
+}
+
+// Offer is what the cluster's package server says of a Subscription's channel.
+type Offer struct {
+	// Bundles names all its entries.
+	Bundles []string `json:"bundles"`
+	Head    Head     `json:"head"`
+}
+
+// Head is what the CSV of a channel's head says. The packages that it requires are not among that.
+type Head struct {
+	Bundle   string        `json:"bundle"`
+	Version  string        `json:"version,omitempty"`
+	Provides []catalog.API `json:"provides,omitempty"`
+	// Properties has the APIs that it requires.
+	Properties     []Property    `json:"properties,omitempty"`
+	MinKubeVersion string        `json:"minKubeVersion,omitempty"`
+	NativeAPIs     []catalog.API `json:"nativeAPIs,omitempty"`
+	InstallModes   []string      `json:"installModes,omitempty"`
 }
 
 // Condition is an entry of an object's status.conditions. Those of a CSV have no type.

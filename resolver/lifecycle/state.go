@@ -127,6 +127,10 @@ type Subscription struct {
 	NotLoaded     bool
 	// Generated is set for one that OLM has made for a dependency.
 	Generated bool
+	// Offered names the releases in its channel, and Head is the newest. The cluster's package server
+	// tells both. They are nil where the catalog is loaded, or the server was not asked.
+	Offered []string
+	Head    *catalog.Bundle
 	// Reported has the failures that OLM has put in its status.
 	Reported []Report
 

@@ -2,8 +2,10 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,8 +62,16 @@ func (r *repair) carryOut() error {
 		r.confirmed, r.ending.byHand = "unsaved", true
 		err = r.attempt()
 	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == forAPerson && r.ending.byHand {
+		r.t.Log("running it again, as it asks, once OLM has had time to act on the step by hand")
+		r.player.Settle(r.t, r.story.Namespaces...)
+		err = r.attempt()
+	}
 	return err
 }
+
+// forAPerson is the exit code of a script that waits for a step by hand.
+const forAPerson = 3
 
 func (r *repair) attempt() error {
 	switch r.manner {

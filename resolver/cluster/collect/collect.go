@@ -39,6 +39,7 @@ type Snapshot struct {
 	copies             map[key]string
 	subscriptions      objects[subscription]
 	deployments        objects[deployment]
+	packages           map[packageKey]packageManifest
 	installPlans       objects[installPlan]
 	catalogSources     objects[catalogSource]
 	operatorGroups     objects[operatorGroup]

@@ -285,6 +285,7 @@ func TestPolicies(t *testing.T) {
 		wrapped("remediationAction: enforce, ", operator("remediationAction: inform")):                            {"approval: Automatic", "kind: OperatorPolicy, name: op"},
 		wrapped("remediationAction: enforce, ", operator("remediationAction: InformOnly")):                        {"approval: Manual", "!managedBy"},
 		wrapped("remediationAction: inform, ", operator("remediationAction: enforce")):                            {"approval: Manual", "!managedBy"},
+		strings.Replace(operator(""), "Automatic", "'{{ x }}'", 1):                                                {"approval: Automatic", "the upgradeApproval of an OperatorPolicy"},
 		operator("versions: '{{ fromSecret }}'"):                                                                  {"approval: Manual"},
 		operator("operatorGroup: {name: g, targetNamespaces: '{{ x }}'}"):                                         {"package: app", "!operatorGroups", "only ACM can expand"},
 		configuration("", "{objectDefinition: '{{ x }}'}, "+asks):                                                 {"package: app", "only ACM can expand"},

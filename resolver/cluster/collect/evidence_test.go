@@ -271,3 +271,24 @@ func TestConfigStaysOutOfTheProfile(t *testing.T) {
 		"InstallPlan a/p status: {phase: Failed, message: hunter2}")
 	expectEntries(t, p, "!hunter2", "[...] is not valid", "config: [env]", "image: example.com/catalog:v1")
 }
+
+func TestPackageManifestsTellWhatAChannelHolds(t *testing.T) {
+	manifest := func(source, channels string) string {
+		return "---\n{apiVersion: " + packageManifestAPI.GroupVersion() + ", kind: PackageManifest, metadata: {name: app, namespace: a}, " +
+			"status: {packageName: app, catalogSource: " + source + ", catalogSourceNamespace: olm, defaultChannel: s, channels: [" + channels + "]}}\n"
+	}
+	const stable = "{name: s, currentCSV: app.v3, entries: [{name: app.v3}, {name: app.v2}], currentCSVDesc: {version: 3.0.0, minKubeVersion: 1.30.0, " +
+		"customresourcedefinitions: {owned: [{name: ws.example.com, version: v1, kind: W}]}}}"
+	stuck := dumpOf("Subscription a/app " + appSpec + ", status: {state: UpgradePending, currentCSV: app.v2, installedCSV: app.v1}")
+	for dump, want := range map[string]string{
+		stuck + manifest("main", stable) + manifest("other", "{name: s, currentCSV: x, entries: [{name: x}]}"): "offer: {bundles: [app.v2, app.v3], " +
+			"head: {bundle: app.v3, version: 3.0.0, provides: [example.com/v1/W], minKubeVersion: 1.30.0}}",
+		stuck + manifest("other", stable):                         "!offer",
+		stuck + manifest("main", "{name: s, currentCSV: app.v3}"): "!offer",
+		dumpOf(healthySub, healthyCSV) + manifest("main", stable): "!offer",
+	} {
+		p, err := snapshotOf(t, dump).Profile()
+		must(t, err)
+		expectEntries(t, p, want)
+	}
+}

@@ -16,32 +16,34 @@ import (
 
 type csv struct {
 	Object
-	Spec struct {
-		Version        document.Text             `json:"version"`
-		Replaces       string                    `json:"replaces"`
-		MinKubeVersion document.Text             `json:"minKubeVersion"`
-		NativeAPIs     []metav1.GroupVersionKind `json:"nativeAPIs"`
-		CRDs           apiDescriptions           `json:"customresourcedefinitions"`
-		APIServices    apiDescriptions           `json:"apiservicedefinitions"`
-		InstallModes   []v1alpha1.InstallMode    `json:"installModes"`
-		Webhooks       []struct {
-			Type v1alpha1.WebhookAdmissionType `json:"type"`
-			CRDs []string                      `json:"conversionCRDs"`
-		} `json:"webhookdefinitions"`
-		Install struct {
-			Spec struct {
-				Deployments []struct {
-					Name string `json:"name"`
-				} `json:"deployments"`
-			} `json:"spec"`
-		} `json:"install"`
-	} `json:"spec"`
+	Spec   csvSpec `json:"spec"`
 	Status struct {
 		csvState
 		// Conditions are the CSV's recent states, the oldest first.
 		Conditions   []csvState                 `json:"conditions"`
 		Requirements []cluster.UnmetRequirement `json:"requirementStatus"`
 	} `json:"status"`
+}
+
+type csvSpec struct {
+	Version        document.Text             `json:"version"`
+	Replaces       string                    `json:"replaces"`
+	MinKubeVersion document.Text             `json:"minKubeVersion"`
+	NativeAPIs     []metav1.GroupVersionKind `json:"nativeAPIs"`
+	CRDs           apiDescriptions           `json:"customresourcedefinitions"`
+	APIServices    apiDescriptions           `json:"apiservicedefinitions"`
+	InstallModes   []v1alpha1.InstallMode    `json:"installModes"`
+	Webhooks       []struct {
+		Type v1alpha1.WebhookAdmissionType `json:"type"`
+		CRDs []string                      `json:"conversionCRDs"`
+	} `json:"webhookdefinitions"`
+	Install struct {
+		Spec struct {
+			Deployments []struct {
+				Name string `json:"name"`
+			} `json:"deployments"`
+		} `json:"spec"`
+	} `json:"install"`
 }
 
 type csvState struct {

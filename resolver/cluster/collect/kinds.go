@@ -102,6 +102,12 @@ var policyKinds = []kind{
 	},
 }
 
+// details has the readers of the kinds that only add to what a Subscription or a CSV says of its trouble.
+var details = map[catalog.API]func(*Snapshot, document.Value) (recognised bool, err error){
+	deploymentAPI:      (*Snapshot).readDeployment,
+	packageManifestAPI: (*Snapshot).readPackageManifest,
+}
+
 // is reports whether an API is this kind, at any version.
 func (k kind) is(api catalog.API) bool {
 	return k.api.Group == api.Group && k.api.Kind == api.Kind
@@ -120,7 +126,7 @@ func findKind(kinds []kind, api catalog.API) (kind, bool) {
 // reads reports whether objects of an API are of any use.
 func (s *Snapshot) reads(api catalog.API) bool {
 	_, ours := kindOf(api)
-	return ours || api == deploymentAPI || s.keepsResourcesOf(api)
+	return ours || details[api] != nil || s.keepsResourcesOf(api)
 }
 
 // readObject reads an object or a list of them, and reports whether a profile is made from its kind.
@@ -138,8 +144,8 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 		err := s.readKind(k, v)
 		return err == nil, err
 	}
-	if api == deploymentAPI {
-		return s.readDeployment(v)
+	if read := details[api]; read != nil {
+		return read(s, v)
 	}
 	if isMisspelt(api) {
 		return false, unreadable{v.Errorf("%s has no kind %q", api.Group, api.Kind)}

@@ -126,7 +126,10 @@ func (s *Snapshot) readServer(ctx context.Context, srv *server) error {
 	if err := s.readNamedCopies(ctx, srv); err != nil {
 		return err
 	}
-	return s.listDeployments(ctx, srv)
+	if err := s.listDeployments(ctx, srv); err != nil {
+		return err
+	}
+	return s.listPackages(ctx, srv)
 }
 
 func apiPath(groupVersion string) string {

@@ -148,8 +148,13 @@ func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
 	if listsVersions && !outer.fromCluster {
 		s.gapf("%s:%d: the OperatorPolicy approves only the versions that it lists, and olmsim does not keep to that list", v.File, v.Line)
 	}
+	upgradeApproval := v.Field("spec").Field("upgradeApproval")
+	if isTemplate(upgradeApproval) && !outer.fromCluster {
+		s.passOverTemplate(v, false, upgradeApproval.Errorf("the upgradeApproval of an OperatorPolicy, whose template only ACM can expand"))
+	}
+	// One that is not known counts as Automatic, so that nothing relies on upgrades being held.
 	approval := cluster.Manual
-	if textOf(v.Field("spec").Field("upgradeApproval")) == "Automatic" && !listsVersions && !outer.informs() {
+	if (textOf(upgradeApproval) == "Automatic" || isTemplate(upgradeApproval)) && !listsVersions && !outer.informs() {
 		approval = cluster.Automatic
 	}
 	wanted, err := document.Decode[subscriptionSpec](sub)

@@ -17,7 +17,7 @@ import (
 var namesCustomGroup = regexp.MustCompile(`(?m)^[ -]{0,4}apiVersion: ["']?[a-z0-9-]+\.`)
 
 // neverCustom are groups with a dot that no operator defines, and of which a must-gather has much.
-var neverCustom = []string{v0Group, "packages." + v0Group, "rbac.authorization.k8s.io", "events.k8s.io", "discovery.k8s.io"}
+var neverCustom = []string{v0Group, "rbac.authorization.k8s.io", "events.k8s.io", "discovery.k8s.io"}
 
 // keepsResourcesOf reports whether objects of an API, which no profile is made from, may be custom resources that are wanted.
 func (s *Snapshot) keepsResourcesOf(api catalog.API) bool {

@@ -160,5 +160,6 @@ func (s *Snapshot) statusEntry(sub subscription) *cluster.SubscriptionStatus {
 	if atLatest && running && !entry.Unpacking && entry.Failures == nil {
 		return nil
 	}
+	entry.Offer = s.offerTo(sub)
 	return entry
 }

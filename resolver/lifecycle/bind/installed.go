@@ -184,6 +184,15 @@ func asInstalled(installed cluster.Installed, listed *catalog.Bundle) (*catalog.
 	return bundle, nil
 }
 
+// headOf returns nil if the head's version or properties cannot be read.
+func headOf(pkg string, head cluster.Head) *catalog.Bundle {
+	bundle, _ := asInstalled(cluster.Installed{
+		Bundle: head.Bundle, Package: pkg, Version: head.Version, Provides: head.Provides, Properties: head.Properties,
+		MinKubeVersion: head.MinKubeVersion, NativeAPIs: head.NativeAPIs, InstallModes: head.InstallModes,
+	}, nil)
+	return bundle
+}
+
 func (b *binder) makeUp(req solve.Request, installed cluster.Installed) (*catalog.Bundle, error) {
 	stem, versionInName := catalog.SplitName(installed.Bundle)
 	pkg := cmp.Or(installed.Package, b.guessPackage(req, stem))

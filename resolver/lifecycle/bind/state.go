@@ -164,6 +164,9 @@ func (r reader) subscription(ns *lifecycle.Namespace, bound solve.Subscription) 
 	if sub.Status != nil {
 		sub.Current, sub.Installed = sub.Status.CurrentCSV, sub.Status.InstalledCSV
 		sub.Reported = reportsOf(sub)
+		if offer := sub.Status.Offer; offer != nil && sub.NotLoaded {
+			sub.Offered, sub.Head = offer.Bundles, headOf(sub.Package, offer.Head)
+		}
 	}
 	if bound.Installed != nil {
 		sub.Installed = bound.Installed.Name

@@ -2,10 +2,13 @@ package olmtest
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"testing"
 
 	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	packages "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators"
 	packagesv1 "github.com/operator-framework/operator-lifecycle-manager/pkg/package-server/apis/operators/v1"
 	"github.com/operator-framework/operator-registry/pkg/api"
 	"github.com/operator-framework/operator-registry/pkg/cache"
@@ -58,7 +61,7 @@ func (c *Cluster) putPackages(t testing.TB, source key, store cache.Cache) {
 			PackageName: name, DefaultChannel: pkg.DefaultChannelName,
 		}
 		for _, served := range pkg.Channels {
-			channel := packagesv1.PackageChannel{Name: served.Name, CurrentCSV: served.CurrentCSVName}
+			channel := packagesv1.PackageChannel{Name: served.Name, CurrentCSV: served.CurrentCSVName, CurrentCSVDesc: describeHead(t, store, name, served.Name)}
 			for _, b := range bundles {
 				if b.PackageName == name && b.ChannelName == channel.Name {
 					channel.Entries = append(channel.Entries, packagesv1.ChannelEntry{Name: b.CsvName, Version: b.Version})
@@ -69,4 +72,15 @@ func (c *Cluster) putPackages(t testing.TB, source key, store cache.Cache) {
 		meta := metav1.ObjectMeta{Namespace: source.Namespace, Name: name, Labels: packageLabels(source)}
 		check(t, c.Client.Create(ctx, &packagesv1.PackageManifest{ObjectMeta: meta, Status: status}))
 	}
+}
+
+// describeHead describes the head of a channel with the package server's own code.
+func describeHead(t testing.TB, store cache.Cache, pkg, channel string) (description packagesv1.CSVDescription) {
+	head, err := store.GetBundleForChannel(t.Context(), pkg, channel)
+	check(t, err)
+	var csv v1alpha1.ClusterServiceVersion
+	check(t, json.Unmarshal([]byte(head.CsvJson), &csv))
+	internal := packages.CreateCSVDescription(&csv, head.CsvJson)
+	check(t, packagesv1.Convert_operators_CSVDescription_To_v1_CSVDescription(&internal, &description, nil))
+	return description
 }
