@@ -22,7 +22,7 @@ func BenchmarkCheckChange(b *testing.B) {
 		b.Run(pkg, func(b *testing.B) {
 			repository := b.TempDir()
 			dir := filepath.Join(repository, "catalog")
-			must(0, os.CopyFS(dir, os.DirFS(copies(b, 10, "PKG/catalog.yaml"))))
+			must(0, os.CopyFS(dir, os.DirFS(copies(b, "PKG/catalog.yaml"))))
 			for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"commit", "-qm", "base"}} {
 				options := []string{"-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.com"}
 				must(exec.CommandContext(b.Context(), "git", append(options, args...)...).Output())

@@ -36,9 +36,10 @@ func dataset(b *testing.B, name string, fill func(write func(file string, text [
 	return dir
 }
 
-// copies returns community/v4.18 some times over. Each copy has its own names and API groups, so
+// copies returns community/v4.18 ten times over. Each copy has its own names and API groups, so
 // that it depends on no other. Layout is a file's name, in which PKG stands for its package.
-func copies(b *testing.B, n int, layout string) string {
+func copies(b *testing.B, layout string) string {
+	const n = 10
 	source := shared.Path(b, "corpus/community/v4.18")
 	return dataset(b, fmt.Sprint(n, "-", strings.ReplaceAll(layout, "/", "-")), func(write func(string, []byte)) {
 		encode := declcfg.WriteYAML

@@ -100,10 +100,10 @@ func BenchmarkGraph(b *testing.B) {
 		name, pkg string
 		dir       func(*testing.B) string
 	}{
-		{"ten-json", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "PKG/catalog.json") }},
-		{"ten-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "PKG/catalog.yaml") }},
-		{"ten-in-one-json", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "catalog.json") }},
-		{"ten-in-one-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, 10, "catalog.yaml") }},
+		{"ten-json", "infinispan-3", func(b *testing.B) string { return copies(b, "PKG/catalog.json") }},
+		{"ten-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, "PKG/catalog.yaml") }},
+		{"ten-in-one-json", "infinispan-3", func(b *testing.B) string { return copies(b, "catalog.json") }},
+		{"ten-in-one-yaml", "infinispan-3", func(b *testing.B) string { return copies(b, "catalog.yaml") }},
 		{"generated", "p250", func(b *testing.B) string { return generated(b, 500, 40) }},
 		{"community-4.18", "infinispan", corpus("community/v4.18")},
 		{"community-4.16", "kube-green", corpus("community/v4.16")},
@@ -129,7 +129,7 @@ func BenchmarkEdit(b *testing.B) {
 	for _, name := range []string{"catalog.json", "catalog.yaml"} {
 		b.Run(name, func(b *testing.B) {
 			dir := b.TempDir()
-			must(0, os.CopyFS(dir, os.DirFS(copies(b, 10, "PKG/"+name))))
+			must(0, os.CopyFS(dir, os.DirFS(copies(b, "PKG/"+name))))
 			file := filepath.Join(dir, pkg, name)
 			p.beforeEach = func() { must(0, os.WriteFile(file, append(must(os.ReadFile(file)), '\n'), 0o600)) }
 			edited := graphOf(dir, "--package", pkg)

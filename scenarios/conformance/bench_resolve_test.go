@@ -24,7 +24,7 @@ func BenchmarkResolve(b *testing.B) {
 		dir  func(*testing.B) string
 		pick func(i int) bool
 	}{
-		{"ten", func(b *testing.B) string { return copies(b, 10, "PKG/catalog.json") }, func(i int) bool { return i%11 == 3 }},
+		{"ten", func(b *testing.B) string { return copies(b, "PKG/catalog.json") }, func(i int) bool { return i%11 == 3 }},
 		{"generated", func(b *testing.B) string { return generated(b, 500, 40) }, func(int) bool { return true }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
