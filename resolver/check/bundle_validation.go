@@ -23,7 +23,8 @@ var bundleValidation = &Rule{
 			if r.objects.Sketch || fit.WithoutOLM(r.Bundle) || p.library.Install(r.Bundle, olm.V0).Fails() {
 				continue
 			}
-			for _, complaint := range validators.Run(r.Bundle, r.objects) {
+			validate := func() []validators.Complaint { return validators.Run(r.Bundle, r.objects) }
+			for _, complaint := range p.library.complaints.Get(r.objects, validate) {
 				p.reportComplaint(r, complaint)
 			}
 		}

@@ -41,16 +41,11 @@ func (p *pass) checkCRD(r release, d *fit.CRD) {
 	}
 }
 
-// refusalsOf validates each definition once, since that is slow and most releases repeat their CRDs.
 func (p *pass) refusalsOf(d *fit.CRD) []crdvalidation.Refusal {
 	if d.Err != nil {
 		return []crdvalidation.Refusal{{Text: d.Err.Error()}}
 	}
-	refusals, known := p.library.crdRefusals[d.Definition]
-	if !known {
-		refusals = crdvalidation.Refusals(p.ctx, d.Definition)
-		interrupt.Check(p.ctx)
-		p.library.crdRefusals[d.Definition] = refusals
-	}
+	refusals := p.library.validator.Refusals(p.ctx, d.Definition)
+	interrupt.Check(p.ctx) // A validation that is cut short refuses for that.
 	return refusals
 }

@@ -2,22 +2,24 @@ package check
 
 import (
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/internal/memo"
 	"github.com/olmsim/olmsim/resolver/check/internal/crdvalidation"
+	"github.com/olmsim/olmsim/resolver/check/internal/validators"
 	"github.com/olmsim/olmsim/resolver/fit"
-	"github.com/olmsim/olmsim/resolver/fit/crd"
 )
 
 // A library remembers what has been worked out about one package, for all the targets and their bases.
 type library struct {
 	fit.Library
-	crdRefusals map[*crd.CRD][]crdvalidation.Refusal
-	standings   map[*target]map[*catalog.Bundle]standing
+	validator  *crdvalidation.Validator
+	complaints memo.Map[*fit.Manifests, []validators.Complaint]
+	standings  map[*target]map[*catalog.Bundle]standing
 }
 
 func newLibrary() *library {
 	return &library{
-		crdRefusals: map[*crd.CRD][]crdvalidation.Refusal{},
-		standings:   map[*target]map[*catalog.Bundle]standing{},
+		validator: crdvalidation.New(),
+		standings: map[*target]map[*catalog.Bundle]standing{},
 	}
 }
 

@@ -127,6 +127,7 @@ func (p *pass) engine() *lifecycle.Engine {
 		engine.Granted = p.absent
 		p.engines[p.target] = engine
 	}
+	p.engines[p.target].Library = &p.library.Library
 	return p.engines[p.target]
 }
 

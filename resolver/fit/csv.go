@@ -104,7 +104,7 @@ func locateEach[T any](list node) []Located[T] {
 }
 
 func (m *Manifests) readCSV(manifest catalog.Manifest) {
-	root := node{value: documentOf(manifest)}
+	root := node{value: documentOf(manifest).Indexed()}
 	spec := root.field("spec")
 	install := spec.field("install")
 	crds := spec.field("customresourcedefinitions")
@@ -138,6 +138,10 @@ func (m *Manifests) readCSV(manifest catalog.Manifest) {
 
 // DecodeCSV reads a ClusterServiceVersion as OLM does.
 func DecodeCSV(content []byte) (*v1alpha1.ClusterServiceVersion, error) {
+	if csv, err := document.Decode[v1alpha1.ClusterServiceVersion](document.Of("", 0, content)); err == nil {
+		return &csv, nil
+	}
+	// OLM's own decoder, which is slower, has the last word.
 	var csv v1alpha1.ClusterServiceVersion
 	err := json.Unmarshal(content, &csv)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {

@@ -106,7 +106,8 @@ func (c comparison) changedImmutableFields() (found []Obstacle) {
 	}
 	for _, next := range c.To.Manifests {
 		rule := immutableFields[next.API.Kind]
-		if rule == nil || next.Name == "" {
+		isMutable := next.API.Kind == "ConfigMap" && !slices.Contains(c.old.immutableConfigMaps, next.Name)
+		if rule == nil || next.Name == "" || isMutable {
 			continue
 		}
 		at := slices.IndexFunc(c.From.Manifests, func(m catalog.Manifest) bool { return m.API.Kind == next.API.Kind && m.Name == next.Name })

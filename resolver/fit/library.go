@@ -7,7 +7,6 @@ package fit
 
 import (
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"github.com/zeebo/xxh3"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/memo"
@@ -17,13 +16,13 @@ import (
 // Library reads each bundle's manifests once, and remembers what it has worked out from them.
 // The zero value is ready, and is safe for concurrent use. Callers must not change what it returns.
 type Library struct {
-	manifests memo.Lazy[*catalog.Bundle, *Manifests]
-	// definitions is keyed by a hash of a manifest's text, since most releases repeat the CRDs of the one before.
-	definitions memo.Lazy[xxh3.Uint128, parsedCRD]
-	narrowings  memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
-	preflights  memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
-	histories   memo.Lazy[*catalog.Package, storageHistory]
-	verdicts    memo.Lazy[verdictKey, Verdict]
+	// manifests is keyed by the first of them, since the copies of a bundle in several catalogs share one list.
+	manifests  memo.Lazy[*catalog.Manifest, *Manifests]
+	parser     crd.Parser
+	narrowings memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
+	preflights memo.Lazy[[2]*crd.CRD, []crd.Narrowing]
+	histories  memo.Lazy[*catalog.Package, storageHistory]
+	verdicts   memo.Lazy[verdictKey, Verdict]
 }
 
 // HasManifests reports whether the text of a bundle's manifests was loaded. The bundle may be nil.
@@ -47,7 +46,7 @@ func (l *Library) Manifests(b *catalog.Bundle) *Manifests {
 	if !HasManifests(b) {
 		return noManifests
 	}
-	return l.manifests.Get(b, func() *Manifests { return l.read(b) })
+	return l.manifests.Get(&b.Manifests[0], func() *Manifests { return l.read(b) })
 }
 
 // CRDs returns a bundle's readable CRDs, one for each name.

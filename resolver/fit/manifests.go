@@ -3,7 +3,6 @@ package fit
 import (
 	"slices"
 
-	"github.com/zeebo/xxh3"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/olmsim/olmsim/catalog"
@@ -33,6 +32,9 @@ type Manifests struct {
 	// Sketch is set if there is no CSV, or it has no displayName, which every CSV must have.
 	// Scenarios and catalogs for tests hold such sketches, with only the fields that they are about.
 	Sketch bool
+
+	// immutableConfigMaps names the only ones that an upgrade cannot change. Others can be large, and need no comparing.
+	immutableConfigMaps []string
 }
 
 // CRD is one CustomResourceDefinition of a bundle.
@@ -106,6 +108,10 @@ func (l *Library) read(b *catalog.Bundle) *Manifests {
 			all.readCSV(m)
 		case "ServiceAccount":
 			all.Accounts = append(all.Accounts, m.Name)
+		case "ConfigMap":
+			if immutable, _ := document.Decode[bool](documentOf(m).Field("immutable")); immutable {
+				all.immutableConfigMaps = append(all.immutableConfigMaps, m.Name)
+			}
 		case "Role", "ClusterRole":
 			rules, _ := document.Decode[[]rbacv1.PolicyRule](documentOf(m).Field("rules"))
 			all.Roles = append(all.Roles, Role{Kind: kind, Name: m.Name, Rules: rules, Field: "rules", Position: m.Position})
@@ -126,18 +132,9 @@ func (l *Library) read(b *catalog.Bundle) *Manifests {
 	return all
 }
 
-type parsedCRD struct {
-	definition *crd.CRD
-	err        error
-}
-
 func (l *Library) readCRD(m catalog.Manifest) *CRD {
-	content := m.JSON()
-	parsed := l.definitions.Get(xxh3.Hash128(content), func() parsedCRD {
-		definition, err := crd.Parse(m.API.Version, content)
-		return parsedCRD{definition, err}
-	})
-	c := &CRD{Name: m.Name, Position: m.Position, Err: parsed.err, Definition: parsed.definition}
+	c := &CRD{Name: m.Name, Position: m.Position}
+	c.Definition, c.Err = l.parser.Parse(m.API.Version, m.JSON())
 	if c.Err != nil {
 		return c
 	}

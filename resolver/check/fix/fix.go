@@ -63,11 +63,10 @@ func (m *Mender) Propose(findings []finding.Finding) error {
 			open = append(open, &findings[i])
 		}
 	}
-	_, err := group.Parallel(group.By(open, func(f *finding.Finding) string { return f.Package }), func(ofPackage []*finding.Finding) (*state, error) {
-		start := m.newState(ofPackage[0].Package)
-		return interrupt.Run(func() *state {
-			start.propose(ofPackage)
-			return start
+	_, err := group.Parallel(group.By(open, func(f *finding.Finding) string { return f.Package }), func(ofPackage []*finding.Finding) ([]*finding.Finding, error) {
+		return interrupt.Run(func() []*finding.Finding {
+			m.newState(ofPackage[0].Package).propose(ofPackage)
+			return ofPackage
 		})
 	})
 	m.markOnRequest(findings)

@@ -6,10 +6,7 @@ package crd
 import (
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	v1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1beta1"
 	"k8s.io/apimachinery/pkg/api/equality"
-
-	"github.com/olmsim/olmsim/resolver/fit/decode"
 )
 
 // CRD is a definition of either API version, with the server's defaults.
@@ -20,44 +17,6 @@ type CRD struct {
 
 	// viaInternal is the form through which a v1beta1 manifest was converted, or nil.
 	viaInternal *apiextensions.CustomResourceDefinition
-}
-
-// Parse reads a CRD in JSON. It returns an error only if the API server would refuse the manifest too.
-func Parse(apiVersion string, content []byte) (*CRD, error) {
-	c := &CRD{V1beta1: apiVersion == "v1beta1"}
-	read := c.readV1
-	if c.V1beta1 {
-		read = c.readV1beta1
-	}
-	if err := read(content); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-func (c *CRD) readV1(content []byte) error {
-	written := &c.CustomResourceDefinition
-	if _, err := decode.Into(written, content); err != nil {
-		return err
-	}
-	written.Status = v1.CustomResourceDefinitionStatus{}
-	v1.SetObjectDefaults_CustomResourceDefinition(written)
-	return nil
-}
-
-func (c *CRD) readV1beta1(content []byte) error {
-	var written v1beta1.CustomResourceDefinition
-	if _, err := decode.Into(&written, content); err != nil {
-		return err
-	}
-	written.Status = v1beta1.CustomResourceDefinitionStatus{}
-	v1beta1.SetObjectDefaults_CustomResourceDefinition(&written)
-	c.viaInternal = &apiextensions.CustomResourceDefinition{}
-	err := v1beta1.Convert_v1beta1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(&written, c.viaInternal, nil)
-	if err != nil {
-		return err
-	}
-	return v1.Convert_apiextensions_CustomResourceDefinition_To_v1_CustomResourceDefinition(c.viaInternal, &c.CustomResourceDefinition, nil)
 }
 
 // Internal returns the definition in the form that the API server validates. That is as large as

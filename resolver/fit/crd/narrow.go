@@ -68,7 +68,7 @@ func rootOf(version *v1.CustomResourceDefinitionVersion) *schemaNode {
 // A fieldPair is one field in an earlier schema and in a later one. It is nil in one that lacks it.
 type fieldPair struct{ was, now *schemaNode }
 
-// within pairs the fields that lie directly within a field which both schemas have.
+// within pairs the fields that lie directly within a field which both schemas have, unless they are known to be the same.
 // What lies under allOf and the like restates fields, and does not declare them.
 func (p fieldPair) within() []fieldPair {
 	var pairs []fieldPair
@@ -88,6 +88,9 @@ func (p fieldPair) within() []fieldPair {
 	add(at.Child("additionalProperties", "schema"), p.was.values(), p.now.values())
 	add(at.Child("items"), p.was.items(), p.now.items())
 	add(at.Child("not"), p.was.Not, p.now.Not)
+	if Identity(p.was.Properties) == Identity(p.now.Properties) {
+		return pairs
+	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(p.was.Properties)), maps.Keys(p.now.Properties))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

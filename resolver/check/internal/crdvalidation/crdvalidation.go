@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/validation"
 
@@ -42,13 +43,46 @@ func pathInFile(c *crd.CRD, path string) string {
 	return propertyKey.ReplaceAllString(path, ".properties.$1")
 }
 
+// A Validator judges the definitions that one crd.Parser has read. Validation is slow and releases
+// repeat most of their schemas, so it judges each part of those once.
+type Validator struct {
+	refusals map[*crd.CRD][]Refusal
+	// accepted has the crd.Identity of Properties in which there is nothing to refuse.
+	accepted map[unsafe.Pointer]bool
+}
+
+// New returns a Validator that has seen nothing.
+func New() *Validator {
+	return &Validator{refusals: map[*crd.CRD][]Refusal{}, accepted: map[unsafe.Pointer]bool{}}
+}
+
 // Refusals returns why the server would refuse to create a definition, sorted.
-func Refusals(ctx context.Context, c *crd.CRD) []Refusal {
+func (v *Validator) Refusals(ctx context.Context, c *crd.CRD) []Refusal {
+	if _, known := v.refusals[c]; !known {
+		v.refusals[c] = v.judge(ctx, c)
+	}
+	return v.refusals[c]
+}
+
+func (v *Validator) judge(ctx context.Context, c *crd.CRD) []Refusal {
+	if !c.V1beta1 {
+		if len(validate(ctx, v.withoutAccepted(c))) == 0 {
+			return nil
+		}
+		clear(v.accepted) // The fault may lie in any part that was new.
+	}
+	return validate(ctx, c)
+}
+
+func validate(ctx context.Context, c *crd.CRD) []Refusal {
 	created, err := c.Internal()
 	if err != nil {
 		return []Refusal{{Text: err.Error()}}
 	}
 	created.Namespace = "" // The server drops the namespace of a cluster-scoped object.
+	if c.V1beta1 {
+		created.Spec.Validation = nil // All that is said of it would be dropped below.
+	}
 	var refusals []Refusal
 	for _, err := range validation.ValidateCustomResourceDefinition(ctx, &created) {
 		if strings.HasPrefix(err.Field, "status.") || c.V1beta1 && stricterInV1.MatchString(err.Field) {
