@@ -170,16 +170,21 @@ type bundleDocuments struct {
 	annotations, csv document.Value
 	// lists have dependencies or properties.
 	lists []document.Value
-	// crds has the spec of each CRD.
-	crds []document.Value
+	// apis has the olm.gvk of each version of each CRD.
+	apis []catalog.Property
 }
 
 func (l *Loader) parseBundleDir(dir Path, files bundleFiles) (*bundleDir, error) {
 	o := &object{schema: declcfg.SchemaBundle, position: catalog.Position{File: dir.String()}, bundle: &catalog.Bundle{}, options: &l.Options}
 	var docs bundleDocuments
-	metadataErr := o.eachFirstDocument(files.metadata, docs.addMetadata)
-	manifestsErr := o.eachFirstDocument(files.manifests, func(doc document.Value) { o.readManifestFile(doc, &docs) })
-	switch err := cmp.Or(metadataErr, manifestsErr); {
+	err := o.eachFirstDocument(files.metadata, docs.addMetadata)
+	for _, f := range files.manifests {
+		err = cmp.Or(err, l.readManifestFile(o, f, &docs))
+	}
+	for i := range o.faults { // The name was not known before the CSV was read.
+		o.faults[i].Bundle = o.name
+	}
+	switch {
 	case err != nil:
 		return nil, err
 	case docs.annotations.IsNull():
@@ -208,26 +213,6 @@ func (docs *bundleDocuments) addMetadata(doc document.Value) {
 	if !doc.Field("dependencies").IsNull() || !doc.Field("properties").IsNull() {
 		docs.lists = append(docs.lists, doc.Detached())
 	}
-}
-
-func (o *object) readManifestFile(doc document.Value, docs *bundleDocuments) {
-	m := manifestOf(doc)
-	switch m.API.Kind {
-	case "":
-		o.warnf(doc, "a manifest has no kind, and is passed over")
-		return
-	case v1alpha1.ClusterServiceVersionKind:
-		if !docs.csv.IsNull() {
-			fault := repeatFault("a second ClusterServiceVersion in one bundle", positionOf(doc), positionOf(docs.csv))
-			fault.Bundle = o.name
-			o.faults = append(o.faults, fault)
-			return
-		}
-		docs.csv, o.name = doc.Detached(), m.Name
-	case "CustomResourceDefinition":
-		docs.crds = append(docs.crds, doc.Field("spec").Detached())
-	}
-	o.addManifest(o.options.keep(m, doc.Lined), doc, doc.Field("spec").Field("minKubeVersion"))
 }
 
 const (

@@ -28,15 +28,7 @@ func (d *bundleDir) readProperties(docs bundleDocuments) {
 	d.readVersion(document.Of(version.File, version.Line, own.Value))
 	add(own, version)
 
-	for _, crd := range docs.crds {
-		versions := []document.Value{crd.Field("version")}
-		for _, v := range d.items(crd, "versions") {
-			versions = append(versions, v.Field("name"))
-		}
-		for _, v := range slices.DeleteFunc(versions, document.Value.IsNull) {
-			add(property.MustBuildGVK(textOf(crd.Field("group")), textOf(v), textOf(crd.Field("names").Field("kind"))), v)
-		}
-	}
+	all = append(all, docs.apis...)
 	described := func(definitions, list string, build func(group, version, kind string) property.Property) {
 		for _, item := range d.items(spec.Field(definitions), list) {
 			_, group, _ := strings.Cut(textOf(item.Field("name")), ".")

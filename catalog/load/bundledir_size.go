@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
+	"io"
+
+	quickgzip "github.com/klauspost/compress/gzip"
 )
 
 const configMapLimit = 1 << 20
@@ -16,15 +19,23 @@ func configMapSize(files []fileText) int {
 	for _, f := range files {
 		plain += base64.StdEncoding.EncodedLen(len(f.text))
 	}
-	if plain < safe || encodedSize(files, gzip.BestSpeed) < safe {
+	if plain < safe {
 		return 0
 	}
-	return encodedSize(files, gzip.DefaultCompression)
+	if quick, _ := quickgzip.NewWriterLevel(nil, quickgzip.BestSpeed); encodedSize(files, quick) < safe { // The level is valid.
+		return 0
+	}
+	return encodedSize(files, gzip.NewWriter(nil))
 }
 
-func encodedSize(files []fileText, level int) (total int) {
+// A gzipWriter is that of the standard library, which OLM uses, or a quicker one that compresses less.
+type gzipWriter interface {
+	io.WriteCloser
+	Reset(io.Writer)
+}
+
+func encodedSize(files []fileText, w gzipWriter) (total int) {
 	var compressed bytes.Buffer
-	w, _ := gzip.NewWriterLevel(nil, level) // The level is valid.
 	for _, f := range files {
 		compressed.Reset()
 		w.Reset(&compressed)

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"crypto/sha256"
 	"sync"
 	"sync/atomic"
 
@@ -52,8 +53,10 @@ type Loader struct {
 	// supplied returns the bundle directories under Options.Bundles.
 	supplied   func() ([]*bundleDir, error)
 	bundleDirs memo.Once[Path, *bundleDir]
-	added      memo.Once[addKey, addition]
-	pulled     memo.Once[string, *bundleDir]
+	// manifestFiles is keyed by a digest of the text.
+	manifestFiles memo.Map[[sha256.Size]byte, manifestFile]
+	added         memo.Once[addKey, addition]
+	pulled        memo.Once[string, *bundleDir]
 	// stored counts the bytes that have been put in the cache.
 	stored atomic.Int64
 	// listings and parsed serve the catalogs that are read in parts.

@@ -86,6 +86,16 @@ func (v Value) Lined() []byte { return slices.Clone(v.raw) }
 // Detached returns a copy of the value that outlives the text that it was read from.
 func (v Value) Detached() Value { return Of(v.File, v.Line, v.Lined()) }
 
+// Indexed returns a value that Of or Detached has made, scanned once so that its fields are quick to find.
+func (v Value) Indexed() Value {
+	indexed, err := newScanner().start(v.File, v.raw, v.Line).value(indexedDepth)
+	if err != nil {
+		return v
+	}
+	indexed.Key = v.Key
+	return indexed
+}
+
 // Errorf returns an error at the value's place.
 func (v Value) Errorf(format string, args ...any) error {
 	return &Error{File: v.File, Line: v.Line, Message: fmt.Sprintf(format, args...)}

@@ -8,14 +8,16 @@ import (
 	"bytes"
 	"hash/maphash"
 	"math/bits"
+	"regexp"
 	"strconv"
+	"unicode/utf8"
 )
 
 // Set is a Bloom filter of the words in some texts. A word is a run of letters, digits, dots,
 // hyphens and underscores.
 type Set struct {
 	bits []uint64
-	// opaque is set if a text spells words in a way that hides them, such as by escapes or in UTF-16.
+	// opaque is set if a text spells words in a way that hides them, such as in base64 or UTF-16.
 	opaque bool
 }
 
@@ -25,14 +27,14 @@ var seed = maphash.MakeSeed()
 const (
 	separator = iota
 	inWord
-	suspect
+	backslash
 )
 
 var classOf = func() (classes [256]uint8) {
 	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_" {
 		classes[c] = inWord
 	}
-	classes['\\'], classes[0] = suspect, suspect
+	classes['\\'] = backslash
 	return classes
 }()
 
@@ -59,15 +61,42 @@ func (s *Set) add(word []byte) {
 
 // Add records the words of a text that may be values.
 func (s *Set) Add(text []byte) {
-	s.opaque = s.opaque || hasBinaryTag(text)
+	isUTF16 := bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
+	s.opaque = s.opaque || isUTF16 || hasBinaryTag(text)
+	// A value may be escaped twice: in the JSON of an annotation, and again in the string that holds that.
+	for range 3 {
+		if hidden := s.addWords(text); !hidden {
+			return
+		}
+		text = escapes.ReplaceAllFunc(text, unescape)
+	}
+	s.opaque = true
+}
+
+// escapes matches a backslash with another, with a line break, or with the code of a character.
+var escapes = regexp.MustCompile(`\\(?:\\|[\r\n]\s*|x[[:xdigit:]]{2}|u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
+
+func unescape(escape []byte) []byte {
+	switch escape[1] {
+	case '\\':
+		return escape[1:]
+	case '\r', '\n':
+		return nil
+	}
+	code, _ := strconv.ParseUint(string(escape[2:]), 16, 31) // One that is too large is no letter either.
+	return utf8.AppendRune(nil, rune(code))
+}
+
+// addWords also reports whether an escape may hide a word.
+func (s *Set) addWords(text []byte) (hidden bool) {
 	afterAnchor := false
 	for i := 0; i < len(text); {
 		switch classOf[text[i]] {
 		case separator:
 			i++
 			continue
-		case suspect:
-			s.opaque = s.opaque || hidesWord(text, i)
+		case backslash:
+			hidden = hidden || hidesWord(text[i+1:])
 			i++
 			continue
 		}
@@ -88,22 +117,18 @@ func (s *Set) Add(text []byte) {
 			s.add(word[dot+1:])
 		}
 	}
+	return hidden
 }
 
-// hidesWord reports whether a NUL or a backslash may keep a word from being seen.
-func hidesWord(text []byte, at int) bool {
-	rest := text[at+1:]
-	if text[at] == 0 {
-		return true
-	}
+// hidesWord reports whether what follows a backslash may keep a word from being seen.
+func hidesWord(rest []byte) bool {
 	if len(rest) == 0 {
 		return false
 	}
 	digits := 0
 	switch rest[0] {
 	case '\r', '\n': // A quoted string goes on in the next line.
-		next := bytes.TrimLeft(rest, " \t\r\n")
-		return at > 0 && classOf[text[at-1]] == inWord && len(next) > 0 && classOf[next[0]] == inWord
+		return true
 	case 'x':
 		digits = 2
 	case 'u':

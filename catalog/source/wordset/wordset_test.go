@@ -31,6 +31,8 @@ var spellings = []string{
 	`package: "\x6dy-lamp"`,
 	`package: "my-l\U00000061mp"`,
 	"package: \"my-\\\n   lamp\"",
+	"package: \"my\\\r\n  \\\n  -lamp\"",
+	`annotation: "{\"package\": \"my\\u002dlamp\"}"`,
 }
 
 func TestNoSpellingHidesAValue(t *testing.T) {
@@ -46,7 +48,7 @@ func TestNoSpellingHidesAValue(t *testing.T) {
 }
 
 func TestMentionsAreNotValues(t *testing.T) {
-	for _, text := range []string{"package: my-lamp-2", "description: Use my-lamp for light", `{"range": "\u003e=1.0.0"}`} {
+	for _, text := range []string{"package: my-lamp-2", "description: Use my-lamp for light", `{"range": "\u003e=1.0.0"}`, "a: \"b\\n\\\n  c \\x41\"", "\x89PNG\x00"} {
 		if setOf(text).MayHave("my-lamp") {
 			t.Errorf("%q has it", text)
 		}
