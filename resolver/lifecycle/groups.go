@@ -79,11 +79,8 @@ func (s *State) CopiedFrom(ns *Namespace, name string) (original string, copied 
 		return known.From, true
 	}
 	for _, other := range s.Namespaces {
-		if other.Name == ns.Name {
-			continue
-		}
-		seenCopy := slices.Contains(ns.Copies, cluster.CopiedCSV{Bundle: name, Namespace: ns.Name, From: other.Name})
-		if !seenCopy && !s.copiesInto(other, ns.Name) {
+		seenCopy := len(ns.Copies) > 0 && slices.Contains(ns.Copies, cluster.CopiedCSV{Bundle: name, Namespace: ns.Name, From: other.Name})
+		if !seenCopy && !s.copiesInto(other, ns.Name) || other.Name == ns.Name {
 			continue
 		}
 		if csv := other.CSV(name); csv != nil && csv.member() {

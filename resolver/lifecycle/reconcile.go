@@ -29,7 +29,8 @@ func (s *State) mayMove(ns *Namespace, changed []*Namespace) bool {
 	unsettled := false
 	for i := range ns.CSVs {
 		csv := &ns.CSVs[i]
-		if csv.Fault.Cause.liesElsewhere() || ns.Superseded(csv) || len(s.missing(ns, csv)) > 0 {
+		lacksAPI := len(csv.Needs) > 0 && len(s.missing(ns, csv)) > 0
+		if lacksAPI || csv.Fault.Cause.liesElsewhere() || ns.Superseded(csv) {
 			return true
 		}
 		unsettled = unsettled || csv.Phase != v1alpha1.CSVPhaseSucceeded || csv.Fault.Cause != NoCause

@@ -71,11 +71,11 @@ func Brought(before, after *lifecycle.State, forecast *Forecast) []*Problem {
 // NewlyFailing returns the problems of the CSVs and extensions that fail in one state, and did not in an earlier one.
 func NewlyFailing(before, after *lifecycle.State) []*Problem {
 	var problems []*Problem
-	for _, ns := range after.Namespaces {
-		was := before.Namespace(ns.Name)
-		if was == ns {
+	for i, ns := range after.Namespaces {
+		if i < len(before.Namespaces) && before.Namespaces[i] == ns { // A namespace that changes is copied.
 			continue
 		}
+		was := before.Namespace(ns.Name)
 		for i := range ns.CSVs {
 			csv := &ns.CSVs[i]
 			old := was.CSV(csv.Name())

@@ -46,6 +46,9 @@ type comingTest struct {
 
 // comingTests returns one for each API, over all the rounds that stock OLM is to take.
 func comingTests(e *lifecycle.Engine, s *lifecycle.State) []comingTest {
+	if len(s.CRDs) == 0 {
+		return nil
+	}
 	var tests []comingTest
 	seen := map[catalog.API]bool{}
 	for _, ns := range s.Namespaces {
