@@ -145,3 +145,14 @@ func TestALastingWarningIsNotNewInEachRelease(t *testing.T) {
 		t.Errorf("got %q", describe(report.Findings))
 	}
 }
+
+func TestAPlaceholderInTheNextCatalogIsNoNewGap(t *testing.T) {
+	targets := series("a/s: 1.0.0\na/t: 2.0.0", "a/s: 1.0.0")
+	targets[0].Base = catalogs("v0", "a/s: 1.0.0")
+	placeholder := targets[1].Catalogs[0].Package("a")
+	placeholder.Channels, placeholder.Bundles = nil, nil
+	targets[1].Base = targets[1].Catalogs
+	report := run(t, Input{Rules: only("next-catalog-gap"), Targets: targets})
+	expect(t, "new", report.Findings, "")
+	expect(t, "existing", report.Existing, "error - lacks package a")
+}

@@ -91,10 +91,12 @@ func (p *pass) reportMissingChannel(h channelHistory) {
 	from, to := h.earlier.minor(), p.minor()
 	excuse := p.excuseFor(h)
 	o := observation{channel: h.name(), position: h.position(), cause: fmt.Sprint("gone ", excuse.kind, " ", to)}
+	// A package with no channel at all only holds its place.
+	isAbsent := h.now == nil || len(h.now.Channels) == 0
 	// Whoever starts the catalog for a new version cannot publish the packages of others in it.
-	o.lasting, o.existing = h.now == nil, h.now == nil && p.New
+	o.lasting, o.existing = isAbsent, isAbsent && p.New
 	what := func(all summary) string {
-		if h.now == nil {
+		if isAbsent {
 			return "package " + h.was.Name
 		}
 		return all.channels() + " of " + h.was.Name
