@@ -188,7 +188,9 @@ func (q *catalogQuery) load(profiles ...*cluster.Profile) ([]source.Loaded, erro
 		q.tellOf(c)
 		q.noteUnmirrored(c, profiles[0].Packages())
 	}
-	q.noteOtherCatalogs(clusters[0], sourceNames(all[0].Sources))
+	// A subscription's own catalog is loaded, has a stand-in, or is asked for.
+	subscribed := group.Map(profiles[0].Subscriptions, func(s cluster.Subscription) string { return s.Catalog })
+	q.tellOfOtherCatalogs(clusters[0], append(sourceNames(all[0].Sources), subscribed...))
 	q.set.ShareManifests(all)
 	return all, nil
 }
@@ -218,10 +220,10 @@ func (q *catalogQuery) noteUnmirrored(c *catalog.Catalog, packages []string) {
 	}
 }
 
-func (q *catalogQuery) noteOtherCatalogs(on source.Cluster, loaded []string) {
+func (q *catalogQuery) tellOfOtherCatalogs(on source.Cluster, known []string) {
 	var others []string
 	for _, c := range on.Visible(q.Namespace) {
-		if !slices.Contains(loaded, c.Name) {
+		if !slices.Contains(known, c.Name) {
 			others = append(others, c.Name)
 		}
 	}
@@ -230,8 +232,8 @@ func (q *catalogQuery) noteOtherCatalogs(on source.Cluster, loaded []string) {
 		sought = "the same packages"
 	}
 	if len(others) > 0 {
-		q.note(fmt.Sprintf("the cluster also has %s, in which OLM may find %s; add NAME=SOURCE to count %s",
-			phrase.And(others), sought, phrase.Agree(len(others), "it", "them")))
+		q.leftOutf("the cluster also has %s, in which OLM may find %s; add NAME=SOURCE to count %s",
+			phrase.And(others), sought, phrase.Agree(len(others), "it", "them"))
 	}
 }
 

@@ -165,6 +165,7 @@ func (v *viewLoader) addCluster(each Cluster, to string) (err error) {
 	if err != nil {
 		return err
 	}
+	v.tellOfOtherGeneration(each.Profile)
 	requests, notes, err := bind.Requests(index.New(all[0].Catalogs...), each.Profile, bind.Options{OLM: v.question.OLM})
 	if err != nil || len(requests) == 0 {
 		return err

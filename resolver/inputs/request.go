@@ -53,6 +53,7 @@ func (r *Reader) ask(a RequestArgs, p *cluster.Profile) (resolver.Input, error) 
 		in = in.Narrow(r.Namespace)
 		p = in.Profile
 	}
+	r.tellOfOtherGeneration(p)
 	namespaces := p.Namespaces()
 	if typed && len(namespaces) > 1 {
 		return in, fmt.Errorf("say with --namespace where the flags apply: the profile has %s", phrase.And(phrase.Few(namespaces, 6)))

@@ -5,14 +5,26 @@ import (
 	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/catalog/source"
 	"github.com/olmsim/olmsim/catalog/unread"
 	"github.com/olmsim/olmsim/resolver/check"
+	"github.com/olmsim/olmsim/resolver/cluster"
+	"github.com/olmsim/olmsim/resolver/lifecycle/bind"
 )
 
 // leftOutf tells of input that is left out by design.
 func (r *Reader) leftOutf(format string, args ...any) {
 	r.listener.Unread(unread.Part{Effect: unread.Minor, Message: fmt.Sprintf(format, args...)})
+}
+
+// tellOfOtherGeneration tells of the operators of a cluster that runs both generations of OLM. A question is about one.
+func (r *Reader) tellOfOtherGeneration(p *cluster.Profile) {
+	for _, other := range olm.All() {
+		if other != r.OLM && bind.LeavesOut(p, r.OLM) {
+			r.leftOutf("the profile's %ss belong to OLM %s, and are left out; ask again with --olm %[2]s", other.Words().Asker, other)
+		}
+	}
 }
 
 // tellOfRepository tells what has been found under its roots, and what is left out.

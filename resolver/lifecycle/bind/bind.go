@@ -63,6 +63,11 @@ func Requests(x *index.Index, profile *cluster.Profile, options Options) (reques
 	return requests, b.notes, nil
 }
 
+// LeavesOut reports whether a profile asks for operators that only the other generation of OLM installs.
+func LeavesOut(profile *cluster.Profile, generation olm.Generation) bool {
+	return hasExtensions(profile) && (!generation.UsesExtensions() || len(profile.Subscriptions) > 0)
+}
+
 // unfiltered puts the whole catalogs in place of mirrored ones. What a cluster has and asks for
 // means the same whether or not its mirror holds that.
 func unfiltered(x *index.Index) *index.Index {
@@ -84,9 +89,6 @@ type binder struct {
 func (b *binder) bindAll() error {
 	subscriptions, installed := b.profile.Subscriptions, b.profile.Installed
 	if b.OLM.UsesExtensions() && hasExtensions(b.profile) {
-		if len(subscriptions) > 0 && !b.Lenient {
-			b.note("the profile's subscriptions belong to OLM v0, and are left out under v1")
-		}
 		subscriptions = nil
 		installed = slices.DeleteFunc(slices.Clone(installed), hasOwnProperties)
 	}
@@ -159,9 +161,6 @@ func (b *binder) subscribe(sub cluster.Subscription) error {
 
 func (b *binder) extend(e cluster.Extension) error {
 	if !b.OLM.UsesExtensions() {
-		if !b.Lenient {
-			b.note("the profile's extensions belong to OLM v1, and are left out under v0")
-		}
 		return nil
 	}
 	if _, err := solve.ParseRange(e.Version); err != nil {
