@@ -31,7 +31,7 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		catalog, profile string
-		// says is found in the text and then among the commands, in this order.
+		// says is found in the text, its losses, and then among the commands, in this order.
 		says   []string
 		proved bool
 	}{
@@ -80,6 +80,10 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 			profile: offering("kiln.v2.0.0, kiln.v3.0.0", ", properties: [{type: olm.gvk.required, value: {group: example.com, version: v1, kind: Gizmo}}]"),
 			says:    []string{"uninstall kiln"},
 		},
+		"the next upgrade resets a ConfigMap": {
+			profile: usual + subscribed + "installed: [" + strings.Replace(held, "phase: Pending", "owns: [{kind: ConfigMap, name: settings}], phase: Pending", 1),
+			says:    []string{"provide", "resets the ConfigMap settings", "mktemp", "get configmap/settings"}, proved: true,
+		},
 		"another error stays": {
 			profile: usual + subscribed + "installed: [" + kiln1 + ", phase: Failed, reason: InstallCheckFailed}, " +
 				"{bundle: oven.v1.0.0, namespace: shop, package: oven, version: 1.0.0, phase: Failed, reason: InstallCheckFailed}]",
@@ -88,7 +92,7 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			remedy := diagnose(t, c.catalog, c.profile)[0].Remedies[0]
-			whole := remedy.Text + "\n" + strings.Join(remedy.Procedure.Commands(), "\n")
+			whole := remedy.TextWithLosses() + "\n" + strings.Join(remedy.Procedure.Commands(), "\n")
 			rest := whole
 			for _, want := range c.says {
 				var found bool

@@ -26,6 +26,9 @@ type LossKind int
 
 // The kinds, in bands of rising gravity.
 const (
+	// What any upgrade does, which is no reason to prefer one remedy to another.
+	LosesEditsToUpgrade LossKind = iota // ConfigMaps
+
 	// Settings, which can be put back.
 	LosesAutomaticUpgrades LossKind = 100 + iota // packages
 	LosesOperatorsVeto                           // Of the CSV whose Upgradeable=False is overridden
@@ -100,6 +103,9 @@ func lossesOf(v *problem.Survey, r Remedy) []Loss {
 		l.addDeletion(ofPackage)
 	}
 	l.addApproval()
+	if names := r.ConfigMapsAtRisk(); len(names) > 0 {
+		l.add(LosesEditsToUpgrade, "", names...)
+	}
 	return l.sorted()
 }
 
@@ -144,6 +150,28 @@ func (l *ledger) addEdit(edit Edit) {
 			l.addFreshStart(e.At, last)
 		}
 	}
+}
+
+// ConfigMapsAtRisk names those that came with a bundle, where the remedy frees a namespace for
+// automatic upgrades that may write them anew. It leaves out those that are deleted with their CSV.
+func (r Remedy) ConfigMapsAtRisk() []string {
+	after := r.After.Namespace(r.Namespace)
+	if r.Problem == nil || !r.Problem.Blocks || after.Manual() {
+		return nil
+	}
+	var names []string
+	for _, csv := range r.Before.Namespace(r.Namespace).CSVs {
+		pkg := csv.Bundle.Package
+		pick := solve.Step{Picks: r.Installs}.Pick(pkg)
+		mayUpgrade := pick != nil && pick.From != nil || !after.CatalogsLoaded() && after.Subscription(pkg) != nil
+		isDeleted := slices.ContainsFunc(r.DeletedCSVs(), func(deleted *lifecycle.CSV) bool { return deleted.Name() == csv.Name() })
+		for _, o := range csv.Owns {
+			if o.Kind == "ConfigMap" && mayUpgrade && !isDeleted {
+				names = append(names, o.Name)
+			}
+		}
+	}
+	return group.Distinct(names)
 }
 
 func csvNames(csvs []lifecycle.CSV) []string { return group.Map(csvs, lifecycle.CSV.Name) }

@@ -57,6 +57,9 @@ func ProcedureOf(r advice.Remedy) Procedure {
 	for _, edit := range r.Edits {
 		b.edit(edit)
 	}
+	for _, name := range r.ConfigMapsAtRisk() {
+		b.keep(target{kind: "ConfigMap", namespace: b.Namespace, name: name})
+	}
 	b.awaitReplacement()
 	b.unlinkUpgraded()
 	b.wake()

@@ -15,6 +15,8 @@ func lossText(loss advice.Loss) string {
 	of, names := loss.Of, phrase.And(loss.Names)
 	agree := func(one, many string) string { return phrase.Agree(len(loss.Names), one, many) }
 	switch loss.Kind {
+	case advice.LosesEditsToUpgrade:
+		return fmt.Sprintf("An upgrade that OLM is then free to take resets the %s %s, edits too.", agree("ConfigMap", "ConfigMaps"), names)
 	case advice.LosesAutomaticUpgrades:
 		return fmt.Sprintf("Upgrades of %s are no longer automatic.", names)
 	case advice.LosesOperatorsVeto:

@@ -264,6 +264,25 @@ var stops = []stop{
 		r.Play(story.DeleteCSV{In: r.in, Package: "app"})
 		r.expectStop(1, "", "the plan expects the CSV app.v1.0.0")
 	}},
+	{situation{name: "narrowed", arrange: func(r *scriptRun) string {
+		app := chain("app", 2)
+		for i := range app {
+			app[i].Owns = &story.CRD{Group: r.in.Where() + ".example.com", Kind: "Widget", Versions: []string{"v1"}, Storage: "v1", Narrowed: i > 0}
+		}
+		r.upgradeAhead(app)
+		return ""
+	}}, func(r *scriptRun) {
+		r.expectStop(3, "", "app.v1.1.0 narrows the schema")
+		r.expectOnly("app.v1.0.0")
+		const diagnose = "olmsim diagnose -n stop-narrowed --with main=catalog.json"
+		if out := r.expect(1, diagnose); !strings.Contains(out, "stop-narrowed/example") {
+			r.t.Fatalf("the resource is not named:\n%s", out)
+		}
+		r.expect(0, `kubectl patch widgets.stop-narrowed.example.com example -n stop-narrowed --type merge -p '{"spec":{"size":1}}'`)
+		r.expect(0, diagnose)
+		r.expect(0, "OLMSIM_CONFIRM=app.v1.1.0 sh plan.sh")
+		r.expectEnd()
+	}},
 	{situation{name: "argo", arrange: func(r *scriptRun) string {
 		app := chain("app", 2)
 		onlyInFast(app, 1)
