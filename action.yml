@@ -65,9 +65,9 @@ runs:
           fi
         fi
         if [ -n "$CHECK_BASE" ]; then
-          # A checkout is shallow by default, and lacks the base.
+          # A checkout is shallow by default, and lacks the base. The commits before that tell a revert.
           if ! git rev-parse --quiet --verify --end-of-options "$CHECK_BASE^{commit}" > /dev/null; then
-            git fetch --quiet --no-tags --depth 1 --end-of-options origin "${CHECK_BASE#origin/}"
+            git fetch --quiet --no-tags --depth 50 --end-of-options origin "${CHECK_BASE#origin/}"
             CHECK_BASE=$(git rev-parse FETCH_HEAD)
           fi
           flags+=(--base "$CHECK_BASE")
