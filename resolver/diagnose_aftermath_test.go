@@ -29,6 +29,11 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 			"offer: {bundles: [" + bundles + "], head: {bundle: kiln.v3.0.0, version: 3.0.0" + head + "}}}}]\n" +
 			"installed: [" + kiln1 + ", phase: Replacing, orphan: true}, " + kiln2 + ", replaces: kiln.v1.0.0" + failsToInstall
 	}
+	// besideOrphan is a new Subscription beside a running 1.0.0, which its channel has lost.
+	besideOrphan := func(spec string) string {
+		return usual + "subscriptions: [" + kiln + spec + ", status: {offer: {bundles: [kiln.v2.0.0, kiln.v3.0.0], head: {bundle: kiln.v3.0.0, version: 3.0.0}}}}]\n" +
+			"installed: [" + kiln1 + ", phase: Succeeded, orphan: true}]"
+	}
 	for name, c := range map[string]struct {
 		catalog, profile string
 		// says is found in the text, its losses, and then among the commands, in this order.
@@ -79,6 +84,14 @@ func TestFirstRemedyTellsWhatFollows(t *testing.T) {
 		"that release needs a CRD that is absent": {
 			profile: offering("kiln.v2.0.0, kiln.v3.0.0", ", properties: [{type: olm.gvk.required, value: {group: example.com, version: v1, kind: Gizmo}}]"),
 			says:    []string{"uninstall kiln"},
+		},
+		"the head takes the place of an orphan": {
+			profile: besideOrphan(""),
+			says:    []string{"delete the CSV kiln.v1.0.0", "an edge leads from kiln.v1.0.0 to kiln.v3.0.0"},
+		},
+		"a startingCSV takes the place of an orphan": {
+			profile: besideOrphan(", startingCSV: kiln.v2.0.0"),
+			says:    []string{"delete the CSV kiln.v1.0.0", "an edge leads from kiln.v1.0.0 to the release that OLM picks"},
 		},
 		"the next upgrade resets a ConfigMap": {
 			profile: usual + subscribed + "installed: [" + strings.Replace(held, "phase: Pending", "owns: [{kind: ConfigMap, name: settings}], phase: Pending", 1),

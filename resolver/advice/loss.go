@@ -57,7 +57,7 @@ const (
 
 	// The data of custom resources.
 	LosesUpgradePath    LossKind = 400 + iota // Of the release that is installed afresh; the one that has run
-	LosesUnknownPath                          // the same, where the catalog is not at hand and may have an edge
+	LosesUnknownPath                          // the same, where the catalog is not at hand; Of is empty if OLM picks
 	LosesExtensionCRDs                        // Of the extension that is deleted
 	LosesUnseenFields                         // nothing
 	LosesValidity                             // Of the CRD; the fields whose schema narrows
@@ -145,6 +145,10 @@ func (l *ledger) addEdit(edit Edit) {
 		l.add(LosesMigratedFields, e.CRD, e.Drop...)
 	case ResetConversion:
 		l.add(LosesConversion, "", e.CRD)
+	case DeleteCSV:
+		if pkg := e.CSV.Bundle.Package; e.Waiting != nil && e.CSV.Running() && l.freshInstall(pkg) == nil {
+			l.add(LosesUnknownPath, "", e.CSV.Name())
+		}
 	case StartAgain:
 		if last := e.Subscription.Installed; len(e.CSVs) == 0 && last != "" && last != e.At.Name {
 			l.addFreshStart(e.At, last)

@@ -135,6 +135,9 @@ func reinstalls(edit Edit) (*lifecycle.Subscription, *catalog.Bundle) {
 		if edit.ComeBack {
 			return edit.Waiting, edit.CSV.Bundle
 		}
+		if sub := edit.Waiting; sub != nil && sub.Head != nil && sub.StartingCSV == "" {
+			return sub, sub.Head
+		}
 	}
 	return nil, nil
 }

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/olmsim/olmsim/internal/phrase"
@@ -60,7 +61,8 @@ func lossText(loss advice.Loss) string {
 	case advice.LosesUpgradePath:
 		return fmt.Sprintf("No edge leads from %s to %s: it may misread or overwrite what that has left.", names, of)
 	case advice.LosesUnknownPath:
-		return fmt.Sprintf("Only the catalog tells whether an edge leads from %s to %s. Without one, it may misread or overwrite what that has left.", names, of)
+		return fmt.Sprintf("Only the catalog tells whether an edge leads from %s to %s. Without one, it may misread or overwrite what that has left.",
+			names, cmp.Or(of, "the release that OLM picks"))
 	case advice.LosesMigratedFields:
 		return fmt.Sprintf("The migration rewrites all %s, and drops any field that only %s %s.", of, names, agree("has", "have"))
 	}
