@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -89,7 +90,7 @@ func TestExtensions(t *testing.T) {
 		}, {
 			name:    "the preflight, where it refuses the installed release",
 			profile: retrying(at1+"version: 1.0.0,", resolved1+`validating upgrade for CRD "widgets.example.com": existingFieldRemoval: removed field : v1.^.spec.glaze`),
-			want:    "crd-preflight-refused", first: []string{"v1.spec.glaze is dropped", `"enforcement":"None"`, `"enforcement":"Strict"`},
+			want:    "crd-preflight-refused", first: []string{"v1.spec.glaze is dropped", "stays None", `"enforcement":"None"`, `"enforcement":"Strict"`},
 		}, {
 			name: "a stored version, which turning the preflight off does not get past", catalog: "kiln/s: 1.0.0 2.0.0\nkiln 1.0.0: crd Namespaced v2 v1\nkiln 2.0.0: crd Namespaced v2",
 			profile: "extensions: [{package: kiln, " + at1 + "}]",
@@ -126,6 +127,14 @@ func TestExtensions(t *testing.T) {
 			profile: "extensions: [{package: kiln, version: 3.0.0, " + at1 + "}]\n" + fmt.Sprintf(widgets, ""),
 			want:    "no-upgrade-edge", first: []string{"resource-policy=keep", `"version":"<=3.0.0"`},
 		}, {
+			name: "a CRD that comes and goes on the way", catalog: "kiln/s: 1.0.0 2.0.0 3.0.0\nkiln 2.0.0: owns Widget\nkiln 1.0.0 2.0.0 3.0.0: owns Gadget",
+			profile: "extensions: [{package: kiln, version: 3.0.0, " + at1 + "}]",
+			want:    "no-upgrade-edge", first: []string{`"version":"<=3.0.0"`}, never: "resource-policy",
+		}, {
+			name:    "an upgrade with the preflight off already",
+			profile: retrying(at1+"skipPreflight: true,", resolved2+`failed to create resource: namespaces "shop" not found`),
+			want:    "namespace-missing", first: []string{"is dropped, unchecked", `"$saved/$crd.yaml"`},
+		}, {
 			name: "each extension has its own", catalog: "kiln/s: 1.0.0\noven/s: 1.0.0",
 			profile: "extensions: [{package: kiln, channels: [gone]}, {package: oven, version: 2.x}]",
 			want:    "resolution-failed resolution-failed", first: []string{`"channels":["s"]`},
@@ -160,6 +169,31 @@ func TestExtensions(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestNoChangeOfARemedyStandsWithoutThoseBefore(t *testing.T) {
+	profile := profileWith(t, retrying(at1+"version: 3.0.0,", `no bundles found for package "kiln" matching version "3.0.0"`))
+	commands := worldtest.Must(Diagnose(t.Context(), Input{Profile: profile})).Problems[0].Remedies[0].Procedure.Commands()
+	for annotation, upgrades := range map[string]bool{"true": true, "false": false} {
+		kubectl := `kubectl() { case $1 in get) echo widgets.example.com ;; annotate) ` + annotation + ` ;; *) echo "$*" ;; esac; }`
+		out := worldtest.Must(exec.Command("sh", "-c", kubectl+"\n"+strings.Join(commands, "\n")+"\n:").Output())
+		if strings.Contains(string(out), "<=3.0.0") != upgrades {
+			t.Errorf("where annotating is %s, the commands do this: %s", annotation, out)
+		}
+	}
+}
+
+func TestAMoveLooksAndWaitsBeforeItDeletes(t *testing.T) {
+	profile := profileWith(t, retrying("", exists)+fmt.Sprintf(widgets, "")+
+		"subscriptions: [{package: kiln, namespace: shop, status: {installedCSV: kiln.v1.0.0, currentCSV: kiln.v1.0.0}}]\n"+
+		"installed: [{bundle: kiln.v1.0.0, package: kiln, namespace: shop, phase: Succeeded}]\n"+
+		"installPlans: [{name: p, namespace: shop, phase: Installing, bundles: [kiln.v1.0.0]}]")
+	found := worldtest.Must(Diagnose(t.Context(), Input{Profile: profile})).Problems
+	move := found[slices.IndexFunc(found, func(p wording.Problem) bool { return p.Code == "object-exists" })].Remedies[0]
+	before, _, deletes := strings.Cut(strings.Join(move.Procedure.Commands(), "\n"), "kubectl delete")
+	if !deletes || !strings.Contains(before, "wait installplan/p") || !strings.Contains(before, "nothing is adopted") {
+		t.Errorf("before it deletes anything, the move does this:\n%s", before)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 
 // Move is what it takes to move one operator from OLM v0 to OLM v1, at the release that it has.
 type Move struct {
-	// Unfinished names the InstallPlans to wait for. One that is still Installing would make the CSV again.
+	// Unfinished names the InstallPlans to wait for.
 	Unfinished []string
 	// Channel and Version are those to give the extension.
 	Channel, Version string
@@ -41,11 +41,7 @@ func moveOf(e *lifecycle.Engine, s *lifecycle.State, namespace string, release *
 		followed, m.Config = sub.Channel, sub.Config
 	}
 	m.Channel = channelWith(e.Index, release, followed)
-	for _, plan := range ns.Plans {
-		if !plan.Failed() && !plan.Waiting() && slices.Contains(plan.Bundles, release.Name) {
-			m.Unfinished = append(m.Unfinished, plan.Name)
-		}
-	}
+	m.Unfinished = ns.PlansInstalling(release.Name)
 	if csv := ns.CSV(release.Name); csv != nil {
 		m.Deleted, m.Converted = csv.Owns, csv.Converts
 	}

@@ -189,7 +189,7 @@ func (g extensionSuggester) leaveV0(rivals []lifecycle.Rival) (_ LeaveV0, runnin
 	}
 	removal.Edits[0].apply(target{Engine: g.Engine, state: removal.After, namespace: name})
 	removal.Losses = lossesOf(v, removal)
-	return LeaveV0{removal}, csv.Bundle, true
+	return LeaveV0{removal, ns.PlansInstalling(csv.Name())}, csv.Bundle, true
 }
 
 func (g extensionSuggester) edit(e EditExtension) []Edit {

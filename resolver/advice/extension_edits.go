@@ -101,6 +101,8 @@ func (e Adopt) apply(t target) { t.state.Adopt(t.namespace, t.pkg, slices.Concat
 type LeaveV0 struct {
 	// Removal is a remedy for the state that OLM v0 has.
 	Removal Remedy
+	// Unfinished names the InstallPlans to wait for first.
+	Unfinished []string
 }
 
 func (LeaveV0) harm() harm       { return stopsOperator }
@@ -111,6 +113,18 @@ type SkipPreflight struct{ Refused []fit.Obstacle }
 
 func (SkipPreflight) harm() harm     { return changesSettings }
 func (SkipPreflight) apply(t target) { t.extension().SkipPreflight = true }
+
+// Unchecked returns what the preflight would refuse of a remedy's releases, as far as that is known.
+func (r Remedy) Unchecked() []fit.Obstacle {
+	var refused []fit.Obstacle
+	for _, e := range EditsOf[SkipPreflight](r.Edits) {
+		refused = append(refused, e.Refused...)
+	}
+	for _, hop := range r.Hops {
+		refused = append(refused, hop.Unchecked...)
+	}
+	return refused
+}
 
 // RecreateDeployments deletes some of the extension's Deployments, so that OLM v1 creates them with their new selectors.
 type RecreateDeployments struct{ Names []string }

@@ -224,8 +224,7 @@ func (p extensionProver) losses(r *Remedy) []Loss {
 		case LeaveV0:
 			l.addDeparture(e.Removal, p.x.Package)
 		case SkipPreflight:
-			refused := slices.Concat(e.Refused, slices.Concat(group.Map(r.Hops, func(h lifecycle.Hop) []fit.Obstacle { return h.Unchecked })...))
-			l.addUnchecked(refused, p.x.NotLoaded)
+			l.add(LosesUnseenFields, "")
 		case RecreateDeployments:
 			l.add(LosesPods, "", e.Names...)
 		case DisableClusterCatalog:
@@ -238,10 +237,9 @@ func (p extensionProver) losses(r *Remedy) []Loss {
 			l.addEdit(edit)
 		}
 	}
-	if p.x.SkipPreflight { // The remedy's releases then pass unchecked too.
-		for _, hop := range r.Hops {
-			l.addUnchecked(hop.Unchecked, false)
-		}
+	l.addUnchecked(r.Unchecked())
+	if p.x.SkipPreflight && (p.mayDropUnseen(r) || Has[Adopt](r.Edits)) {
+		l.add(LosesUnseenFields, "")
 	}
 	return l.sorted()
 }
@@ -279,8 +277,8 @@ func (l *ledger) addDeparture(removal Remedy, pkg string) {
 	}
 }
 
-// addUnchecked names every field that the preflight would have protected. With partial, there may be more.
-func (l *ledger) addUnchecked(refused []fit.Obstacle, partial bool) {
+// addUnchecked names every field that the preflight would have protected.
+func (l *ledger) addUnchecked(refused []fit.Obstacle) {
 	for _, ofCRD := range group.By(refused, func(o fit.Obstacle) string { return o.Name }) {
 		var removed, narrowed []string
 		for _, o := range ofCRD {
@@ -296,9 +294,6 @@ func (l *ledger) addUnchecked(refused []fit.Obstacle, partial bool) {
 		if len(narrowed) > 0 {
 			l.add(LosesValidity, ofCRD[0].Name, narrowed...)
 		}
-	}
-	if partial || len(refused) == 0 && Has[SkipPreflight](l.Edits) {
-		l.add(LosesUnseenFields, "")
 	}
 }
 

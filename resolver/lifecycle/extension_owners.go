@@ -161,3 +161,14 @@ func (s *State) rivalsUnderV0(x *Extension, objects []Object) []Rival {
 	}
 	return rivals
 }
+
+// PlansInstalling names the InstallPlans that would make a CSV again, if it were deleted for a move to OLM v1.
+func (ns *Namespace) PlansInstalling(csv string) []string {
+	var names []string
+	for _, plan := range ns.Plans {
+		if !plan.Failed() && !plan.Waiting() && slices.Contains(plan.Bundles, csv) {
+			names = append(names, plan.Name)
+		}
+	}
+	return names
+}

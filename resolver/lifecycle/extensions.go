@@ -105,11 +105,18 @@ type Course struct {
 	// Fault is why OLM v1 ends up retrying, or nil if it comes to rest. Tried is the pick that it fails to install, or nil.
 	Fault *ExtensionFault
 	Tried *solve.Pick
+	// Doomed has the CRDs that go if that pick does succeed.
+	Doomed []fit.CustomKind
 }
 
 // Follow lets stock OLM v1 take one extension as far as it goes.
 func (e *Engine) Follow(s *State, namespace, pkg string) Course {
 	var course Course
+	had := append(group.Map(s.CRDs, func(c *CRD) fit.CustomKind { return fit.KindOf(c.CRD) }), e.currentKinds(s, s.Namespace(namespace).Extension(pkg))...)
+	// A CRD that one hop brings and another drops is there for seconds, and cannot be annotated beforehand.
+	existing := func(kinds []fit.CustomKind) []fit.CustomKind {
+		return group.Filter(kinds, func(k fit.CustomKind) bool { return slices.ContainsFunc(had, k.Is) })
+	}
 	for {
 		ns := s.Namespace(namespace)
 		x := ns.Extension(pkg)
@@ -126,10 +133,12 @@ func (e *Engine) Follow(s *State, namespace, pkg string) Course {
 			return course
 		}
 		if course.Fault = e.attempt(s, namespace, *p); course.Fault != nil {
-			course.Tried = p
+			course.Tried, course.Doomed = p, existing(e.Doomed(s, s.Namespace(namespace).Extension(pkg), p.Bundle))
 			return course
 		}
-		course.Hops = append(course.Hops, s.Namespace(namespace).Extension(pkg).Last)
+		hop := s.Namespace(namespace).Extension(pkg).Last
+		hop.Deleted = existing(hop.Deleted)
+		course.Hops = append(course.Hops, hop)
 	}
 }
 

@@ -24,6 +24,8 @@ type stepBuilder interface {
 	prepare(m *search.Moment)
 	// reach writes the steps that lead from one moment to the next. A cluster upgrade is written already.
 	reach(from, to *search.Moment)
+	// pins returns the tests that the closed gates of extensions are closed on the cluster.
+	pins() []runbook.Precondition
 }
 
 func (w *writer) writeSteps() {
@@ -40,10 +42,12 @@ func (w *writer) writeSteps() {
 	}
 	for stage := range w.course.Furthest + 1 {
 		if stage > 0 {
+			var pins []runbook.Precondition
 			for i, b := range builders {
 				b.prepare(stages[i][stage][0])
+				pins = append(pins, b.pins()...)
 			}
-			w.upgradeCluster(stage)
+			w.upgradeCluster(stage, pins)
 			for i, b := range builders {
 				b.reach(last(stages[i][stage-1]), stages[i][stage][0])
 			}
@@ -71,13 +75,13 @@ type place struct {
 	now *search.Moment
 }
 
-func (p *place) add(kind Kind, text string, action runbook.Action) *Step {
-	return p.addStep(Step{Kind: kind, Stage: p.now.Stage, Namespace: p.track.Namespace, Text: text, Action: action})
+func (p *place) add(kind Kind, text string, action runbook.Action, provided ...runbook.Precondition) *Step {
+	return p.addStep(Step{Kind: kind, Stage: p.now.Stage, Namespace: p.track.Namespace, Text: text, Action: action}, provided...)
 }
 
 // addStep returns the step, which may be changed until the next is added.
-func (w *writer) addStep(s Step) *Step {
-	s.Commands = runbook.Commands(s.Action)
+func (w *writer) addStep(s Step, provided ...runbook.Precondition) *Step {
+	s.Commands = runbook.Provided(s.Action, provided)
 	for _, clause := range runbook.Managed(s.Action) {
 		w.warn("", "%s, so the plan's changes to it must be made in git", clause)
 	}
@@ -103,12 +107,12 @@ func (p *place) onlyBreaks(g *gate) bool {
 	return p.course.Furthest == 0 && !first.Next.Satisfiable && p.halted(p.track.Last()) && p.after(first, g) == nil
 }
 
-func (p *place) addChannelChange(pkg, from, to string, action runbook.Action) {
+func (p *place) addChannelChange(pkg, from, to string, action runbook.Action, provided ...runbook.Precondition) {
 	text := fmt.Sprintf("Change the channel of %s from %s to %s", pkg, from, to)
 	if from == "" {
 		text = fmt.Sprintf("Set the channel of %s to %s", pkg, to)
 	}
-	step := p.add(ChannelChange, text, action)
+	step := p.add(ChannelChange, text, action, provided...)
 	step.Name, step.From, step.To = pkg, from, to
 }
 
@@ -127,13 +131,13 @@ func (p *place) addMigrations(round *search.Trial) {
 }
 
 // addRound adds a round that starts from the present moment.
-func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook.Action) {
+func (p *place) addRound(round *search.Trial, needsApproval bool, action runbook.Action, provided ...runbook.Precondition) {
 	p.rounds++
 	text := fmt.Sprintf("Round %d: wait for OLM to install", p.rounds)
 	if needsApproval {
 		text = fmt.Sprintf("Round %d: approve", p.rounds)
 	}
-	step := p.add(Round, text, action)
+	step := p.add(Round, text, action, provided...)
 	step.Round, step.NeedsApproval, step.Hops = p.rounds, needsApproval, group.Map(round.Picks, p.hop)
 	if p.plan.OLM.ResolvesTogether() && (p.now.Next.Backtracked || p.Varies(p.now.Stage, p.now.Next)) {
 		p.warn(p.track.Namespace, "OLM takes competing subscriptions in a random order, so round %d can come out differently: compare its InstallPlan with this one", p.rounds)
@@ -166,7 +170,8 @@ func (p *place) hop(pick solve.Pick) Hop {
 	return hop
 }
 
-// verdictOn judges an upgrade as the plan takes it: with the CRDs kept that OLM v1 would delete, and with its preflight on or off.
+// verdictOn judges an upgrade as the plan takes it: with the CRDs kept that OLM v1 would delete.
+// Where the preflight is off, a narrowed schema stops nothing, and a warning names the fields.
 func (p *place) verdictOn(pick solve.Pick) fit.Verdict {
 	verdict := p.Stages[0].Library.Upgrade(pick.From, pick.Bundle, p.plan.OLM)
 	x := p.Start.Namespace(p.track.Namespace).Extension(pick.Bundle.Package)
@@ -174,22 +179,23 @@ func (p *place) verdictOn(pick solve.Pick) fit.Verdict {
 		return verdict
 	}
 	verdict.Obstacles = group.Filter(verdict.Obstacles, func(o fit.Obstacle) bool { return o.Kind != fit.CRDRemoved })
-	for i, o := range verdict.Obstacles {
-		if o.Kind == fit.SchemaNarrowed && x.SkipPreflight {
-			verdict.Obstacles[i].Fails, verdict.Obstacles[i].Narrowing.Untested = false, true
-		}
+	unchecked := func(o fit.Obstacle) bool { return o.Kind == fit.SchemaNarrowed && x.SkipPreflight }
+	if narrowed := group.Filter(verdict.Obstacles, unchecked); len(narrowed) > 0 {
+		p.warn(p.track.Namespace, "the preflight of %s is off, so nothing stops %s from changing %s; what resources hold in a removed field is dropped",
+			x.ObjectName(), pick.Bundle.Name, phrase.And(group.Map(narrowed, obstacle.Detail)))
 	}
+	verdict.Obstacles = slices.DeleteFunc(verdict.Obstacles, unchecked)
 	return verdict
 }
 
-func (p *place) addRepair(pick solve.Pick, repair search.Repair, action runbook.Action) {
+func (p *place) addRepair(pick solve.Pick, repair search.Repair, action runbook.Action, provided ...runbook.Precondition) {
 	text := fmt.Sprintf("Once OLM tries to install %s, delete the Deployment %s, whose selector it changes (deployment-selector-changed)",
 		pick.Bundle.Name, phrase.And(repair.Deployments))
 	if repair.OldCSV {
 		text = fmt.Sprintf("Once %s exists, delete the CSV %s, which is not running and so is not removed; "+
 			"any ConfigMap, Secret or Service that only its bundle has goes with it, and is saved first", pick.Bundle.Name, pick.From.Name)
 	}
-	p.add(Manual, text, action).Name = pick.Bundle.Package
+	p.add(Manual, text, action, provided...).Name = pick.Bundle.Package
 }
 
 // after returns the next moment of the track that concerns a gate, or nil.
@@ -208,7 +214,7 @@ func (p *place) passes(m *search.Moment, g *gate) bool {
 }
 
 // upgradeCluster takes the cluster and its catalogs to a stage.
-func (w *writer) upgradeCluster(stage int) {
+func (w *writer) upgradeCluster(stage int, pins []runbook.Precondition) {
 	from, to := w.version(stage-1), w.version(stage)
 	upgrade := runbook.UpgradeCluster{
 		OpenShift: to.IsOpenShift(), From: from.Minor(), To: to.Minor(),
@@ -238,9 +244,9 @@ func (w *writer) upgradeCluster(stage int) {
 	if following := group.Map(upgrade.Catalogs, func(s runbook.SwitchCatalog) string { return s.Name }); len(following) > 0 {
 		text += fmt.Sprintf("; %s %s with it", phrase.And(following), phrase.Agree(len(following), "switches", "switch"))
 	}
-	w.addStep(Step{Kind: ClusterUpgrade, Stage: stage - 1, From: from.Minor(), To: to.Minor(), Text: text, Action: upgrade})
+	w.addStep(Step{Kind: ClusterUpgrade, Stage: stage - 1, From: from.Minor(), To: to.Minor(), Text: text, Action: upgrade}, pins...)
 	for _, step := range switches {
-		w.addStep(step)
+		w.addStep(step, pins...)
 	}
 }
 

@@ -246,3 +246,5 @@ func (b *subscriptionSteps) resubscribe(change settingsChange) {
 		b.addChannelChange(change.pkg, change.oldChannel, sub.Channel, runbook.ChangeChannel{Subscription: target, From: change.oldChannel, To: sub.Channel})
 	}
 }
+
+func (*subscriptionSteps) pins() []runbook.Precondition { return nil }

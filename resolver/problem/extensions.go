@@ -133,8 +133,7 @@ func extensionsAhead(e *lifecycle.Engine, s *lifecycle.State, namespace string) 
 			forecast(ofFault(x, course.Fault), *course.Tried, len(course.Hops)+1)
 		}
 		if course.Fault.Cause != lifecycle.Unsupported {
-			doomed := e.Doomed(after, after.Namespace(namespace).Extension(x.Package), course.Tried.Bundle)
-			for _, p := range destroyedBy(x, lifecycle.Hop{Pick: *course.Tried, Deleted: doomed}) {
+			for _, p := range destroyedBy(x, lifecycle.Hop{Pick: *course.Tried, Deleted: course.Doomed}) {
 				forecast(p, *course.Tried, len(course.Hops)+1)
 			}
 		}

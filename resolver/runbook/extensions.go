@@ -1,6 +1,6 @@
 package runbook
 
-// The actions for the remedies of OLM v1.
+// The actions for the remedies of OLM v1, and the preconditions of its plans.
 
 import (
 	"cmp"
@@ -55,14 +55,43 @@ func procedureV1(r advice.Remedy) Procedure {
 	for _, edit := range r.Edits {
 		b.protect(edit)
 	}
+	if b.x != nil && (b.x.SkipPreflight || advice.Has[advice.SkipPreflight](r.Edits)) {
+		b.saveUnchecked()
+	}
 	if b.x != nil && !b.x.Typed {
 		b.setSpec()
 	}
 	for _, edit := range r.Edits {
 		b.free(edit)
 	}
+	b.changes = inOneCommand(b.changes)
 	b.finish()
 	return b.procedure()
+}
+
+// inOneCommand joins the commands of some actions, so that none runs after one that has failed.
+// A script stops there anyway, and keeps a task for each.
+func inOneCommand(actions []Action) []Action {
+	joined := group.Map(actions, func(a Action) Action { return restated{Action: a} })
+	if links := (Procedure{actions: actions}).Links(); len(links) > 0 {
+		joined[0] = restated{actions[0], []command{links}}
+	}
+	return joined
+}
+
+// A restated action has the task of another, and commands of its own.
+type restated struct {
+	Action
+	instead []command
+}
+
+func (r restated) commands() []command { return r.instead }
+
+func (r restated) task(w *writer) Task {
+	if m, ok := r.Action.(MigrateCRD); ok {
+		return w.migrate(m)
+	}
+	return r.Action.(repairAction).task(w)
 }
 
 func (b extensionBuilder) target() target { return extensionTarget(b.x.Extension) }
@@ -72,17 +101,8 @@ func (b extensionBuilder) protect(edit advice.Edit) {
 	switch e := edit.(type) {
 	case advice.KeepCRDs:
 		b.add(KeepCRDs{Extension: b.x.ObjectName(), Kinds: e.Kinds})
-	case advice.SkipPreflight:
-		names := group.Map(e.Refused, func(o fit.Obstacle) string { return o.Name })
-		for _, hop := range b.Hops {
-			names = append(names, group.Map(hop.Unchecked, func(o fit.Obstacle) string { return o.Name })...)
-		}
-		for _, name := range names {
-			b.keepResources(name)
-		}
-		if b.x.NotLoaded || len(names) == 0 {
-			b.save.ofExtension = b.x.ObjectName()
-		}
+	case advice.Adopt:
+		b.expectUnowned(e)
 	case advice.EditExtension:
 		if e.SelfCertified && !b.x.Typed {
 			b.keep(b.target())
@@ -90,6 +110,18 @@ func (b extensionBuilder) protect(edit advice.Edit) {
 		}
 	case advice.UpgradeCluster:
 		b.edit(edit)
+	}
+}
+
+// saveUnchecked saves the resources whose fields may be dropped while the preflight is off.
+func (b extensionBuilder) saveUnchecked() {
+	refused := b.Unchecked()
+	for _, o := range refused {
+		b.keepResources(o.Name)
+	}
+	unseen := slices.ContainsFunc(b.Losses, func(l advice.Loss) bool { return l.Kind == advice.LosesUnseenFields })
+	if unseen && (b.x.NotLoaded || len(refused) == 0) {
+		b.save.ofExtension = b.x.ObjectName()
 	}
 }
 
@@ -150,6 +182,10 @@ func (b extensionBuilder) free(edit advice.Edit) {
 		// kubectl create takes no name after "--".
 		b.add(perform(single(unless(namespace.exists()+" 2>&1", kubectl.Command("", "create", "namespace", b.Namespace)))))
 	case advice.LeaveV0:
+		for _, name := range e.Unfinished {
+			plan := target{kind: "InstallPlan", namespace: e.Removal.Namespace, name: name}
+			b.add(perform(single(unless(plan.isGone(), kubectl.WaitFor(plan.namespace, plan.object(), ".status.phase", "Complete")))))
+		}
 		b.add(ProcedureOf(e.Removal).actions...)
 	case advice.Adopt:
 		b.adopt(e)
@@ -176,20 +212,42 @@ func (b extensionBuilder) mendCause(f *lifecycle.ExtensionFault) {
 	}
 }
 
-// adopt tests all the objects before it marks any. None may have another Helm release, or another owner.
+// expectUnowned stops if an object to adopt has another Helm release, or an owner that the remedy does not delete.
+func (b extensionBuilder) expectUnowned(e advice.Adopt) {
+	release := b.x.Release()
+	isOther := func(kind, name string) string { return fmt.Sprintf(`(or (ne .kind %q) (ne .name %q))`, kind, name) }
+	foreign := isOther(extensionKind, release.Name)
+	for _, leave := range advice.EditsOf[advice.LeaveV0](b.Edits) {
+		for _, csv := range leave.Removal.DeletedCSVs() {
+			foreign += " " + isOther(csvKind, csv.Name())
+		}
+	}
+	others := fmt.Sprintf(`{{with .metadata.annotations}}{{with index . "meta.helm.sh/release-name"}}{{if ne . %q}}{{.}}{{end}}{{end}}`+
+		`{{with index . "meta.helm.sh/release-namespace"}}{{if ne . %q}}{{.}}{{end}}{{end}}{{end}}`+
+		`{{range .metadata.ownerReferences}}{{if and %s}}{{.name}}{{end}}{{end}}`, release.Name, release.Namespace, foreign)
+	var tests command
+	for _, o := range slices.Concat(e.Objects, e.Likely) {
+		t := objectTarget(o)
+		taken := Instruction{Text: fmt.Sprintf("Something else has %s, so nothing is adopted.", t)}
+		tests = append(tests, "owner=$("+t.run("get", "--ignore-not-found", "-o")+` go-template="$others")`, unless(`[ -z "$owner" ]`, asFailure(taken)))
+	}
+	if len(tests) > 0 {
+		b.add(perform{append(command{"others=" + shellescape.Quote(others)}, tests...)})
+	}
+}
+
+func objectTarget(o lifecycle.Object) target {
+	return target{kind: o.Kind, namespace: o.Namespace, name: o.Name}
+}
+
 func (b extensionBuilder) adopt(e advice.Adopt) {
 	release := b.x.Release()
-	others := fmt.Sprintf(`{{with .metadata.annotations}}{{with index . "meta.helm.sh/release-name"}}{{if ne . %[1]q}}{{.}}{{end}}{{end}}`+
-		`{{with index . "meta.helm.sh/release-namespace"}}{{if ne . %[2]q}}{{.}}{{end}}{{end}}{{end}}`+
-		`{{range .metadata.ownerReferences}}{{if or (ne .kind "ClusterExtension") (ne .name %[1]q)}}{{.name}}{{end}}{{end}}`, release.Name, release.Namespace)
-	var tests, marks command
+	var marks command
 	for _, o := range slices.Concat(e.Objects, e.Likely) {
-		t := target{kind: o.Kind, namespace: o.Namespace, name: o.Name}
+		t := objectTarget(o)
 		if b.keep(t); o.Kind == fit.CRDKind && slices.Contains(e.Objects, o) {
 			b.keepResources(o.Name)
 		}
-		taken := Instruction{Text: fmt.Sprintf("Something else has %s, so nothing is adopted.", t)}
-		tests = append(tests, "owner=$("+t.run("get", "--ignore-not-found", "-o")+` go-template="$others")`, unless(`[ -z "$owner" ]`, asFailure(taken)))
 		mark := t.run("annotate", "--overwrite", "meta.helm.sh/release-name="+release.Name, "meta.helm.sh/release-namespace="+release.Namespace)
 		label := t.run("label", "--overwrite", "app.kubernetes.io/managed-by=Helm")
 		if slices.Contains(e.Objects, o) {
@@ -198,8 +256,8 @@ func (b extensionBuilder) adopt(e advice.Adopt) {
 			marks = append(marks, unless(t.isGone(), together(mark, label)))
 		}
 	}
-	if len(tests) > 0 {
-		b.add(perform{slices.Concat(command{"others=" + shellescape.Quote(others)}, tests, marks)})
+	if len(marks) > 0 {
+		b.add(perform{marks})
 	}
 }
 
@@ -248,7 +306,7 @@ func (b extensionBuilder) finish() {
 	}
 	changesSpec := false
 	if n := len(b.changes); n > 0 {
-		last, ok := b.changes[n-1].(change)
+		last, ok := b.changes[n-1].(restated).Action.(change)
 		changesSpec = ok && last.settings[0].kind == extensionKind
 	}
 	if !changesSpec && b.Problem.Forecast == nil {
@@ -324,4 +382,39 @@ func (k KeepCRDs) commands() []command {
 func saveAllOf(extension string) []string {
 	each := `kubectl get "crd/$crd" -o yaml > "$saved/crd-$crd.yaml" && kubectl get --all-namespaces -o yaml -- "$crd" > "$saved/$crd.yaml"`
 	return []string{"crds=$(" + crdsOfExtension(extension) + ")", "(for crd in $crds; do " + each + " || exit; done)"}
+}
+
+// A Precondition is what an earlier step of a plan has brought about, and a later one would do harm without.
+type Precondition struct{ links command }
+
+// Provided returns the commands of an action as one, which changes nothing unless some preconditions hold.
+func Provided(action Action, preconditions []Precondition) []string {
+	if len(preconditions) == 0 {
+		return Commands(action)
+	}
+	links := slices.Concat(group.Map(preconditions, func(p Precondition) command { return p.links })...)
+	return []string{append(links, linksOf(commandsOf(action))...).String()}
+}
+
+// Done holds once the CRDs are annotated, which it does again.
+func (k KeepCRDs) Done() Precondition { return Precondition{linksOf(k.commands())} }
+
+// PinnedTo holds while the extension asks for one version.
+func (e Extension) PinnedTo(version string) Precondition {
+	t := e.target()
+	unpinned := Instruction{Text: fmt.Sprintf("The plan expects %s to be pinned to %s. Take the steps in order.", t, version)}
+	return Precondition{command{unless(t.has(versionField, version), asFailure(unpinned))}}
+}
+
+// At waits until the extension has installed a bundle.
+func (e Extension) At(bundle string) Precondition {
+	return Precondition{command{e.target().run("wait", "--for=jsonpath={.status.install.bundle.name}="+bundle, "--timeout=10m")}}
+}
+
+// SelectorRefused waits until OLM has failed to change a selector of the extension's.
+func (e Extension) SelectorRefused() Precondition {
+	t := e.target()
+	refused := t.run("get", "-o", progressMessage) + " | " + call("grep", "field is immutable")
+	otherwise := Instruction{Text: fmt.Sprintf("OLM reports no refused selector for %s, so nothing is deleted.", t)}
+	return Precondition{command{untilItPrints(refused), unless(refused+" >/dev/null", asFailure(otherwise))}}
 }

@@ -210,6 +210,9 @@ func hintsV1(p *problem.Problem, a advice.Advice) []string {
 	if p.Code == problem.ExtensionInvalid {
 		return []string{"a ClusterExtension needs spec.namespace, spec.source.sourceType: Catalog, and spec.source.catalog.packageName"}
 	}
+	if p.Object.Kind == problem.KindClusterCatalog {
+		return []string{"once it is mended, extensions upgrade at once, and OLM v1 deletes any CRD that a next release lacks: diagnose --with names those"}
+	}
 	f := p.Fault
 	if f == nil {
 		return nil

@@ -97,7 +97,8 @@ func lossTextV1(loss advice.Loss) (text string, ok bool) {
 	case advice.LosesController:
 		return fmt.Sprintf("The resources of %s stay, with no operator to look after them. They still go if the extension %s is deleted.", names, of), true
 	case advice.LosesClusterCatalog:
-		return fmt.Sprintf("Nothing can be installed from the ClusterCatalog %s, and an extension that took its releases from there may take another catalog's.", of), true
+		return fmt.Sprintf("Nothing can be installed from the ClusterCatalog %s, and an extension that took its releases from there may take another catalog's. "+
+			"Every extension that it has held up goes on, and loses any CRD that its next release lacks, with all resources, unless that is annotated to be kept.", of), true
 	case advice.LosesOwnership:
 		return fmt.Sprintf("What is adopted is overwritten with the bundle's. From then on, deleting the extension %s deletes it too, a CRD with all its resources, even if the install never succeeds.", of), true
 	case advice.LosesExtensionCRDs:
@@ -105,7 +106,7 @@ func lossTextV1(loss advice.Loss) (text string, ok bool) {
 	case advice.LosesValidity:
 		return fmt.Sprintf("Any of the %s that does not fit the new schema in %s is refused when that is next changed.", of, names), true
 	case advice.LosesUnseenFields:
-		return "Any other field that a CRD of the next releases lacks is dropped too, unchecked.", true
+		return "Any field that a later release lacks is dropped, unchecked, while the enforcement is None. It stays None if the commands stop early.", true
 	case advice.LosesFields:
 		return fmt.Sprintf("Whatever %s hold in %s is dropped.", of, names), true
 	}

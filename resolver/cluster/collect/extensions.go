@@ -82,11 +82,15 @@ type clusterExtension struct {
 
 func (e clusterExtension) status() *cluster.ExtensionStatus {
 	progress, found := findCondition(e.Status.Conditions, "Progressing")
-	if !e.onCluster || progress.Reason == "Succeeded" || !found && e.Status.Install.Bundle.Name != "" {
-		return nil
-	}
 	seen, now := progress.ObservedGeneration, e.Metadata.Generation
-	return &cluster.ExtensionStatus{Reason: progress.Reason, Message: progress.Message, Outdated: seen != "" && now != "" && seen != now}
+	outdated, succeeded := seen != "" && now != "" && seen != now, progress.Reason == "Succeeded"
+	switch {
+	case !e.onCluster, succeeded && !outdated, !found && e.Status.Install.Bundle.Name != "":
+		return nil
+	case succeeded: // That was with an earlier spec.
+		return &cluster.ExtensionStatus{}
+	}
+	return &cluster.ExtensionStatus{Reason: progress.Reason, Message: progress.Message, Outdated: outdated}
 }
 
 // addExtensions adds the ClusterCatalogs and ClusterExtensions of OLM v1.
