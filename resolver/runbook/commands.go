@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 	"github.com/olmsim/olmsim/resolver/runbook/kubectl"
 )
 
@@ -63,8 +64,14 @@ func asFailure(instructions ...Instruction) string {
 }
 
 // untilItPrints returns a command that waits, for at most ten minutes, until another has some output.
-func untilItPrints(command string) string {
-	return fmt.Sprintf(`for _ in $(seq 300); do [ -z "$(%s)" ] || break; sleep 2; done`, command)
+func untilItPrints(command string) string { return nudgeUntilItPrints("", command) }
+
+// nudgeUntilItPrints also runs nudge, unless that is empty, at the start of the wait and every 20 seconds.
+func nudgeUntilItPrints(nudge, command string) string {
+	if nudge != "" {
+		nudge = "[ $((i % 10)) != 1 ] || " + nudge + "; "
+	}
+	return fmt.Sprintf(`for i in $(seq 300); do [ -z "$(%s)" ] || break; %ssleep 2; done`, command, nudge)
 }
 
 // findWaitingPlans returns a command that prints the plans that wait for approval of exactly these CSVs, or with none given, of any.
@@ -94,23 +101,27 @@ func (r Round) commands() []command {
 		return single(kubectl.Command(r.Namespace, "get", kubectl.CSV))
 	}
 	links := group.Map(r.narrowing(), func(b Bundle) string { return b.testResources(r.Namespace).orStop() })
+	// Once is not enough: OLM may resolve before it has deleted the CSV of the round before, and then sleep.
+	var wake string
 	if first := r.Bundles[0]; first.Subscription.Name != "" && !first.Generated {
-		links = append(links, wakeCommand(first.Subscription.target()))
+		wake = wakeCommand(first.Subscription.target())
 	}
 	if r.NeedsApproval {
 		find := findWaitingPlans(r.Namespace, csvsOf(r.Bundles))
-		links = append(links, untilItPrints(find), approveFound(r.Namespace, find))
+		links = append(links, nudgeUntilItPrints(wake, find), approveFound(r.Namespace, find))
 	}
-	if !slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair) {
-		for _, b := range r.Bundles {
-			links = append(links, untilCreated(r.Namespace, b.CSV), untilPhase(r.Namespace, b.CSV, "Succeeded"))
+	needsRepair := slices.ContainsFunc(r.Bundles, Bundle.NeedsRepair)
+	for _, b := range r.Bundles {
+		links = append(links, untilCreated(r.Namespace, b.CSV, phrase.If(!r.NeedsApproval, wake)))
+		if !needsRepair {
+			links = append(links, untilPhase(r.Namespace, b.CSV, "Succeeded"))
 		}
 	}
 	return single(links...)
 }
 
-func untilCreated(namespace, csv string) string {
-	return untilItPrints(csvTarget(namespace, csv).run("get", "--ignore-not-found", "-o", "name"))
+func untilCreated(namespace, csv, nudge string) string {
+	return nudgeUntilItPrints(nudge, csvTarget(namespace, csv).run("get", "--ignore-not-found", "-o", "name"))
 }
 
 func untilPhase(namespace, csv, phase string) string {
@@ -119,7 +130,7 @@ func untilPhase(namespace, csv, phase string) string {
 
 func (r Repair) commands() []command {
 	b := r.Bundle
-	commands := single(untilCreated(r.Namespace, b.CSV))
+	commands := single(untilCreated(r.Namespace, b.CSV, ""))
 	if b.DeleteReplaced { // Its Deployments go with it.
 		remove := command{csvTarget(r.Namespace, b.CSV).exists(), kubectl.Delete(r.Namespace, csvTarget(r.Namespace, b.Replaces).object())}
 		commands = append(commands, r.saving().command(), remove)
