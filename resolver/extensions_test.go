@@ -135,6 +135,11 @@ func TestExtensions(t *testing.T) {
 			profile: retrying(at1+"skipPreflight: true,", resolved2+`failed to create resource: namespaces "shop" not found`),
 			want:    "namespace-missing", first: []string{"is dropped, unchecked", `"$saved/$crd.yaml"`},
 		}, {
+			name: "a migration back waits until OLM has left the failed release", catalog: "kiln/s: 1.0.0 2.0.0\nkiln 1.0.0: crd Namespaced v1\nkiln 2.0.0: crd Namespaced v1 v2",
+			profile: retrying(at1, resolved2+`cannot patch "kiln" with kind Deployment`) +
+				"crds: [{name: widgets.example.com, kind: Widget, served: [v1, v2], stored: [v1, v2], storage: v2}]",
+			want: "install-failed", first: []string{`"version":"1.0.0"`, "observedGeneration", "storedVersions"},
+		}, {
 			name: "each extension has its own", catalog: "kiln/s: 1.0.0\noven/s: 1.0.0",
 			profile: "extensions: [{package: kiln, channels: [gone]}, {package: oven, version: 2.x}]",
 			want:    "resolution-failed resolution-failed", first: []string{`"channels":["s"]`},

@@ -149,6 +149,12 @@ func (b extensionBuilder) setSpec() {
 	if len(settings) > 0 {
 		b.add(change{on(b.target(), settings...), variable})
 	}
+	// While OLM is still trying the release that has failed, it writes that release's storage version back.
+	if len(settings) > 0 && b.x.HalfApplied != nil && advice.Has[advice.MigrateCRD](b.Edits) {
+		generation := "generation=$(" + b.target().run("get", "-o", "jsonpath={.metadata.generation}") + ")"
+		seen := b.target().run("wait", "--timeout=10m", `--for=jsonpath={.status.conditions[?(@.type=="Progressing")].observedGeneration}=`) + `"$generation"`
+		b.add(perform{{generation, seen}})
+	}
 }
 
 func extensionSettings(e advice.EditExtension) []setting {
