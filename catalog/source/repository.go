@@ -145,7 +145,7 @@ func (s *Set) repository(source Source) *repository {
 		items, decided := walk.ship(walk.directory(".", walk.minor))
 		r := newRepository(root, items)
 		r.closed = walk.seen.closed
-		if r.decided = decided; decided {
+		if r.decided = decided; decided || len(walk.seen.dockerfiles) > 0 {
 			r.unshipped = unshipped(walk.seen.catalogFiles, r.items)
 		}
 		return r
@@ -160,7 +160,7 @@ func (r *repository) unread() unread.List {
 		}
 	}
 	leaveOut(r.unshipped, "no Dockerfile serves this, so it is taken for no catalog; give its path to have it read")
-	leaveOut(r.drafts, "opm would not render this template as it is")
+	leaveOut(r.drafts, "opm would not render this template as it is, so --fix and publish leave it to be changed by hand")
 	return all
 }
 
@@ -290,6 +290,7 @@ func (r *repository) summary() string {
 	plurals := []string{catalogItem: "catalogs", packagesItem: "package directories", templateItem: "templates", bundleItem: "bundles"}
 	var counts []string
 	for _, alike := range group.By(r.items, func(f item) itemKind { return f.kind }) {
+		alike = group.Map(group.By(alike, func(f item) string { return fmt.Sprint(f.paths()) }), func(same []item) item { return same[0] })
 		kind, n := alike[0].kind, len(alike)
 		if kind == packagesItem {
 			n = 0

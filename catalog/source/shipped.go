@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/olmsim/olmsim/catalog/load"
 	"github.com/olmsim/olmsim/catalog/source/dockerfile"
@@ -25,6 +26,8 @@ type build struct {
 	path string
 	// named is the OpenShift minor in its name, and tagged that in its base image's tag. Either may be empty.
 	named, tagged string
+	// pipelines may give it another base image.
+	pipelines []pipeline
 }
 
 // A shipment is a catalog or a template, and the build that takes it.
@@ -37,7 +40,8 @@ type shipment struct {
 // It reports whether any of them names a catalog of the repository. If none does, all items stay.
 func (s search) ship(found []item) (items []item, decided bool) {
 	var shipments []shipment
-	for _, b := range s.builds() {
+	builds := s.builds()
+	for _, b := range builds {
 		taken, exact := s.takenBy(b, found)
 		decided = decided || exact
 		shipments = append(shipments, group.Map(taken, func(f item) shipment { return shipment{f, b} })...)
@@ -46,7 +50,8 @@ func (s search) ship(found []item) (items []item, decided bool) {
 	hasPipeline := slices.ContainsFunc(found, func(f item) bool { return f.kind == packagesItem })
 	items = assignMinors(shipments, slices.ContainsFunc(found, func(f item) bool { return f.minor != "" }))
 	for _, f := range found {
-		stays := f.kind != catalogItem || !decided || hasPipeline && isUnder(f.path, "catalogs")
+		isFragment := len(builds) > 0 && f.isFragment(found)
+		stays := f.kind != catalogItem || !decided && !isFragment || hasPipeline && isUnder(f.path, "catalogs")
 		if stays && !slices.ContainsFunc(items, f.overlaps) {
 			items = append(items, f)
 		}
@@ -58,6 +63,7 @@ func (s search) ship(found []item) (items []item, decided bool) {
 func (s search) builds() []build {
 	const longest = 1 << 20
 	var builds []build
+	pipelines := sync.OnceValue(s.pipelines)
 	for _, path := range slices.Concat(s.seen.dockerfiles, group.Filter(s.filesUnder(".konflux"), isDockerfile)) {
 		if info, err := s.root.Join(path).Stat(); err != nil || !info.Mode().IsRegular() {
 			continue
@@ -68,9 +74,14 @@ func (s search) builds() []build {
 		}
 		b, err := dockerfile.Read(io.LimitReader(file, longest))
 		_ = file.Close()
-		if err == nil && (b.Generated || len(b.Served) > 0) {
-			builds = append(builds, build{b, path, minorOfDockerfile(filepath.Base(path)), minorOfImages(b.Images)})
+		if err != nil || !b.Generated && len(b.Served) == 0 {
+			continue
 		}
+		made := build{Build: b, path: path, named: minorOfDockerfile(filepath.Base(path)), tagged: minorOfImages(b.Images)}
+		if b.ImageVaries {
+			made.pipelines = pipelinesOf(made, pipelines())
+		}
+		builds = append(builds, made)
 	}
 	return builds
 }
@@ -100,7 +111,7 @@ func (s search) takenBy(b build, found []item) (taken []item, exact bool) {
 	}
 	// It serves what a script makes before the build, from whatever lies near.
 	isNear := func(f item) bool { return f.kind <= templateItem && isUnder(f.path, filepath.Dir(b.path)) }
-	return group.Filter(found, func(f item) bool { return b.Declared && f.kind != packagesItem && isNear(f) }), false
+	return group.Filter(found, func(f item) bool { return b.Declared && f.kind != packagesItem && isNear(f) && !f.isFragment(found) }), false
 }
 
 func (s search) takenFrom(context string, b build, found []item) (taken []item, exact bool) {
@@ -125,6 +136,7 @@ func (s search) takenFrom(context string, b build, found []item) (taken []item, 
 	taken = group.Filter(found, isTaken)
 	if !exact {
 		// A build argument chooses among them, and so also has the say on their versions.
+		taken = slices.DeleteFunc(taken, func(f item) bool { return f.isFragment(found) })
 		return taken, !b.Generated && len(taken) > 0
 	}
 	// These are served only in part, as an ignore file or a script has it.
@@ -140,6 +152,17 @@ func (s search) takenFrom(context string, b build, found []item) (taken []item, 
 		return nil, false
 	}
 	return []item{s.servedItem(group.Distinct(sources), b.Served[0].Below)}, true
+}
+
+// isFragment holds for objects of no package that lie beside a template, as a script leaves them.
+// They are a catalog only if a Dockerfile is sure to serve them.
+func (f item) isFragment(found []item) bool {
+	isBeside := func(other item) bool { return other.kind == templateItem && filepath.Dir(other.path) == f.path }
+	return f.kind == catalogItem && !f.declaresPackage && !f.hasCatalogName() && slices.ContainsFunc(found, isBeside)
+}
+
+func (f item) hasCatalogName() bool {
+	return slices.ContainsFunc(f.paths(), func(path string) bool { return slices.Contains(catalogNames, stem(path)) })
 }
 
 // servedItem returns the one catalog that some files and directories make.

@@ -58,18 +58,48 @@ func (s shipment) statedMinor() string {
 	return s.by.tagged
 }
 
+// minorsBuiltFor falls back on the base image: as the pipelines set it, and else as the Dockerfile has it.
+// Where a build has several catalogs to choose from, a pipeline is for those that it names.
+func (s shipment) minorsBuiltFor(all []shipment) []string {
+	if stated := s.statedMinor(); stated != "" {
+		return []string{stated}
+	}
+	isOtherChoice := func(other shipment) bool {
+		return other.by.path == s.by.path && other.kind == s.kind && other.path != s.path
+	}
+	hasChoice := slices.ContainsFunc(all, isOtherChoice)
+	var minors []string
+	for _, p := range s.by.pipelines {
+		if !hasChoice || p.names(s.path) {
+			minors = append(minors, p.minors...)
+		}
+	}
+	if len(minors) == 0 {
+		return []string{s.by.tagged}
+	}
+	return minors
+}
+
 // assignMinors returns the items of some shipments. One that is in a series of catalogs comes once for
 // each of its minors. Any other keeps its minors in builtFor.
 func assignMinors(shipments []shipment, isSeries bool) []item {
 	var items []item
 	var stated [][]string
 	for _, alike := range group.By(shipments, func(s shipment) string { return strings.Join(s.paths(), "\n") }) {
-		f := alike[0].item
-		minors := group.Map(alike, shipment.statedMinor)
-		f.builtFor = group.Map(alike, func(s shipment) string { return cmp.Or(s.statedMinor(), s.by.tagged) })
-		if f.minor != "" && slices.ContainsFunc(alike, func(s shipment) bool { return !s.served }) {
-			minors = []string{f.minor} // No build is sure to take it.
+		// A build that only may take it has no say against one that does, or against its path.
+		sure := group.Filter(alike, func(s shipment) bool { return s.served })
+		var minors []string
+		if own := alike[0].minor; len(sure) < len(alike) {
+			minors = []string{own}
+			if own == "" && len(sure) == 0 {
+				sure = alike
+			}
 		}
+		f := slices.Concat(sure, alike)[0].item
+		for _, s := range sure {
+			minors, f.builtFor = append(minors, s.statedMinor()), append(f.builtFor, s.minorsBuiltFor(shipments)...)
+		}
+		f.builtFor = append(f.builtFor, minors...)
 		minors, f.builtFor = knownMinors(minors), knownMinors(f.builtFor)
 		items, stated = append(items, f), append(stated, minors)
 	}

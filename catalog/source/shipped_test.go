@@ -14,9 +14,11 @@ import (
 
 func TestDockerfilesSayWhatIsServed(t *testing.T) {
 	const opm = "FROM example.com/ose-operator-registry:v4.17\n"
+	const label = "LABEL operators.operatorframework.io.index.configs.v1=/configs\n"
+	const byArgument = "FROM example.com/opm:$OCP_VERSION\nCOPY fbc /configs"
 	for _, e := range []struct {
 		files string
-		// builds has a Dockerfile's path, and then its last lines.
+		// builds has a Dockerfile's path and then its last lines, or a pipeline's and its text.
 		builds []string
 		// want has the minors of the series, those of the rest, and what is not served.
 		want string
@@ -30,6 +32,11 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 		{"fbc/c.json cache/c.json", []string{".konflux/Containerfile COPY fbc /configs"}, "[] [4.17] [cache]"},
 		{"east/c.json west/c.json", []string{"Dockerfile COPY generated /configs"}, "[] [] []"},
 		{"east/c.json configs/README.md", []string{"Dockerfile COPY configs /configs"}, "[] [] []"},
+		{"c/a-4.17/c.json", []string{"Dockerfile.v4.16 " + label + "COPY c/a /configs", "Dockerfile.v4.17 COPY c/a-4.17 /configs", "Dockerfile.v4.18 COPY c/a-4.17 /configs"}, "[4.17 4.18] [] []"},
+		{"c/new/c.json", []string{"Dockerfile.v4.16 " + label + "COPY c/old /configs", "Dockerfile.v4.17 COPY c/new /configs"}, "[] [4.17] []"},
+		{"fbc/c.json", []string{"Dockerfile " + byArgument, ".tekton/a.yaml - OCP_VERSION=v4.18 # OCP_VERSION=v4.12", ".tekton/b.yaml value: example.com/ose-operator-registry:v4.19"}, "[] [4.18 4.19] []"},
+		{"fbc/c.json", []string{"Dockerfile " + byArgument, ".tekton/a.yaml [bundle.Dockerfile, OCP_VERSION=v4.18]"}, "[] [4.17] []"},
+		{"fbc/c.json", []string{"Dockerfile COPY fbc /configs", ".tekton/a.yaml - OCP_VERSION=v4.18"}, "[] [4.17] []"},
 		{"catalogs/v4.18/a/c.json operators/a/ci.yaml own/c.json", []string{"own/Dockerfile COPY c.json /configs/"}, "[4.18] [] []"},
 	} {
 		t.Run(e.files, func(t *testing.T) {
@@ -39,7 +46,10 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 				if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 					t.Fatal(err)
 				}
-				if err := os.WriteFile(path, []byte(opm+lines), 0o600); err != nil {
+				if filepath.Ext(path) != ".yaml" {
+					lines = opm + lines
+				}
+				if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -28,6 +28,8 @@ type Build struct {
 	Declared bool
 	// Images are the base images, that of the last stage first. Build arguments have their defaults.
 	Images []string
+	// ImageVaries is set if a build argument has a part in any of them.
+	ImageVaries bool
 }
 
 // Copy is a file or directory of the build context.
@@ -114,6 +116,7 @@ func (r *reader) from(args []string) *stage {
 	}
 	s.name = args[len(args)-1] // FROM IMAGE AS NAME
 	r.build.Images = slices.Insert(r.build.Images, 0, image)
+	r.build.ImageVaries = r.build.ImageVaries || image != args[0]
 	r.stages = append(r.stages, s)
 	return s
 }
