@@ -6,7 +6,6 @@ import (
 	"github.com/blang/semver/v4"
 
 	"github.com/olmsim/olmsim/catalog"
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 )
 
@@ -21,33 +20,59 @@ type Jump struct {
 	Minors int
 }
 
-// Jumps returns the edges into a channel's entries. They start at the package's bundles, at others
-// that somebody may run, and at the releases that an entry names and the catalog no longer has.
-func (x *Index) Jumps(pkg *catalog.Package, c *catalog.Channel, others []*catalog.Bundle) []Jump {
-	order := x.Order(pkg, c, olm.V1) // That ranks every entry.
-	origins := map[*catalog.Entry][]*catalog.Bundle{}
-	for _, alike := range group.By(slices.Concat(pkg.Bundles, others, namedBy(c)), catalog.NameOf) {
-		for to := range order.EachSuccessor(alike[0]) {
-			origins[to] = append(origins[to], alike[0])
+// Origins are the bundles of one package that somebody may run.
+type Origins struct {
+	byName map[string]*catalog.Bundle
+	sorted []*catalog.Bundle
+}
+
+// NewOrigins keeps the first bundle of each name.
+func NewOrigins(bundles []*catalog.Bundle) *Origins {
+	o := &Origins{byName: make(map[string]*catalog.Bundle, len(bundles))}
+	for _, b := range bundles {
+		if o.byName[b.Name] == nil {
+			o.byName[b.Name], o.sorted = b, append(o.sorted, b)
 		}
 	}
-	members := group.Map(order.Entries, func(e *catalog.Entry) *catalog.Bundle { return e.Bundle })
+	slices.SortStableFunc(o.sorted, catalog.CompareBundles)
+	return o
+}
+
+// Jumps returns the edges into a channel's entries. They start at the origins, and at the releases
+// that an entry names and the catalog no longer has.
+func (o *Origins) Jumps(c *catalog.Channel) []Jump {
+	entries := group.Filter(c.Entries, func(e *catalog.Entry) bool { return e.Bundle != nil })
+	members := group.Map(entries, func(e *catalog.Entry) *catalog.Bundle { return e.Bundle })
+	gone := NewOrigins(group.Filter(namedBy(entries), func(b *catalog.Bundle) bool { return o.byName[b.Name] == nil }))
 	var jumps []Jump
-	for _, to := range c.Entries {
-		for _, from := range origins[to] {
-			jumps = append(jumps, Jump{from, to, minorsCrossed(from.Version, to.Bundle.Version, members, origins[to])})
+	for _, to := range entries {
+		origins := append(o.leadingTo(to), gone.leadingTo(to)...)
+		for _, from := range origins {
+			jumps = append(jumps, Jump{from, to, minorsCrossed(from.Version, to.Bundle.Version, members, origins)})
 		}
 	}
 	return jumps
 }
 
-// namedBy returns what a channel's entries replace or skip, as far as the names tell the versions.
-func namedBy(c *catalog.Channel) []*catalog.Bundle {
+// leadingTo returns those from which an entry has an edge, oldest first.
+func (o *Origins) leadingTo(e *catalog.Entry) []*catalog.Bundle {
+	first, end := e.SkipRange.Span(o.sorted)
+	found := slices.Clone(o.sorted[first:end])
+	for _, name := range append([]string{e.Replaces}, e.Skips...) {
+		found = append(found, o.byName[name])
+	}
+	found = group.Filter(group.Distinct(found), func(b *catalog.Bundle) bool { return b != nil && e.EdgeFrom(b) != "" })
+	slices.SortStableFunc(found, catalog.CompareBundles)
+	return found
+}
+
+// namedBy returns what some entries replace or skip, as far as the names tell the versions.
+func namedBy(entries []*catalog.Entry) []*catalog.Bundle {
 	var named []*catalog.Bundle
-	for _, e := range c.Entries {
+	for _, e := range entries {
 		for _, name := range append([]string{e.Replaces}, e.Skips...) {
 			_, text := catalog.SplitName(name)
-			if version, err := semver.Parse(text); err == nil && e.Bundle != nil {
+			if version, err := semver.Parse(text); err == nil {
 				named = append(named, &catalog.Bundle{Name: name, Package: e.Bundle.Package, Version: version, Guessed: true})
 			}
 		}

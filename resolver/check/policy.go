@@ -97,8 +97,9 @@ var policyJump = &Rule{
 			return
 		}
 		for _, pkg := range p.packages() {
+			origins := index.NewOrigins(slices.Concat(pkg.Bundles, p.bundlesOfPreviousVersion()))
 			for _, c := range pkg.Channels {
-				for _, j := range p.index.Jumps(pkg.Package, c, p.bundlesOfPreviousVersion()) {
+				for _, j := range origins.Jumps(c) {
 					if p.Policy.Forbids(c.Name, j) {
 						p.reportLongJump(c, j)
 					}

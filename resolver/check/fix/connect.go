@@ -54,6 +54,8 @@ func (d *draft) connect(ref channelRef, bundles []*catalog.Bundle) error {
 type joiner struct {
 	view
 	draft *draft
+	// followed is the channel as the generation of the check ranks it.
+	followed view
 	// targets are the entries that OLM moves to and that lead on to the head, oldest first.
 	targets []*catalog.Entry
 	// refused is the result of refusedIn.
@@ -65,6 +67,7 @@ type joiner struct {
 
 func (d *draft) newJoiner(v view) *joiner {
 	j := &joiner{view: v, draft: d, refused: refusedIn(v.Channel), skipped: v.Channel.SkippedBy(), declared: map[*catalog.Entry][]*catalog.Entry{}}
+	j.followed = d.start.asFollowed(v)
 	j.targets = group.Filter(v.Entries, func(e *catalog.Entry) bool { return !j.isCutOff(e.Bundle) })
 	slices.SortFunc(j.targets, func(a, b *catalog.Entry) int { return catalog.CompareBundles(a.Bundle, b.Bundle) })
 	for _, e := range j.targets {
@@ -98,7 +101,9 @@ func (s *subject) inBase(l listing) []*catalog.Package {
 	return group.Filter(packages, func(pkg *catalog.Package) bool { return pkg != nil })
 }
 
-func (j *joiner) isCutOff(b *catalog.Bundle) bool { return j.refused[b.Name] || !j.ReachesHead(b) }
+func (j *joiner) isCutOff(b *catalog.Bundle) bool {
+	return j.refused[b.Name] || !j.followed.ReachesHead(b)
+}
 
 // leavesOut goes by name, since the bundle may be the base's.
 func (j *joiner) leavesOut(b *catalog.Bundle) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/resolver/finding"
 )
@@ -107,9 +108,18 @@ type view struct {
 	*index.Order
 }
 
+// view ranks a channel as OLM v0 does. An edge is best put on that chain under v1 too, since opm asks for it.
 func (s *state) view(ref channelRef) view {
 	l := s.listings[ref.listing]
-	return view{l, s.order(l, l.pkg.Channel(ref.name))}
+	return view{l, s.index.Order(l.pkg, l.pkg.Channel(ref.name), olm.V0)}
+}
+
+// asFollowed ranks a channel as the generation of the check does. One that has no chain stays without a head.
+func (s *state) asFollowed(v view) view {
+	if v.Head() == nil {
+		return v
+	}
+	return view{v.listing, s.index.Order(v.pkg, v.Channel, s.input.OLM)}
 }
 
 func (v view) place(e *catalog.Entry) place { return place{v.listing, v.Channel, e} }

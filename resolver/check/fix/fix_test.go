@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/olmsim/olmsim/catalog/fbctest"
+	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/resolver/check"
 	"github.com/olmsim/olmsim/resolver/check/fix"
@@ -24,7 +25,17 @@ var examples = []struct {
 	// unnamed is set where the rule is not asked for by name. Policy is as in a configuration.
 	unnamed bool
 	policy  string
+	olm     olm.Generation
 }{
+	{name: "under v1 a skipped release takes a jump", rule: "csv-edge-ignored", olm: olm.V1,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.3.0: replaces 1.1.0; skips 1.2.0 | a 1.2.0: csv-range <1.2.0",
+		want:    "1.0.0>1.2.0"},
+	{name: "under v1 a deprecated head is not the end of a channel", rule: "channel-dead-end", olm: olm.V1,
+		catalog: "a/s-1.0: 1.0.0 1.0.1 1.0.2 | a/s-1.1: 1.1.0 | a/s-1.1 1.1.0: skips 1.0.2 | a: deprecate 1.0.2",
+		want:    "1.0.1>1.1.0"},
+	{name: "under v1 round a skipped release that cannot run", rule: "blocked-upgrade", kube: "1.28", olm: olm.V1,
+		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.3.0: replaces 1.1.0; skips 1.2.0 | a/s 1.2.0: range <1.2.0 | a 1.2.0: kube 1.30.0",
+		want:    "1.0.0>1.3.0"},
 	{name: "an entry that skips what it replaces", rule: "invalid-catalog", unnamed: true,
 		catalog: "a/s: 1.0.0 1.1.0 1.2.0 1.3.0 | a/s 1.2.0: skips 1.1.0 | a/s 1.3.0: skips 1.2.0 0.9.0",
 		want:    "Stop a.v1.3.0 from skipping a.v1.2.0, which it replaces; stop a.v1.2.0 from skipping a.v1.1.0, which it replaces. $"},
@@ -150,7 +161,7 @@ func TestFixes(t *testing.T) {
 			input := func() check.Input {
 				in := fixtest.Input(t, file)
 				in.Policy = must(check.ParseConfig("config", []byte("{apiVersion: olmsim/v1, kind: CheckConfig, policy: "+e.policy+" }"))).Policy
-				if e.unnamed {
+				if in.OLM = e.olm; e.unnamed {
 					in.Named = nil
 				}
 				if e.base != "" {

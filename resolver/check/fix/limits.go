@@ -2,7 +2,6 @@ package fix
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
@@ -18,10 +17,10 @@ func (d *draft) longJumps(rule string) (found *objection) {
 	followsCustom := policy.MaxMinorJump == nil && !s.input.Names(rule)
 	s.eachChannel(d.state(), func(before, after view) {
 		name := after.Channel.Name
-		if policy.IsDisposable(name) || slices.EqualFunc(before.Channel.Entries, after.Channel.Entries, haveSameEdges) {
+		if policy.IsDisposable(name) {
 			return
 		}
-		for _, j := range s.index.Jumps(after.pkg, after.Channel, s.bundles(after.listing)) {
+		for _, j := range s.originsIn(after.listing).Jumps(after.Channel) {
 			if was := before.Entry(j.To.Name); was != nil && was.EdgeFrom(j.From) != "" {
 				continue
 			}
@@ -37,6 +36,10 @@ func (d *draft) longJumps(rule string) (found *objection) {
 	return found
 }
 
+func (s *subject) originsIn(l listing) *index.Origins {
+	return s.origins.Get(l, func() *index.Origins { return index.NewOrigins(s.bundles(l)) })
+}
+
 func haveSameEdges(a, b *catalog.Entry) bool {
 	return a.Name == b.Name && load.EdgesOf(a).Equal(load.EdgesOf(b))
 }
@@ -49,7 +52,7 @@ func (s *subject) longestJump(ref channelRef) int {
 		var jumps []index.Jump
 		for _, pkg := range append(s.inBase(l), l.pkg) {
 			if c := pkg.Channel(ref.name); c != nil {
-				jumps = append(jumps, s.index.Jumps(pkg, c, s.bundles(l))...)
+				jumps = append(jumps, s.originsIn(l).Jumps(c)...)
 			}
 		}
 		longest := 1

@@ -159,11 +159,11 @@ func (d *draft) correctLastReplaces(s site) error {
 func (d *draft) openDeadEnd(s site) error {
 	// To work out a state takes as long as to load the package, so that waits until an edit bears on this dead end.
 	now := d.start
-	head := now.view(s.channelRef).Head().Bundle
+	head := now.asFollowed(now.view(s.channelRef)).Head().Bundle
 	if slices.ContainsFunc(d.links, func(l link) bool { return l.from == head.Name || l.kind != catalog.EdgeSkips }) {
 		now = d.state()
 	}
-	from := now.view(s.channelRef)
+	from := now.asFollowed(now.view(s.channelRef))
 	ahead := now.input.Policy.Promised(now.index.DeadEnd(from.pkg, from.Order, head))
 	if len(ahead) == 0 {
 		return nil
@@ -182,7 +182,7 @@ func (d *draft) openDeadEnd(s site) error {
 // leadRound gives the nearest later release that the clusters can run a skipRange with the versions
 // that would be moved onto one that they cannot. Unlike skips, that leaves the chain as it is.
 func (d *draft) leadRound(s site) error {
-	v := d.state().view(s.channelRef)
+	v := d.start.asFollowed(d.state().view(s.channelRef))
 	bad := v.Entry(s.occurrences[0].Bundle.Name)
 	froms := group.Map(s.occurrences, func(o finding.Occurrence) *catalog.Bundle { return o.From })
 	if bad == nil || !slices.ContainsFunc(froms, func(b *catalog.Bundle) bool { return v.Next(b) == bad }) {

@@ -59,12 +59,15 @@ func (s *state) badRestoration(next *state) *objection {
 	return nil
 }
 
-// eachChannel visits each channel as it is in this state, and in a later one.
+// eachChannel visits each channel whose edges differ in a later state, as it is in both.
 func (s *state) eachChannel(next *state, visit func(before, after view)) {
 	for _, l := range s.listings {
 		for _, c := range l.pkg.Channels {
 			ref := channelRef{l.number, c.Name}
-			visit(s.view(ref), next.view(ref))
+			before, after := s.view(ref), next.view(ref)
+			if !slices.EqualFunc(before.Channel.Entries, after.Channel.Entries, haveSameEdges) {
+				visit(s.asFollowed(before), next.asFollowed(after))
+			}
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/catalog/index"
 	"github.com/olmsim/olmsim/catalog/load"
-	"github.com/olmsim/olmsim/catalog/olm"
 	"github.com/olmsim/olmsim/internal/edit/patch"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/memo"
@@ -49,6 +48,8 @@ type subject struct {
 	longest memo.Map[channelRef, int]
 	// installable has the results of bundles.
 	installable memo.Map[listing, []*catalog.Bundle]
+	// origins has the results of originsIn.
+	origins memo.Map[listing, *index.Origins]
 }
 
 // A state is a subject with some changes made.
@@ -109,10 +110,6 @@ func (s *subject) rewire(c *catalog.Catalog, edges map[source]load.Edges) *catal
 func (s *state) textErr() error {
 	_, err := s.text()
 	return err
-}
-
-func (s *subject) order(l listing, c *catalog.Channel) *index.Order {
-	return s.index.Order(l.pkg, c, olm.V0)
 }
 
 func (l listing) places() []place {
