@@ -8,6 +8,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/group"
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 // Release is a bundle directory that is about to be published in an image.
@@ -77,8 +78,9 @@ func (r *Release) In(was *catalog.Package, template string) (_ *catalog.Package,
 		if entry := b.place(r.Bundle, chosen.release); len(chosen.Channels) > 0 {
 			how = chosen.describe(r.Bundle.Name, entry)
 		}
-		for _, name := range chosen.Channels {
-			spliceHotfix(b.channel(added.Name, name, chosen.position).channel, r.Bundle)
+		channels := group.Map(chosen.Channels, func(name string) *catalog.Channel { return b.channel(added.Name, name, chosen.position).channel })
+		if edits := linkHotfix(channels, r.Bundle); len(edits) > 0 {
+			how += ". As it is a hotfix, " + phrase.And(group.Distinct(edits))
 		}
 	}).Packages[0]
 	return pkg, how, nil
@@ -124,18 +126,37 @@ func catalogOf(pkg *catalog.Package) *catalog.Catalog {
 	return &catalog.Catalog{Packages: []*catalog.Package{pkg}}
 }
 
-// spliceHotfix does nothing unless a new bundle has become a second head.
-func spliceHotfix(c *catalog.Channel, b *catalog.Bundle) {
-	hotfix := c.Entry(b.Name)
-	hotfix.Bundle = b
+// linkHotfix leads on from a new bundle in the channels where it has become a second head, and says how.
+func linkHotfix(channels []*catalog.Channel, b *catalog.Bundle) (edits []string) {
+	for _, c := range channels {
+		c.Entry(b.Name).Bundle = b
+		if head := otherHead(c, b); head != nil {
+			for _, link := range c.Splice(head, c.Entry(b.Name)) {
+				link.Entry.Replaces = link.Replaces
+				edits = append(edits, fmt.Sprintf("%s replaces %s", link.Entry.Name, link.Replaces))
+			}
+		}
+	}
+	// A channel that passes over its whole line passes over it too, provided that users get it from another.
+	isOffered := slices.ContainsFunc(channels, func(c *catalog.Channel) bool { return len(c.Heads()) == 1 })
+	for _, c := range channels {
+		head := otherHead(c, b)
+		if isOffered && head != nil && head.Bundle.NewerThan(b) && slices.Contains(head.Skips, c.Entry(b.Name).Replaces) {
+			head.Skips = append(slices.Clip(head.Skips), b.Name)
+			edits = append(edits, fmt.Sprintf("%s skips it in %s, like the release before it", head.Name, c.Name))
+		}
+	}
+	return edits
+}
+
+// otherHead returns nil unless a bundle is one of two heads, and every entry has its bundle.
+func otherHead(c *catalog.Channel, b *catalog.Bundle) *catalog.Entry {
 	heads := c.Heads()
-	others := group.Filter(heads, func(e *catalog.Entry) bool { return e != hotfix })
+	others := group.Filter(heads, func(e *catalog.Entry) bool { return e.Name != b.Name })
 	if len(heads) != 2 || len(others) != 1 || slices.ContainsFunc(c.Entries, func(e *catalog.Entry) bool { return e.Bundle == nil }) {
-		return
+		return nil
 	}
-	for _, link := range c.Splice(others[0], hotfix) {
-		link.Entry.Replaces = link.Replaces
-	}
+	return others[0]
 }
 
 // Lists returns those of a semver template that the release goes into, such as Stable.

@@ -133,6 +133,7 @@ func (w *worker) do(j job) result {
 			r.usedSuppressions = append(r.usedSuppressions, i)
 		}
 	}
+	markEchoes(all)
 	for _, alike := range group.By(all, (*observation).findingKey) {
 		f := summary{alike, w.driver}.finding()
 		switch {

@@ -86,6 +86,28 @@ func markRepeats(observations []*observation) {
 	}
 }
 
+// markEchoes makes an observation in a standalone target quiet if the series has the same one, at the same place.
+func markEchoes(observations []*observation) {
+	type statement struct {
+		findingKey
+		position catalog.Position
+	}
+	statementOf := func(o *observation) statement {
+		s := statement{o.findingKey(), o.position}
+		s.standalone = nil
+		return s
+	}
+	inSeries := map[statement]bool{}
+	for _, o := range observations {
+		if !o.target.Standalone && !o.quiet {
+			inSeries[statementOf(o)] = true
+		}
+	}
+	for _, o := range observations {
+		o.quiet = o.quiet || o.target.Standalone && inSeries[statementOf(o)]
+	}
+}
+
 func (o *observation) suppressedBy(s Suppression) bool {
 	matches := func(want, got string) bool { return want == "" || want == got }
 	return s.Rule == o.rule.ID &&

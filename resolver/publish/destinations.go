@@ -71,7 +71,7 @@ func (p *publication) findDestinations() error {
 	templates := group.Filter(all, func(d *destination) bool { return d.template != nil })
 	catalogs := group.Filter(all, func(d *destination) bool { return d.template == nil })
 	for _, d := range catalogs {
-		d.renderedFrom = closestTemplate(d, templates)
+		d.renderedFrom = closestTemplate(d, group.Filter(templates, d.isBeside))
 	}
 
 	// A template and its catalogs go together, whichever of them was given.
@@ -92,6 +92,7 @@ func (p *publication) findDestinations() error {
 			p.destinations = append(append(p.destinations, d), p.stillRendered(d, rendered)...)
 		}
 	}
+	p.followSharedTemplate()
 	passedOver = p.joinExclusions(passedOver, all)
 	p.notes = append(p.notes, passedOver...)
 	if len(p.destinations) == 0 {
@@ -99,6 +100,22 @@ func (p *publication) findDestinations() error {
 		return fmt.Errorf("%s is meant for none of these catalogs: %s", p.Release.Bundle.Name, why)
 	}
 	return p.checkNewPackagesHaveOnePlace()
+}
+
+// followSharedTemplate has the catalogs without a template take their edges from a semver template that is
+// for no version in particular. The bundle's own edges and channels mean nothing there.
+func (p *publication) followSharedTemplate() {
+	shared := group.Filter(p.destinations, func(d *destination) bool {
+		return d.template != nil && d.template.IsSemver() && p.targets[d.listings[0].target].Standalone
+	})
+	for _, d := range p.destinations {
+		hasChannels := func(t *destination) bool {
+			return slices.ContainsFunc(d.loaded.Channels, func(c *catalog.Channel) bool { return t.loaded.Channel(c.Name) != nil })
+		}
+		if d.template == nil && d.renderedFrom == nil && d.loaded != nil {
+			d.renderedFrom = closestTemplate(d, group.Filter(shared, hasChannels))
+		}
+	}
 }
 
 // candidates returns each catalog and template once.
@@ -155,10 +172,9 @@ func (p *publication) candidateIn(c *catalog.Catalog) (*destination, error) {
 	return nil, nil
 }
 
-// closestTemplate returns, of those for a catalog's clusters, the one whose entries differ least from its own, or nil.
+// closestTemplate returns the one whose entries differ least from a catalog's, or nil.
 // Among equals, that is the one that lies nearest.
 func closestTemplate(d *destination, templates []*destination) *destination {
-	templates = group.Filter(templates, d.isBeside)
 	if len(templates) == 0 {
 		return nil
 	}
@@ -193,7 +209,7 @@ func (p *publication) stillRendered(template *destination, rendered []*destinati
 	return group.Filter(rendered, func(d *destination) bool {
 		hasIt := func(other *destination) bool { return other.loaded != nil && other.isBeside(d) }
 		if d.loaded == nil && !template.template.IsFirst && d.isGiven && !slices.ContainsFunc(rendered, hasIt) {
-			p.notes = append(p.notes, fmt.Sprintf("%s has never been rendered as %s, which takes its images", template.file, d.file))
+			p.notes = append(p.notes, fmt.Sprintf("no catalog has been rendered from %s, and that takes its images", template.file))
 		}
 		return d.loaded != nil || template.template.IsFirst && d.isGiven
 	})

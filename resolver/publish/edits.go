@@ -109,6 +109,9 @@ func (p *publication) following(template *destination, pkg *catalog.Package) *ca
 			isChanged := old == nil || !load.EdgesOf(old).Equal(load.EdgesOf(e)) || e.Replaces == name || slices.Contains(e.Skips, name)
 			return e.Name == name || isChanged && pkg != nil && pkg.Bundle(e.Name) != nil
 		})
+		if old, own := was.Channel(c.Name), cmp.Or(pkg, &catalog.Package{}).Channel(c.Name); old != nil && own != nil {
+			entries = group.Map(entries, newDrift(template, old, pkg).keptIn)
+		}
 		if len(entries) > 0 {
 			channels = append(channels, &catalog.Channel{Name: c.Name, Entries: entries, Position: c.Position})
 		}

@@ -135,13 +135,17 @@ func catalogOf(spec string) string {
 func TestLayouts(t *testing.T) {
 	one := catalogOf("a/stable: 1.0.0")
 	bySemver := catalogOf("a/stable-v1.0: 1.0.0 +1.0.1\na/stable-v1.0 1.0.1: skips 1.0.0")
+	const sideLine = "a/stable: 1.0.0 1.1.0 1.1.1\na/stable 1.1.1: skips 1.0.0 1.1.0\na/old: 1.0.0"
 	parts := strings.Split(one, "---\n")
 	for _, c := range []struct {
 		name  string
 		files files
 		// want has part of each file that changes.
-		want    files
-		refusal string
+		want     files
+		refusal  string
+		channels []string
+		// drifts is set where the catalog is not what its template renders.
+		drifts bool
 	}{
 		{
 			name:  "a file for each object",
@@ -207,6 +211,43 @@ func TestLayouts(t *testing.T) {
 			want:  files{"template.yaml": "# build 7\n- {"},
 		},
 		{
+			name: "a hotfix leaves a catalog the edges that its template lacks",
+			files: files{
+				"template.yaml":  fmt.Sprintf(basic, "{name: a.v1.0.0}, {name: a.v1.1.0, replaces: a.v1.0.0}") + "- {schema: olm.bundle, image: 'example.com/a:1.1.0'}\n",
+				"catalog/c.yaml": catalogOf("a/stable: 1.0.0 1.1.0\na/stable 1.1.0: skips 0.9.0; range <0.5.0"),
+			},
+			want:   files{"template.yaml": "replaces: a.v1.0.2", "catalog/c.yaml": "replaces: a.v1.0.2\n  skipRange: <0.5.0\n  skips:\n  - a.v0.9.0\n"},
+			drifts: true,
+		},
+		{
+			name: "a catalog that does without a semver template's edges between minors",
+			files: files{
+				"template.yaml":  "Schema: olm.semver\nStable:\n  Bundles:\n  - Image: example.com/a:1.0.0\n  - Image: example.com/a:1.1.0\n",
+				"catalog/c.yaml": catalogOf("a/stable-v1.1: 1.1.0\na/stable-v1.0: 1.0.0"),
+			},
+			want:   files{"template.yaml": image, "catalog/c.yaml": "- name: a.v1.1.0\nname: stable-v1.1"},
+			drifts: true,
+		},
+		{
+			name: "one semver template for the catalogs of all versions",
+			files: files{
+				"v4.17/catalog/c.yaml": bySemver, "v4.18/catalog/c.yaml": bySemver,
+				"template.yaml": "Schema: olm.semver\nStable:\n  Bundles:\n  - Image: example.com/a:1.0.0\n  - Image: example.com/a:1.0.1\n",
+			},
+			want: files{"template.yaml": image, "v4.17/catalog/c.yaml": "  - a.v1.0.1\nname: stable-v1.0", "v4.18/catalog/c.yaml": "  - a.v1.0.1\nname: stable-v1.0"},
+		},
+		{
+			name:     "a hotfix of a line that one channel skips, and another offers",
+			files:    files{"catalog/c.yaml": catalogOf(sideLine)},
+			channels: []string{"stable", "old"},
+			want:     files{"catalog/c.yaml": "  - a.v1.1.0\n  - a.v1.0.2\n"},
+		},
+		{
+			name:    "a hotfix off the chain is skipped only if another channel offers it",
+			files:   files{"catalog/c.yaml": catalogOf(sideLine)},
+			refusal: "2 heads",
+		},
+		{
 			name:    "a release far below a channel is no hotfix",
 			files:   files{"catalog/c.yaml": catalogOf("a/stable: 2.0.0")},
 			refusal: "2 heads",
@@ -228,7 +269,8 @@ func TestLayouts(t *testing.T) {
 				dir = "operators/a/1.0.2"
 			}
 			c.files.with(dir, "1.0.2", "replaces: a.v1.0.0, ").enter(t)
-			answer, err := write(t, dir, image, load.Placement{}, inputs.CheckArgs{})
+			at := load.Placement{Channels: c.channels}
+			answer, err := write(t, dir, image, at, inputs.CheckArgs{})
 			refusal := ""
 			if err != nil {
 				refusal = err.Error()
@@ -243,10 +285,10 @@ func TestLayouts(t *testing.T) {
 				return
 			}
 			isDrift := func(f finding.Finding) bool { return f.Rule == "template-drift" }
-			if slices.ContainsFunc(answer.Report.Findings, isDrift) {
+			if !c.drifts && slices.ContainsFunc(answer.Report.Findings, isDrift) {
 				t.Errorf("found %+v", answer.Report.Findings)
 			}
-			if again, err := write(t, dir, image, load.Placement{}, inputs.CheckArgs{}); err != nil || again.Report != nil {
+			if again, err := write(t, dir, image, at, inputs.CheckArgs{}); err != nil || again.Report != nil {
 				t.Errorf("a second run: %v %+v", err, again)
 			}
 		})
