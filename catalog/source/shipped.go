@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -103,7 +104,7 @@ func (s search) takenBy(b build, found []item) (taken []item, exact bool) {
 	// The context is not written in a Dockerfile. It is the nearest directory that has the sources.
 	for context := filepath.Dir(b.path); ; context = filepath.Dir(context) {
 		if taken, exact = s.takenFrom(context, b, found); len(taken) > 0 {
-			return taken, exact
+			return s.withoutIgnored(taken, b, context), exact
 		}
 		if context == "." {
 			break
@@ -112,6 +113,53 @@ func (s search) takenBy(b build, found []item) (taken []item, exact bool) {
 	// It serves what a script makes before the build, from whatever lies near.
 	isNear := func(f item) bool { return f.kind <= templateItem && isUnder(f.path, filepath.Dir(b.path)) }
 	return group.Filter(found, func(f item) bool { return b.Declared && f.kind != packagesItem && isNear(f) && !f.isFragment(found) }), false
+}
+
+// withoutIgnored leaves out of some items what a build's ignore file keeps from it.
+func (s search) withoutIgnored(taken []item, b build, context string) []item {
+	candidates := dockerfile.IgnoreFiles(filepath.ToSlash(b.path), filepath.ToSlash(context))
+	i := slices.IndexFunc(candidates, func(path string) bool { return s.root.Join(path).Exists() })
+	if i < 0 {
+		return taken
+	}
+	text := string(readEnds(s.root.Join(candidates[i])))
+	isKept := func(file string) bool {
+		inContext, _ := filepath.Rel(context, file)
+		return !dockerfile.Ignores(text, filepath.ToSlash(inContext))
+	}
+	var left []item
+	for _, f := range taken {
+		kept := s.keptOf(f.paths(), isKept)
+		if len(kept) == 0 {
+			continue
+		}
+		if !slices.Equal(kept, f.paths()) {
+			f.parts = group.Map(kept, func(path string) string { return strings.TrimPrefix(path, f.path+string(filepath.Separator)) })
+		}
+		left = append(left, f)
+	}
+	if len(left) == 0 { // The file is meant for another build.
+		return taken
+	}
+	return left
+}
+
+// keptOf returns the files under some paths that are kept. A directory stands for its files if all of them are.
+func (s search) keptOf(paths []string, isKept func(file string) bool) []string {
+	var kept []string
+	for _, path := range paths {
+		files := s.filesUnder(path)
+		switch {
+		case len(files) == 0:
+			kept = append(kept, group.Filter([]string{path}, isKept)...)
+		case len(group.Filter(files, isKept)) == len(files):
+			kept = append(kept, path)
+		default:
+			entries := group.Map(s.root.Join(path).Entries(), func(e fs.DirEntry) string { return filepath.Join(path, e.Name()) })
+			kept = append(kept, s.keptOf(entries, isKept)...)
+		}
+	}
+	return kept
 }
 
 func (s search) takenFrom(context string, b build, found []item) (taken []item, exact bool) {

@@ -18,7 +18,7 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 	const byArgument = "FROM example.com/opm:$OCP_VERSION\nCOPY fbc /configs"
 	for _, e := range []struct {
 		files string
-		// builds has a Dockerfile's path and then its last lines, or a pipeline's and its text.
+		// builds has a Dockerfile's path and then its last lines, or another file's and its text.
 		builds []string
 		// want has the minors of the series, those of the rest, and what is not served.
 		want string
@@ -37,6 +37,9 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 		{"fbc/c.json", []string{"Dockerfile " + byArgument, ".tekton/a.yaml - OCP_VERSION=v4.18 # OCP_VERSION=v4.12", ".tekton/b.yaml value: example.com/ose-operator-registry:v4.19"}, "[] [4.18 4.19] []"},
 		{"fbc/c.json", []string{"Dockerfile " + byArgument, ".tekton/a.yaml [bundle.Dockerfile, OCP_VERSION=v4.18]"}, "[] [4.17] []"},
 		{"fbc/c.json", []string{"Dockerfile COPY fbc /configs", ".tekton/a.yaml - OCP_VERSION=v4.18"}, "[] [4.17] []"},
+		{"fbc/a/c.json fbc/a/old.json fbc/b/c.json", []string{"Dockerfile COPY fbc /configs", ".dockerignore **/old.*\n/fbc/b/"}, "[] [4.17] [fbc/a/old.json fbc/b]"},
+		{"fbc/a/c.json fbc/b/c.json", []string{"Dockerfile COPY . /configs", ".dockerignore fbc/a", "Dockerfile.dockerignore *\n!fbc/a\n#fbc"}, "[] [4.17] [fbc/b]"},
+		{"fbc/a/c.json fbc/b/c.json", []string{"Dockerfile COPY fbc /configs", ".dockerignore *.json\nb"}, "[] [4.17] []"},
 		{"catalogs/v4.18/a/c.json operators/a/ci.yaml own/c.json", []string{"own/Dockerfile COPY c.json /configs/"}, "[4.18] [] []"},
 	} {
 		t.Run(e.files, func(t *testing.T) {
@@ -46,7 +49,7 @@ func TestDockerfilesSayWhatIsServed(t *testing.T) {
 				if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
 					t.Fatal(err)
 				}
-				if filepath.Ext(path) != ".yaml" {
+				if !strings.HasSuffix(path, ".yaml") && !strings.HasSuffix(path, "ignore") {
 					lines = opm + lines
 				}
 				if err := os.WriteFile(path, []byte(lines), 0o600); err != nil {
