@@ -32,6 +32,11 @@ var installedExamples = []example{
 	{rule: "pod-reference-missing", bundled: true, csv: whole, release: podWith("", "envFrom: [{configMapRef: {name: c}}], "), want: "warning a.v1.0.0 ConfigMap c"},
 
 	{rule: "scc-refused", bundled: true, csv: whole, release: podWith(fixedUser, ""), on: onOpenShift, want: "warning a.v1.0.0 refuses runAsUser: 1001"},
+	{rule: "scc-refused", bundled: true, csv: whole, on: onOpenShift,
+		release: podWith("securityContext: {seccompProfile: {type: Unconfined}}, ", "securityContext: {allowPrivilegeEscalation: true}, "),
+		want:    "warning a.v1.0.0 allowPrivilegeEscalation: true and the seccomp profile Unconfined"},
+	{rule: "scc-refused", bundled: true, csv: whole, on: onOpenShift,
+		release: podWith("securityContext: {seccompProfile: {type: RuntimeDefault}}, ", "securityContext: {allowPrivilegeEscalation: false}, ")},
 	{rule: "scc-refused", bundled: true, csv: whole, release: podWith(fixedUser, ""), kube: "1.30"},
 	{rule: "scc-refused", bundled: true, csv: whole, release: podWith("serviceAccountName: op, ", fixedUser) + bound + usesSCC, on: onOpenShift},
 

@@ -67,7 +67,7 @@ func (a account) mayUseAnSCC() bool {
 // firstNamespaceID is where the ranges of users and groups start that OpenShift gives its namespaces.
 const firstNamespaceID = 1_000_000_000
 
-// beyondRestricted names the settings of a pod that neither restricted nor restricted-v2 admits.
+// beyondRestricted names the settings of a pod that restricted-v2 refuses. Since 4.11, a new cluster grants no other SCC to all.
 func beyondRestricted(w fit.Workload) []string {
 	var settings []string
 	add := func(applies bool, setting string) {
@@ -93,6 +93,10 @@ func beyondRestricted(w fit.Workload) []string {
 			addID("runAsUser", cmp.Or(own.RunAsUser, shared.RunAsUser))
 		}
 		add(ptr.Deref(own.Privileged, false), "a privileged container")
+		add(ptr.Deref(own.AllowPrivilegeEscalation, false), "allowPrivilegeEscalation: true")
+		if profile := cmp.Or(own.SeccompProfile, shared.SeccompProfile); profile != nil {
+			add(profile.Type != corev1.SeccompProfileTypeRuntimeDefault, "the seccomp profile "+string(profile.Type))
+		}
 		add(slices.ContainsFunc(c.Ports, func(port corev1.ContainerPort) bool { return port.HostPort != 0 }), "a hostPort")
 		for _, capability := range ptr.Deref(own.Capabilities, corev1.Capabilities{}).Add {
 			add(capability != "NET_BIND_SERVICE", "the capability "+string(capability))
