@@ -55,10 +55,10 @@ func (r *Release) Admits(openShift string) (bool, error) {
 	return len(admitted) > 0, nil
 }
 
-// Replaces returns the name of what the release replaces, or "". Template is as for In.
-func (r *Release) Replaces(template string) string {
+// Placement returns the release's channels and edges. Template is as for In.
+func (r *Release) Placement(template string) Placement {
 	chosen, _ := chooseRelease(r.dir, nil, r.given, template) // In says what is wrong.
-	return chosen.Replaces
+	return chosen.Placement
 }
 
 // In returns a package with the release in it, and says how it was placed. The package may be nil.
@@ -83,6 +83,9 @@ func (r *Release) In(was *catalog.Package, template string) (_ *catalog.Package,
 			how += ". As it is a hotfix, " + phrase.And(group.Distinct(edits))
 		}
 	}).Packages[0]
+	if named := r.dir.namedDefault; named != pkg.DefaultChannel && slices.Contains(chosen.Channels, named) {
+		how += fmt.Sprintf(". The default channel stays %s, although the bundle names %s", pkg.DefaultChannel, named)
+	}
 	return pkg, how, nil
 }
 

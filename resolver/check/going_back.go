@@ -36,7 +36,7 @@ func (p *pass) restoredBundle(h packageHistory, old, b *catalog.Bundle) (commit 
 }
 
 func isSameBundle(a, b *catalog.Bundle) bool {
-	return len(differences(a, b))+len(differences(b, a)) == 0
+	return len(Differences(a, b))+len(Differences(b, a)) == 0
 }
 
 // restoredPackage returns a commit that had the whole package as it is again, or "".

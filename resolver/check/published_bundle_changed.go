@@ -36,7 +36,7 @@ var publishedBundleChanged = &Rule{
 }
 
 func (p *pass) checkUnchanged(h packageHistory, old, b *catalog.Bundle) {
-	changed := phrase.And(differences(old, b))
+	changed := phrase.And(Differences(old, b))
 	if changed == "" {
 		return
 	}
@@ -88,8 +88,8 @@ func shortImage(image string) string {
 	return image
 }
 
-// differences names the parts in which two forms of one bundle differ.
-func differences(a, b *catalog.Bundle) []string {
+// Differences names the parts in which two forms of one bundle differ.
+func Differences(a, b *catalog.Bundle) []string {
 	var changed []string
 	compare := func(what string, same bool) {
 		if !same {

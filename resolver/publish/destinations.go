@@ -235,6 +235,10 @@ func (p *publication) reasonAgainst(d *destination, all []*destination) (string,
 	}
 	hasIt := func(other *destination) bool { return other.loaded != nil }
 	others := group.Filter(all, hasIt)
+	hasLine := func(other *destination) bool { return !p.isPast(other) }
+	if d.loaded != nil && r.OpenShiftVersions() == "" && p.isPast(d) && slices.ContainsFunc(others, hasLine) {
+		return d.file + " has only later minors and other channels, and does not get it", nil
+	}
 	if d.loaded != nil {
 		return p.reasonOfStream(d, others), nil
 	}
@@ -246,9 +250,20 @@ func (p *publication) reasonAgainst(d *destination, all []*destination) (string,
 	return "a catalog that lacks " + r.Bundle.Package + " does not get it", nil
 }
 
+// isPast reports whether a package has left the release's line behind: it has none of its channels, and only later minors.
+func (p *publication) isPast(d *destination) bool {
+	own := p.Release.Bundle.Version
+	isNoLater := func(b *catalog.Bundle) bool {
+		return cmp.Or(cmp.Compare(b.Version.Major, own.Major), cmp.Compare(b.Version.Minor, own.Minor)) <= 0
+	}
+	hasChannel := func(name string) bool { return d.loaded.Channel(name) != nil }
+	channels := p.Release.Placement(filepath.Base(d.file)).Channels
+	return len(d.loaded.Bundles) > 0 && !slices.ContainsFunc(d.loaded.Bundles, isNoLater) && !slices.ContainsFunc(channels, hasChannel)
+}
+
 // reasonOfStream holds against one of several streams for a cluster if only others have what the release replaces.
 func (p *publication) reasonOfStream(d *destination, all []*destination) string {
-	replaced := p.Release.Replaces(filepath.Base(d.file))
+	replaced := p.Release.Placement(filepath.Base(d.file)).Replaces
 	continues := func(each *destination) bool {
 		return each.loaded.Bundle(replaced) != nil || p.Release.WrittenIn(each.loaded) != nil
 	}

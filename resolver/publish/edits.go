@@ -14,6 +14,7 @@ import (
 	"github.com/olmsim/olmsim/catalog/rewrite"
 	"github.com/olmsim/olmsim/internal/group"
 	"github.com/olmsim/olmsim/internal/phrase"
+	"github.com/olmsim/olmsim/resolver/check"
 )
 
 // Conflict is the error for a release whose name is taken by another image.
@@ -71,6 +72,12 @@ func (p *publication) prepareCatalog(d *destination, editor *rewrite.Editor) (er
 	d.before = d.loaded
 	if err := p.checkNoConflict(d); err != nil {
 		return err
+	}
+	if old := r.WrittenIn(d.before); old != nil {
+		if changed := check.Differences(old, r.Bundle); len(changed) > 0 {
+			p.notes = append(p.notes, fmt.Sprintf("%s stays as it is published, although the directory differs in %s: publish that as a new version",
+				old.Name, phrase.And(changed)))
+		}
 	}
 	if t := d.renderedFrom; t != nil {
 		d.after = p.following(t, d.before)

@@ -248,6 +248,11 @@ func TestLayouts(t *testing.T) {
 			refusal: "2 heads",
 		},
 		{
+			name:  "a hotfix does not bring back a line that a version has dropped",
+			files: files{"v4.17/catalog/c.yaml": one, "v4.18/catalog/c.yaml": catalogOf("a/fast: 1.1.0")},
+			want:  files{"v4.17/catalog/c.yaml": "- name: a.v1.0.2\n"},
+		},
+		{
 			name:    "a release far below a channel is no hotfix",
 			files:   files{"catalog/c.yaml": catalogOf("a/stable: 2.0.0")},
 			refusal: "2 heads",
@@ -288,10 +293,38 @@ func TestLayouts(t *testing.T) {
 			if !c.drifts && slices.ContainsFunc(answer.Report.Findings, isDrift) {
 				t.Errorf("found %+v", answer.Report.Findings)
 			}
-			if again, err := write(t, dir, image, at, inputs.CheckArgs{}); err != nil || again.Report != nil {
+			if again, err := write(t, dir, image, at, inputs.CheckArgs{}); err != nil || again.Report != nil || slices.ContainsFunc(again.Notes, tellsOfChange) {
 				t.Errorf("a second run: %v %+v", err, again)
 			}
 		})
+	}
+}
+
+func tellsOfChange(note string) bool { return strings.Contains(note, "the directory differs") }
+
+func TestRebuiltBundleIsNotTakenForPublished(t *testing.T) {
+	files{"catalog/c.yaml": catalogOf("a/stable: 1.0.0")}.
+		with(".first", "1.0.2", "replaces: a.v1.0.0, ").with(".second", "1.0.2", "replaces: a.v1.0.0, minKubeVersion: 1.30.0, ").enter(t)
+	worldtest.Must(write(t, ".first", image, load.Placement{}, inputs.CheckArgs{}))
+	answer := worldtest.Must(write(t, ".second", image, load.Placement{}, inputs.CheckArgs{}))
+	if len(answer.Changes) > 0 || !slices.ContainsFunc(answer.Notes, tellsOfChange) {
+		t.Errorf("%+v", answer)
+	}
+}
+
+func TestOneFindingForATemplateAndItsCatalogs(t *testing.T) {
+	one := catalogOf("a/stable: 1.0.0")
+	files{"template.yaml": fmt.Sprintf(basic, "{name: a.v1.0.0}"), "v4.17/catalog/c.yaml": one, "v4.18/catalog/c.yaml": one}.
+		with(".bundle", "1.0.2", "replaces: a.v1.0.0, minKubeVersion: soon, ").enter(t)
+	answer := worldtest.Must(write(t, ".bundle", image, load.Placement{}, inputs.CheckArgs{}))
+	listed := 0
+	for _, f := range answer.Report.Findings {
+		if f.Rule == "invalid-min-kube-version" && !f.Quiet {
+			listed++
+		}
+	}
+	if listed != 1 {
+		t.Errorf("%+v", answer.Report.Findings)
 	}
 }
 
