@@ -140,6 +140,20 @@ func TestReadingRefusesWhatOcMirrorDoes(t *testing.T) {
 	}
 }
 
+func TestARepeatIsRemovedOnlyIfItAsksForNoMore(t *testing.T) {
+	for packages, want := range map[string]bool{
+		"{name: a, defaultChannel: b}, {name: a}":                        true,
+		"{name: a, minVersion: 2.0.0}, {name: a}":                        false,
+		"{name: a, channels: [{name: b}]}, {name: a}":                    false,
+		"{name: a, channels: [{name: b, minVersion: 1.0.0}, {name: b}]}": true,
+		"{name: a, channels: [{name: b, maxVersion: 1.0.0}, {name: b}]}": false,
+	} {
+		if problems := entry(t, "packages: ["+packages+"]").Problems; len(problems) != 1 || len(problems[0].Edits) > 0 != want {
+			t.Errorf("%s: got %+v", packages, problems)
+		}
+	}
+}
+
 func TestAnUnquotedNumberKeepsItsDigits(t *testing.T) {
 	set := entry(t, "packages: [{name: a, channels: [{name: 4.10}]}]")
 	if name := set.Operators[0].Packages[0].Channels[0].Name; name != "4.10" || len(set.Problems) != 1 || set.Problems[0].Kind != imageset.Refused {

@@ -298,7 +298,9 @@ func (r *reader) isRepeat(first map[string]node, what, name string, item node) b
 		return false
 	}
 	var edits []Edit
-	asksNoMore := len(item.Fields()) == 1 && earlier.Field("channels").IsNull() // A package's name alone selects every channel.
+	// A name alone asks for the head of each channel. Bounds can leave out a head, or all of a package's channel.
+	narrows := !earlier.Field("channels").IsNull() || !earlier.Field("maxVersion").IsNull() || what == "package" && !earlier.Field("minVersion").IsNull()
+	asksNoMore := len(item.Fields()) == 1 && !narrows
 	if asksNoMore || string(item.JSON()) == string(earlier.JSON()) {
 		edits = []Edit{{Summary: "remove the second " + name, Path: item.path, Remove: true}}
 	}
