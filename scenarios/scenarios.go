@@ -76,7 +76,7 @@ func loadPath(path string) (all []*Scenario, passedOver unread.List, err error) 
 // isOfAnotherKind tells an object, or a catalog's, from what may be left of a scenario. It does not parse, since a catalog is large.
 func isOfAnotherKind(text []byte) bool { return typeField.Match(text) }
 
-var typeField = regexp.MustCompile(`(?i)\b(kind|schema|annotations|updateGraph|fbc|dependencies|properties|catalog_templates)"? *:`)
+var typeField = regexp.MustCompile(`(?im)^[^#\n]*\b(kind|schema|annotations|updateGraph|fbc|dependencies|properties|catalog_templates)"? *:`)
 
 // mayHaveScenario goes by words, since a file of another kind need not parse. It also holds for a
 // scenario that lacks its apiVersion and kind, which must not be passed over.

@@ -58,6 +58,9 @@ var mishaps = map[string]mishap{
 		lines := slices.Collect(bytes.Lines(text))
 		return bytes.Join(slices.Insert(lines, 1+r.IntN(len(lines)), []byte("\tx: [\n")), nil)
 	}),
+	"a pointer": rewritten(func(*rand.Rand, []byte) []byte {
+		return []byte("version https://example.com/spec/v1\noid sha256:4d7a\nsize 12\n")
+	}),
 	"a conflict": rewritten(func(_ *rand.Rand, text []byte) []byte {
 		return fmt.Appendf(nil, "<<<<<<< HEAD\n%s=======\n%[1]s>>>>>>> main\n", text)
 	}),

@@ -58,6 +58,9 @@ func startOf(file string) []byte {
 	return start
 }
 
+// leftOfProfile matches a profile, what remains of one without its first lines, and the error of a run that was to write one.
+var leftOfProfile = regexp.MustCompile(`ClusterProfile|olmsim[/:]|(?m:^(?:openshiftVersion|installed|subscriptions|(?i:error)):)`)
+
 // profilesUnder returns those of a fleet. Each file directly in its directory must be one. Further
 // down there may be others too, such as the dumps that the profiles were made from.
 func (r *Reader) profilesUnder(root string) ([]string, error) {
@@ -66,7 +69,7 @@ func (r *Reader) profilesUnder(root string) ([]string, error) {
 	var profiles []string
 	for _, file := range files {
 		start := startOf(file)
-		isOther := bytes.Contains(start, []byte(":")) && !bytes.Contains(start, []byte(kind)) && !bytes.Contains(start, []byte("olmsim/"))
+		isOther := bytes.Contains(start, []byte(":")) && !leftOfProfile.Match(start)
 		if isOther && filepath.Dir(file) != filepath.Clean(root) {
 			passedOver = append(passedOver, unread.InFile(unread.Minor, file, "it is no "+kind))
 		} else {

@@ -32,6 +32,8 @@ type dump struct {
 	passedOver []error
 	// lacksOnlyDetail counts those of them that could hide no fault.
 	lacksOnlyDetail int
+	// failedAt is the first line that has an error of kubectl's or the server's, or 0.
+	failedAt int
 }
 
 // An unreadable is the error for text that gives no object, as against an object that is wrong.
@@ -54,6 +56,9 @@ func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recogni
 	for len(d.passedOver) > 0 && !d.lines.looksRelevant && !d.lines.done {
 		d.lines.advance()
 	}
+	if d.failedAt > 0 && (d.recognised || d.lines.hasKind && isMeantAsDump) {
+		s.suspect(mayBeAKind, file, d.errorAt(d.failedAt, "an error in place of what was asked for"))
+	}
 	switch {
 	case len(d.passedOver) > 0 && (d.lines.looksRelevant || d.recognised):
 		effect := unread.Minor
@@ -61,13 +66,20 @@ func (s *Snapshot) readFile(file string, r io.Reader, amongOthers bool) (recogni
 			effect = unread.Decisive
 		}
 		s.passOver(effect, file, d.firstReason())
-	case amongOthers && isMeantAsDump && !d.recognised:
+	case !amongOthers || d.recognised:
+	case isMeantAsDump:
 		d.nameIfSpoilt(startsAsDump)
+	case dumpName.MatchString(file):
+		s.suspect(mayBeAKind, file, d.firstReason())
 	}
 	return d.recognised, nil
 }
 
+// firstReason says why a file has given less than it might.
 func (d *dump) firstReason() error {
+	if len(d.passedOver) == 0 {
+		return d.errorAt(0, "it holds no object that a profile is made from")
+	}
 	if more := len(d.passedOver) - 1; more > 0 {
 		return fmt.Errorf("%w (and %d more in that file)", d.passedOver[0], more)
 	}
@@ -77,20 +89,15 @@ func (d *dump) firstReason() error {
 // nameIfSpoilt is for a file whose text tells nothing of what it was to hold, as when kubectl has
 // failed to write it. Its name, or else what the other files lack, tells whether it matters.
 func (d *dump) nameIfSpoilt(startsAsDump bool) {
-	isOurs := dumpName.MatchString(d.file)
-	reason := d.errorAt(0, "it holds no object")
+	s, isOurs, parses := d.snapshot, dumpName.MatchString(d.file), len(d.passedOver) == 0
 	switch {
 	case d.lines.hasKind && !isOurs:
-		return
-	case len(d.passedOver) > 0:
-		reason = d.firstReason()
-	case d.lines.hasKind, d.lines.hasField && !isOurs && !startsAsDump:
-		return
-	}
-	if isOurs {
-		d.snapshot.passOver(unread.Decisive, d.file, reason)
-	} else {
-		d.snapshot.gaps = append(d.snapshot.gaps, gap{passedOver(unread.Minor, d.file, reason).Part, mayBeAKind})
+	case d.lines.hasKind && parses, d.lines.hasField && parses && !isOurs && !startsAsDump:
+		s.suspect(mayBeAKind, d.file, d.firstReason())
+	case isOurs:
+		s.passOver(unread.Decisive, d.file, d.firstReason())
+	default:
+		s.passOverInDoubt(mayBeAKind, d.file, d.firstReason())
 	}
 }
 
@@ -144,15 +151,20 @@ func (d *dump) readError() error {
 	return nil
 }
 
+const failures = `(?i:error):|Error from server|Unable to connect to the server|The connection to the server`
+
 var (
 	// chatter is what kubectl writes to stderr, or a prompt: people save it along with the rest.
-	chatter   = regexp.MustCompile(`^(?:(?i:warning|error):|Error from server|No resources found|[EWI]\d{4} |\$ |#)`)
+	chatter   = regexp.MustCompile(`^(?:` + failures + `|(?i:warning):|No resources found|[EWI]\d{4} |\$ |#)`)
+	failure   = regexp.MustCompile(`^(?:` + failures + `)`)
 	forbidden = regexp.MustCompile(`^Error from server \(Forbidden\): ([a-z]+)\S* is forbidden`)
 )
 
-// isChatter reports whether the current line is to be ignored. One that tells of a refusal leaves a gap.
+// isChatter reports whether the current line is to be ignored. One that tells of a failure leaves a gap.
 func (d *dump) isChatter() bool {
-	if m := forbidden.FindSubmatch(d.lines.text); m != nil {
+	if m := forbidden.FindSubmatch(d.lines.text); m == nil && d.failedAt == 0 && failure.Match(d.lines.text) {
+		d.failedAt = d.lines.number
+	} else if m != nil {
 		for _, k := range kinds {
 			if k.resource == string(m[1]) {
 				d.snapshot.refusef(k, d.file, "%s: kubectl was not allowed to list %s", d.file, k.resource)
@@ -204,20 +216,29 @@ func (d *dump) parse(line int, text []byte, visit func(document.Value) error) er
 	return d.tolerate(err)
 }
 
+// statusAPI is that of the server's answer to a request that fails.
+var statusAPI = catalog.APIOf("v1", "Status")
+
 // readDocument reads a document that is in memory as a whole.
 func (d *dump) readDocument(v document.Value) error {
 	if v.IsText() && hasOurColumns(v.JSON()) {
 		return unreadable{v.Errorf("a table whose header is not as kubectl writes it")}
+	}
+	if apiOf(v) == statusAPI {
+		d.failedAt = v.Line
 	}
 	isVersion, err := d.snapshot.readVersion(v)
 	if err != nil {
 		return err
 	}
 	isObject, err := d.snapshot.readObject(v, catalog.API{})
+	if isObject && apiOf(v).Kind == plainList && len(v.Field("items").JSON()) <= len("null") {
+		d.suspectEmptyList(v.Line)
+	}
 	if isVersion || isObject {
 		d.recognised = true
 	} else if err == nil && hidesSubscription(v) {
-		d.passedOver = append(d.passedOver, v.Errorf("a Subscription that has no apiVersion, or is inside an object that olmsim does not read"))
+		d.passedOver = append(d.passedOver, v.Errorf("a Subscription that is inside an object that olmsim does not read"))
 	}
 	return err
 }
@@ -227,11 +248,7 @@ var namesSubscription = regexp.MustCompile(`(?i)kind\\?"?: ?\\?"?Subscription\b`
 // hidesSubscription reports whether a document that was not recognised seems to ask for an operator,
 // as a Template can. An object from a cluster, such as an Event, only refers to one.
 func hidesSubscription(v document.Value) bool {
-	kind, apiVersion := textOf(v.Field("kind")), textOf(v.Field("apiVersion"))
-	if kind == subscriptionKind { // Other projects have Subscriptions too, in groups of their own.
-		return !strings.Contains(apiVersion, "/")
-	}
-	if isFromCluster(v) || strings.HasSuffix(kind, "List") {
+	if kind := apiOf(v).Kind; isFromCluster(v) || kind == subscriptionKind || strings.HasSuffix(kind, "List") {
 		return false
 	}
 	text := v.JSON()

@@ -184,6 +184,47 @@ func TestFilesThatArePassedOverAreNamed(t *testing.T) {
 	}
 }
 
+func TestWhatMayHoldAMissingKindIsDecisive(t *testing.T) {
+	const timeout = "Error from server (Timeout): the server was unable to answer\n"
+	for name, test := range map[string]struct {
+		text string
+		// isFaulty is set for what is decisive even beside a whole dump.
+		isFaulty bool
+	}{
+		"empty-list.yaml": {text: "apiVersion: v1\nitems: []\nkind: List\n"},
+		"empty-list.json": {text: `{"apiVersion": "v1", "items": [], "kind": "List"}`},
+		"failed.yaml":     {text: versionYAML + timeout},
+		"status.json":     {text: `{"kind": "Status", "apiVersion": "v1", "status": "Failure"}`},
+		"fields.yaml":     {text: "oid: 4d7a\n"},
+		"comment.yaml":    {text: "# kind: ClusterServiceVersion\n"},
+		"csv.txt":         {},
+		"state.zip":       {text: "PK\x03\x04"},
+		"prompt.txt":      {"$ kubectl get csv -o yaml\n" + strings.Replace(listOf(csvItem), "  kind", "\tkind", 1), true},
+		"kindless.yaml":   {listOf(strings.Replace(csvItem, "  kind: ClusterServiceVersion\n", "", 1)), true},
+		"group.yaml":      {listOf(strings.Replace(csvItem, "operators.", "operator.", 1)), true},
+		"twice.yaml":      {listOf(strings.Replace(csvItem, "  status:", "  status: {}\n  status:", 1)), true},
+		"returns.yaml":    {strings.ReplaceAll(listOf(csvItem)+listOf(subscriptionItem), "\n", "\r"), true},
+	} {
+		for rest, want := range map[string]bool{listOf(subscriptionItem): true, listOf(subscriptionItem, csvItem): test.isFaulty} {
+			dir, _ := writeTree(t, map[string]string{name: test.text, "rest.yaml": rest})
+			p, err := profileOfPath(dir)
+			must(t, err)
+			if got := len(p.Unread) > 0 && filepath.Base(p.Unread[0].File) == name; got != want {
+				t.Errorf("%s: decisive is %t, with the gaps %q", name, got, p.Gaps)
+			}
+		}
+	}
+}
+
+func TestAClusterNeedsNoSubscription(t *testing.T) {
+	dir, _ := writeTree(t, map[string]string{"events.json": "", "more.yaml": listOf(strings.Replace(csvItem, "app.v1.0.0", "packageserver", 1))})
+	p, err := profileOfPath(dir)
+	must(t, err)
+	if len(p.Unread) > 0 {
+		t.Errorf("got %v", p.Unread)
+	}
+}
+
 func TestErrorsNameTheFileAndLine(t *testing.T) {
 	badVersion := listOf(subscriptionItem, strings.Replace(csvItem, "version: 1.0.0", "version: one", 1))
 	badType := listOf(csvItem, strings.Replace(subscriptionItem, "spec:\n", "spec:\n    source: [x]\n", 1))
@@ -291,6 +332,9 @@ func TestPolicies(t *testing.T) {
 		configuration("", "{objectDefinition: '{{ x }}'}, "+asks):                                                 {"package: app", "only ACM can expand"},
 		configuration("", "{objectDefinition: "+sub+"spec: {name: app, channel: '{{ x }}', config: '{{ y }}'}}}"): {"package: app", "!channel:", "the channel of the Subscription app"},
 		onCluster + strings.Replace(configuration(", resourceVersion: '1'", ""), "[]", "'{{ x }}'", 1):            {"package: app", "!passed over"},
+		operator("operatorGroup: '{{ x }}'"):                                                                      {"package: app", "the operatorGroup of an OperatorPolicy", "!unread"},
+		strings.Replace(operator(""), "{name: app, namespace: a}", "'{{ x }}'", 1):                                {"unread", "the subscription of an OperatorPolicy"},
+		configuration("", "{objectDefinition: '{{ if x }}{kind: Subscription}{{ end }}'}"):                        {"unread"},
 		operator("complianceType: mustnothave"):                                                                   {"!subscriptions"},
 		onCluster + configuration(", resourceVersion: '1'", asks):                                                 {"kind: ConfigurationPolicy, name: inner"},
 		onCluster + configuration(", resourceVersion: '1'", strings.ReplaceAll(asks, " app", " db")):              {"!package: db", "!managedBy"},

@@ -123,9 +123,9 @@ func (f *folder) readFile(path string, r io.Reader) error {
 	const onlyIfNamed = "%s: an archive is read only if it is named as an argument"
 	switch {
 	case archivedDumps.MatchString(filepath.Base(path)):
-		s.passOverManifests(path, fmt.Errorf(onlyIfNamed, path))
+		s.passOverInDoubt(mayAddOperators|mayBeAKind, path, fmt.Errorf(onlyIfNamed, path))
 	case isTar(start) || isZip(start):
-		s.gapf("passed over "+onlyIfNamed, path)
+		s.passOverInDoubt(mayBeAKind, path, fmt.Errorf(onlyIfNamed, path))
 	case !isText && isData:
 		s.passOver(unread.Decisive, path, document.FileError(path, err))
 	case isText && (isData || dumpStart.Match(start) || !seldomDump.MatchString(path) && !document.IsProse(path)):
@@ -155,7 +155,7 @@ func (s *Snapshot) readDirectory(root string) error {
 	f := s.newFolder(root)
 	paths, advice := withoutKustomizeTrees(root, tree.Files)
 	if advice != "" {
-		s.passOverManifests(root, errors.New(advice))
+		s.passOverInDoubt(mayAddOperators, root, errors.New(advice))
 	}
 	for _, link := range tree.Dangling {
 		if err := fmt.Errorf("%s: the link leads nowhere", link); document.IsDataFile(link) {
@@ -198,6 +198,9 @@ func (s *Snapshot) readArchive(name string, r io.Reader) error {
 		path := name + "/" + strings.TrimPrefix(header.Name, "./")
 		if isKustomization(path) {
 			return fmt.Errorf("%s: unpack it first: %s", name, kustomizeAdvice(filepath.Dir(header.Name), filepath.Dir(header.Name)))
+		}
+		if header.Typeflag == tar.TypeSymlink && document.IsDataFile(path) {
+			s.suspect(mayBeAKind, path, fmt.Errorf("%s: a link in an archive is not followed", path))
 		}
 		if header.Typeflag != tar.TypeReg || slices.Contains(strings.Split(header.Name, "/"), ".git") {
 			continue

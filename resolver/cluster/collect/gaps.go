@@ -2,6 +2,7 @@ package collect
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -15,15 +16,20 @@ type gap struct {
 	unread.Part
 	// doubt, if it is set, decides the effect once all has been read.
 	doubt doubt
+	// quiet is set for a gap that is worth telling only if it is decisive.
+	quiet bool
 }
 
+// A doubt is a set of things that a gap may hide. It is decisive where the dumps lack one of them.
 type doubt int
 
 const (
 	// mayAddOperators is for manifests, which are minor where a cluster has told its own operators.
-	mayAddOperators doubt = iota + 1
-	// mayBeAKind is for a file that tells nothing of what it was to hold. It is decisive where the dumps lack their Subscriptions or CSVs.
-	mayBeAKind
+	mayAddOperators doubt = 1 << iota
+	mayBeSubscriptions
+	mayBeCSVs
+	// mayBeAKind is for a file that tells nothing of what it was to hold.
+	mayBeAKind = mayBeSubscriptions | mayBeCSVs
 )
 
 // gapf records what was assumed, or a detail that is lacking.
@@ -44,9 +50,14 @@ func (s *Snapshot) passOver(effect unread.Effect, file string, err error) {
 	s.gaps = append(s.gaps, passedOver(effect, file, err))
 }
 
-// passOverManifests records manifests that were not read.
-func (s *Snapshot) passOverManifests(file string, err error) {
-	s.gaps = append(s.gaps, gap{Part: passedOver(unread.Decisive, file, err).Part, doubt: mayAddOperators})
+// passOverInDoubt records something that was not read, and may not matter.
+func (s *Snapshot) passOverInDoubt(d doubt, file string, err error) {
+	s.gaps = append(s.gaps, gap{Part: passedOver(unread.Minor, file, err).Part, doubt: d})
+}
+
+// suspect records what is harmless in a whole dump, and may explain why one is not whole.
+func (s *Snapshot) suspect(d doubt, file string, err error) {
+	s.gaps = append(s.gaps, gap{Part: passedOver(unread.Minor, file, err).Part, doubt: d, quiet: true})
 }
 
 // refusef records that a kind could not be listed at all. Without Subscriptions or CSVs, most faults go unseen.
@@ -58,16 +69,32 @@ func (s *Snapshot) refusef(k kind, file, format string, args ...any) {
 	s.gaps = append(s.gaps, gap{Part: part})
 }
 
+// lacks returns what the dumps show to be missing.
+func (s *Snapshot) lacks() (lacking doubt) {
+	if s.live {
+		return 0
+	}
+	if len(s.missingFromDumps()[csvKind]) > 0 {
+		lacking |= mayBeCSVs
+	}
+	if s.dumpsHave(subscriptionKind) {
+		return lacking
+	}
+	// A cluster has no Subscription if it runs only OLM's own CSV, or only OLM v1.
+	isOperator := func(k key) bool { return k.name != "packageserver" }
+	needsNone := (s.dumpsHave(csvKind) || s.dumpsHave(extensionKind)) && !slices.ContainsFunc(slices.Collect(maps.Keys(s.csvs)), isOperator)
+	if len(s.seen) > 0 && !needsNone {
+		lacking |= mayBeSubscriptions
+	}
+	return lacking | mayAddOperators
+}
+
 func (s *Snapshot) addGaps(p *cluster.Profile) {
-	clusterWasRead := s.live || s.dumpsHave(subscriptionKind)
-	lacksKind := !s.live && len(s.seen) > 0 && (!clusterWasRead || len(s.missingFromDumps()[csvKind]) > 0)
+	lacking := s.lacks()
 	for _, g := range group.Distinct(s.gaps) {
-		isDecisive := g.Effect == unread.Decisive
-		switch g.doubt {
-		case mayAddOperators:
-			isDecisive = !clusterWasRead
-		case mayBeAKind:
-			isDecisive = lacksKind
+		isDecisive := g.Effect == unread.Decisive || g.doubt&lacking != 0
+		if g.quiet && !isDecisive {
+			continue
 		}
 		message := withoutLogin(g.Message)
 		p.Gaps = append(p.Gaps, message)
@@ -79,7 +106,7 @@ func (s *Snapshot) addGaps(p *cluster.Profile) {
 
 var (
 	// dumpStart is how kubectl's YAML and JSON begin, which no log or prose does.
-	dumpStart = regexp.MustCompile(`^\x{feff}?(?:---\s*)?(?:\{\s*")?(?:apiVersion|clientVersion)"?:`)
+	dumpStart = regexp.MustCompile(`^\x{feff}?(?:(?:#|\$ |Warning:).*\n)*(?:---\s*)?(?:\{\s*")?(?:apiVersion|clientVersion)"?:`)
 	// dumpName is that of a file, or of its directory, for a kind that every cluster with OLM has.
 	dumpName = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:csvs?|clusterserviceversions?|subs?|subscriptions?|installplans?|olm)(?:[^a-z/\\][^/\\]*)?$|` +
 		`(?:clusterserviceversions|subscriptions|installplans)[/\\][^/\\]*$`)

@@ -135,7 +135,7 @@ func (j jsonSplitter) readDocument() error {
 		return err
 	}
 	if items.kind == "" {
-		items.kind = "List" // The closing brace shows that it is whole.
+		items.kind = plainList // The closing brace shows that it is whole.
 	}
 	return items.end(j.dump.lines.number)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/olmsim/olmsim/catalog"
 	"github.com/olmsim/olmsim/internal/document"
+	"github.com/olmsim/olmsim/internal/phrase"
 )
 
 const (
@@ -137,7 +138,7 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 		return s.readItems(items, implied)
 	}
 	api := apiOf(v)
-	if api.Kind == "" {
+	if implied.Kind != "" && (api.Kind == "" || api.Kind == implied.Kind && api.Group == "") {
 		api = implied
 	}
 	if k, ok := kindOf(api); ok {
@@ -150,6 +151,9 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 	if isMisspelt(api) {
 		return false, unreadable{v.Errorf("%s has no kind %q", api.Group, api.Kind)}
 	}
+	if lacksItsGroup(api) {
+		return false, unreadable{v.Errorf("a %s whose apiVersion is not of %s", api.Kind, v0Group)}
+	}
 	if s.keepsResourcesOf(api) && !v.Field("metadata").Field("name").IsNull() {
 		s.resources = append(s.resources, resourceOf(api, v))
 		return true, nil
@@ -158,6 +162,9 @@ func (s *Snapshot) readObject(v document.Value, implied catalog.API) (recognised
 	api.Kind, isList = strings.CutSuffix(api.Kind, "List")
 	if !isList || api.Kind != "" && !s.reads(api) {
 		return false, nil
+	}
+	if field, found := v.RepeatedMember(); found {
+		return false, unreadable{field.Errorf("the field %s is there twice in one List", field.Key)}
 	}
 	items, err := v.Field("items").Items()
 	if err != nil || len(items) == 0 {
@@ -179,7 +186,7 @@ func (s *Snapshot) readItems(items []document.Value, implied catalog.API) (recog
 
 func (s *Snapshot) readKind(k kind, v document.Value) error {
 	for _, part := range []document.Value{v, v.Field("metadata"), v.Field("spec"), v.Field("status")} {
-		if field, found := part.Repeated(); found {
+		if field, found := part.RepeatedMember(); found {
 			return unreadable{field.Errorf("the field %s is there twice in one %s", field.Key, k.api.Kind)}
 		}
 	}
@@ -197,6 +204,13 @@ func isMisspelt(api catalog.API) bool {
 	return api.Group != "" && slices.ContainsFunc(kinds, func(k kind) bool {
 		return k.api.Group == api.Group && (strings.EqualFold(k.api.Kind, api.Kind) || !kindSyntax.MatchString(api.Kind))
 	})
+}
+
+// lacksItsGroup reports whether an unknown API has a kind of OLM's, and no group or a misspelt one.
+// Other projects have Subscriptions too, in groups of their own.
+func lacksItsGroup(api catalog.API) bool {
+	_, isOurs := kindOf(catalog.API{Group: v0Group, Kind: api.Kind})
+	return isOurs && (api.Group == "" || phrase.Mistyped(api.Group, []string{v0Group}) != "")
 }
 
 func apiOf(v document.Value) catalog.API {

@@ -53,7 +53,7 @@ func (l *lineReader) advance() {
 	}
 	l.looksRelevant = l.looksRelevant || looksRelevant(l.text)
 	l.hasField = l.hasField || bytes.Contains(l.text, []byte(":")) && !chatter.Match(l.text)
-	l.hasKind = l.hasKind || bytes.Contains(l.text, []byte("kind")) && kindField.Match(l.text)
+	l.hasKind = l.hasKind || bytes.Contains(l.text, []byte("kind")) && kindField.Match(l.text) && !chatter.Match(l.text)
 }
 
 // ahead returns the start of what has not been read, without moving on.

@@ -20,6 +20,14 @@ type list struct {
 	waitingSize int
 }
 
+// plainList is the kind of kubectl's lists, which does not tell that of the items.
+const plainList = "List"
+
+// suspectEmptyList is for a plainList with no items, which kubectl also writes when it fails.
+func (d *dump) suspectEmptyList(line int) {
+	d.snapshot.suspect(mayBeCSVs, d.file, d.errorAt(line, "an empty List, which kubectl also writes when it fails"))
+}
+
 // readFields reads the fields on one side of the items.
 func (l *list) readFields(v document.Value) error {
 	l.apiVersion = cmp.Or(l.apiVersion, textOf(v.Field("apiVersion")))
@@ -56,10 +64,13 @@ func (l *list) end(line int) error {
 		l.dump.cutShort(line)
 	}
 	isOurs := l.dump.snapshot.reads(l.itemAPI())
-	if !l.hasItems && (isOurs || l.kind == "List") {
+	if !l.hasItems && (isOurs || l.kind == plainList) {
 		l.dump.recognised = true
 	}
-	if !isOurs {
+	if !l.hasItems && l.kind == plainList {
+		l.dump.suspectEmptyList(line)
+	}
+	if !isOurs && l.kind != plainList {
 		return nil
 	}
 	if l.waitingSize > maxObjectSize {

@@ -28,7 +28,7 @@ const (
 type policyObject struct {
 	manifest document.Value
 	policy   policy
-	// gap, if set, is a part of the policy that could not be read, in place of a manifest.
+	// gap, if set, says why the manifest could not be read. That may then be any part of the policy.
 	gap error
 }
 
@@ -71,10 +71,18 @@ func (s *Snapshot) readPolicy(v document.Value) error {
 func (s *Snapshot) readPart(v document.Value, outer policy) error {
 	err := s.readTemplate(v, outer)
 	if err != nil && (outer.fromCluster || isTemplate(v)) {
-		s.policyObjects = append(s.policyObjects, policyObject{policy: outer, gap: err})
+		s.policyObjects = append(s.policyObjects, policyObject{manifest: v.Detached(), policy: outer, gap: err})
 		return nil
 	}
 	return err
+}
+
+// asksForOperator reports whether an object is of a kind that installs one, or a template that names such a kind.
+func asksForOperator(v document.Value) bool {
+	if v.IsText() {
+		return namesSubscription.Match(v.JSON())
+	}
+	return slices.Contains([]string{subscriptionKind, extensionKind, operatorPolicyKind}, apiOf(v).Kind)
 }
 
 // isTemplate reports whether {{ }} is anywhere in a value.
@@ -138,6 +146,9 @@ func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
 	versions, err := v.Field("spec").Field("versions").Items()
 	listsVersions := len(versions) > 0 || err != nil // It may be a template.
 	sub, operatorGroup := v.Field("spec").Field("subscription"), v.Field("spec").Field("operatorGroup")
+	if !sub.IsObject() && isTemplate(v) {
+		return v.Errorf("the subscription of an OperatorPolicy, whose template only ACM can expand")
+	}
 	if !sub.IsObject() {
 		return unreadable{v.Errorf("an OperatorPolicy has no subscription")}
 	}
@@ -167,6 +178,8 @@ func (s *Snapshot) readOperatorPolicy(v document.Value, outer policy) error {
 	if operatorGroup.IsObject() {
 		name := textOf(operatorGroup.Field("name"))
 		s.addPolicyObject(manifestAt(operatorGroup, operatorGroupKind, key{namespace, name}, operatorGroup.JSON()), outer)
+	} else if isTemplate(operatorGroup) && !outer.fromCluster {
+		s.passOverTemplate(v, false, operatorGroup.Errorf("the operatorGroup of an OperatorPolicy, whose template only ACM can expand"))
 	}
 	return nil
 }
@@ -199,7 +212,7 @@ func (s *Snapshot) mergePolicyObjects() error {
 			err = s.readPolicyObject(object.manifest)
 		}
 		if _, isPartial := errors.AsType[unreadable](err); isPartial || object.gap != nil || err != nil && isTemplate(object.manifest) {
-			s.passOverTemplate(object.manifest, slices.Contains([]string{subscriptionKind, extensionKind}, apiOf(object.manifest).Kind), err)
+			s.passOverTemplate(object.manifest, asksForOperator(object.manifest), err)
 		} else if err != nil {
 			return err
 		}
@@ -214,7 +227,7 @@ func (s *Snapshot) passOverTemplate(at document.Value, hidesOperator bool, err e
 		return
 	}
 	s.incomplete = true
-	s.passOverManifests(at.File, err)
+	s.passOverInDoubt(mayAddOperators, at.File, err)
 }
 
 func idOf(manifest document.Value) objectID {

@@ -62,7 +62,7 @@ func (s *Snapshot) readSubscription(v document.Value) error {
 	first, found := s.subscriptions[sub.Metadata.key()]
 	bothManifests := found && first.Metadata.ResourceVersion == "" && sub.Metadata.ResourceVersion == ""
 	if bothManifests && !reflect.DeepEqual(first.Spec, sub.Spec) {
-		s.passOverManifests(v.File, sub.errorf("the Subscription %s, which %s:%d has with another spec", sub.Metadata.Name, first.file, first.line))
+		s.passOverInDoubt(mayAddOperators, v.File, sub.errorf("the Subscription %s, which %s:%d has with another spec", sub.Metadata.Name, first.file, first.line))
 	}
 	keepNewest(&s.subscriptions, sub)
 	return nil

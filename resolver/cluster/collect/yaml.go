@@ -34,6 +34,7 @@ var (
 	endMarker   = regexp.MustCompile(`^\.\.\.(?:\s|$)`)
 	topLevelKey = regexp.MustCompile(`^["']?(\w+)["']? *:(?:\s|$)`)
 	itemsKey    = regexp.MustCompile(`^items:\s*(?:#.*\s*)?$`)
+	emptyList   = regexp.MustCompile(`^apiVersion: v1\s+items: \[\]\s+kind: List\b`)
 	anchor      = regexp.MustCompile(`^[ -]*(?:[\w./-]+: +)?&[\w-]+(?:\s|$)`)
 )
 
@@ -192,6 +193,9 @@ func (y *yamlSplitter) end(lastLine int) error {
 	if y.list == nil {
 		line, text := y.take()
 		if y.dump.amongOthers && !y.dump.worthParsing(text) {
+			if emptyList.Match(text) {
+				y.dump.suspectEmptyList(line)
+			}
 			return nil
 		}
 		return y.dump.parse(line, text, y.dump.readDocument)
