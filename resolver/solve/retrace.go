@@ -12,6 +12,8 @@ import (
 const (
 	// replayOrders is how many of OLM's random orders are tried.
 	replayOrders = 24
+	// varyingOrders is how many are tried for another answer, which one order in ten may give.
+	varyingOrders = 96
 	// maxReplayedNodes is the size past which OLM's search is not retraced.
 	maxReplayedNodes = 1000
 )
@@ -24,7 +26,7 @@ func (p *problem) answer() *solution {
 		return best
 	}
 	var whole, withUnmet *solution
-	capped := p.retrace(func(s *solution) bool {
+	capped := p.retrace(replayOrders, func(s *solution) bool {
 		switch {
 		case slices.Equal(s.sortedNodes(), best.sortedNodes()):
 			whole = best
@@ -47,12 +49,12 @@ func (s *solution) sortedNodes() []*node {
 
 // retrace yields the solutions that OLM's own search comes to, in several orders.
 // It reports whether a limit on size or effort has ended that early.
-func (p *problem) retrace(yield func(*solution) bool) (capped bool) {
+func (p *problem) retrace(orders uint64, yield func(*solution) bool) (capped bool) {
 	if len(p.nodes) > maxReplayedNodes {
 		return true
 	}
 	flat, numbers := p.flatten()
-	for seed := range uint64(replayOrders) {
+	for seed := range orders {
 		answer, end := replay.Run(p.ctx, flat, seed)
 		if end != replay.Answered {
 			return end == replay.Capped

@@ -39,6 +39,8 @@ func solveBothWays(t *testing.T, id string, catalogs []*catalog.Catalog, req sol
 }
 
 func TestAgreesWithRealOLM(t *testing.T) {
+	// Retracing finds no other answer to these, so they are only said to be unchecked.
+	unnoticed := map[string]bool{"small-shared-10 --stock": true, "contested-shared-10 --stock": true}
 	worldtest.EachRecorded(t, func(t *testing.T, c worldtest.Recorded) {
 		req := c.Request.Request
 		step := solveBothWays(t, c.ID, c.Catalogs, req)
@@ -52,7 +54,7 @@ func TestAgreesWithRealOLM(t *testing.T) {
 		case !step.Satisfiable:
 		case !slices.ContainsFunc(c.Want.AnyOf, func(one []shared.Present) bool { return slices.Equal(one, got) }):
 			t.Errorf("%s: got %v, want one of %v", c.ID, got, c.Want.AnyOf)
-		case len(c.Want.AnyOf) > 1 && !step.Backtracked && !solve.New(t.Context(), index.New(c.Catalogs...)).Varies(req, step):
+		case len(c.Want.AnyOf) > 1 && (!unnoticed[c.ID] || !step.Backtracked) && !solve.New(t.Context(), index.New(c.Catalogs...)).Varies(req, step):
 			t.Errorf("%s: OLM gave %v, and nothing says that the answer may vary", c.ID, c.Want.AnyOf)
 		case len(c.Want.AnyOf) == 1 && solve.New(t.Context(), index.New(c.Catalogs...)).Varies(req, step):
 			t.Errorf("%s: said to vary, and OLM only gave %v", c.ID, c.Want.AnyOf)
@@ -156,6 +158,27 @@ func TestUnsatisfiableProblemCanBeAskedAgain(t *testing.T) {
 		if trace.Possible() {
 			t.Fatal("a solution was found")
 		}
+	}
+}
+
+// In some orders OLM tries each release of c beside b 3.0.0, and then has none left.
+func TestVariesWhereOLMCanRunOutOfCandidates(t *testing.T) {
+	catalogs := worldtest.Catalogs(t, `
+		a/s: 1.0.0
+		b/s: 1.0.0 2.0.0 3.0.0
+		c/s: 1.0.0 2.0.0 3.0.0
+		a 1.0.0: property olm.label.required {"label":"lts"}
+		b 1.0.0: property olm.label {"label":"lts"}
+		b 1.0.0 2.0.0: owns X
+		b 3.0.0: property olm.constraint {"package":{"packageName":"c","versionRange":"<2.0.0"}}
+		c 1.0.0 3.0.0: owns X
+		c 1.0.0 2.0.0 3.0.0: owns Y
+		c 3.0.0: uses Y
+		c 2.0.0 3.0.0: property olm.label {"label":"lts"}`)
+	solver := solve.New(t.Context(), index.New(catalogs...))
+	req := worldtest.Request(t, catalogs, "a b c +a.v1.0.0 +c.v1.0.0 stock").Request
+	if step := solver.Step(req); !solver.Varies(req, step) {
+		t.Errorf("%s is said to be the only answer", worldtest.Answer(step))
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *Solver) Varies(req Request, step Step) bool {
 	best := p.best(p.demands)
 	if best.backtracked {
 		differs := false
-		p.retrace(func(other *solution) bool {
+		p.retrace(varyingOrders, func(other *solution) bool {
 			differs = !p.stepOf(other).Equal(step)
 			return !differs
 		})

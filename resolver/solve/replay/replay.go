@@ -56,7 +56,7 @@ type attempt struct {
 }
 
 type search struct {
-	*Instance
+	Instance
 	circuit *logic.C
 	solver  *gini.Gini
 	lits    []z.Lit
@@ -93,25 +93,14 @@ func Run(ctx context.Context, p *Instance, seed uint64) (_ Answer, end End) {
 		}
 	}()
 	random := rand.New(rand.NewPCG(seed, 0))
-	s := &search{Instance: p, circuit: logic.NewC(), solver: gini.New()}
-	s.lits = make([]z.Lit, len(p.Needs))
-	s.picked = make([]bool, len(p.Needs))
+	s := newSearch(p)
 	s.encode(random)
 	s.solver.Assume(s.rules...)
 	state, _ := s.solver.Test(nil)
-
-	starts := make([][]int, 0, len(p.Demands)+len(p.Fixed))
-	for _, choice := range p.Demands {
-		starts = append(starts, []int{choice})
-	}
-	for _, node := range p.Fixed {
-		starts = append(starts, p.Needs[node])
-		s.picked[node] = true
-	}
 	if seed > 0 {
-		random.Shuffle(len(starts), func(i, j int) { starts[i], starts[j] = starts[j], starts[i] })
+		random.Shuffle(len(s.open), func(i, j int) { s.open[i], s.open[j] = s.open[j], s.open[i] })
 	}
-	s.enqueue(slices.Concat(starts...))
+
 	for range maxPicks {
 		switch {
 		case state == fails && len(s.made) == 0:
@@ -129,6 +118,32 @@ func Run(ctx context.Context, p *Instance, seed uint64) (_ Answer, end End) {
 	return Answer{}, Capped
 }
 
+// newSearch gives each demand and each exclusive set a fixed node of its own, as OLM does.
+// The search starts by picking the fixed nodes, and so can take even those back.
+func newSearch(p *Instance) *search {
+	s := &search{Instance: *p, circuit: logic.NewC(), solver: gini.New()}
+	s.Choices, s.Needs, s.Fixed = slices.Clip(p.Choices), slices.Clip(p.Needs), nil
+	fix := func(node int) {
+		s.Fixed, s.open = append(s.Fixed, node), append(s.open, attempt{choice: len(s.Choices)})
+		s.Choices = append(s.Choices, []int{node})
+	}
+	addFixed := func(needs ...int) {
+		fix(len(s.Needs))
+		s.Needs = append(s.Needs, needs)
+	}
+	for _, choice := range p.Demands {
+		addFixed(choice)
+	}
+	for _, node := range p.Fixed {
+		fix(node)
+	}
+	for range p.Exclusive {
+		addFixed()
+	}
+	s.lits, s.picked = make([]z.Lit, len(s.Needs)), make([]bool, len(s.Needs))
+	return s
+}
+
 func (s *search) litsOf(nodes []int) []z.Lit {
 	lits := make([]z.Lit, len(nodes))
 	for i, node := range nodes {
@@ -143,19 +158,14 @@ func (s *search) encode(random *rand.Rand) {
 	for _, node := range order {
 		s.lits[node] = s.circuit.Lit()
 	}
-	require := func(unless z.Lit, choice int) {
-		s.rules = append(s.rules, s.circuit.Ors(append([]z.Lit{unless}, s.litsOf(s.Choices[choice])...)...))
-	}
+	firstExclusive := len(s.lits) - len(s.Exclusive)
 	for _, node := range order {
 		for _, choice := range s.Needs[node] {
-			require(s.lits[node].Not(), choice)
+			s.rules = append(s.rules, s.circuit.Ors(append([]z.Lit{s.lits[node].Not()}, s.litsOf(s.Choices[choice])...)...))
 		}
-	}
-	for _, choice := range s.Demands {
-		require(s.circuit.F, choice)
-	}
-	for _, i := range random.Perm(len(s.Exclusive)) {
-		s.rules = append(s.rules, s.circuit.CardSort(s.litsOf(s.Exclusive[i])).Leq(1))
+		if node >= firstExclusive {
+			s.rules = append(s.rules, s.circuit.CardSort(s.litsOf(s.Exclusive[node-firstExclusive])).Leq(1))
+		}
 	}
 	for _, lit := range s.litsOf(s.Barred) {
 		s.rules = append(s.rules, lit.Not())
