@@ -13,6 +13,8 @@ type Words struct {
 	CatalogKind, CatalogImageField string
 	// Held is the clause for an operator that waits for a person, and KeepHeld the sentence that asks for that.
 	Held, KeepHeld string
+	// Gated describes a round that waits for a person.
+	Gated string
 }
 
 var words = []Words{
@@ -27,6 +29,7 @@ var words = []Words{
 		CatalogImageField: "spec.image",
 		Held:              "the Subscription's approval is Manual",
 		KeepHeld:          "The namespace must be on Manual approval first, and that InstallPlan must not be approved.",
+		Gated:             "needs approval",
 	},
 	V1: {
 		Name:              "v1",
@@ -39,6 +42,7 @@ var words = []Words{
 		CatalogImageField: "spec.source.image.ref",
 		Held:              "the extension's version is pinned",
 		KeepHeld:          "Keep the extension pinned to its version.",
+		Gated:             "by moving the pin",
 	},
 }
 

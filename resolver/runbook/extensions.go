@@ -64,34 +64,9 @@ func procedureV1(r advice.Remedy) Procedure {
 	for _, edit := range r.Edits {
 		b.free(edit)
 	}
-	b.changes = inOneCommand(b.changes)
+	b.chained = len(b.changes)
 	b.finish()
 	return b.procedure()
-}
-
-// inOneCommand joins the commands of some actions, so that none runs after one that has failed.
-// A script stops there anyway, and keeps a task for each.
-func inOneCommand(actions []Action) []Action {
-	joined := group.Map(actions, func(a Action) Action { return restated{Action: a} })
-	if links := (Procedure{actions: actions}).Links(); len(links) > 0 {
-		joined[0] = restated{actions[0], []command{links}}
-	}
-	return joined
-}
-
-// A restated action has the task of another, and commands of its own.
-type restated struct {
-	Action
-	instead []command
-}
-
-func (r restated) commands() []command { return r.instead }
-
-func (r restated) task(w *writer) Task {
-	if m, ok := r.Action.(MigrateCRD); ok {
-		return w.migrate(m)
-	}
-	return r.Action.(repairAction).task(w)
 }
 
 func (b extensionBuilder) target() target { return extensionTarget(b.x.Extension) }
@@ -312,7 +287,7 @@ func (b extensionBuilder) finish() {
 	}
 	changesSpec := false
 	if n := len(b.changes); n > 0 {
-		last, ok := b.changes[n-1].(restated).Action.(change)
+		last, ok := b.changes[n-1].(change)
 		changesSpec = ok && last.settings[0].kind == extensionKind
 	}
 	if !changesSpec && b.Problem.Forecast == nil {

@@ -17,6 +17,9 @@ type Procedure struct {
 	actions []Action
 	// returning has the packages that it installs, and waits for.
 	returning []string
+	// The actions from chainStart up to chainEnd make one command, so that none runs after one that has failed.
+	// A script stops there anyway.
+	chainStart, chainEnd int
 }
 
 // Commands returns lines that each stand alone. Whoever runs them stops at the first that fails.
@@ -25,7 +28,13 @@ func (p Procedure) Commands() []string { return group.Map(p.commands(), command.
 // Links returns the same as the parts of one && list.
 func (p Procedure) Links() []string { return linksOf(p.commands()) }
 
-func (p Procedure) commands() []command { return slices.Concat(group.Map(p.actions, commandsOf)...) }
+func (p Procedure) commands() []command {
+	each := group.Map(p.actions, commandsOf)
+	if links := linksOf(slices.Concat(each[p.chainStart:p.chainEnd]...)); len(links) > 0 {
+		each = slices.Replace(each, p.chainStart, p.chainEnd, []command{links})
+	}
+	return slices.Concat(each...)
+}
 
 // A builder gathers the actions of one remedy.
 type builder struct {
@@ -34,6 +43,8 @@ type builder struct {
 
 	looks, changes []Action
 	save           save
+	// chained counts the first changes, which must be one command.
+	chained int
 	// renamed has the new name of each Subscription that has been made anew so far.
 	renamed map[string]string
 	// awaited has the releases that the remedy has a Subscription start with.
@@ -72,6 +83,7 @@ func (b *builder) procedure() Procedure {
 	if !b.save.isEmpty() {
 		p.actions = append(p.actions, b.save)
 	}
+	p.chainStart, p.chainEnd = len(p.actions), len(p.actions)+b.chained
 	p.actions = append(p.actions, b.changes...)
 	p.returning = group.Map(b.awaited, func(g getRelease) string { return g.subscription.pkg })
 	return p

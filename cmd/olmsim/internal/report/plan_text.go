@@ -55,14 +55,14 @@ func (p *Page) steps(pl *plan.Plan) {
 			}
 		}
 		lead := fmt.Sprintf("  %*d. ", digits, i+1)
-		title := within(pl, s.Namespace, fmt.Sprintf("Round %d, %s:", s.Round, approval(s)))
+		title := within(pl, s.Namespace, fmt.Sprintf("Round %d, %s:", s.Round, approval(pl, s)))
 		switch run := likeRounds(pl.Steps[i:]); {
 		case s.Kind != plan.Round:
 			p.row(plain, lead, plain, within(pl, s.Namespace, s.Text))
 		case len(run) >= shortestFold:
 			h, versions := s.Hops[0], group.Map(run, func(s plan.Step) string { return s.Hops[0].Bundle.VersionString() })
 			p.row(plain, lead, plain, within(pl, s.Namespace, fmt.Sprintf("Rounds %d to %d, each %s: %s %s → %s (%s)", s.Round, s.Round+len(run)-1,
-				approval(s), h.Bundle.Package, h.From.VersionString(), strings.Join(versions, " → "), h.Channel)))
+				approval(pl, s), h.Bundle.Package, h.From.VersionString(), strings.Join(versions, " → "), h.Channel)))
 			i += len(run) - 1
 		case len(s.Hops) == 1:
 			p.row(plain, lead, plain, title+" "+hopText(pl, s.Hops[0]))

@@ -128,9 +128,9 @@ func stepCounts(p *plan.Plan) []string {
 	return counts
 }
 
-func approval(s plan.Step) string {
+func approval(p *plan.Plan, s plan.Step) string {
 	if s.NeedsApproval {
-		return "needs approval"
+		return p.OLM.Words().Gated
 	}
 	return "automatic"
 }
