@@ -1,8 +1,8 @@
 package load
 
 import (
-	"bytes"
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -146,6 +146,9 @@ func (l *Loader) readBundleDir(dir Path) (*bundleDir, error) {
 	})
 }
 
+// hasKey matches a colon outside a comment.
+var hasKey = regexp.MustCompile(`(?m)^[^#\n]*:`)
+
 // strayIn names what seems to be meant as part of a bundle's directory, and is none for operator-registry.
 func strayIn(dir Path, read []fileText) unread.List {
 	var stray unread.List
@@ -158,7 +161,7 @@ func strayIn(dir Path, read []fileText) unread.List {
 		}
 	}
 	for _, f := range read {
-		if IsDataFile(f.path.Name) && !bytes.Contains(f.text, []byte(":")) {
+		if IsDataFile(f.path.Name) && !hasKey.Match(f.text) {
 			stray = append(stray, unread.InFile(unread.Minor, f.path.String(), "it holds no object"))
 		}
 	}

@@ -66,7 +66,12 @@ func (s Source) minor() string {
 		return imageset.MinorOf(reference)
 	}
 	file := filepath.Clean(s.Path)
-	return cmp.Or(minorOf(filepath.Base(file)), minorOf(filepath.Base(filepath.Dir(file))))
+	// A version further up may well be about something else, unless only the usual names of catalogs lie between.
+	dir := filepath.Dir(file)
+	for slices.Contains(catalogNames, filepath.Base(dir)) {
+		dir = filepath.Dir(dir)
+	}
+	return cmp.Or(minorOf(filepath.Base(file)), minorOf(filepath.Base(dir)))
 }
 
 // isForOtherMinor reports whether a source is known to be for one minor, and an entry for another.
