@@ -168,9 +168,8 @@ func (r Remedy) ConfigMapsAtRisk() []string {
 		pkg := csv.Bundle.Package
 		pick := solve.Step{Picks: r.Installs}.Pick(pkg)
 		mayUpgrade := pick != nil && pick.From != nil || !after.CatalogsLoaded() && after.Subscription(pkg) != nil
-		isDeleted := slices.ContainsFunc(r.DeletedCSVs(), func(deleted *lifecycle.CSV) bool { return deleted.Name() == csv.Name() })
 		for _, o := range csv.Owns {
-			if o.Kind == "ConfigMap" && mayUpgrade && !isDeleted {
+			if o.Kind == "ConfigMap" && mayUpgrade && !r.DeletesCSV(csv.Name()) {
 				names = append(names, o.Name)
 			}
 		}

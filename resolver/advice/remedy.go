@@ -90,6 +90,11 @@ func (r Remedy) Uninstalled() []string {
 	return group.Distinct(packages)
 }
 
+// DeletesCSV reports whether the remedy's own edits delete the CSV of a name.
+func (r Remedy) DeletesCSV(name string) bool {
+	return slices.ContainsFunc(r.DeletedCSVs(), func(csv *lifecycle.CSV) bool { return csv.Name() == name })
+}
+
 // DeletedCSVs returns those that the remedy's own edits delete, in that order.
 func (r Remedy) DeletedCSVs() []*lifecycle.CSV {
 	var names []string

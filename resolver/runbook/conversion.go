@@ -20,7 +20,7 @@ func (b *builder) leftoverConversions(csv *lifecycle.CSV) []string {
 			last = next
 		}
 	}
-	if !b.deletes(last.Name()) {
+	if !b.DeletesCSV(last.Name()) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(csv.Converts), func(crd string) bool { return slices.Contains(last.Converts, crd) })

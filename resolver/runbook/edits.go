@@ -119,7 +119,7 @@ func (b *builder) deleteDeployments(e advice.DeleteDeployments) {
 		b.keep(target{kind: "Deployment", namespace: b.Namespace, name: name})
 	}
 	// Until the old CSV is Replacing, OLM would put them back as they were.
-	if csv := b.before.CSV(e.CSV); csv != nil && b.before.CSV(csv.Replaces) != nil && !b.deletes(csv.Replaces) {
+	if csv := b.before.CSV(e.CSV); csv != nil && b.before.CSV(csv.Replaces) != nil && !b.DeletesCSV(csv.Replaces) {
 		b.add(scripted{"delete_old_deployment", append([]string{b.Namespace, csv.Replaces}, e.Names...), deleteDeployments(b.Namespace, old, e.Names)})
 	} else {
 		b.add(perform(deleteDeployments(b.Namespace, old, e.Names)))

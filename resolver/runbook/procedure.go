@@ -168,15 +168,11 @@ func (b *builder) await(sub lifecycle.Subscription, csv string) {
 	}
 }
 
-func (b *builder) deletes(csv string) bool {
-	return slices.ContainsFunc(b.DeletedCSVs(), func(deleted *lifecycle.CSV) bool { return deleted.Name() == csv })
-}
-
 // replacedByOLM names the CSVs that OLM deletes once the remedy has let their successors succeed.
 func (b *builder) replacedByOLM() []string {
 	var names []string
 	for _, csv := range b.before.CSVs {
-		if b.before.Successor(&csv) != nil && csv.Running() && b.after.CSV(csv.Name()) == nil && !b.deletes(csv.Name()) {
+		if b.before.Successor(&csv) != nil && csv.Running() && b.after.CSV(csv.Name()) == nil && !b.DeletesCSV(csv.Name()) {
 			names = append(names, csv.Name())
 		}
 	}
@@ -238,7 +234,7 @@ func (b *builder) removeReplaces(csv string) {
 func (b *builder) unlinked(afresh bool) []string {
 	var names []string
 	for _, edit := range b.Edits {
-		if e, ok := edit.(advice.RemoveReplaces); ok && e.Afterwards && b.deletes(e.CSV) == afresh {
+		if e, ok := edit.(advice.RemoveReplaces); ok && e.Afterwards && b.DeletesCSV(e.CSV) == afresh {
 			names = append(names, e.CSV)
 		}
 	}
@@ -248,7 +244,7 @@ func (b *builder) unlinked(afresh bool) []string {
 // unlinkUpgraded waits for the real predecessor to go first, since that would be left in Replacing with no successor.
 func (b *builder) unlinkUpgraded() {
 	for _, name := range b.unlinked(false) {
-		if csv := b.before.CSV(name); csv != nil && !slices.Contains(b.replacedByOLM(), csv.Replaces) && !b.deletes(csv.Replaces) {
+		if csv := b.before.CSV(name); csv != nil && !slices.Contains(b.replacedByOLM(), csv.Replaces) && !b.DeletesCSV(csv.Replaces) {
 			b.awaitGone(csv.Replaces)
 		}
 		b.removeReplaces(name)
